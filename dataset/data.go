@@ -1,0 +1,40 @@
+// Package dataset describes the rows that a model learns from: their numbers,
+// and what each column's numbers stand for.
+//
+// Package table builds a [Data] from a file. A program that already holds its
+// numbers fills in X and Y and may leave the rest out.
+package dataset
+
+import "gonum.org/v1/gonum/mat"
+
+// Data is a set of observations. Exactly one of Y and Labels is set.
+type Data struct {
+	// X has a row per observation and a column per input.
+	X mat.Matrix
+	// Y holds a numeric target: a measurement or a count.
+	Y []float64
+	// Labels holds a target that is a class.
+	Labels []string
+	// NoiseSD, if set, is a known standard deviation of each row's
+	// measurement error. It adds in variance to the model's own noise.
+	NoiseSD []float64
+
+	// Inputs describes the columns of X. If nil they are plain numbers named
+	// x1, x2 and so on.
+	Inputs []Column
+	// Target names the target; "y" if empty.
+	Target string
+	// NoiseColumn names the column that NoiseSD came from, if any.
+	NoiseColumn string
+}
+
+// Column says what the numbers in one column of X stand for. With neither
+// Levels nor Calendar they are themselves.
+type Column struct {
+	Name string
+	// Levels makes the column a category: the value i stands for Levels[i],
+	// and len(Levels) for any level that training never saw.
+	Levels []string
+	// Calendar makes the column a date, counted in years from an origin.
+	Calendar *Calendar
+}
