@@ -20,11 +20,11 @@ type secant struct{ s, y []float64 }
 // A history holds the latest secants, oldest first.
 type history []secant
 
-// add records the step between two points. Where the function proved much
-// flatter than the model, or concave, y is blended with the model's own
+// add records a step and reports whether the function proved much flatter
+// than the model, or concave. If so, y is blended with the model's own
 // prediction (Powell's damping; Nocedal and Wright, procedure 18.2). That keeps
 // the model convex and makes the next step along s up to five times as long.
-func (h *history) add(from, to point, model *mat.SymDense) {
+func (h *history) add(from, to point, model *mat.SymDense) (damped bool) {
 	n := len(from.x)
 	s := floats.SubTo(make([]float64, n), to.x, from.x)
 	y := floats.SubTo(make([]float64, n), to.grad, from.grad)
@@ -33,10 +33,12 @@ func (h *history) add(from, to point, model *mat.SymDense) {
 		share := (1 - damping) * sbs / (sbs - sy)
 		floats.Scale(share, y)
 		floats.AddScaled(y, 1-share, bs)
+		damped = true
 	}
 	if floats.Dot(s, y) > 0 {
 		*h = append((*h)[max(0, len(*h)+1-memory):], secant{s, y})
 	}
+	return damped
 }
 
 // diagonal guesses the curvature of each coordinate, for hessian to start from.

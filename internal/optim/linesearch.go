@@ -28,7 +28,7 @@ type landing struct {
 func (p *problem) lineSearch(from point, step []float64) (landing, error) {
 	slope := floats.Dot(from.grad, step)
 	fraction := 1.0
-	available := math.Inf(1) // The gain on this line, going by gradients alone.
+	available := -slope // The gain on this line, going by gradients alone.
 	levelled := false
 	for range maxTrials {
 		x := floats.AddScaledTo(make([]float64, len(step)), from.x, fraction, step)
@@ -44,7 +44,7 @@ func (p *problem) lineSearch(from point, step []float64) (landing, error) {
 		if trial.finite() {
 			after := fraction * floats.Dot(trial.grad, step)
 			if after > before {
-				available = before * before / (2 * (after - before))
+				available = min(-slope, before*before/(2*(after-before)))
 			}
 			// Over a short step, the trapezoid rule misses only by the noise.
 			noise := math.Abs(change - (before+after)/2)

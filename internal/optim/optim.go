@@ -173,7 +173,7 @@ func (p *problem) descend(here point) (bool, error) {
 		return true, nil
 	}
 	var past history
-	radius, lastGain := firstStep, 0.0
+	radius, lastGain, tooStiff := firstStep, 0.0, false
 	for {
 		lo, hi := p.room(here.x, radius)
 		model := past.hessian(past.diagonal(here.grad, radius))
@@ -184,7 +184,7 @@ func (p *problem) descend(here point) (bool, error) {
 			lo, hi = p.room(here.x, maxStep)
 			flat := past.hessian(slices.Repeat([]float64{flatCurvature}, len(here.x)))
 			bold, boldGain := minimizeQuadratic(flat, here.grad, lo, hi)
-			if boldGain <= 0 || boldGain < p.Tolerance && lastGain < p.Tolerance {
+			if boldGain <= 0 || boldGain < p.Tolerance && lastGain < p.Tolerance && !tooStiff {
 				return true, nil
 			}
 			if boldGain >= p.Tolerance && lastGain < p.Tolerance || gain <= 0 {
@@ -202,7 +202,7 @@ func (p *problem) descend(here point) (bool, error) {
 			past, radius = nil, firstStep // The model misled; try the gradient alone.
 			continue
 		}
-		past.add(here, found.point, model)
+		tooStiff = past.add(here, found.point, model)
 		length := floats.Distance(here.x, found.x, math.Inf(1))
 		if found.fraction < 1 {
 			radius = max(2*length, radius/4)
