@@ -1,0 +1,88 @@
+// Package par spreads loops over the cores that the process is not yet using.
+package par
+
+import (
+	"context"
+	"runtime"
+	"sync/atomic"
+)
+
+// borrowed counts the cores that loops hold beyond their callers' own.
+var borrowed atomic.Int64
+
+// For runs body(0), …, body(n−1) and returns when they have finished.
+//
+// Indices are handed out in increasing order and an index handed out is always
+// run, so a body may wait for one with a lower index. The caller works too.
+// Other goroutines join only while fewer than GOMAXPROCS are at work in the
+// whole process, so nested loops never oversubscribe.
+//
+// No index is handed out once ctx is done or a body has panicked. The panic is
+// raised again in the caller.
+func For(ctx context.Context, n int, body func(i int)) {
+	if n <= 0 || ctx.Err() != nil {
+		return
+	}
+	if n == 1 {
+		body(0)
+		return
+	}
+	l := &loop{ctx: ctx, n: int64(n), body: body, spare: int64(runtime.GOMAXPROCS(0) - 1), done: make(chan struct{})}
+	l.workers.Store(1)
+	l.work()
+	<-l.done
+	if failure := l.failure.Load(); failure != nil {
+		panic(*failure)
+	}
+}
+
+// loop is the state shared by the goroutines of one call to For.
+type loop struct {
+	ctx     context.Context
+	n       int64
+	body    func(i int)
+	spare   int64 // the limit on borrowed
+	next    atomic.Int64
+	workers atomic.Int64
+	failure atomic.Pointer[any]
+	done    chan struct{}
+}
+
+func (l *loop) work() {
+	defer l.leave()
+	for l.ctx.Err() == nil && l.failure.Load() == nil {
+		i := l.next.Add(1) - 1
+		if i >= l.n {
+			return
+		}
+		// Asking before every index picks up cores that were busy at the start.
+		if i+1 < l.n && l.borrow() {
+			l.workers.Add(1)
+			go l.work()
+		}
+		l.body(int(i))
+	}
+}
+
+func (l *loop) borrow() bool {
+	for held := borrowed.Load(); held < l.spare; held = borrowed.Load() {
+		if borrowed.CompareAndSwap(held, held+1) {
+			return true
+		}
+	}
+	return false
+}
+
+// leave gives up a worker's core, the caller's included, so that a long last
+// body can use it. The last worker's core passes to the waiting caller.
+func (l *loop) leave() {
+	if r := recover(); r != nil {
+		failure := r // a copy, so that only a panic allocates
+		l.failure.CompareAndSwap(nil, &failure)
+	}
+	if l.workers.Add(-1) == 0 {
+		close(l.done)
+	} else {
+		borrowed.Add(-1)
+	}
+}

@@ -1,0 +1,22 @@
+package simd
+
+const useAVX2 = false
+
+// The compiler removes every call to these, since useAVX2 is a constant.
+var (
+	mulAVX2, divAVX2, mulAddAVX2, sinCosPiAVX2 func(_, _, _ []float64)
+	sqrtAVX2, expAVX2, logAVX2                 func(_, _ []float64)
+
+	axpyAVX2             func(_, _ []float64, _ float64)
+	affineAVX2           func(_, _ []float64, _, _ float64)
+	quadraticAVX2        func(_, _ []float64, _, _, _ float64)
+	sumAVX2              func(_ []float64) float64
+	dotAVX2              func(_, _ []float64) float64
+	weightedSquaresAVX2  func(_, _, _ []float64) float64
+	squaredDistancesAVX2 func(_ []float64, _, _ [][]float64, _ []float64, _, _ int)
+
+	subtractProductAVX2  func(_ *float64, _, _, _ int, _ *float64, _, _, _, _ int, _ *float64, _ int)
+	substituteAVX2       func(_ *float64, _, _, _ int, _ *float64, _, _, _ int)
+	copy6AVX2, copy8AVX2 func(_ *float64, _ int, _ *float64, _, _ int)
+	transposeAVX2        func(_ *float64, _ int, _ *float64, _, _, _ int)
+)
