@@ -1,8 +1,10 @@
+//go:build !amd64 || purego
+
 package simd
 
-const useAVX2 = false
+const useAVX2, useAVX512 = false, false
 
-// The compiler removes every call to these, since useAVX2 is a constant.
+// The compiler removes every call to these, since the conditions are constants.
 var (
 	mulAVX2, divAVX2, mulAddAVX2, sinCosPiAVX2 func(_, _, _ []float64)
 	sqrtAVX2, expAVX2, logAVX2                 func(_, _ []float64)
@@ -15,7 +17,8 @@ var (
 	weightedSquaresAVX2  func(_, _, _ []float64) float64
 	squaredDistancesAVX2 func(_ []float64, _, _ [][]float64, _ []float64, _, _ int)
 
-	subtractProductAVX2  func(_ *float64, _, _, _ int, _ *float64, _, _, _, _ int, _ *float64, _ int)
+	subtractProductAVX2, subtractProductAVX512 func(_ *float64, _, _, _ int, _ *float64, _, _, _, _ int, _ *float64, _ int)
+
 	substituteAVX2       func(_ *float64, _, _, _ int, _ *float64, _, _, _ int)
 	copy6AVX2, copy8AVX2 func(_ *float64, _ int, _ *float64, _, _ int)
 	transposeAVX2        func(_ *float64, _ int, _ *float64, _, _, _ int)

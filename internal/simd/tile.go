@@ -36,7 +36,16 @@ func SubtractProduct(c *Panels, a *Sliver, b []float64, bStride int) {
 	checkTiles(c, a)
 	_ = b[(c.Count-1)*bStride+a.Cols*TileCols-1]
 	if useAVX2 {
-		subtractProductAVX2(&c.Data[0], c.RowStride, c.PanelStride, c.Count, &a.Data[0], a.RowStride, a.ColStride, a.Rows, a.Cols, &b[0], bStride)
+		p := 0
+		if useAVX512 && a.Rows == TileRows && c.Count >= 3 {
+			p = c.Count - c.Count%3
+			subtractProductAVX512(&c.Data[0], c.RowStride, c.PanelStride, p,
+				&a.Data[0], a.RowStride, a.ColStride, a.Rows, a.Cols, &b[0], bStride)
+		}
+		if p < c.Count {
+			subtractProductAVX2(&c.Data[p*c.PanelStride], c.RowStride, c.PanelStride, c.Count-p,
+				&a.Data[0], a.RowStride, a.ColStride, a.Rows, a.Cols, &b[p*bStride], bStride)
+		}
 		return
 	}
 	for p := range c.Count {

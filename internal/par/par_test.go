@@ -1,0 +1,107 @@
+package par
+
+import (
+	"context"
+	"runtime"
+	"sync/atomic"
+	"testing"
+	"time"
+)
+
+// withCores sets GOMAXPROCS for a test, and checks that every core comes back.
+func withCores(t *testing.T, n int) {
+	before := runtime.GOMAXPROCS(n)
+	t.Cleanup(func() {
+		runtime.GOMAXPROCS(before)
+		// A worker returns its core just after it signs off.
+		if !eventually(func() bool { return borrowed.Load() == 0 }) {
+			t.Errorf("%d cores are still borrowed", borrowed.Load())
+		}
+	})
+}
+
+func eventually(holds func() bool) bool {
+	for deadline := time.Now().Add(30 * time.Second); !holds(); runtime.Gosched() {
+		if time.Now().After(deadline) {
+			return false
+		}
+	}
+	return true
+}
+
+func TestNestedLoopsRunEachIndexOnceWithinTheCores(t *testing.T) {
+	const cores, n = 3, 20
+	withCores(t, cores)
+	var runs [n][n]int
+	var running atomic.Int64
+	For(t.Context(), n, func(i int) {
+		For(t.Context(), i, func(j int) {
+			if now := running.Add(1); now > cores {
+				t.Errorf("%d bodies at once", now)
+			}
+			runtime.Gosched()
+			runs[i][j]++
+			running.Add(-1)
+		})
+	})
+	for i := range n {
+		for j, count := range runs[i] {
+			if want := min(1, max(0, i-j)); count != want {
+				t.Fatalf("(%d, %d) ran %d times", i, j, count)
+			}
+		}
+	}
+}
+
+func TestWaitingCallerLendsItsCore(t *testing.T) {
+	withCores(t, 2)
+	var started atomic.Bool
+	For(t.Context(), 2, func(i int) {
+		if i == 0 {
+			eventually(started.Load)
+			return
+		}
+		started.Store(true)
+		eventually(func() bool { return borrowed.Load() == 0 })
+		var arrived atomic.Int64
+		For(t.Context(), 2, func(int) {
+			arrived.Add(1)
+			if !eventually(func() bool { return arrived.Load() == 2 }) {
+				t.Error("the inner loop ran on one core")
+			}
+		})
+	})
+}
+
+func TestCancellationStopsTheLoop(t *testing.T) {
+	withCores(t, 1)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	last := -1
+	For(ctx, 100, func(i int) {
+		if last = i; i == 3 {
+			cancel()
+		}
+	})
+	For(ctx, 1, func(i int) { last = i })
+	if last != 3 {
+		t.Errorf("the last index was %d", last)
+	}
+}
+
+func TestPanicReachesTheCaller(t *testing.T) {
+	withCores(t, 2)
+	defer func() {
+		if r := recover(); r != "from the other goroutine" {
+			t.Errorf("recovered %v", r)
+		}
+	}()
+	var started atomic.Bool
+	For(t.Context(), 2, func(i int) {
+		if i == 1 {
+			started.Store(true)
+			panic("from the other goroutine")
+		}
+		eventually(started.Load)
+	})
+}

@@ -1,0 +1,89 @@
+//go:build amd64 && !purego
+
+package simd
+
+import (
+	"slices"
+	"testing"
+)
+
+// requireTwins runs a routine on copies of out, with each instruction set that
+// the processor has and with none. All of out must agree, margins included.
+func requireTwins(t *testing.T, name string, out []float64, run func(out []float64)) {
+	t.Helper()
+	if !useAVX2 {
+		t.Skip("this processor cannot run the assembly")
+	}
+	hasAVX512 := useAVX512
+	defer func() { useAVX2, useAVX512 = true, hasAVX512 }()
+	with := func(avx2, avx512 bool) []float64 {
+		useAVX2, useAVX512 = avx2, avx512
+		result := slices.Clone(out)
+		run(result)
+		return result
+	}
+	want := with(false, false)
+	requireSame(t, name, with(true, false), want)
+	requireSame(t, name+" with AVX-512", with(true, hasAVX512), want)
+}
+
+func TestVectorTwins(t *testing.T) {
+	rng := seeded()
+	for _, routine := range vectorRoutines {
+		for n := range 70 {
+			a, b := uniform(rng, n, -3, 3), uniform(rng, n, -3, 3)
+			requireTwins(t, routine.name, uniform(rng, n+9, -1, 1), func(out []float64) { routine.run(out[1:n+1], a, b) })
+		}
+		a, b := awkward(rng), awkward(rng)
+		requireTwins(t, routine.name, awkward(rng), func(out []float64) { routine.run(out, a, b) })
+	}
+}
+
+func TestReductionTwins(t *testing.T) {
+	rng := seeded()
+	for n := range 70 {
+		a, b := uniform(rng, n+4, -3, 3)[:n], uniform(rng, n+4, -3, 3)
+		requireTwins(t, "Dot and Sum", make([]float64, 2), func(out []float64) { out[0], out[1] = Dot(a, b), Sum(a) })
+	}
+}
+
+func TestDistanceTwins(t *testing.T) {
+	rng := seeded()
+	for cols := range 70 {
+		rows, dimensions := 1+cols%5, 1+cols%7
+		a, b := points(rng, dimensions, rows), points(rng, dimensions, cols)
+		weights, g := uniform(rng, dimensions, 0, 2), uniform(rng, rows*cols+17, -1, 1)
+		requireTwins(t, "SquaredDistances", g, func(out []float64) { SquaredDistances(out, a, b, weights) })
+		requireTwins(t, "WeightedSquares", weights, func(out []float64) { WeightedSquares(out, g, a, b) })
+	}
+}
+
+func TestTileTwins(t *testing.T) {
+	rng := seeded()
+	data, b, out := uniform(rng, 200, 1, 2), uniform(rng, 1000, -1, 1), uniform(rng, 600, -1, 1)
+	for rows := 1; rows <= TileRows; rows++ {
+		for count := range 9 {
+			for _, strides := range [][4]int{{13, 1, 83, 8}, {1, 13, 8, 56}} {
+				a := Sliver{Data: data, Rows: rows, Cols: rows, RowStride: strides[0], ColStride: strides[1]}
+				c := func(out []float64) *Panels {
+					return &Panels{Data: out[1:], Count: count, RowStride: strides[2], PanelStride: strides[3]}
+				}
+				requireTwins(t, "SolveLower", out, func(out []float64) { SolveLower(c(out), &a) })
+				requireTwins(t, "SolveUpper", out, func(out []float64) { SolveUpper(c(out), &a) })
+				for a.Cols = range 11 {
+					requireTwins(t, "SubtractProduct", out, func(out []float64) { SubtractProduct(c(out), &a, b, 96) })
+				}
+			}
+		}
+	}
+}
+
+func TestPackingTwins(t *testing.T) {
+	src, out := uniform(seeded(), 300, 0, 1), make([]float64, 300)
+	for rows := range 14 {
+		for cols := range 14 {
+			requireTwins(t, "Copy", out, func(out []float64) { Copy(out[1:], 15, src, 17, rows, cols) })
+			requireTwins(t, "Transpose", out, func(out []float64) { Transpose(out[1:], 15, src, 17, rows, cols) })
+		}
+	}
+}
