@@ -1,0 +1,112 @@
+package cov
+
+import (
+	"math"
+	"slices"
+
+	"github.com/ockham-gp/ockham/internal/frame"
+	"github.com/ockham-gp/ockham/internal/param"
+)
+
+// scaler chooses starts for scales. They cannot be chosen leaf by leaf: terms
+// of a sum share the target's variance, and factors of a product have one
+// scale between them.
+type scaler struct {
+	*Kernel
+	sample frame.Points
+}
+
+func (c *compiler) startScales(amplitude float64) {
+	const sampled = 64
+	s := scaler{c.Kernel, c.frame.X.Pick(frame.Spaced(c.frame.X.Len(), sampled))}
+	s.start(c.Root, amplitude)
+}
+
+// size is the root of a term's mean variance at the current starts.
+func (s scaler) size(t *Term, theta []float64) float64 {
+	variances := make([]float64, s.sample.Len())
+	s.function(t, theta).Diagonal(variances, s.sample)
+	mean, _ := frame.Moments(variances)
+	if !(mean > 0) || math.IsInf(mean, 0) {
+		return 1
+	}
+	return math.Sqrt(mean)
+}
+
+// start makes the term about as large as the amplitude.
+func (s scaler) start(t *Term, amplitude float64) {
+	switch t.Name {
+	case SumName:
+		for _, term := range t.Terms {
+			s.start(term, amplitude/math.Sqrt(float64(len(t.Terms))))
+		}
+	case ProductName:
+		carrier := scaleCarrier(t)
+		for _, factor := range t.Terms {
+			if factor != carrier {
+				s.hold(factor)
+				amplitude /= s.size(factor, param.Starts(s.Slots))
+			}
+		}
+		s.start(carrier, amplitude)
+	default:
+		slot := &s.Slots[t.Slots[scale.name][0]]
+		theta := param.Starts(s.Slots)
+		theta[t.Slots[scale.name][0]] = 1
+		fresh := param.Magnitude(param.Amplitude, amplitude/s.size(t, theta), 1.5, 1e3)
+		fresh.Name, fresh.Lower = slot.Name, fresh.Start*1e-6
+		*slot = fresh.With(t.writtenScale())
+	}
+}
+
+// hold keeps a factor's overall size as written, or at 1.
+func (s scaler) hold(t *Term) {
+	switch t.Name {
+	case ProductName:
+		for _, factor := range t.Terms {
+			s.hold(factor)
+		}
+	case SumName:
+		// The first term sets the size, and the others are free relative to it.
+		s.hold(t.Terms[0])
+		size := s.size(t.Terms[0], param.Starts(s.Slots))
+		for _, term := range t.Terms[1:] {
+			s.start(term, size)
+			for _, leaf := range term.Leaves() {
+				if slot := &s.Slots[leaf.Slots[scale.name][0]]; !slot.Given {
+					slot.Start, slot.Lower, slot.Upper = 1, min(slot.Lower, 1), max(slot.Upper, 1)
+				}
+			}
+		}
+	default:
+		written := t.writtenScale()
+		s.Slots[t.Slots[scale.name][0]].Fixed = written.Kind != param.Believe
+		t.implied[scale.name] = !written.Given()
+	}
+}
+
+func (t *Term) writtenScale() param.Value {
+	if values := t.source.Values[scale.name]; len(values) > 0 {
+		return values[0]
+	}
+	return param.Value{}
+}
+
+// scaleCarrier picks the factor whose scale is free: the first that has one to
+// tune written, else one with any written, else a sum, else the first.
+func scaleCarrier(product *Term) *Term {
+	wrote := func(kinds ...param.Kind) func(*Term) bool {
+		return func(factor *Term) bool {
+			return slices.ContainsFunc(factor.Leaves(), func(leaf *Term) bool {
+				return slices.Contains(kinds, leaf.writtenScale().Kind)
+			})
+		}
+	}
+	isSum := func(factor *Term) bool { return factor.Name == SumName }
+	for _, preferred := range []func(*Term) bool{wrote(param.Start, param.Believe), wrote(param.Fixed), isSum} {
+		if i := slices.IndexFunc(product.Terms, preferred); i >= 0 {
+			return product.Terms[i]
+		}
+	}
+	return product.Terms[0]
+}
