@@ -1,0 +1,81 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/ockham-gp/ockham/internal/cov"
+	"github.com/ockham-gp/ockham/internal/frame"
+	"github.com/ockham-gp/ockham/internal/linalg"
+	"github.com/ockham-gp/ockham/internal/par"
+	"github.com/ockham-gp/ockham/internal/simd"
+)
+
+// Dual is the form that every dense Gaussian posterior takes. With k the
+// covariances between a point and X,
+//
+//	mean = Offset + k·Alpha,  variance = k(x, x) − ‖Factor⁻¹ (Scale∘k)‖².
+//
+// It is a Regressor, Joint and Additive. A point costs O(n²).
+type Dual struct {
+	Kernel *cov.Function
+	X      frame.Points
+	Offset float64
+	Alpha  []float64
+	Scale  []float64 // nil stands for ones
+	Factor linalg.Matrix
+}
+
+// BlockRows is how many points are predicted at a time: enough for the
+// triangular solve to run at full speed, and few enough to stay in cache.
+const BlockRows = 240
+
+// Blocks calls visit for consecutive blocks of count points, on spare cores.
+func Blocks(ctx context.Context, count int, visit func(from, to int)) {
+	par.For(ctx, (count+BlockRows-1)/BlockRows, func(block int) {
+		visit(block*BlockRows, min(count, (block+1)*BlockRows))
+	})
+}
+
+// Latent implements Regressor.
+func (d *Dual) Latent(ctx context.Context, x frame.Points, mean, variance []float64) {
+	d.marginals(ctx, d.Kernel, d.Offset, x, mean, variance)
+}
+
+// Part implements Additive.
+func (d *Dual) Part(ctx context.Context, summands []int, x frame.Points, mean, variance []float64) {
+	d.marginals(ctx, d.Kernel.Part(summands), 0, x, mean, variance)
+}
+
+func (d *Dual) marginals(ctx context.Context, k *cov.Function, offset float64, x frame.Points, mean, variance []float64) {
+	Blocks(ctx, x.Len(), func(from, to int) {
+		v, release := Scratch(to-from, d.X.Len())
+		defer release()
+		block := x.Slice(from, to)
+		d.project(ctx, k, offset, block, mean[from:to], v)
+		k.Diagonal(variance[from:to], block)
+		for i := range v.Rows {
+			variance[from+i] = max(0, variance[from+i]-simd.Dot(v.Row(i), v.Row(i)))
+		}
+	})
+}
+
+// Joint implements Joint.
+func (d *Dual) Joint(ctx context.Context, x frame.Points, mean []float64, covariance linalg.Matrix) {
+	v, release := Scratch(x.Len(), d.X.Len())
+	defer release()
+	d.project(ctx, d.Kernel, d.Offset, x, mean, v)
+	d.Kernel.Gram(ctx, covariance, x)
+	linalg.SymmetricProduct(ctx, covariance, -1, v, linalg.Plain, 1)
+}
+
+// project fills in the means, and v with a row Factor⁻¹ (Scale∘k) per point.
+func (d *Dual) project(ctx context.Context, k *cov.Function, offset float64, x frame.Points, mean []float64, v linalg.Matrix) {
+	k.Cross(ctx, v, x, d.X)
+	for i := range mean {
+		mean[i] = offset + simd.Dot(v.Row(i), d.Alpha)
+		if d.Scale != nil {
+			simd.Mul(v.Row(i), v.Row(i), d.Scale)
+		}
+	}
+	linalg.SolveRows(ctx, d.Factor, linalg.Plain, v)
+}

@@ -1,0 +1,118 @@
+// Package exact is dense Gaussian process regression: Rasmussen and Williams,
+// Gaussian Processes for Machine Learning, algorithm 2.1 and section 5.4.
+//
+// Throughout, K is the covariance of y with the noise on its diagonal,
+// K = LLᵀ, and α = K⁻¹y. The evidence with its gradient costs n³ flops and one
+// n × n matrix, whatever the number of hyperparameters.
+package exact
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/ockham-gp/ockham/internal/cov"
+	"github.com/ockham-gp/ockham/internal/engine"
+	"github.com/ockham-gp/ockham/internal/linalg"
+	"github.com/ockham-gp/ockham/internal/simd"
+)
+
+// Engine is exact inference under Gaussian noise.
+type Engine struct {
+	// LeaveOneOut makes the objective the leave-one-out log predictive
+	// density in place of the evidence.
+	LeaveOneOut bool
+}
+
+// Memory implements engine.Engine.
+func (e Engine) Memory(_ *cov.Function, rows engine.Rows) int64 {
+	n := int64(len(rows.Y))
+	if e.LeaveOneOut {
+		return 2 * 8 * n * n
+	}
+	return 8 * n * n
+}
+
+// system is K factored and solved for y.
+type system struct {
+	rows   engine.Rows
+	l      linalg.Matrix
+	alpha  []float64
+	jitter float64
+}
+
+func newSystem(rows engine.Rows) *system {
+	n := len(rows.Y)
+	return &system{rows: rows, l: linalg.New(n, n), alpha: make([]float64, n)}
+}
+
+// noiselessJitter is the least jitter where a row has no noise at all. Without
+// it a smooth kernel's factor can succeed on pivots that are pure rounding, and
+// the evidence would be rounding too.
+const noiselessJitter = 1e-10
+
+func leastJitter(h engine.Hyper, rows engine.Rows) float64 {
+	if h.Noise == 0 && (rows.Noise == nil || slices.Contains(rows.Noise, 0)) {
+		return noiselessJitter
+	}
+	return 0
+}
+
+// solve factors K with at least the given jitter, and returns the log evidence.
+func (s *system) solve(ctx context.Context, h engine.Hyper, jitter float64) (evidence float64, err error) {
+	s.jitter, err = engine.Factor(ctx, s.l, jitter, func() {
+		h.Kernel.Gram(ctx, s.l, s.rows.X)
+		for i := range s.alpha {
+			s.l.Row(i)[i] += h.Variance(s.rows, i)
+		}
+	})
+	if err != nil {
+		return 0, err
+	}
+	return s.evidence(), nil
+}
+
+// evidence computes α from the factor, and returns log p(y).
+func (s *system) evidence() float64 {
+	copy(s.alpha, s.rows.Y)
+	linalg.SolveVec(s.l, linalg.Plain, s.alpha)
+	misfit := simd.Dot(s.alpha, s.alpha)
+	linalg.SolveVec(s.l, linalg.Transposed, s.alpha)
+	return -(misfit + linalg.LogDet(s.l) + float64(len(s.alpha))*math.Log(2*math.Pi)) / 2
+}
+
+// Objective implements engine.Engine.
+func (e Engine) Objective(rows engine.Rows) engine.Objective {
+	s := newSystem(rows)
+	if e.LeaveOneOut {
+		return (&leaveOneOut{system: s}).objective
+	}
+	return func(ctx context.Context, h engine.Hyper, grad []float64) (float64, error) {
+		evidence, err := s.solve(ctx, h, leastJitter(h, rows))
+		if err != nil || grad == nil {
+			return evidence, err
+		}
+		linalg.InverseFromCholesky(ctx, s.l)
+		// W = ½(ααᵀ − K⁻¹), equation 5.9, a line at a time.
+		s.contract(ctx, h, grad, func(w []float64, i, column int) {
+			simd.Affine(w, s.l.Row(i)[column:column+len(w)], 0, -0.5)
+			simd.Axpy(w, s.alpha[i]/2, s.alpha[column:column+len(w)])
+		})
+		return evidence, ctx.Err()
+	}
+}
+
+// contract sets grad to Σ W∘∂K, counting the noise and the jitter in K.
+func (s *system) contract(ctx context.Context, h engine.Hyper, grad []float64, weights cov.Weights) {
+	clear(grad)
+	h.Kernel.ContractGram(ctx, grad, s.rows.X, weights)
+	diagonal := make([]float64, len(s.alpha))
+	for i := range diagonal {
+		weights(diagonal[i:i+1], i, i)
+	}
+	grad[len(grad)-1] = 2 * h.Noise * h.Noise * (1 + s.jitter) * simd.Sum(diagonal)
+	if s.jitter > 0 {
+		simd.Affine(diagonal, diagonal, 0, s.jitter)
+		h.Kernel.ContractDiagonal(grad, s.rows.X, diagonal)
+	}
+}

@@ -1,0 +1,78 @@
+package exact
+
+import (
+	"context"
+	"errors"
+
+	"github.com/ockham-gp/ockham/internal/engine"
+	"github.com/ockham-gp/ockham/internal/linalg"
+)
+
+type posterior struct {
+	engine.Dual
+	hyper  engine.Hyper
+	rows   engine.Rows
+	report engine.Report
+}
+
+// Condition implements engine.Engine.
+func (Engine) Condition(ctx context.Context, h engine.Hyper, rows engine.Rows) (engine.Posterior, error) {
+	return condition(ctx, h, rows, leastJitter(h, rows))
+}
+
+// Restore implements engine.Engine. It factors K again, so that a model file
+// holds O(n) numbers and not O(n²).
+func (Engine) Restore(ctx context.Context, h engine.Hyper, rows engine.Rows, state engine.State) (engine.Posterior, error) {
+	jitter, err := state.Take("jitter", 1)
+	if err != nil {
+		return nil, err
+	}
+	return condition(ctx, h, rows, jitter[0])
+}
+
+func condition(ctx context.Context, h engine.Hyper, rows engine.Rows, jitter float64) (engine.Posterior, error) {
+	s := newSystem(rows)
+	evidence, err := s.solve(ctx, h, jitter)
+	if err != nil {
+		return nil, err
+	}
+	return s.posterior(h, evidence), nil
+}
+
+func (s *system) posterior(h engine.Hyper, evidence float64) *posterior {
+	return &posterior{
+		Dual:  engine.Dual{Kernel: h.Kernel, X: s.rows.X, Alpha: s.alpha, Factor: s.l},
+		hyper: h, rows: s.rows,
+		report: engine.Report{LogEvidence: evidence, Kind: engine.Exact, Jitter: s.jitter},
+	}
+}
+
+func (p *posterior) Report() engine.Report { return p.report }
+
+func (p *posterior) State() engine.State { return engine.State{"jitter": {p.report.Jitter}} }
+
+// Update implements engine.Updater. It borders the factor, in O(n²) per row:
+//
+//	L₂₁ = K₂₁ L₁₁⁻ᵀ,  L₂₂L₂₂ᵀ = K₂₂ − L₂₁L₂₁ᵀ.
+func (p *posterior) Update(ctx context.Context, more engine.Rows) (engine.Posterior, error) {
+	h, all := p.hyper, p.rows.Join(more)
+	old, n := len(p.rows.Y), len(all.Y)
+	if least := leastJitter(h, all); least > p.report.Jitter {
+		return condition(ctx, h, all, least)
+	}
+	s := newSystem(all)
+	s.jitter = p.report.Jitter
+	s.l.Slice(0, old, 0, old).CopyFrom(p.Factor)
+	border, corner := s.l.Slice(old, n, 0, old), s.l.Slice(old, n, old, n)
+	h.Kernel.Cross(ctx, border, more.X, p.X)
+	linalg.SolveRows(ctx, p.Factor, linalg.Plain, border)
+	h.Kernel.Gram(ctx, corner, more.X)
+	for i := range corner.Rows {
+		corner.Set(i, i, (corner.At(i, i)+h.Variance(more, i))*(1+s.jitter))
+	}
+	linalg.SymmetricProduct(ctx, corner, -1, border, linalg.Plain, 1)
+	if err := linalg.Cholesky(ctx, corner); errors.Is(err, linalg.ErrIndefinite) {
+		return condition(ctx, h, all, s.jitter) // the old rows need more jitter too
+	}
+	return s.posterior(h, s.evidence()), ctx.Err()
+}

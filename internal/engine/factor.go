@@ -1,0 +1,47 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/ockham-gp/ockham/internal/linalg"
+)
+
+// Jitters are the relative amounts tried on a diagonal, least first.
+var Jitters = []float64{0, 1e-12, 1e-11, 1e-10, 1e-9, 1e-8, 1e-7, 1e-6}
+
+// Factor has fill write a symmetric matrix into a's lower triangle, and
+// replaces it with its Cholesky factor. Where that fails it fills again and
+// multiplies the diagonal by 1 + jitter, for each of the Jitters from least on.
+// It returns the jitter that worked.
+func Factor(ctx context.Context, a linalg.Matrix, least float64, fill func()) (float64, error) {
+	for _, jitter := range Jitters {
+		if jitter < least {
+			continue
+		}
+		fill()
+		for i := range a.Rows {
+			a.Row(i)[i] *= 1 + jitter
+		}
+		err := linalg.Cholesky(ctx, a)
+		if ctx.Err() != nil {
+			return 0, ctx.Err()
+		}
+		if !errors.Is(err, linalg.ErrIndefinite) {
+			return jitter, err
+		}
+	}
+	return 0, ErrNumerical
+}
+
+var scratch = sync.Pool{New: func() any { return new([]float64) }}
+
+// Scratch lends a matrix with stale contents until release is called.
+func Scratch(rows, cols int) (m linalg.Matrix, release func()) {
+	store := scratch.Get().(*[]float64)
+	if cap(*store) < rows*cols {
+		*store = make([]float64, rows*cols)
+	}
+	return linalg.Matrix{Rows: rows, Cols: cols, Stride: cols, Data: (*store)[:rows*cols]}, func() { scratch.Put(store) }
+}
