@@ -17,7 +17,8 @@ var ErrIndefinite = errors.New("the matrix is not positive definite")
 // is solved against the rows above it, as soon as those are ready.
 func Cholesky(ctx context.Context, a Matrix) error {
 	mustFit(a.Rows == a.Cols)
-	ok := runStrips(ctx, a.Rows, func(r *relay, i int) bool { return factorBand(ctx, a, r, i) })
+	r := newRelay(a.Rows)
+	ok := r.run(ctx, func(i int) bool { return factorBand(ctx, a, r, i) })
 	if err := ctx.Err(); err != nil {
 		return err
 	}

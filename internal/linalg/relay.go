@@ -11,30 +11,35 @@ import (
 // A relay runs the strips of one triangle side by side, and lets each wait for
 // those before it. No barrier holds up a core that has work it could do.
 type relay struct {
+	cores  int
 	edges  []int           // strip i covers [edges[i], edges[i+1])
 	done   []chan struct{} // nil when the strips run one after another
 	failed atomic.Bool
 }
 
-// runStrips cuts [0, n) into strips, and reports whether body succeeded on all.
-// A body must have waited for the strip before its own if it is to succeed.
-func runStrips(ctx context.Context, n int, body func(r *relay, i int) bool) bool {
+// newRelay cuts an n × n triangle into strips.
+func newRelay(n int) *relay {
 	cores := coresFor(n, n, n/3)
-	r := &relay{edges: stripEdges(n, cores)}
-	count := len(r.edges) - 1
-	if cores == 1 {
-		for i := range count {
-			if !body(r, i) {
+	return &relay{cores: cores, edges: stripEdges(n, cores)}
+}
+
+func (r *relay) count() int { return len(r.edges) - 1 }
+
+// run calls body for each strip, and reports whether it succeeded on all.
+func (r *relay) run(ctx context.Context, body func(i int) bool) bool {
+	if r.cores == 1 {
+		for i := range r.count() {
+			if !body(i) {
 				return false
 			}
 		}
 		return true
 	}
-	r.done = make([]chan struct{}, count)
+	r.done = make([]chan struct{}, r.count())
 	for i := range r.done {
 		r.done[i] = make(chan struct{})
 	}
-	par.For(ctx, count, func(i int) {
+	par.For(ctx, r.count(), func(i int) {
 		ok := false
 		defer func() { // deferred, so that a panic strands no later strip
 			if !ok {
@@ -42,7 +47,7 @@ func runStrips(ctx context.Context, n int, body func(r *relay, i int) bool) bool
 			}
 			close(r.done[i])
 		}()
-		ok = !r.failed.Load() && body(r, i)
+		ok = !r.failed.Load() && body(i)
 	})
 	return !r.failed.Load() && ctx.Err() == nil
 }
@@ -62,7 +67,7 @@ func stripEdges(n, cores int) []int {
 
 // finished reports whether strip i has ended.
 func (r *relay) finished(i int) bool {
-	if r.done == nil || i < 0 {
+	if r.done == nil {
 		return true
 	}
 	select {
@@ -75,13 +80,14 @@ func (r *relay) finished(i int) bool {
 
 // wait waits for strip i to end, and reports whether all is well so far.
 func (r *relay) wait(i int) bool {
-	// Most waits are shorter than the time it takes to wake a sleeping thread.
-	const patience = 1000
-	for tries := 0; !r.finished(i); tries++ {
-		if tries < patience {
-			runtime.Gosched()
-		} else {
+	// Most waits are shorter than the time it takes to wake a sleeping thread, so
+	// poll first, yielding in case the strip has no core to run on.
+	const patience, pollsPerYield = 20_000, 32
+	for polls := 1; !r.finished(i); polls++ {
+		if polls == patience {
 			<-r.done[i]
+		} else if polls%pollsPerYield == 0 {
+			runtime.Gosched()
 		}
 	}
 	return !r.failed.Load()
