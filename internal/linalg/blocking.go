@@ -17,11 +17,14 @@ const (
 
 	// A sliver of blockDepth columns stays in the first-level cache, while a
 	// packed block of blockDepth × blockWidth stays in the second.
-	blockDepth = 10 * grain
-	blockWidth = 6 * grain
+	blockDepth = 16 * grain
+	blockWidth = 4 * grain
+
+	// Rows closer than farStride can be read down a column straight from the caches.
+	farStride = 1024
 
 	// flopsPerCore is the least work that repays waking a core.
-	flopsPerCore = 2e6
+	flopsPerCore = 4e6
 )
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
@@ -70,11 +73,14 @@ func newWorkspace(size int) *workspace {
 
 func (w *workspace) release() { workspaces.Put(w) }
 
-// sliverOf returns rows [i0, i1) and columns [k0, k1) of op(a). Rows of a are
-// read where they lie. Columns are gathered, lest each element hold a cache line.
+// sliverOf returns rows [i0, i1) and columns [k0, k1) of op(a), where they lie if
+// that is quick to read, and otherwise as a copy that lasts until the next call.
 func (w *workspace) sliverOf(a *Matrix, op Op, i0, i1, k0, k1 int) simd.Sliver {
 	if op == Plain {
 		return simd.Sliver{Data: a.from(i0, k0), Rows: i1 - i0, Cols: k1 - k0, RowStride: a.Stride, ColStride: 1}
+	}
+	if a.Stride < farStride {
+		return simd.Sliver{Data: a.from(k0, i0), Rows: i1 - i0, Cols: k1 - k0, RowStride: 1, ColStride: a.Stride}
 	}
 	simd.Copy(w.sliver[:], tileRows, a.from(k0, i0), a.Stride, k1-k0, i1-i0)
 	return simd.Sliver{Data: w.sliver[:], Rows: i1 - i0, Cols: k1 - k0, RowStride: 1, ColStride: tileRows}

@@ -77,8 +77,22 @@ func TestSolvedRowIgnoresItsBatch(t *testing.T) {
 	}
 }
 
+func TestDigitsIgnoreStride(t *testing.T) {
+	const n = 2*grain + 5
+	input := fullDominant(n)
+	for _, routine := range routines {
+		near, far := input.Clone(), New(2*n, farStride)
+		a, b := far.Slice(0, n, 0, n), far.Slice(n, 2*n, 0, n)
+		a.CopyFrom(input)
+		b.CopyFrom(input)
+		routine.run(t.Context(), near, input)
+		routine.run(t.Context(), a, b)
+		requireSameDigits(t, routine.name, a.Clone().Data, near.Data)
+	}
+}
+
 func TestCholeskyRefusesBadMatrices(t *testing.T) {
-	for _, n := range []int{1, 7, 30, 250} {
+	for _, n := range []int{1, 7, 30, 300} {
 		for _, at := range [][2]int{{0, 0}, {n / 2, n / 2}, {n - 1, n - 1}, {n - 1, 0}, {n / 2, n / 3}} {
 			for _, v := range []float64{-1e3, math.NaN(), math.Inf(1), math.Inf(-1)} {
 				a, _ := dominant(seeded(), n)
@@ -151,7 +165,7 @@ func fullDominant(n int) Matrix {
 
 func TestDigitsIgnoreThreadCount(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
-	b := fullDominant(2*blockDepth + 23)
+	b := fullDominant(blockDepth + 119)
 	for _, routine := range routines {
 		var want Matrix
 		for _, threads := range []int{1, 2, 5} {
@@ -180,7 +194,7 @@ func (f *fuse) Err() error {
 }
 
 func TestCancellationStopsTheWork(t *testing.T) {
-	b := fullDominant(2*blockDepth + 23)
+	b := fullDominant(blockDepth + 119)
 	for _, routine := range routines {
 		ctx := &fuse{Context: t.Context()}
 		ctx.left.Store(3)
