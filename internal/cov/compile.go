@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/ockham-gp/ockham/internal/feature"
 	"github.com/ockham-gp/ockham/internal/frame"
 	"github.com/ockham-gp/ockham/internal/param"
 	"github.com/ockham-gp/ockham/internal/suggest"
@@ -32,6 +33,7 @@ type Term struct {
 	Slots map[string][]int
 
 	source   Tree
+	features *feature.Set    // of a leaf with a finite expansion
 	relative bool            // the length is in units of each column's spread
 	implied  map[string]bool // parameters held at their default, and so not printed
 }
@@ -102,11 +104,15 @@ func (c *compiler) leaf(t *Term) error {
 		label += "_" + strconv.Itoa(c.seen[t.Name])
 	}
 	t.Slots, t.implied = map[string][]int{}, map[string]bool{}
+	if t.Name == BasisName {
+		return c.basis(t, label)
+	}
 	for _, p := range family.parameters {
 		if err := c.bind(t, p, label+"."+p.name); err != nil {
 			return err
 		}
 	}
+	c.expand(t)
 	return nil
 }
 

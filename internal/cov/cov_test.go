@@ -79,6 +79,18 @@ var closedForms = map[string]func(a, b []float64) float64{
 		return 0.25 * ((a[0]-1)*(b[0]-1) + (a[1]+3)*(b[1]+3) + 1 - differ(a, b) + 4)
 	},
 	"polynomial(degree=3, offset=2, scale=0.1, on=[a, t])": func(a, b []float64) float64 { return 0.01 * math.Pow(a[0]*b[0]+a[1]*b[1]+4, 3) },
+	"basis(polynomial(degree=2, on=[a]) + linear, scale=[1, 2, 0.5, 0.3, 4])": func(a, b []float64) float64 {
+		return 1 + 4*a[0]*b[0] + 0.25*sq(a[0]*b[0]) + 0.09*a[1]*b[1] + 16*(1-differ(a, b))
+	},
+	"basis(polynomial(degree=2, on=[a, t]), center=[1, 2], spread=[2, 4], scale=3) * rbf(length=2, on=[a])": func(a, b []float64) float64 {
+		z := (a[0]-1)*(b[0]-1)/4 + (a[1]-2)*(b[1]-2)/16
+		return 9 * (1 + z + z*z/2) * math.Exp(-sq(a[0]-b[0])/8)
+	},
+	"basis(fourier(count=2, period=3, on=[a], constant=no) + gaussian(centers=[[1, 0], [2, 1]], width=[1, 2], on=[a, t]), scale=2)": func(a, b []float64) float64 {
+		bump := func(x []float64, c0, c1 float64) float64 { return math.Exp(-(sq(x[0]-c0) + sq((x[1]-c1)/2)) / 2) }
+		angle := 2 * math.Pi * (a[0] - b[0]) / 3
+		return 4 * (math.Cos(angle) + math.Cos(2*angle) + bump(a, 1, 0)*bump(b, 1, 0) + bump(a, 2, 1)*bump(b, 2, 1))
+	},
 	"constant(scale=3)": func(_, _ []float64) float64 { return 9 },
 	"white(scale=3)": func(a, b []float64) float64 {
 		if &a[0] == &b[0] {

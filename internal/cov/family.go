@@ -71,6 +71,7 @@ var families = []family{
 	{"white", []parameter{scale}, noInputs, true, func(*Function, *Term) shape { return white{} }},
 	{"before", []parameter{changeAt, changeOver, scale}, oneNumericInput, false, switchShape(-1)},
 	{"after", []parameter{changeAt, changeOver, scale}, oneNumericInput, false, switchShape(1)},
+	{BasisName, []parameter{weightScale}, noInputs, false, basisShape}, // its terms pick their own inputs
 }
 
 // FamilyNames lists the built-in kernels.

@@ -57,8 +57,10 @@ func (f *Function) build(t *Term) *node {
 	default:
 		family := t.source.family()
 		f.stationary = f.stationary && family.stationary
-		n.shape, n.scaleSlot = family.shape(f, t), t.Slots[scale.name][0]
-		n.variance = f.Theta[n.scaleSlot] * f.Theta[n.scaleSlot]
+		if n.shape = family.shape(f, t); t.Name != BasisName {
+			n.scaleSlot = t.Slots[scale.name][0]
+			n.variance = f.Theta[n.scaleSlot] * f.Theta[n.scaleSlot]
+		}
 	}
 	return n
 }
@@ -84,6 +86,9 @@ func (f *Function) tree(t *Term) Tree {
 			terms[i] = f.tree(term)
 		}
 		return combine(t.Name, terms)
+	}
+	if t.Name == BasisName {
+		return f.basisTree(t)
 	}
 	tree := t.source
 	if tree.Name == "polynomial" {

@@ -2,12 +2,14 @@ package cov
 
 import (
 	"github.com/ockham-gp/ockham/internal/expr"
+	"github.com/ockham-gp/ockham/internal/feature"
 	"github.com/ockham-gp/ockham/internal/param"
 )
 
 // Known are the user's own definitions, which text refers to by name.
 type Known struct {
 	Kernels []*Custom
+	Bases   []*feature.Custom
 }
 
 // Parse reads a kernel expression.
@@ -45,6 +47,9 @@ func (k Known) leaf(n *expr.Node) (Tree, error) {
 	choice, err := n.Choice("kernel", names...)
 	if err != nil {
 		return Tree{}, err
+	}
+	if names[choice] == BasisName {
+		return k.basis(n)
 	}
 	t := Leaf(names[choice])
 	if choice >= builtIn {

@@ -49,6 +49,8 @@ func (s scaler) start(t *Term, amplitude float64) {
 			}
 		}
 		s.start(carrier, amplitude)
+	case BasisName:
+		s.startBasis(t, amplitude)
 	default:
 		slot := &s.Slots[t.Slots[scale.name][0]]
 		theta := param.Starts(s.Slots)
@@ -73,17 +75,27 @@ func (s scaler) hold(t *Term) {
 		for _, term := range t.Terms[1:] {
 			s.start(term, size)
 			for _, leaf := range term.Leaves() {
-				if slot := &s.Slots[leaf.Slots[scale.name][0]]; !slot.Given {
-					slot.Start, slot.Lower, slot.Upper = 1, min(slot.Lower, 1), max(slot.Upper, 1)
+				for _, i := range leaf.scaleSlots() {
+					if slot := &s.Slots[i]; !slot.Given {
+						slot.Start, slot.Lower, slot.Upper = 1, min(slot.Lower, 1), max(slot.Upper, 1)
+					}
 				}
 			}
 		}
 	default:
 		written := t.writtenScale()
 		s.Slots[t.Slots[scale.name][0]].Fixed = written.Kind != param.Believe
-		t.implied[scale.name] = !written.Given()
+		// Of a scale for each weight, the first sets the size and the rest are free.
+		t.implied[scale.name] = !written.Given() && len(t.scaleSlots()) == 1
+		for _, i := range t.scaleSlots()[1:] {
+			slot := &s.Slots[i]
+			slot.Lower, slot.Upper, slot.Weak.B = min(slot.Lower, slot.Start*1e-6), max(slot.Upper, slot.Start*1e6), 10
+		}
 	}
 }
+
+// scaleSlots lists a leaf's scales, of which only a basis may have several.
+func (t *Term) scaleSlots() []int { return slices.Compact(slices.Clone(t.Slots[scale.name])) }
 
 func (t *Term) writtenScale() param.Value {
 	if values := t.source.Values[scale.name]; len(values) > 0 {

@@ -31,6 +31,7 @@ type Tree struct {
 	Values map[string][]param.Value // by parameter: one for all columns, or one for each
 	Degree int                      // of a polynomial
 	Custom *Custom
+	Basis  *Basis
 }
 
 // Leaf returns a kernel of the named family with every parameter left out.
@@ -101,6 +102,9 @@ func (t Tree) Format(digits int) string {
 			parts = append(parts, text)
 		}
 		return strings.Join(parts, " "+t.Name+" ")
+	}
+	if t.Basis != nil {
+		parts = t.Basis.arguments(digits)
 	}
 	if t.Degree > 0 {
 		parts = append(parts, "degree="+strconv.Itoa(t.Degree))
