@@ -13,8 +13,8 @@ var ErrIndefinite = errors.New("the matrix is not positive definite")
 // a = L Lᵀ, in n³/3 flops. It returns ErrIndefinite or ctx.Err(), leaving
 // garbage, if it cannot.
 //
-// This is the bordered form (Golub and Van Loan, section 4.2): each band of rows
-// is solved against the rows above it, as soon as those are ready.
+// This is the bordered, or up-looking, form: each band of rows is solved against
+// the rows above it, as soon as those are ready.
 func Cholesky(ctx context.Context, a Matrix) error {
 	mustFit(a.Rows == a.Cols)
 	r := newRelay(a.Rows)
