@@ -1,0 +1,192 @@
+package table
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
+)
+
+// chunkBytes is how much text becomes one string. Lines and cells are slices
+// of it, so reading allocates nothing for each.
+const chunkBytes = 256 << 10
+
+// Separators that are not a character of the file.
+const (
+	anyBlanks  = ' ' // any run of spaces and tabs
+	wideBlanks = 1   // a tab, or two or more spaces
+	oneColumn  = '\n'
+)
+
+// lines cuts text at \n, \r\n or \r, and turns Windows-1252 into UTF-8.
+type lines struct {
+	ctx    context.Context
+	r      io.Reader // nil once exhausted
+	replay []string  // lines to give again before reading on
+	number int       // of the last line given
+
+	buffer  []byte
+	rest    string
+	valid   bool // rest is all UTF-8
+	size    int64
+	recoded bool
+}
+
+func (l *lines) next() (string, error) {
+	if len(l.replay) > 0 {
+		line := l.replay[0]
+		l.replay, l.number = l.replay[1:], l.number+1
+		return line, nil
+	}
+	end := lineEnd(l.rest)
+	for end >= len(l.rest)-1 && l.r != nil && end <= maxLineBytes { // a final \r may be half of \r\n
+		if err := l.fill(); err != nil {
+			return "", err
+		}
+		end = lineEnd(l.rest)
+	}
+	if l.rest == "" {
+		return "", io.EOF
+	}
+	if l.number++; end > maxLineBytes {
+		return "", fmt.Errorf("line %d is longer than the limit of %d MiB; a table has one row on each line", l.number, maxLineBytes>>20)
+	}
+	line := l.rest[:end]
+	if strings.HasPrefix(l.rest[end:], "\r\n") {
+		end++
+	}
+	l.rest = l.rest[min(end+1, len(l.rest)):]
+	if !l.valid && !utf8.ValidString(line) {
+		l.recoded = true
+		return charmap.Windows1252.NewDecoder().String(line)
+	}
+	return line, nil
+}
+
+func lineEnd(s string) int {
+	for i := range len(s) {
+		if c := s[i]; c <= '\r' && (c == '\n' || c == '\r') {
+			return i
+		}
+	}
+	return len(s)
+}
+
+func (l *lines) fill() error {
+	if err := l.ctx.Err(); err != nil {
+		return err
+	}
+	if l.buffer == nil {
+		l.buffer = make([]byte, chunkBytes)
+	}
+	n := 0
+	for n < len(l.buffer) && l.r != nil {
+		more, err := l.r.Read(l.buffer[n:])
+		if n += more; errors.Is(err, io.EOF) {
+			l.r = nil
+		} else if err != nil {
+			return err
+		}
+	}
+	l.size += int64(n)
+	l.rest += string(l.buffer[:n])
+	l.valid = utf8.ValidString(l.rest)
+	return nil
+}
+
+// record is one row of text, cut into cells.
+type record struct {
+	line  int    // where it starts
+	text  string // its first line
+	cells []string
+}
+
+// isComment reports whether a line starts as a comment or a code fence does.
+func isComment(line string) bool {
+	line = strings.TrimLeft(line, " ")
+	return line != "" && (line[0] == '#' || strings.HasPrefix(line, "//") || strings.HasPrefix(line, "```"))
+}
+
+// scan reads a record into r, whose cells it reuses. It follows RFC 4180, which
+// encoding/csv cannot do with aligned columns or a lone \r, and allows spaces
+// around quotes.
+func (l *lines) scan(separator byte, r *record) error {
+	line, err := l.next()
+	if err != nil {
+		return err
+	}
+	r.line, r.text, r.cells = l.number, line, r.cells[:0]
+	aligned := separator == anyBlanks || separator == wideBlanks
+	quoted := strings.IndexByte(line, '"') >= 0 && !strings.HasPrefix(line, "# ")
+	for {
+		if aligned {
+			if line = strings.TrimLeft(line, " \t"); line == "" && len(r.cells) > 0 {
+				return nil
+			}
+		}
+		inside := ""
+		if quoted {
+			if rest, ok := strings.CutPrefix(strings.TrimLeft(line, " "), `"`); ok {
+				if inside, line, err = l.unquote(rest, separator); err != nil {
+					return err
+				}
+			}
+		}
+		end := cellEnd(line, separator)
+		if r.cells = append(r.cells, inside+line[:end]); len(r.cells) > maxColumns {
+			return fmt.Errorf("line %d has more than the limit of %d columns; a table has one row for each observation", r.line, maxColumns)
+		}
+		if end == len(line) {
+			return nil
+		}
+		line = line[end+1:]
+	}
+}
+
+func cellEnd(s string, separator byte) int {
+	if separator != anyBlanks && separator != wideBlanks {
+		if i := strings.IndexByte(s, separator); i >= 0 {
+			return i
+		}
+		return len(s)
+	}
+	for i := range len(s) {
+		if s[i] == '\t' || s[i] == ' ' && (separator == anyBlanks || strings.HasPrefix(s[i+1:], " ")) {
+			return i
+		}
+	}
+	return len(s)
+}
+
+// unquote reads from just after an opening quote to the closing one, which may
+// be on a later line, and returns what is left of that line.
+func (l *lines) unquote(line string, separator byte) (inside, rest string, err error) {
+	opened := l.number
+	var text []byte
+	for len(text) <= maxLineBytes {
+		before, after, found := strings.Cut(line, `"`)
+		if found && strings.HasPrefix(after, `"`) {
+			text, line = append(append(text, before...), '"'), after[1:]
+			continue
+		}
+		if found {
+			// Text after the closing quote shows that it really opens a later
+			// cell, and that the rows between were swallowed.
+			if l.number > opened && strings.TrimSpace(after[:cellEnd(after, separator)]) != "" {
+				break
+			}
+			return string(text) + before, after, nil
+		}
+		text = append(append(text, line...), '\n')
+		if line, err = l.next(); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return "", "", err
+		}
+	}
+	return "", "", fmt.Errorf(`line %d opens a quote (") that is not closed; close it or remove it`, opened)
+}

@@ -1,0 +1,172 @@
+package table
+
+import (
+	"bufio"
+	"compress/gzip"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// The limits on input. docs/input.md states them.
+const (
+	maxTableBytes    = 4 << 30 // of text held whole, after unpacking; a stream has no limit
+	maxRows          = 100_000_000
+	maxColumns       = 20_000
+	maxLineBytes     = 4 << 20
+	maxWorkbookBytes = 256 << 20
+	maxSheetBytes    = 1 << 30 // a workbook, unpacked
+	// Past freeUnpacking bytes, gzip may expand by maxExpansion at most. Tables
+	// of measurements expand 3 to 30 times.
+	freeUnpacking = 64 << 20
+	maxExpansion  = 300
+)
+
+// foreignFormats maps the first bytes of files that people mistake for tables
+// to what they are and the cure.
+var foreignFormats = map[string]string{
+	"\xd0\xcf\x11\xe0": "an old (.xls) or password-protected workbook; save it as .xlsx with no password, or as CSV",
+	"PAR1\x15":         "a Parquet file; export it as CSV",
+	"%PDF-":            "a PDF document; export its table as CSV",
+	"SQLite format":    "an SQLite database; export a table as CSV",
+	"BZh91AY":          "packed with bzip2; unpack it first",
+	"\xfd7zXZ":         "packed with xz; unpack it first",
+	"\x28\xb5\x2f\xfd": "packed with zstd; unpack it first",
+	"<!DOCTYPE":        "a web page, as a failed download leaves; fetch the table as CSV",
+	"<!doctype":        "a web page, as a failed download leaves; fetch the table as CSV",
+	"<html":            "a web page, as a failed download leaves; fetch the table as CSV",
+	"<?xml":            "XML; export it as CSV",
+	`{"`:               "JSON; export it as CSV",
+	"[{":               "JSON; export it as CSV",
+	"{\n":              "JSON; export it as CSV",
+	"[\n":              "JSON; export it as CSV",
+}
+
+// openText unpacks and decodes r. A workbook becomes CSV, which sets s.separator.
+func openText(ctx context.Context, r io.Reader, s *settings, n *notes) (io.Reader, error) {
+	packed := &patientReader{ctx: ctx, r: r}
+	in := bufio.NewReader(packed)
+	start, err := peek(in)
+	if err == nil && strings.HasPrefix(start, "\x1f\x8b") {
+		var unpacked *gzip.Reader
+		if unpacked, err = gzip.NewReader(in); err != nil {
+			return nil, damagedGzip(err)
+		}
+		in = bufio.NewReader(&gzipGuard{r: unpacked, packed: packed})
+		start, err = peek(in)
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case strings.HasPrefix(start, "PK\x03\x04"):
+		s.separator = ','
+		return openWorkbook(ctx, in, s.sheet, n)
+	case s.sheet != "":
+		return nil, errors.New("--sheet is for .xlsx workbooks, and this is not one; leave it out")
+	}
+	for magic, what := range foreignFormats {
+		if strings.HasPrefix(start, magic) {
+			return nil, errors.New("the file is " + what)
+		}
+	}
+	utf16 := strings.HasPrefix(start, "\xff\xfe") || strings.HasPrefix(start, "\xfe\xff")
+	if !utf16 && looksBinary(start) || strings.HasPrefix(start, "\xff\xfe\x00\x00") {
+		return nil, errors.New("the file is not text in UTF-8, Windows-1252 or UTF-16 with a byte-order mark; save it as UTF-8 CSV")
+	}
+	return transform.NewReader(in, unicode.BOMOverride(transform.Nop)), nil
+}
+
+// peek returns the first bytes of the input without consuming them.
+func peek(in *bufio.Reader) (string, error) {
+	start, err := in.Peek(1024)
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return string(start), err
+}
+
+// looksBinary allows the odd control character that exports leave in text.
+func looksBinary(start string) bool {
+	controls := 0
+	for _, b := range []byte(start) {
+		if b < ' ' && !strings.ContainsRune("\t\n\r\f\x1a\x1b", rune(b)) {
+			controls++
+		}
+	}
+	return controls > 2+len(start)/20
+}
+
+// await returns the result of f, or gives up on it when ctx ends.
+func await[T any](ctx context.Context, f func() (T, error)) (T, error) {
+	var result, zero T
+	if err := ctx.Err(); err != nil {
+		return zero, err
+	}
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		result, err = f()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return result, err
+	case <-ctx.Done():
+		return zero, ctx.Err()
+	}
+}
+
+// patientReader counts the bytes read, and stops waiting on a silent pipe when
+// its context ends.
+type patientReader struct {
+	ctx   context.Context
+	r     io.Reader
+	count int64
+	// buffer is its own, since an abandoned read may still write to it.
+	buffer, unread []byte
+	err            error
+}
+
+func (p *patientReader) Read(into []byte) (int, error) {
+	if len(p.unread) == 0 && p.err == nil {
+		if p.buffer == nil {
+			p.buffer = make([]byte, chunkBytes)
+		}
+		var n int
+		n, p.err = await(p.ctx, func() (int, error) { return p.r.Read(p.buffer) })
+		p.unread = p.buffer[:n]
+	}
+	if len(p.unread) == 0 {
+		return 0, p.err
+	}
+	n := copy(into, p.unread)
+	p.unread, p.count = p.unread[n:], p.count+int64(n)
+	return n, nil
+}
+
+// gzipGuard refuses a small file that unpacks to a vast one.
+type gzipGuard struct {
+	r      io.Reader
+	packed *patientReader
+	count  int64
+}
+
+func (g *gzipGuard) Read(into []byte) (int, error) {
+	n, err := g.r.Read(into)
+	if g.count += int64(n); g.count > freeUnpacking && g.count > maxExpansion*g.packed.count {
+		return 0, fmt.Errorf("the file unpacks to over %d times its size, which is past the limit; unpack it first if that is right", maxExpansion)
+	}
+	if err != nil && !errors.Is(err, io.EOF) && g.packed.ctx.Err() == nil {
+		return 0, damagedGzip(err)
+	}
+	return n, err
+}
+
+func damagedGzip(err error) error {
+	return fmt.Errorf("the gzip data is damaged or cut short (%w); copy or download it again", err)
+}

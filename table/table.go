@@ -1,0 +1,153 @@
+// Package table reads files as people save them: delimited or aligned text in
+// the usual encodings, gzip, and xlsx workbooks.
+//
+// [Read] holds a whole file, and [Table.Data] turns chosen columns into the
+// numbers that a model learns from. [NewStream] reads rows for a trained model
+// in constant memory, and [Writer] writes the results.
+//
+// What a file leaves no doubt about is worked out. What is skipped or guessed
+// is told in notes. What is ambiguous is an error that names the place and the
+// option that settles it.
+package table
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"os"
+	"slices"
+)
+
+// blockRows is how many cells of a column share one string.
+const blockRows = 1024
+
+// Table is the text of a file, cut into named columns. It takes about as much
+// memory as the text, and is safe for concurrent use.
+type Table struct {
+	*form
+	file  string
+	notes notes
+	lines []int32 // where each row is in the file
+	// columns holds blocks of trimmed cells, each preceded by its length.
+	columns [][]string
+}
+
+// ReadFile reads the file at path, as [Read] does.
+func ReadFile(ctx context.Context, path string, o Options) (*Table, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	switch info, err := f.Stat(); {
+	case err != nil:
+		return nil, err
+	case info.IsDir():
+		return nil, fmt.Errorf("%s is a folder; name a file in it", path)
+	case info.Size() > maxTableBytes:
+		return nil, tooLarge(path)
+	}
+	return Read(ctx, f, path, o)
+}
+
+func tooLarge(file string) error {
+	return fmt.Errorf("%s: the table is past the limit of %d GiB or %d million rows; use fewer rows or columns", file, maxTableBytes>>30, maxRows/1_000_000)
+}
+
+// Read reads a table from r. The name is for messages: the format is told from
+// the content. It fails if there is no row of data, or if rows differ in width;
+// what the cells hold is not checked until they are used.
+func Read(ctx context.Context, r io.Reader, name string, o Options) (*Table, error) {
+	in, err := openRows(ctx, r, name, o, nil)
+	if err != nil {
+		return nil, err
+	}
+	t := &Table{form: in.form, file: in.file, columns: make([][]string, len(in.names))}
+	open := make([][]byte, len(in.names))
+	seal := func() {
+		for j, block := range open {
+			t.columns[j], open[j] = append(t.columns[j], string(block)), block[:0]
+		}
+	}
+	for {
+		row, err := in.next()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+		if in.lines.size > maxTableBytes || row.line > maxRows {
+			return nil, tooLarge(t.file)
+		}
+		for j, cell := range row.cells {
+			cell = trim(cell)
+			open[j] = append(binary.AppendUvarint(open[j], uint64(len(cell))), cell...)
+		}
+		if t.lines = append(t.lines, int32(row.line)); len(t.lines)%blockRows == 0 {
+			seal()
+		}
+	}
+	seal()
+	if t.notes = in.notes; len(t.lines) == 0 {
+		return nil, fmt.Errorf("%s: the table is empty: no rows of data follow the header %s; add some", t.file, quote(t.headerLine.text))
+	}
+	return t, nil
+}
+
+// Names returns the names of the columns. One that the file does not name is
+// called after its position: column1, column2 and so on.
+func (t *Table) Names() []string { return slices.Clone(t.names) }
+
+// Rows returns the number of rows of data, counting those with missing values.
+func (t *Table) Rows() int { return len(t.lines) }
+
+// Cell returns the text of a cell without the spaces around it. Rows and
+// columns count from 0, and must be in range.
+func (t *Table) Cell(row, col int) string {
+	block, cell := t.columns[col][row/blockRows], ""
+	for range row%blockRows + 1 {
+		cell, block = cutCell(block)
+	}
+	return cell
+}
+
+func cutCell(block string) (cell, rest string) {
+	size, n := uint64(block[0]), 1
+	if size >= 0x80 {
+		size, n = binary.Uvarint([]byte(block[:min(len(block), binary.MaxVarintLen32)]))
+	}
+	return block[n : n+int(size)], block[n+int(size):]
+}
+
+// cells yields a column from top to bottom.
+func (t *Table) cells(col int) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, block := range t.columns[col] {
+			for block != "" {
+				var cell string
+				if cell, block = cutCell(block); !yield(cell) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// each calls f on every cell of a column, and says where it fails.
+func (t *Table) each(col int, f func(row int, cell string) error) error {
+	row := 0
+	for cell := range t.cells(col) {
+		if err := f(row, cell); err != nil {
+			return t.fault(row, col, err)
+		}
+		row++
+	}
+	return nil
+}
+
+func (t *Table) fault(row, col int, err error) error {
+	return fault(t.file, int(t.lines[row]), t.names[col], err)
+}
