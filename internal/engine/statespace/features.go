@@ -1,0 +1,210 @@
+package statespace
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/stat/combin"
+
+	"github.com/ockham-gp/ockham/internal/cov"
+	"github.com/ockham-gp/ockham/internal/linalg"
+	"github.com/ockham-gp/ockham/internal/simd"
+)
+
+// featureMap is a leaf of finite rank: k(x, x′) = φ(x)·φ(x′).
+type featureMap struct {
+	width int
+	slots []int
+	// fill writes a row for each feature and a column for each x: the values,
+	// or their derivatives in the coordinate of a slot.
+	fill func(dst linalg.Matrix, x []float64, slot int)
+}
+
+// noSlot asks for values rather than derivatives.
+const noSlot = -1
+
+// powers is (z·z′ + offset²)^degree with z = x − center, by the binomial theorem.
+func powers(k *cov.Function, leaf *cov.Term) featureMap {
+	degree, offset, center := leaf.Degree, k.Value(leaf, "offset", 0), 0.0
+	slots := []int{leaf.Slots["offset"][0]}
+	if leaf.Slots["center"] != nil {
+		center, slots = k.Value(leaf, "center", 0), append(slots, leaf.Slots["center"][0])
+	}
+	width := degree + 1
+	if offset == 0 {
+		width = 1
+	}
+	return featureMap{width, slots, func(dst linalg.Matrix, x []float64, slot int) {
+		for j := range width {
+			power, size := degree-j, math.Sqrt(float64(combin.Binomial(degree, j)))*math.Pow(offset, float64(j))
+			if slot == slots[0] {
+				size *= float64(j)
+			} else if slot != noSlot {
+				power, size = power-1, -size*float64(power)
+			}
+			row := dst.Row(j)
+			for i, v := range x {
+				row[i] = size
+				for range power {
+					row[i] *= v - center
+				}
+			}
+		}
+	}}
+}
+
+// gate is the logistic function that switches a kernel on or off.
+func gate(k *cov.Function, leaf *cov.Term) featureMap {
+	at, rate := k.Value(leaf, "at", 0), 1/k.Value(leaf, "width", 0)
+	if leaf.Name == "before" {
+		rate = -rate
+	}
+	slots := []int{leaf.Slots["at"][0], leaf.Slots["width"][0]}
+	return featureMap{1, slots, func(dst linalg.Matrix, x []float64, slot int) {
+		row := dst.Row(0)
+		simd.Affine(row, x, -at, 1)
+		simd.Affine(row, row, 0, -rate)
+		simd.Exp(row, row)
+		for i, e := range row {
+			s := 1 / (1 + e)
+			switch slot {
+			case noSlot:
+				row[i] = s
+			case slots[0]:
+				row[i] = -s * (1 - s) * rate
+			default:
+				row[i] = -s * (1 - s) * rate * (x[i] - at)
+			}
+		}
+	}}
+}
+
+// faintest is the share of a periodic kernel's variance at which a harmonic is
+// dropped. The kernel then errs by less than 1e-7 of its variance.
+const faintest = 1e-10
+
+// harmonics is the periodic kernel as its Fourier series (Solin and Särkkä,
+// 2014): a constant, then a cosine and a sine for each harmonic.
+func harmonics(k *cov.Function, leaf *cov.Term) featureMap {
+	frequency, origin := 1/k.Value(leaf, "period", 0), k.Kernel.Columns[leaf.Columns[0]].Min
+	sizes, slopes := amplitudes(k.Value(leaf, "length", 0))
+	slots := []int{leaf.Slots["period"][0], leaf.Slots["length"][0]}
+	return featureMap{2*len(sizes) - 1, slots, func(dst linalg.Matrix, x []float64, slot int) {
+		size, halfTurns := sizes, dst.Row(0)
+		if slot == slots[1] {
+			size = slopes
+		}
+		for j := 1; j < len(size); j++ {
+			cos, sin := dst.Row(2*j-1), dst.Row(2*j)
+			simd.Affine(halfTurns, x, -origin, 1)
+			simd.Affine(halfTurns, halfTurns, 0, 2*float64(j)*frequency)
+			simd.SinCosPi(sin, cos, halfTurns)
+			simd.Affine(cos, cos, 0, size[j])
+			simd.Affine(sin, sin, 0, size[j])
+			if slot == slots[0] {
+				for i, angle := range halfTurns {
+					cos[i], sin[i] = math.Pi*angle*sin[i], -math.Pi*angle*cos[i]
+				}
+			}
+		}
+		if slot == slots[0] {
+			clear(dst.Row(0))
+		} else {
+			fill(dst.Row(0), size[0])
+		}
+	}}
+}
+
+// amplitudes returns the harmonics' standard deviations, and their derivatives
+// in log length. With z = 1/length², harmonic j has variance q = 2e⁻ᶻIⱼ(z), or
+// half that for j = 0. Its amplitude is (q − faintest)/√q rather than √q, so
+// that it fades out and the evidence has no step where it is dropped.
+func amplitudes(length float64) (sizes, slopes []float64) {
+	z := 1 / (length * length)
+	if z > maxSize*maxSize {
+		return make([]float64, maxSize), nil // too many, and refused by its size
+	}
+	// Bessel functions are stable downwards: ratios[j] = Iⱼ₊₁/Iⱼ.
+	ratios := make([]float64, 20+int(10*math.Sqrt(z)))
+	tail := 0.0 // Σ Iₖ/Iⱼ over k > j
+	for j := len(ratios) - 2; j >= 0; j-- {
+		ratios[j] = 1 / (2*float64(j+1)/z + ratios[j+1])
+		tail = ratios[j] * (1 + tail)
+	}
+	for j, q := 0, 1/(1+2*tail); q > faintest; j++ {
+		logSlope := -2 * (float64(j) + z*(ratios[j]-1))
+		sizes = append(sizes, (q-faintest)/math.Sqrt(q))
+		slopes = append(slopes, (q+faintest)/(2*math.Sqrt(q))*logSlope)
+		if q *= ratios[j]; j == 0 {
+			q *= 2
+		}
+	}
+	return sizes, slopes
+}
+
+func fill(dst []float64, v float64) {
+	for i := range dst {
+		dst[i] = v
+	}
+}
+
+// table evaluates features on a run of points, a row for each feature.
+type table struct {
+	x              []float64
+	values         linalg.Matrix
+	factor, slopes linalg.Matrix // scratch
+}
+
+func newTable(m *model, capacity int) *table {
+	return &table{values: linalg.New(m.rows, capacity), factor: linalg.New(m.rows, capacity), slopes: linalg.New(m.rows, capacity)}
+}
+
+// set evaluates the terms at x. The other rows are left as they were.
+func (f *table) set(terms []term, x []float64) {
+	f.x, f.values.Cols, f.factor.Cols, f.slopes.Cols = x, len(x), len(x), len(x)
+	for i := range terms {
+		f.evaluate(f.values, &terms[i], -1, noSlot)
+	}
+}
+
+// evaluate fills the term's rows of dst, with one of its maps differentiated in
+// a slot unless varied is −1.
+func (f *table) evaluate(dst linalg.Matrix, t *term, varied, slot int) {
+	fill(dst.Row(t.row), t.scale)
+	width := 1
+	for i, m := range t.maps {
+		if i == varied {
+			m.fill(f.factor, f.x, slot)
+		} else {
+			m.fill(f.factor, f.x, noSlot)
+		}
+		for j := m.width - 1; j >= 0; j-- { // downwards, so the sources go last
+			for row := range width {
+				simd.Mul(dst.Row(t.row+j*width+row), dst.Row(t.row+row), f.factor.Row(j))
+			}
+		}
+		width *= m.width
+	}
+}
+
+// contract adds Σ adjoint∘∂values to grad.
+func (f *table) contract(grad []float64, terms []term, adjoint linalg.Matrix) {
+	for i := range terms {
+		t := &terms[i]
+		dot := func(values linalg.Matrix) (sum float64) {
+			for row := t.row; row < t.row+t.width; row++ {
+				sum += simd.Dot(adjoint.Row(row), values.Row(row))
+			}
+			return sum
+		}
+		byScale := dot(f.values)
+		for _, slot := range t.scaleSlots {
+			grad[slot] += byScale
+		}
+		for varied, m := range t.maps {
+			for _, slot := range m.slots {
+				f.evaluate(f.slopes, t, varied, slot)
+				grad[slot] += dot(f.slopes)
+			}
+		}
+	}
+}

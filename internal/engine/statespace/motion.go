@@ -1,0 +1,171 @@
+package statespace
+
+import (
+	"github.com/ockham-gp/ockham/internal/linalg"
+	"github.com/ockham-gp/ockham/internal/simd"
+)
+
+// motion holds the model's transitions across a run of gaps. A is block
+// diagonal: each term's features move alike and apart.
+type motion struct {
+	terms []termMotion
+	decay []float64
+	count int
+}
+
+type termMotion struct {
+	*term
+	spans [][]float64 // by Matérn factor, then by gap
+	steps [][]step
+	a, q  linalg.Matrix // the factors' Kronecker product, a row for each gap
+}
+
+func newMotion(m *model, capacity int) *motion {
+	moves := &motion{decay: make([]float64, capacity)}
+	for i := range m.moving {
+		t := termMotion{term: &m.moving[i]}
+		t.a, t.q = linalg.New(capacity, t.order*t.order), linalg.New(capacity, t.order*t.order)
+		for range t.materns {
+			t.spans, t.steps = append(t.spans, make([]float64, capacity)), append(t.steps, make([]step, capacity))
+		}
+		moves.terms = append(moves.terms, t)
+	}
+	return moves
+}
+
+// set computes each Matérn factor's steps.
+func (m *motion) set(gaps []float64) {
+	m.count = len(gaps)
+	for _, t := range m.terms {
+		for i, factor := range t.materns {
+			factor.steps(t.steps[i], t.spans[i], m.decay, gaps)
+		}
+	}
+}
+
+// combine follows set, and readies the methods below. The Kronecker product of
+// two processes has A = A₁⊗A₂ and Q = Q₁⊗I + (I − Q₁)⊗Q₂.
+func (m *motion) combine() {
+	for _, t := range m.terms {
+		for gap := range m.count {
+			a, q, size := t.a.Row(gap), t.q.Row(gap), 1
+			a[0], q[0] = 1, 0
+			for i, factor := range t.materns {
+				kronecker(a, q, t.order, size, &t.steps[i][gap], factor.order)
+				size *= factor.order
+			}
+		}
+	}
+}
+
+// kronecker grows the size × size corners of a and q by a step of the given
+// order. It works backwards, so an entry is read before it is overwritten.
+func kronecker(a, q []float64, stride, size int, s *step, order int) {
+	for i := size - 1; i >= 0; i-- {
+		for j := size - 1; j >= 0; j-- {
+			oldA, oldQ := a[i*stride+j], q[i*stride+j]
+			kept := -oldQ
+			if i == j {
+				kept++
+			}
+			for k := range order {
+				at, rowA, rowQ := (i*order+k)*stride+j*order, s.a[k].array(), s.q[k].array()
+				for l := range order {
+					a[at+l], q[at+l] = oldA*rowA[l], kept*rowQ[l]
+				}
+				q[at+k] += oldQ
+			}
+		}
+	}
+}
+
+// band returns the rows of a contiguous matrix that hold state i of every one
+// of the term's features.
+func (t *term) band(z linalg.Matrix, i int) []float64 {
+	return z.Data[(t.state+i*t.width)*z.Cols:][:t.width*z.Cols]
+}
+
+// apply sets dst = op(A)·src for one gap.
+func (m *motion) apply(dst, src linalg.Matrix, gap int, op linalg.Op) {
+	for k := range m.terms {
+		t := &m.terms[k]
+		a, down, across := t.a.Row(gap), t.order, 1
+		if op == linalg.Transposed {
+			down, across = 1, t.order
+		}
+		for i := range t.order {
+			out := t.band(dst, i)
+			simd.Affine(out, t.band(src, 0), 0, a[i*down])
+			for j := 1; j < t.order; j++ {
+				simd.Axpy(out, a[i*down+j*across], t.band(src, j))
+			}
+		}
+	}
+}
+
+// sandwich sets dst = [op(A)·P·op(A)ᵀ | op(A)·M] from z = [P | M], which it spoils.
+func (m *motion) sandwich(dst, z linalg.Matrix, gap int, op linalg.Op) {
+	m.apply(dst, z, gap, op)
+	simd.Transpose(z.Data, z.Stride, dst.Data, dst.Stride, z.Rows, z.Rows)
+	m.apply(dst, z, gap, op)
+	// Nothing in the filter damps an asymmetry, so none may start.
+	dst.Cols = dst.Rows
+	dst.Mirror()
+}
+
+// predict is sandwich with the noise Q added.
+func (m *motion) predict(dst, z linalg.Matrix, gap int) {
+	m.sandwich(dst, z, gap, linalg.Plain)
+	for k := range m.terms {
+		t := &m.terms[k]
+		q := t.q.Row(gap)
+		for i := range t.order {
+			for j, noise := range q[i*t.order:][:t.order] {
+				diagonal := t.band(dst, i)[t.state+j*t.width:]
+				for feature := range t.width {
+					diagonal[feature*(dst.Stride+1)] += noise
+				}
+			}
+		}
+	}
+}
+
+// contract adds one gap's share of the gradient in the log lengths, given the
+// predicted P beside the smoothed means, and the adjoint [B | R] there. As a
+// span grows, the means move by F·M and P by FP + PFᵀ − F − Fᵀ; the evidence
+// responds to them by R and by ½(RRᵀ + B).
+func (m *motion) contract(grad []float64, smoothed, adjoint linalg.Matrix, gap int) {
+	for k := range m.terms {
+		t := &m.terms[k]
+		place := t.order
+		for f, factor := range t.materns {
+			place /= factor.order
+			var sum float64
+			for i := range t.order {
+				digit := i / place % factor.order
+				for other, drift := range drifts[factor.order][digit].array() {
+					if drift == 0 {
+						continue
+					}
+					sum += drift * simd.Dot(t.band(adjoint, i), t.band(smoothed, i+(other-digit)*place))
+					if other == digit {
+						sum -= drift * t.trace(adjoint, i)
+					}
+				}
+			}
+			grad[factor.slot] -= t.spans[f][gap] * sum
+		}
+	}
+}
+
+// trace sums the diagonal of RRᵀ + B over a band.
+func (t *term) trace(adjoint linalg.Matrix, i int) (sum float64) {
+	for state := t.state + i*t.width; state < t.state+(i+1)*t.width; state++ {
+		row := adjoint.Row(state)
+		sum += row[state]
+		for _, r := range row[adjoint.Rows:] {
+			sum += r * r
+		}
+	}
+	return sum
+}

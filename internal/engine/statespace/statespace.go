@@ -1,0 +1,186 @@
+// Package statespace is exact Gaussian process regression on one input, in time
+// and memory linear in the number of rows: Särkkä and Solin, Applied Stochastic
+// Differential Equations, chapter 12.
+//
+// A kernel is multiplied out into terms, each a product of Matérn processes and
+// of features (powers, harmonics, switches). So
+//
+//	y = h(x)·state(x) + Φ(x)·weights + noise,
+//
+// where the state moves, and both it and the weights have the prior N(0, I).
+// The weights stay out of the Kalman filter, where a broad prior would cost
+// most of the digits: their features are filtered beside y, and the innovations
+// regressed on one another (de Jong, The diffuse Kalman filter, 1991).
+//
+// The gradient is one backward pass whatever the number of hyperparameters. It
+// replays the filter from checkpoints, a block of rows at a time.
+package statespace
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/ockham-gp/ockham/internal/cov"
+	"github.com/ockham-gp/ockham/internal/engine"
+	"github.com/ockham-gp/ockham/internal/linalg"
+	"github.com/ockham-gp/ockham/internal/simd"
+)
+
+// Engine is the Kalman filter and smoother. It is exact, but for a periodic
+// term, which errs by less than 1e-7 of its variance.
+type Engine struct{}
+
+// longestBlock rows are enough for vector code, and stay in cache.
+const longestBlock = 256
+
+// Memory implements engine.Engine.
+func (Engine) Memory(k *cov.Function, rows engine.Rows) int64 {
+	const perRow = 6 // sorted copies, and the sort
+	n, state := int64(len(rows.Y)), int64(0)
+	if m, err := lower(k); err == nil {
+		state = int64(m.states * (m.states + m.columns()))
+	}
+	return 8 * (perRow*n + state*(2*n/longestBlock+longestBlock))
+}
+
+// Objective implements engine.Engine.
+func (Engine) Objective(rows engine.Rows) engine.Objective {
+	var s *series
+	return func(ctx context.Context, h engine.Hyper, grad []float64) (float64, error) {
+		m, err := lower(h.Kernel)
+		if err != nil {
+			return 0, err
+		}
+		if s == nil {
+			s = newSeries(rows, m.column)
+		}
+		r, err := solve(ctx, m, s, h, longestBlock)
+		if err != nil {
+			return 0, err
+		}
+		if grad != nil {
+			clear(grad)
+			r.backward(ctx, grad, func(b *block, _ linalg.Matrix) {
+				b.contract(grad, r.information)
+				grad[len(grad)-1] += 2 * h.Noise * h.Noise * simd.Sum(b.byVariance)
+			})
+		}
+		return r.evidence, ctx.Err()
+	}
+}
+
+// run is a finished forward pass.
+type run struct {
+	*model
+	series           *series
+	stride           int // rows in a block
+	variance, jitter float64
+	evidence         float64
+	information      information
+	checkpoints      linalg.Matrix // the state before each block, its means whitened
+}
+
+// noiselessJitter is the least jitter where a row has no noise at all, which
+// keeps tied rows from dividing by zero.
+const noiselessJitter = 1e-10
+
+// solve filters with the least jitter that works. Jitter is a share of the mean
+// square of y, not of the prior variance, which a broad mean would inflate.
+func solve(ctx context.Context, m *model, s *series, h engine.Hyper, stride int) (*run, error) {
+	r := &run{model: m, series: s, stride: min(stride, len(s.x))}
+	r.checkpoints = linalg.New((len(s.x)+r.stride-1)/r.stride, len(m.newState().Data))
+	noiseless := h.Noise*h.Noise == 0 && (s.noise == nil || slices.Contains(s.noise, 0))
+	for _, r.jitter = range engine.Jitters {
+		if noiseless && r.jitter < noiselessJitter {
+			continue
+		}
+		if r.variance = h.Noise * h.Noise; r.jitter > 0 {
+			r.variance += r.jitter * s.meanSquare()
+		}
+		if err := r.forward(ctx); !errors.Is(err, engine.ErrNumerical) {
+			return r, err
+		}
+	}
+	return nil, engine.ErrNumerical
+}
+
+// meanSquare is that of y, or 1 if y is all zeros and so has no unit.
+func (s *series) meanSquare() float64 {
+	if sum := simd.Dot(s.y, s.y); sum > 0 {
+		return sum / float64(len(s.y))
+	}
+	return 1
+}
+
+func (r *run) newFilter() (*block, filter) {
+	b := newBlock(r.model, r.stride)
+	if r.isSmall() {
+		return b, newSmall(b)
+	}
+	return b, newGeneral(b)
+}
+
+func (r *run) load(b *block, index int) {
+	b.load(r.series, index*r.stride, min(len(r.series.x), (index+1)*r.stride), r.variance)
+}
+
+func (r *run) forward(ctx context.Context) error {
+	b, f := r.newFilter()
+	state := r.newState()
+	for i := range r.states {
+		state.Set(i, i, 1)
+	}
+	r.information = newInformation(r.weights)
+	var logPrecision float64
+	for index := range r.checkpoints.Rows {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		copy(r.checkpoints.Row(index), state.Data)
+		r.load(b, index)
+		f.forward(state, false)
+		root := b.precision
+		simd.Sqrt(root, root)
+		for j := range r.columns() {
+			simd.Mul(b.innovations.Row(j), b.innovations.Row(j), root)
+		}
+		r.information.absorb(b.innovations)
+		simd.Log(root, root)
+		if logPrecision += 2 * simd.Sum(root); math.IsNaN(logPrecision) {
+			return engine.ErrNumerical
+		}
+	}
+	r.evidence = (logPrecision - r.information.cost() - float64(len(r.series.x))*math.Log(2*math.Pi)) / 2
+	if math.IsNaN(r.evidence) || math.IsInf(r.evidence, 0) {
+		return engine.ErrNumerical
+	}
+	for index := range r.checkpoints.Rows {
+		state.Data = r.checkpoints.Row(index)
+		for i := range r.states {
+			r.information.whiten(columnOf(state.Row(i)[r.states:]))
+		}
+	}
+	return nil
+}
+
+// rewind loads a block with its columns whitened, and the state before it.
+func (r *run) rewind(b *block, index int, state linalg.Matrix) {
+	r.load(b, index)
+	r.information.whiten(r.filtered(b.table.values))
+	copy(state.Data, r.checkpoints.Row(index))
+}
+
+// backward smooths from the last block to the first, and shows each to visit
+// with the adjoint that it leaves for the one before.
+func (r *run) backward(ctx context.Context, grad []float64, visit func(b *block, adjoint linalg.Matrix)) {
+	b, f := r.newFilter()
+	state, adjoint := r.newState(), r.newState()
+	for index := r.checkpoints.Rows - 1; index >= 0 && ctx.Err() == nil; index-- {
+		r.rewind(b, index, state)
+		f.forward(state, true)
+		f.backward(adjoint, grad)
+		visit(b, adjoint)
+	}
+}

@@ -1,0 +1,164 @@
+package statespace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ockham-gp/ockham/internal/engine"
+	et "github.com/ockham-gp/ockham/internal/engine/enginetest"
+	"github.com/ockham-gp/ockham/internal/engine/exact"
+	"github.com/ockham-gp/ockham/internal/frame"
+	"github.com/ockham-gp/ockham/internal/linalg"
+)
+
+var kernels = []string{
+	"matern12(length=0.7, scale=1.3)",
+	"matern32(length=0.7, scale=1.3)",
+	"matern52(length=0.7, scale=1.3)",
+	"matern52(length=0.001, scale=1.3)",
+	"matern32(length=2) + constant(scale=3) + linear(offset=0.5, center=1, scale=0.4) + white(scale=0.1)",
+	"matern52(length=2) * after(at=2, width=0.4)",
+	"matern52(length=1, scale=1.1) + matern12(length=3, scale=0.3) + constant(scale=2)",
+	"matern32(length=4) * matern52(length=2, scale=1.2) * matern12(length=9)",
+	"matern32(length=6, scale=1.2) * periodic(period=1.7, length=1.2)",
+	"periodic(period=3, length=0.6) + polynomial(degree=3, offset=2, scale=0.01)",
+	"(matern12(length=2) + white(scale=0.2)) * (linear(offset=0, center=2, scale=0.5) + before(at=3, width=0.3, scale=0.7))",
+	"constant(scale=2)",
+	"white(scale=0.5)",
+}
+
+// awkward rows are unsorted, with ties and with noise of their own.
+func awkward(n int) engine.Rows {
+	rows := et.Rows(n, 1, 1)
+	for i := range n {
+		if i%7 == 3 {
+			rows.X[0][i] = rows.X[0][i/2]
+		}
+		rows.Noise = append(rows.Noise, 0.01*float64(i%5))
+	}
+	return rows
+}
+
+// points lie before, among, on and after the rows, and repeat.
+func points(rows engine.Rows) frame.Points {
+	return et.Rows(9, 1, 2).X.Join(frame.Points{{7, -1, rows.X[0][0], -0.5, 2.5, 2.5, 2.5001, 5.2, slices.Max(rows.X[0])}})
+}
+
+func TestEqualsTheDenseModel(t *testing.T) {
+	for _, kernel := range kernels {
+		tolerance := 1e-9
+		if strings.Contains(kernel, "periodic") {
+			tolerance = 1e-6
+		}
+		for _, n := range []int{1, 2, 32, longestBlock + 1} {
+			t.Run(fmt.Sprint(kernel, n), func(t *testing.T) {
+				rows := awkward(n)
+				et.CheckDense(t, Engine{}, et.Hyper(t, kernel, rows.X, 0.3), rows, points(rows), tolerance)
+			})
+		}
+	}
+}
+
+func TestGradients(t *testing.T) {
+	rows := awkward(longestBlock + 30)
+	for _, kernel := range kernels {
+		t.Run(kernel, func(t *testing.T) {
+			et.CheckGradient(t, Engine{}.Objective(rows), et.Hyper(t, kernel, rows.X, 0.3), 2e-6)
+		})
+	}
+}
+
+func TestRepeatable(t *testing.T) {
+	rows := awkward(300)
+	for _, kernel := range []string{kernels[4], kernels[6]} {
+		et.CheckRepeatable(t, Engine{}, et.Hyper(t, kernel, rows.X, 0.3), rows, et.Rows(2100, 1, 2).X)
+	}
+}
+
+func condition(t *testing.T, e engine.Engine, kernel string, rows engine.Rows, noise float64) engine.Posterior {
+	t.Helper()
+	p, err := e.Condition(t.Context(), et.Hyper(t, kernel, rows.X, noise), rows)
+	et.Must(t, err)
+	return p
+}
+
+func TestPartsAndLeaveOneOutEqualTheExactEngine(t *testing.T) {
+	const kernel = "matern52(length=1) + matern12(length=3) * linear(scale=0.1) + constant(scale=2) + white(scale=0.1)"
+	rows := awkward(70)
+	x := points(rows)
+	answers := func(e engine.Engine) (all []float64) {
+		p := condition(t, e, kernel, rows, 0.3)
+		for _, summands := range [][]int{{0}, {1}, {2}, {3}, {0, 2}} {
+			part := linalg.New(2, x.Len())
+			p.(engine.Additive).Part(t.Context(), summands, x, part.Row(0), part.Row(1))
+			all = append(all, part.Data...)
+		}
+		left := linalg.New(2, len(rows.Y))
+		p.(engine.LeaveOneOut).LeaveOneOut(t.Context(), left.Row(0), left.Row(1))
+		return append(all, left.Data...)
+	}
+	et.Near(t, "answers", answers(Engine{}), answers(exact.Engine{}), 1e-9)
+}
+
+func TestPeriodicMeetsItsTolerance(t *testing.T) {
+	for _, length := range []float64{0.04, 0.2, 1, 5, 1e3, 1e100} {
+		sizes, _ := amplitudes(length)
+		for u := 0.0; u < 0.5; u += 0.004 {
+			var got float64
+			for j, size := range sizes {
+				got += size * size * math.Cos(2*math.Pi*float64(j)*u)
+			}
+			if want := math.Exp(-2 * math.Pow(math.Sin(math.Pi*u)/length, 2)); math.Abs(got-want) > 1e-7 {
+				t.Fatalf("length %g at %g: %g, want %g", length, u, got, want)
+			}
+		}
+	}
+}
+
+func TestRefusalsNameTheTerm(t *testing.T) {
+	for kernel, want := range map[string]string{
+		"matern32(on=[x1]) + constant * rbf(on=[x1])": "rbf has no state-space form",
+		"matern32(on=[x1]) + linear(on=[x2])":         "linear reads x2 as well as x1",
+		"periodic(length=1e-9, on=[x1])":              "more than 400 states",
+	} {
+		if _, err := Size(et.Hyper(t, kernel, et.Rows(9, 2, 1).X, 1).Kernel); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", kernel, err, want)
+		}
+	}
+	size, err := Size(et.Hyper(t, "matern52(on=[x2]) * linear(on=[x2]) + constant", et.Rows(9, 2, 1).X, 1).Kernel)
+	if size != 7 || err != nil {
+		t.Errorf("got %d, %v; want 7", size, err)
+	}
+}
+
+func TestCancelled(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	rows := awkward(30)
+	if _, err := (Engine{}).Condition(ctx, et.Hyper(t, "matern12", rows.X, 0.1), rows); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v, want the context's error", err)
+	}
+}
+
+func BenchmarkObjective(b *testing.B) {
+	const n = 100_000
+	rows := et.Rows(n, 1, 1)
+	slices.Sort(rows.X[0])
+	for _, kernel := range []string{kernels[1], kernels[2], kernels[4], kernels[6], kernels[8]} {
+		h, objective := et.Hyper(b, kernel, rows.X, 0.3), Engine{}.Objective(rows)
+		for _, grad := range [][]float64{nil, make([]float64, len(h.Kernel.Theta)+1)} {
+			b.Run(fmt.Sprintf("%s/gradient=%t", kernel, grad != nil), func(b *testing.B) {
+				for b.Loop() {
+					_, err := objective(b.Context(), h, grad)
+					et.Must(b, err)
+				}
+				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*n), "ns/row")
+			})
+		}
+	}
+}
