@@ -1,0 +1,61 @@
+package search
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// leastWeight, relative to the best model's, is worth conditioning a model for.
+const leastWeight = 0.03
+
+// temperature divides the scores before they become weights. No candidate is
+// the truth, and between wrong models the difference in evidence strays from
+// its expectation as the root of the number of rows.
+func (s *searcher) temperature() float64 {
+	return max(1, math.Sqrt(float64(len(s.targets[0].rows.Y)))/3)
+}
+
+// finalists are the best model of each outlook, as far as they earn a weight.
+// Without that rule, near copies of the winner would crowd out its rivals.
+func (s *searcher) finalists() []*model {
+	most := 8
+	if len(s.all[0].rows.Y) > comparedRows {
+		most = 3
+	}
+	// Where nothing beats a bare level there is no structure to disagree about.
+	if len(s.pool[0].parts) == 0 && len(s.all[0].rows.Y) >= 30 {
+		most = 1
+	}
+	var chosen []*model
+	for _, m := range s.pool {
+		rival := !slices.ContainsFunc(chosen, func(c *model) bool { return c.outlook() == m.outlook() })
+		if rival && len(chosen) < most && s.weight(m) >= leastWeight {
+			chosen = append(chosen, m)
+		}
+	}
+	return chosen
+}
+
+// weight is relative to the best model's.
+func (s *searcher) weight(m *model) float64 {
+	return math.Exp((m.score - s.pool[0].score) / s.temperature())
+}
+
+// candidates writes out the pool in the data's own units.
+func (s *searcher) candidates() []Candidate {
+	finalists, weights := s.finalists(), make([]float64, len(s.pool))
+	for i, m := range s.pool {
+		if slices.Contains(finalists, m) {
+			weights[i] = s.weight(m)
+		}
+	}
+	total := floats.Sum(weights)
+	candidates := make([]Candidate, len(s.pool))
+	for i, m := range s.pool {
+		candidates[i] = s.targets[m.scale].candidate(m)
+		candidates[i].Weight = weights[i] / total
+	}
+	return candidates
+}

@@ -1,0 +1,112 @@
+package search
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ockham-gp/ockham/internal/cov"
+	"github.com/ockham-gp/ockham/internal/param"
+)
+
+// role is what a part is for.
+type role int
+
+const (
+	trend     role = iota // decides where a forecast goes in the long run
+	variation             // comes and goes
+	season
+	change
+)
+
+// part is one summand of a model, for a target of unit spread.
+type part struct {
+	role role
+	name string // equal for parts that differ only in their values
+	// tree holds the priors. Its first leaf carries the scale.
+	tree cov.Tree
+	// values start the leading slots of tree, and the priors' medians the rest.
+	values []float64
+	// surcharge, in nats, is for having picked a period or a place out of many.
+	surcharge float64
+	cycle     cycle // of a season
+}
+
+// from returns the part started at the first count of another's values.
+func (p part) from(other part, count int) part {
+	p.values = other.values[:min(count, len(other.values))]
+	return p
+}
+
+// model is a level, a sum of parts and noise. The fields below noise are set by
+// fitting.
+type model struct {
+	parts []part
+	scale int     // which of the searcher's targets it models
+	noise float64 // 0 until fitted
+
+	kernel          *cov.Kernel
+	theta           []float64
+	evidence, score float64
+	converged       bool
+	expanded        bool // its neighbours have been tried
+}
+
+// with returns an unfitted relative of the model.
+func (m *model) with(parts []part, scale int) *model {
+	parts = slices.Clone(parts)
+	slices.SortStableFunc(parts, func(a, b part) int { return int(a.role - b.role) })
+	return &model{parts: parts, scale: scale, noise: m.noise}
+}
+
+// key is equal for models that differ only in their values.
+func (m *model) key() string { return m.names(func(part) bool { return true }) }
+
+// outlook is equal for models that agree on what happens far from the data.
+func (m *model) outlook() string { return m.names(func(p part) bool { return p.role == trend }) }
+
+func (m *model) names(include func(part) bool) string {
+	var names []string
+	for _, p := range m.parts {
+		if include(p) {
+			names = append(names, p.name)
+		}
+	}
+	slices.Sort(names)
+	return fmt.Sprint(m.scale, " ", strings.Join(names, " + "))
+}
+
+// find returns the place of the named part, or −1.
+func (m *model) find(name string) int {
+	return slices.IndexFunc(m.parts, func(p part) bool { return p.name == name })
+}
+
+// having returns the parts with the given role.
+func (m *model) having(r role) []part {
+	return slices.DeleteFunc(slices.Clone(m.parts), func(p part) bool { return p.role != r })
+}
+
+// lacking returns the parts with any other role.
+func (m *model) lacking(r role) []part {
+	return slices.DeleteFunc(slices.Clone(m.parts), func(p part) bool { return p.role == r })
+}
+
+// plus returns the parts with more.
+func (m *model) plus(more ...part) []part { return slices.Concat(m.parts, more) }
+
+// replacing returns the parts with others, or none, in place of the i'th.
+func (m *model) replacing(i int, others ...part) []part {
+	return slices.Concat(m.parts[:i], others, m.parts[i+1:])
+}
+
+func fixed(v float64) param.Value { return param.Value{Kind: param.Fixed, Number: v} }
+
+// near is a log-normal prior: about the median, give or take a factor of e^sigma.
+func near(median, sigma float64) param.Value {
+	return param.Value{Kind: param.Believe, Prior: param.Prior{Family: param.LogNormal, A: median, B: sigma}}
+}
+
+// around is a normal prior, for a place on an axis.
+func around(mean, sd float64) param.Value {
+	return param.Value{Kind: param.Believe, Prior: param.Prior{Family: param.Normal, A: mean, B: sd}}
+}

@@ -1,0 +1,150 @@
+package search
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/ockham-gp/ockham/internal/cov"
+	"github.com/ockham-gp/ockham/internal/frame"
+	"github.com/ockham-gp/ockham/internal/param"
+	"github.com/ockham-gp/ockham/internal/periodogram"
+)
+
+// axis is a numeric input along which cycles are sought.
+type axis struct {
+	periodogram.Sampling
+	column frame.Column
+	on     []string // names the column, where there are others
+}
+
+func newAxis(column frame.Column, ascending []float64) axis {
+	return axis{Sampling: periodogram.SamplingOf(ascending), column: column}
+}
+
+// cycle is a period worth trying.
+type cycle struct {
+	name      string
+	period    float64
+	exact     bool // customary, and so not tuned
+	surcharge float64
+
+	// From its axis:
+	on                    []string
+	first, span, shortest float64
+}
+
+// customary returns a cycle that needs no tuning.
+func (a axis) customary(period float64) cycle {
+	return cycle{
+		name: fmt.Sprintf("%s %.6g", a.column.Name, period/a.Step), period: period, exact: true,
+		on: a.on, first: a.column.Min, span: a.Span, shortest: 2 * a.Step,
+	}
+}
+
+// found returns a cycle that the periodogram chose. It is charged the logarithm
+// of the number of frequencies that it was chosen from, under a prior that is
+// uniform in log period.
+func (a axis) found(period float64) cycle {
+	c, turns := a.customary(period), a.Span/period
+	c.name, c.exact = fmt.Sprintf("%s ~%.0f", a.column.Name, 2*turns), false
+	c.surcharge = math.Log(max(1, 2*turns*math.Log(a.Span/a.Step)))
+	return c
+}
+
+// hasHarmonic reports whether the other cycle fits a whole number of times in c.
+func (c cycle) hasHarmonic(other cycle) bool {
+	multiple := math.Round(c.period / other.period)
+	return multiple >= 2 && multiple <= 6 && periodogram.Alike(c.period/multiple, other.period, c.span)
+}
+
+// customaryPeriods are the year, week and day of a date column. Plain numbers on
+// a grid may be quarters, months, working days, days, weeks, hours or half hours,
+// whatever their units, so there the same seasons are counted in steps.
+func (a axis) customaryPeriods() []float64 {
+	var periods []float64
+	switch {
+	case a.column.Calendar != nil:
+		periods = []float64{1, 7 * param.Day, param.Day}
+	case a.Grid:
+		const days = 1 / param.Day
+		for _, steps := range []float64{12, 4, 7, 24, 5, days / 7, days, 24 * 7, 48, 48 * 7, 24 * days} {
+			periods = append(periods, steps*a.Step)
+		}
+	}
+	return slices.DeleteFunc(periods, func(p float64) bool { return p < 1.99*a.Step || 1.5*p > a.Span })
+}
+
+// suggest returns at most count cycles, the most promising first. A customary
+// period stands in for a peak beside it. One that a calendar gives is worth
+// trying however faint, for a short series has no spectrum to speak of.
+func (a axis) suggest(spectrum periodogram.Spectrum, count int) []cycle {
+	type suggestion struct {
+		cycle
+		promise float64
+	}
+	const customaryBonus = 2
+	var suggestions []suggestion
+	for i, period := range a.customaryPeriods() {
+		c, strength := a.customary(period), spectrum.Strength(period)
+		if a.column.Calendar == nil {
+			c.surcharge = 1 // the steps might be anything
+		}
+		if likely := a.column.Calendar != nil || i < 2; likely || strength > customaryBonus {
+			suggestions = append(suggestions, suggestion{c, 1.2*strength + customaryBonus})
+		}
+	}
+	for _, peak := range spectrum.Peaks(count) {
+		c := a.found(peak.Period)
+		covered := slices.ContainsFunc(suggestions, func(s suggestion) bool { return periodogram.Alike(s.period, c.period, a.Span) })
+		if promise := peak.Strength - c.surcharge; promise > 0 && !covered {
+			suggestions = append(suggestions, suggestion{c, promise})
+		}
+	}
+	slices.SortStableFunc(suggestions, func(a, b suggestion) int { return cmp.Compare(b.promise, a.promise) })
+	cycles := make([]cycle, min(count, len(suggestions)))
+	for i := range cycles {
+		cycles[i] = suggestions[i].cycle
+	}
+	return cycles
+}
+
+// PeriodStarts returns values of a kernel's θ, the most promising first, in
+// which each period that the user left out comes from the periodogram of y or
+// from the calendar. Periods on one column are given different values. It
+// returns nil if no period was left out, or if nothing suggests one.
+func PeriodStarts(k *cov.Kernel, f frame.Frame, y []float64) [][]float64 {
+	const suggested = 5
+	open := map[int][]int{} // slots by column
+	for i, slot := range k.Slots {
+		if slot.Role == param.Period && !slot.Given && !slot.Fixed && slot.Column >= 0 {
+			open[slot.Column] = append(open[slot.Column], i)
+		}
+	}
+	var starts [][]float64
+	for d, column := range f.Columns {
+		if open[d] == nil {
+			continue
+		}
+		order := ascending(f.X[d])
+		x := frame.Pick(f.X[d], order)
+		cycles := newAxis(column, x).suggest(periodogram.New(x, frame.Pick(y, order)), suggested)
+		if len(cycles) == 0 {
+			continue
+		}
+		for starts == nil || len(starts) < len(cycles) {
+			starts = append(starts, param.Starts(k.Slots))
+		}
+		for rank, theta := range starts {
+			for j, i := range open[d] {
+				// All but the last keep the best cycles, and the last tries the rest.
+				if j == len(open[d])-1 {
+					j += rank
+				}
+				theta[i] = min(max(cycles[j%len(cycles)].period, k.Slots[i].Lower), k.Slots[i].Upper)
+			}
+		}
+	}
+	return starts
+}

@@ -1,0 +1,316 @@
+// Package search chooses kernels by their evidence.
+//
+// A model is a level, a sum of parts and noise, on y or on log y. Each part has
+// a meaning (a straight line, a random walk, a season, a change point) and
+// priors in units of the data's own span and spread. The search climbs from
+// model to neighbouring model, a part at a time, each fit starting from its
+// parent's values.
+//
+// Evidence rewards predicting the next point, and says little about the far
+// future. So the search ends by refitting its winner under each outlook for the
+// trend, and the answer is an average of those with tempered weights.
+package search
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/ockham-gp/ockham/internal/cov"
+	"github.com/ockham-gp/ockham/internal/engine"
+	"github.com/ockham-gp/ockham/internal/frame"
+	"github.com/ockham-gp/ockham/internal/optim"
+	"github.com/ockham-gp/ockham/internal/par"
+	"github.com/ockham-gp/ockham/internal/param"
+)
+
+// LogMode tells whether to model log y.
+type LogMode int
+
+// The modes.
+const (
+	// Consider lets log y compete where every y is positive, unless a noise or
+	// known variances were given, since those are in y's own units.
+	Consider LogMode = iota
+	Never
+	// Always takes Settings.Noise to be that of log y, and divides each known
+	// variance by y².
+	Always
+)
+
+// DefaultBudget is the Budget that zero stands for.
+const DefaultBudget = 160
+
+// Settings steer a search. The zero value works.
+type Settings struct {
+	// Budget is the most candidate kernels to fit. The search stops sooner when
+	// no neighbour of its best models is better.
+	Budget int
+	// Seed chooses the rows that large data is explored on.
+	Seed uint64
+	Log  LogMode
+	// Noise is the user's standard deviation of the noise; zero has it fitted.
+	Noise param.Value
+	// Engine chooses the engine for the last fits, on all the rows, where there
+	// are more than 1,200. Nil is exact. Beyond 3,000 rows a series is given only
+	// terms that have a state-space form.
+	Engine func(k *cov.Kernel, rows int) engine.Engine
+	// Progress, if set, is told of the budget spent, by one goroutine at a time.
+	Progress func(done, total int)
+}
+
+// Candidate is a fitted model.
+type Candidate struct {
+	Kernel cov.Tree // with every value written
+	Noise  float64
+	Log    bool    // the process models log y
+	Offset float64 // subtracted from y, or from log y, before the process
+	// LogEvidence is that of y in its own units, the Jacobian of a log included.
+	LogEvidence float64
+	// Score is LogEvidence with the log prior, less a penalty for parameters.
+	Score float64
+	// Weight is the share in the average, and 0 for an also-ran.
+	Weight    float64
+	Converged bool
+}
+
+// The sizes at which the search changes its method.
+const (
+	exploredRows = 400  // most of the budget is spent on this many rows
+	comparedRows = 1200 // and the rest on this many
+	denseRows    = 3000 // more need a kernel that a linear-time engine takes
+)
+
+// grammar proposes models for one kind of data.
+type grammar interface {
+	// sample chooses count of the rows, which are fewer than all.
+	sample(count int, seed uint64) []int
+	// seeds are the models to start from, the most useful first.
+	seeds() [][]part
+	// neighbours differ from a fitted model by about one part.
+	neighbours(ctx context.Context, m *model, t *target) [][]part
+	// outlooks agree with a fitted model on the data and differ beyond it.
+	outlooks(m *model) [][]part
+}
+
+// Search returns the models that it fitted, the best first. The weights add up
+// to 1. The result depends neither on the number of cores nor, beyond rounding,
+// on the units of the data. Past 1,200 rows the cost is that of a few fits by
+// Settings.Engine, and only the models with weight are returned.
+func Search(ctx context.Context, f frame.Frame, y, knownVariance []float64, settings Settings) ([]Candidate, error) {
+	if err := settings.check(y); err != nil {
+		return nil, err
+	}
+	s := newSearcher(f, y, knownVariance, settings)
+	n := len(y)
+	if err := s.explore(ctx); err != nil {
+		return nil, err
+	}
+	if err := s.compare(ctx); err != nil {
+		return nil, err
+	}
+	finalists := s.finalists()
+	if n > comparedRows {
+		s.use(n)
+	}
+	if err := s.polish(ctx, finalists); err != nil {
+		return nil, err
+	}
+	s.report(s.Budget)
+	return s.candidates(), nil
+}
+
+func (s Settings) check(y []float64) error {
+	switch i := slices.IndexFunc(y, func(v float64) bool { return v <= 0 }); {
+	case len(y) == 0:
+		return errors.New("a kernel search needs at least one row")
+	case s.Budget < 0:
+		return fmt.Errorf("the search's budget is %d; give the most kernels to try, or 0 for %d", s.Budget, DefaultBudget)
+	case s.Log == Always && i >= 0:
+		return fmt.Errorf("the target is %g in row %d and has no logarithm; model it without one", y[i], i+1)
+	}
+	return nil
+}
+
+// searcher is the state of one search.
+type searcher struct {
+	Settings
+	grammar
+	all     []*target // y, log y or both, on every row
+	targets []*target // the same on the rows in use
+	pool    []*model  // fitted on those rows, the best first
+	tried   map[string]bool
+	spent   int
+}
+
+func newSearcher(f frame.Frame, y, knownVariance []float64, settings Settings) *searcher {
+	s := &searcher{Settings: settings}
+	s.Budget = cmp.Or(s.Budget, DefaultBudget)
+	rows := engine.Rows{X: f.X, Y: y, Noise: knownVariance}
+	isSeries := len(f.Columns) == 1 && !f.Columns[0].IsCategory()
+	if isSeries {
+		rows = rows.Pick(ascending(f.X[0]))
+	}
+	if s.Log != Always {
+		s.all = append(s.all, newTarget(f.Columns, rows, false, s.Noise))
+	}
+	if s.Log == Always || s.Log == Consider && !s.Noise.Given() && knownVariance == nil && logMatters(y) {
+		s.all = append(s.all, newTarget(f.Columns, rows, true, s.Noise))
+	}
+	if isSeries {
+		s.grammar = newSeries(f.Columns[0], s.all[len(s.all)-1].rows)
+	} else {
+		s.grammar = table{f}
+	}
+	return s
+}
+
+// use changes to count of the rows. Scores on other rows no longer compare.
+func (s *searcher) use(count int) {
+	s.targets, s.pool, s.tried = slices.Clone(s.all), nil, map[string]bool{}
+	if count < len(s.all[0].rows.Y) {
+		rows := s.sample(count, s.Seed)
+		for i, t := range s.all {
+			s.targets[i] = t.pick(rows)
+		}
+	}
+}
+
+// explore spends the first part of the budget, on few rows.
+func (s *searcher) explore(ctx context.Context) error {
+	s.use(exploredRows)
+	var proposals []*model
+	for _, parts := range s.seeds() {
+		for scale := range s.targets {
+			proposals = append(proposals, &model{parts: parts, scale: scale})
+		}
+	}
+	limit := max(1, s.Budget*7/10)
+	if err := s.try(ctx, proposals, limit); err != nil {
+		return err
+	}
+	return s.climb(ctx, limit)
+}
+
+// compare moves to more rows, if there are more, and fits the outlooks.
+func (s *searcher) compare(ctx context.Context) error {
+	const carried, furtherTries = 3, 16
+	if len(s.all[0].rows.Y) > exploredRows {
+		leaders := s.pool[:min(carried, len(s.pool))]
+		s.use(comparedRows)
+		if err := s.fitAll(ctx, leaders, screening); err != nil {
+			return err
+		}
+		if err := s.climb(ctx, min(s.spent+furtherTries, s.Budget*85/100)); err != nil {
+			return err
+		}
+	}
+	var proposals []*model
+	for _, parts := range s.outlooks(s.pool[0]) {
+		for scale := range s.targets {
+			if s.contends(scale) {
+				proposals = append(proposals, s.pool[0].with(parts, scale))
+			}
+		}
+	}
+	return s.try(ctx, proposals, s.Budget)
+}
+
+// contends reports whether some model of a target is near enough to the best
+// to earn a weight.
+func (s *searcher) contends(scale int) bool {
+	i := slices.IndexFunc(s.pool, func(m *model) bool { return m.scale == scale })
+	return i < 0 || s.pool[0].score-s.pool[i].score < -math.Log(leastWeight)*s.temperature()
+}
+
+// climb tries the neighbours of the best model until it stays the best, and
+// then those of a close second.
+func (s *searcher) climb(ctx context.Context, limit int) error {
+	const closeBehind = 3
+	for s.spent < limit {
+		i := slices.IndexFunc(s.pool[:min(2, len(s.pool))], func(m *model) bool { return !m.expanded })
+		if i < 0 || s.pool[i].score < s.pool[0].score-closeBehind {
+			break
+		}
+		parent := s.pool[i]
+		parent.expanded = true
+		var proposals []*model
+		for scale := range s.targets {
+			proposals = append(proposals, parent.with(parent.parts, scale))
+		}
+		for _, parts := range s.neighbours(ctx, parent, s.targets[parent.scale]) {
+			proposals = append(proposals, parent.with(parts, parent.scale))
+		}
+		if err := s.try(ctx, proposals, limit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// try fits those proposals that are new, until limit is spent.
+func (s *searcher) try(ctx context.Context, proposals []*model, limit int) error {
+	var fresh []*model
+	for _, m := range proposals {
+		if s.spent < limit && !s.tried[m.key()] {
+			s.tried[m.key()] = true
+			s.spent++
+			fresh = append(fresh, m)
+		}
+	}
+	defer s.report(s.spent)
+	return s.fitAll(ctx, fresh, screening)
+}
+
+// screening is enough to rank models, whose scores differ by whole nats.
+var screening = optim.Settings{MaxEvaluations: 24, Tolerance: 0.1}
+
+// polish fits the finalists to convergence, or on very many rows for as long as
+// is reasonable.
+func (s *searcher) polish(ctx context.Context, finalists []*model) error {
+	const mostEvaluations, rowEvaluations = 60, 100_000
+	s.pool = slices.DeleteFunc(s.pool, func(m *model) bool { return slices.Contains(finalists, m) })
+	evaluations := min(mostEvaluations, max(1, rowEvaluations/len(s.targets[0].rows.Y)))
+	return s.fitAll(ctx, finalists, optim.Settings{MaxEvaluations: evaluations, Tolerance: 0.02})
+}
+
+// fitAll fits models side by side and adds them to the pool. One that double
+// precision cannot hold is left out.
+func (s *searcher) fitAll(ctx context.Context, models []*model, effort optim.Settings) error {
+	fitted, failures := make([]*model, len(models)), make([]error, len(models))
+	par.For(ctx, len(models), func(i int) {
+		fitted[i], failures[i] = s.targets[models[i].scale].fit(ctx, models[i], s.Engine, effort)
+	})
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	for i, err := range failures {
+		s.tried[models[i].key()] = true
+		if err == nil {
+			s.pool = append(s.pool, fitted[i])
+		} else if !errors.Is(err, engine.ErrNumerical) {
+			return err
+		}
+	}
+	if len(s.pool) == 0 {
+		return fmt.Errorf("no kernel fits: %w; allow more noise", engine.ErrNumerical)
+	}
+	slices.SortStableFunc(s.pool, func(a, b *model) int { return cmp.Compare(b.score, a.score) })
+	return nil
+}
+
+func (s *searcher) report(done int) {
+	if s.Progress != nil {
+		s.Progress(done, s.Budget)
+	}
+}
+
+// ascending returns the row numbers in order of x.
+func ascending(x []float64) []int {
+	order := frame.Spaced(len(x), len(x))
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(x[a], x[b]) })
+	return order
+}

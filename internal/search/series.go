@@ -1,0 +1,194 @@
+package search
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/ockham-gp/ockham/internal/engine"
+	"github.com/ockham-gp/ockham/internal/frame"
+	"github.com/ockham-gp/ockham/internal/periodogram"
+)
+
+// series is the grammar of one numeric input, whose rows are in ascending order.
+type series struct {
+	axis
+	rows int
+	// cycles were suggested by all the rows, before any model was fitted.
+	cycles []cycle
+}
+
+// The most parts of each role that a model of a series may have.
+const (
+	mostVariations = 2
+	mostSeasons    = 3
+	mostChanges    = 2
+)
+
+func newSeries(column frame.Column, rows engine.Rows) *series {
+	g := &series{axis: newAxis(column, rows.X[0]), rows: len(rows.Y)}
+	g.cycles = g.suggest(periodogram.New(rows.X[0], rows.Y), 3)
+	return g
+}
+
+// sample keeps the latest rows, which bear most on a forecast and show the
+// shortest scales, and reaches back over the rest ever more thinly. Drawing at
+// random there keeps a regular stride from making aliases.
+func (g *series) sample(count int, seed uint64) []int {
+	random := rand.New(rand.NewPCG(seed, uint64(count)))
+	recent := count * 2 / 5
+	rows, age := make([]int, count), 0
+	for i := range rows {
+		next := i + 1
+		if i >= recent {
+			u := float64(next-recent) / float64(count-recent)
+			next += int(math.Round(float64(g.rows-count) * u * math.Sqrt(u)))
+		}
+		rows[count-1-i] = g.rows - 1 - age - random.IntN(next-age)
+		age = next
+	}
+	return rows
+}
+
+func (g *series) seeds() [][]part {
+	if g.Span == 0 {
+		return [][]part{nil}
+	}
+	backbone := []part{g.line(), g.walk()}
+	var seeds [][]part
+	for _, c := range g.cycles {
+		seeds = append(seeds, append(slices.Clone(backbone), seasonal(c, steady)))
+	}
+	// A small budget is best spent on the likeliest season, and then on none.
+	return slices.Insert(seeds, min(1, len(seeds)), backbone, nil, []part{g.wiggle("matern32")})
+}
+
+func (g *series) neighbours(ctx context.Context, m *model, t *target) [][]part {
+	if g.Span == 0 {
+		return nil
+	}
+	misfit := t.misfit(ctx, m)
+	return slices.Concat(g.newSeasons(m, misfit), g.otherSeasons(m), g.otherTrends(m), g.variations(m), g.changes(m, misfit), removals(m))
+}
+
+func removals(m *model) (proposals [][]part) {
+	for i := range m.parts {
+		proposals = append(proposals, m.replacing(i))
+	}
+	return proposals
+}
+
+// newSeasons adds the cycles that are left in the model's errors, and those
+// that only all the rows can show.
+func (g *series) newSeasons(m *model, misfit *misfit) (proposals [][]part) {
+	const mostProposed = 3
+	present := m.having(season)
+	if len(present) >= mostSeasons || misfit == nil {
+		return nil
+	}
+	cycles := g.suggest(periodogram.New(misfit.x, misfit.errors), 3)
+	if len(misfit.x) < g.rows {
+		cycles = slices.Concat(g.cycles, cycles)
+	}
+	for _, c := range cycles {
+		known := slices.ContainsFunc(present, func(p part) bool { return periodogram.Alike(p.cycle.period, c.period, g.Span) })
+		if known || len(proposals) == mostProposed {
+			continue
+		}
+		p := seasonal(c, steady)
+		if !c.exact { // nothing but a calendar keeps a cycle in step for long
+			p = seasonal(c, drifting)
+		}
+		present = append(present, p)
+		// The new cycle may have an old one among its harmonics.
+		proposals = append(proposals, append(slices.DeleteFunc(m.plus(), func(old part) bool {
+			return old.role == season && !old.cycle.exact && c.hasHarmonic(old.cycle)
+		}), p))
+	}
+	return proposals
+}
+
+// otherSeasons lets each season change in another way, or leave the calendar.
+func (g *series) otherSeasons(m *model) (proposals [][]part) {
+	for i, p := range m.parts {
+		if p.role != season {
+			continue
+		}
+		for _, form := range []string{drifting, evolving, growing, steady} {
+			proposals = append(proposals, m.replacing(i, seasonal(p.cycle, form).from(p, seasonValues)))
+		}
+		if p.cycle.exact && g.column.Calendar == nil {
+			proposals = append(proposals, m.replacing(i, seasonal(g.found(p.cycle.period), steady).from(p, seasonValues)))
+		}
+	}
+	return proposals
+}
+
+func (g *series) otherTrends(m *model) (proposals [][]part) {
+	for _, p := range []part{g.bend(), g.walk(), g.line()} {
+		if m.find(p.name) < 0 {
+			proposals = append(proposals, m.plus(p))
+		}
+	}
+	if i := m.find("walk"); i >= 0 && m.find("bend") < 0 {
+		proposals = append(proposals, m.replacing(i, g.bend()))
+	}
+	return proposals
+}
+
+// variations adds one, or changes the smoothness of one.
+func (g *series) variations(m *model) (proposals [][]part) {
+	families := []string{"matern12", "matern32", "rbf"}
+	if g.rows > denseRows {
+		families[2] = "matern52"
+	}
+	present := m.having(variation)
+	if len(present) < mostVariations {
+		proposals = append(proposals, m.plus(g.wiggle(families[0])), m.plus(g.wiggle(families[2])))
+	}
+	if i := m.find("walk"); i >= 0 && len(present) == 0 {
+		proposals = append(proposals, m.replacing(i, g.wiggle(families[0])))
+	}
+	for i, p := range m.parts {
+		if at := slices.Index(families, p.name); at >= 0 {
+			for _, family := range families[max(0, at-1):min(len(families), at+2)] {
+				proposals = append(proposals, m.replacing(i, g.wiggle(family).from(p, 2)))
+			}
+		}
+	}
+	return proposals
+}
+
+// changes adds a change point where the model's errors call for one.
+func (g *series) changes(m *model, misfit *misfit) (proposals [][]part) {
+	if g.rows > denseRows || len(m.having(change)) >= mostChanges || misfit == nil {
+		return nil
+	}
+	worthTrying := math.Log(float64(len(misfit.x)))
+	if s := misfit.levelChange(); s.gain > worthTrying {
+		proposals = append(proposals, m.plus(g.shift(s)))
+	}
+	if s, side := misfit.varianceChange(); s.gain > worthTrying+2 {
+		proposals = append(proposals, m.plus(g.unrest(side, s)))
+	}
+	return proposals
+}
+
+// outlooks gives the model each kind of trend in turn.
+func (g *series) outlooks(m *model) (proposals [][]part) {
+	if g.Span == 0 {
+		return nil
+	}
+	fitted := func(p part) part {
+		if i := m.find(p.name); i >= 0 {
+			return m.parts[i]
+		}
+		return p
+	}
+	line, walk, bend := fitted(g.line()), fitted(g.walk()), fitted(g.bend())
+	for _, trends := range [][]part{{line, walk}, {walk}, {bend, walk}, {bend}, {line}, {line, bend}, nil} {
+		proposals = append(proposals, slices.Concat(trends, m.lacking(trend)))
+	}
+	return proposals
+}

@@ -1,0 +1,134 @@
+package search
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/ockham-gp/ockham/internal/cov"
+	"github.com/ockham-gp/ockham/internal/frame"
+	"github.com/ockham-gp/ockham/internal/periodogram"
+	"github.com/ockham-gp/ockham/internal/tune"
+)
+
+// table is the grammar of several inputs, or of a category: a surface over them
+// all, of some smoothness, a plane, a curve for each input, and the seasons of
+// any dates.
+type table struct{ frame.Frame }
+
+// smoothnesses run from rough to smooth.
+var smoothnesses = []string{"matern12", "matern32", "matern52", "rbf"}
+
+// mostCurves is the most inputs that are given a curve each.
+const mostCurves = 12
+
+func (g table) sample(count int, seed uint64) []int { return tune.Subset(g.X.Len(), count, seed) }
+
+// surface lets all the inputs interact, with a length for each.
+func (g table) surface(family string) part {
+	return part{role: trend, name: family, tree: cov.Leaf(family).Set("scale", near(1, 1.5))}
+}
+
+// plane is linear in every input, with one prior for the standardised slopes'
+// size. A linear leaf has one scale, so each input needs a part of its own.
+func (g table) plane() (parts []part) {
+	for _, c := range g.Columns {
+		tree := cov.Leaf("linear").Set("offset", fixed(0)).Set("center", fixed(c.Mean)).Set("scale", near(g.share()/c.Spread, 1.5))
+		tree.On = []string{c.Name}
+		parts = append(parts, part{role: variation, name: "line " + c.Name, tree: tree})
+	}
+	return parts
+}
+
+// share is the size expected of one input's effect.
+func (g table) share() float64 { return 1 / math.Sqrt(float64(len(g.Columns))) }
+
+// curves are a function of each input alone.
+func (g table) curves(family string) (parts []part) {
+	for _, c := range g.Columns {
+		parts = append(parts, g.curve(family, c))
+	}
+	return parts
+}
+
+func (g table) curve(family string, c frame.Column) part {
+	tree := cov.Leaf(family).Set("length", near(1.5*c.Spread, 1.5)).Set("scale", near(g.share(), 2))
+	tree.On = []string{c.Name}
+	return part{role: variation, name: "curve " + c.Name, tree: tree}
+}
+
+func (g table) seeds() [][]part {
+	seeds := [][]part{{g.surface("matern52")}, nil}
+	if len(g.Columns) <= mostCurves {
+		seeds = append(seeds, g.curves("matern52"), g.plane())
+	}
+	return seeds
+}
+
+func (g table) neighbours(_ context.Context, m *model, _ *target) [][]part {
+	proposals := g.outlooks(m)
+	surfaces, singles := m.having(trend), m.having(variation)
+	switch {
+	case len(surfaces) == 0:
+		proposals = append(proposals, m.plus(g.surface("matern52")))
+	case len(singles) == 0 && len(g.Columns) > 1 && len(g.Columns) <= mostCurves:
+		proposals = append(proposals, m.plus(g.curves("matern52")...), m.plus(g.plane()...))
+	}
+	proposals = append(proposals, g.seasons(m)...)
+	if len(singles) > 0 {
+		proposals = append(proposals, g.pruned(m))
+	}
+	for i, p := range m.parts {
+		if p.role != variation {
+			proposals = append(proposals, m.replacing(i))
+		}
+	}
+	return proposals
+}
+
+// pruned drops the lines and curves that move the fit by little beside the
+// noise: those whose prior variation across the data is small.
+func (g table) pruned(m *model) (parts []part) {
+	f := m.kernel.At(m.theta)
+	for i, p := range m.parts {
+		leaf := m.kernel.Summands()[i+1].Leaves()[0]
+		size, spread := f.Value(leaf, "scale", 0), g.Columns[leaf.Columns[0]].Spread
+		if leaf.Name == "linear" {
+			size *= spread
+		} else {
+			size *= min(1, spread/f.Value(leaf, "length", 0))
+		}
+		if p.role != variation || size > m.noise/4 {
+			parts = append(parts, p)
+		}
+	}
+	return parts
+}
+
+// seasons adds each of the calendar's, on each date column.
+func (g table) seasons(m *model) (proposals [][]part) {
+	for d, column := range g.Columns {
+		if column.Calendar == nil {
+			continue
+		}
+		a := axis{periodogram.SamplingOf(slices.Sorted(slices.Values(g.X[d]))), column, []string{column.Name}}
+		for _, period := range a.customaryPeriods() {
+			if p := seasonal(a.customary(period), steady); m.find(p.name) < 0 {
+				proposals = append(proposals, m.plus(p))
+			}
+		}
+	}
+	return proposals
+}
+
+// outlooks gives the surface each smoothness in turn.
+func (g table) outlooks(m *model) (proposals [][]part) {
+	for i, p := range m.parts {
+		if p.role == trend {
+			for _, family := range smoothnesses {
+				proposals = append(proposals, m.replacing(i, g.surface(family).from(p, len(p.values))))
+			}
+		}
+	}
+	return proposals
+}

@@ -1,0 +1,185 @@
+package search
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/ockham-gp/ockham/internal/cov"
+	"github.com/ockham-gp/ockham/internal/engine"
+	"github.com/ockham-gp/ockham/internal/engine/exact"
+	"github.com/ockham-gp/ockham/internal/frame"
+	"github.com/ockham-gp/ockham/internal/optim"
+	"github.com/ockham-gp/ockham/internal/param"
+	"github.com/ockham-gp/ockham/internal/tune"
+)
+
+// target is y or log y, less its mean and divided by its spread. Working in
+// those units lets one set of priors serve all data, and lets a fit to y start
+// the fit to log y.
+type target struct {
+	columns        []frame.Column
+	rows           engine.Rows
+	log            bool
+	offset, spread float64
+	noise          param.Slot
+	// given is the user's noise where it is fixed, in the data's units.
+	given float64
+}
+
+// logMatters reports whether y has a logarithm that is more than y rescaled.
+func logMatters(y []float64) bool {
+	least := slices.Min(y)
+	return least > 0 && slices.Max(y) > 1.25*least && len(y) >= 5
+}
+
+func newTarget(columns []frame.Column, rows engine.Rows, log bool, noise param.Value) *target {
+	y, known := slices.Clone(rows.Y), slices.Clone(rows.Noise)
+	if log {
+		for i := range known {
+			known[i] /= y[i] * y[i]
+		}
+		for i := range y {
+			y[i] = math.Log(y[i])
+		}
+	}
+	t := &target{columns: columns, rows: engine.Rows{X: rows.X, Y: y, Noise: known}, log: log, given: noise.Initial()}
+	if t.offset, t.spread = frame.Moments(y); t.spread == 0 {
+		if t.spread = math.Abs(t.offset); t.spread == 0 || log {
+			t.spread = 1
+		}
+	}
+	for i := range y {
+		y[i] = (y[i] - t.offset) / t.spread
+	}
+	for i := range known {
+		known[i] /= t.spread * t.spread
+	}
+	noise.Number /= t.spread
+	noise.Prior.A /= t.spread
+	if noise.Prior.Family != param.LogNormal {
+		noise.Prior.B /= t.spread
+	}
+	t.noise = param.NoiseSlot(1).With(noise)
+	return t
+}
+
+func (t *target) pick(rows []int) *target {
+	picked := *t
+	picked.rows = t.rows.Pick(rows)
+	return &picked
+}
+
+// logJacobian turns the log density of the rows into that of the original y.
+func (t *target) logJacobian() float64 {
+	sum := -float64(len(t.rows.Y)) * math.Log(t.spread)
+	if t.log {
+		for _, v := range t.rows.Y {
+			sum -= t.offset + t.spread*v
+		}
+	}
+	return sum
+}
+
+// level keeps the uncertainty of the mean that was subtracted.
+var level = cov.Leaf("constant").Set("scale", fixed(2))
+
+// compile returns the model's kernel, whose first summand is the level, and the
+// θ to start from.
+func (t *target) compile(m *model) (*cov.Kernel, []float64, error) {
+	trees := []cov.Tree{level}
+	for _, p := range m.parts {
+		trees = append(trees, p.tree)
+	}
+	k, err := cov.Compile(cov.Sum(trees...), frame.Frame{Columns: t.columns, X: t.rows.X}, 1)
+	if err != nil {
+		return nil, nil, err
+	}
+	theta := append(param.Starts(k.Slots), t.noise.Start)
+	for i, p := range m.parts {
+		from, to := slotsOf(k, i)
+		for j, v := range p.values {
+			if !k.Slots[from+j].Fixed {
+				theta[from+j] = v
+			}
+		}
+		for j := from; j < to; j++ {
+			if slot := &k.Slots[j]; slot.Role == param.Period {
+				slot.Lower = min(slot.Start, max(slot.Lower, p.cycle.shortest))
+			}
+		}
+	}
+	if m.noise > 0 && !t.noise.Fixed {
+		theta[len(theta)-1] = m.noise
+	}
+	return k, theta, nil
+}
+
+// slotsOf returns the range of θ that belongs to a model's i'th part. A scale is
+// the last slot of every leaf.
+func slotsOf(k *cov.Kernel, i int) (from, to int) {
+	end := func(summand *cov.Term) int {
+		leaves := summand.Leaves()
+		return leaves[len(leaves)-1].Slots["scale"][0] + 1
+	}
+	return end(k.Summands()[i]), end(k.Summands()[i+1])
+}
+
+// fit climbs from a model's values, and returns it fitted and scored.
+func (t *target) fit(ctx context.Context, m *model, choose func(*cov.Kernel, int) engine.Engine, effort optim.Settings) (*model, error) {
+	k, start, err := t.compile(m)
+	if err != nil {
+		return nil, err
+	}
+	problem := tune.Problem{Engine: exact.Engine{}, Kernel: k, Noise: t.noise, Rows: t.rows, Weak: true}
+	if n := len(t.rows.Y); n > comparedRows && choose != nil {
+		problem.Engine = choose(k, n)
+	}
+	optimum, err := tune.Climb(ctx, problem, start, effort)
+	if err != nil {
+		return nil, err
+	}
+	jacobian := t.logJacobian()
+	fitted := &model{
+		parts: slices.Clone(m.parts), scale: m.scale, noise: optimum.Theta[len(k.Slots)],
+		kernel: k, theta: optimum.Theta, converged: optimum.Converged,
+		evidence: optimum.Objective + jacobian, score: optimum.Score + jacobian - t.penalty(m, k),
+	}
+	for i := range fitted.parts {
+		from, to := slotsOf(k, i)
+		fitted.parts[i].values = optimum.Theta[from:to]
+	}
+	return fitted, nil
+}
+
+// penalty stands for the integral over the kernel's parameters. Each costs half
+// of Schwarz's ½ log n, since the priors have charged for it too, and since few
+// of the rows bear on any one of them.
+func (t *target) penalty(m *model, k *cov.Kernel) float64 {
+	var sum float64
+	for _, slot := range k.Slots {
+		if !slot.Fixed {
+			sum += math.Log(float64(len(t.rows.Y))+1) / 4
+		}
+	}
+	for _, p := range m.parts {
+		sum += p.surcharge
+	}
+	return sum
+}
+
+// candidate writes a fitted model in the data's own units.
+func (t *target) candidate(m *model) Candidate {
+	theta := slices.Clone(m.theta)
+	for _, summand := range m.kernel.Summands() {
+		theta[summand.Leaves()[0].Slots["scale"][0]] *= t.spread
+	}
+	c := Candidate{
+		Kernel: m.kernel.At(theta).Tree(), Noise: m.noise * t.spread, Log: t.log, Offset: t.offset,
+		LogEvidence: m.evidence, Score: m.score, Converged: m.converged,
+	}
+	if t.noise.Fixed {
+		c.Noise = t.given // not a rounding away from it
+	}
+	return c
+}
