@@ -44,7 +44,9 @@ func tidy(s string) string {
 
 // isBlank also covers the stray separators that a round trip through a
 // spreadsheet in another locale leaves at the end of rows.
-func isBlank(cell string) bool { return strings.Trim(trim(cell), ",;") == "" }
+func isBlank(cell string) bool {
+	return cell == "" || !isDigit(cell[0]) && strings.Trim(trim(cell), ",;") == ""
+}
 
 // filledTo returns the length of a row without the blank cells at its end.
 func filledTo(cells []string) int {

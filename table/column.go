@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/text/width"
+
 	"github.com/ockham-gp/ockham/dataset"
 )
 
@@ -132,7 +134,7 @@ func (t *Table) read(c *column, values []float64, cure string, n *notes) error {
 	if errors.Is(err, errNotNumber) && cure != "" {
 		return fmt.Errorf("%w; if the column holds labels, give %s", err, cure)
 	}
-	if v := values[0]; err == nil && strings.Contains(strings.ToLower(name), "date") && v > 20000 && v < 60000 {
+	if v := values[0]; err == nil && dateName.MatchString(name) && v > 30000 && v < 60000 {
 		n.add("column %s: kept as numbers, though %v looks like a spreadsheet's date; --date-format excel reads it as one", quote(name), v)
 	}
 	return err
@@ -145,7 +147,7 @@ func levelKey(cell string) string {
 	if _, ok := parsePlain(cell); ok && strings.Trim(fraction, "0") == "" && whole != "" {
 		return strings.TrimPrefix(whole, "+")
 	}
-	return tidy(cell)
+	return width.Fold.String(tidy(cell))
 }
 
 func (t *Table) readLevels(c *column, n *notes) {
@@ -159,11 +161,12 @@ func (t *Table) readLevels(c *column, n *notes) {
 				code = math.NaN()
 			} else if !known {
 				code, c.levels = float64(len(c.levels)), append(c.levels, strings.Clone(level))
-				if other, ok := byCase[strings.ToLower(level)]; ok && !warned {
-					n.add("column %s: %s and %s differ only in case, and count as different", quote(t.names[c.index]), quote(other), quote(level))
+				loose := strings.ToLower(strings.TrimRight(level, "."))
+				if other, ok := byCase[loose]; ok && !warned {
+					n.add("column %s: %s and %s differ only in case or a full stop, yet count as different", quote(t.names[c.index]), quote(other), quote(level))
 					warned = true
 				}
-				byKey[key], byCase[strings.ToLower(level)] = code, level
+				byKey[key], byCase[loose] = code, level
 			}
 			codes[cell] = code
 		}

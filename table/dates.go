@@ -2,6 +2,7 @@ package table
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -270,7 +271,7 @@ func (r *dateReader) time(s stamp, zone *time.Location) (time.Time, error) {
 	case !ok && s.between != 0 && r.order != "":
 		return t, fmt.Errorf("is not a day that exists when read %s; correct it, or give --date-format", orderWords[r.order])
 	case !ok:
-		return t, fmt.Errorf("is not a day that exists; correct it")
+		return t, errors.New("is not a day that exists; correct it")
 	case zone == nil:
 		return t, nil
 	}

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"iter"
@@ -50,10 +51,16 @@ func parsePlain(s string) (float64, bool) {
 
 var currencyCodes = []string{"USD", "EUR", "GBP", "CHF", "JPY", "US$", "R$", "A$", "C$", "kr.", "kr", "zł", "Kč"}
 
+// measures are the units that may follow a number. They are listed so that
+// labels such as 2nd and 3B stay text.
+var measures = strings.Fields(`mm cm m km in ft mi m² m³ µm nm mg g kg t lb lbs oz ml mL l L ms s sec min h hr
+	days weeks months years °C °F m/s km/h mph Hz kHz W kW MW Wh kWh MWh V mV mA Pa hPa kPa MPa bar psi N kN J kJ kcal
+	ppm ppb dB KB MB GB mg/L mg/dL`)
+
 func isUnitSign(r rune) bool { return r == '%' || r == '°' || unicode.Is(unicode.Sc, r) }
 
 // undress takes the sign and the unit off a number as people write it, such as
-// -$1,200, (35) or 12 %.
+// -$1,200, (35), 12 % or 5 kg.
 func undress(s string) (digits, unit string, negative bool) {
 	if strings.ContainsFunc(s, func(r rune) bool { return r > unicode.MaxASCII }) {
 		s = strings.Map(func(r rune) rune {
@@ -78,6 +85,8 @@ func undress(s string) (digits, unit string, negative bool) {
 			s, negative, signed = s[1:len(s)-1], true, true
 		case s[0] == '-' || s[0] == '+':
 			s, negative, signed = s[1:], s[0] == '-', true
+		case s[len(s)-1] == '-':
+			s, negative, signed = s[:len(s)-1], true, true
 		}
 	}
 	takeSign()
@@ -97,6 +106,9 @@ func cutUnit(s string) (rest, unit string) {
 		if rest, ok := strings.CutSuffix(s, code); ok {
 			return rest, code
 		}
+	}
+	if end := strings.LastIndexAny(s, " 0123456789") + 1; slices.Contains(measures, s[end:]) {
+		return s[:end], s[end:]
 	}
 	if rest = strings.TrimLeftFunc(s, isUnitSign); rest != s {
 		return rest, s[:len(s)-len(rest)]
@@ -260,7 +272,7 @@ func (r *numberReader) read(cell string) (float64, error) {
 			return 0, fmt.Errorf("%s is in %s but earlier values are in %s; convert them to one unit", quote(cell), unit, r.unit)
 		}
 		r.unit = unit
-		r.notes.add("column %s: dropped the %s sign, so %s is %v", quote(r.name), unit, quote(cell), v)
+		r.notes.add("column %s: dropped the unit %s, so %s is %v", quote(r.name), unit, quote(cell), v)
 	}
 	if r.bare = r.bare || unit == "" && v != 0; r.bare && r.unit == "%" {
 		return 0, fmt.Errorf("%s is among values both with and without a %% sign; write them all one way", quote(cell))
@@ -283,7 +295,7 @@ func (r *numberReader) readWritten(cell string) (v float64, unit string, err err
 			return 0, "", err
 		}
 	}
-	v, unit, ok := parseNumber(cell, max(r.mark, ','))
+	v, unit, ok := parseNumber(cell, cmp.Or(r.mark, '.'))
 	switch {
 	case ok:
 		return v, unit, nil

@@ -168,7 +168,9 @@ func (in *rows) mayBeFooter(r record) bool {
 		return !in.hasTotals
 	}
 	width := len(in.names)
-	if len(r.cells) >= width && width > 1 && r.cells[width-1] != "" && !in.afterGap {
+	// Prose with separators in it can fill a row, but starts with several words.
+	startsProse := in.valued[0] && lead != "" && isLetter(lead[0]) && strings.Contains(lead, " ")
+	if len(r.cells) >= width && width > 1 && r.cells[width-1] != "" && !in.afterGap && !startsProse {
 		return false
 	}
 	if _, plain := parsePlain(r.cells[0]); plain {
@@ -183,7 +185,7 @@ func (in *rows) mayBeFooter(r record) bool {
 	case values == 0:
 		return len(r.cells) < width || words > 0 && (leadingWord > 0 || in.afterGap) || isProse && in.afterGap
 	}
-	return leadingWord > 0 && !isDigit(trim(r.cells[0])[0]) && (in.afterGap || len(r.cells) != width)
+	return leadingWord > 0 && !isDigit(trim(r.cells[0])[0]) && (in.afterGap || len(r.cells) != width || strings.Contains(r.cells[0], ": "))
 }
 
 // square brings a row to the table's width, if only blanks are gained or lost.

@@ -122,6 +122,16 @@ func (l *lines) scan(separator byte, r *record) error {
 	r.line, r.text, r.cells = l.number, line, r.cells[:0]
 	aligned := separator == anyBlanks || separator == wideBlanks
 	quoted := strings.IndexByte(line, '"') >= 0 && !strings.HasPrefix(line, "# ")
+	if !aligned && !quoted && len(line) < maxColumns { // the common case, in one pass
+		start := 0
+		for i := range len(line) {
+			if line[i] == separator {
+				r.cells, start = append(r.cells, line[start:i]), i+1
+			}
+		}
+		r.cells = append(r.cells, line[start:])
+		return nil
+	}
 	for {
 		if aligned {
 			if line = strings.TrimLeft(line, " \t"); line == "" && len(r.cells) > 0 {

@@ -108,10 +108,16 @@ func (c *chooser) take(name, flag string) (*column, error) {
 
 func (c *chooser) isUnnamed(j int) bool { return c.named != nil && !c.named[j] }
 
+var remarksName = regexp.MustCompile(`(?i)^(remarks?|notes|comments?)$`)
+
+func (c *chooser) isRemarks(j int, name string) bool {
+	return remarksName.MatchString(name) && c.survey(j).kind != numbers
+}
+
 func (c *chooser) defaultTarget() error {
 	var free []int
-	for j := range c.names {
-		if c.taken[j] == "" && (!c.isUnnamed(j) || j == 0 || len(c.names) == 2) {
+	for j, name := range c.names {
+		if c.taken[j] == "" && !c.isRemarks(j, name) && (!c.isUnnamed(j) || j == 0 || len(c.names) == 2) {
 			free = append(free, j)
 		}
 	}
@@ -142,6 +148,8 @@ func (c *chooser) defaultInputs(categorical map[int]bool) {
 			c.inputs = append(c.inputs, input)
 		case input.kind == numbers && c.isCounter(j):
 			counters = append(counters, input)
+		case c.isRemarks(j, name):
+			c.said.add("left out column %s, which holds remarks; -x includes it", quote(name))
 		case c.isUnnamed(j) && j > 0:
 			c.said.add("left out column %d, which has no name; -x includes it", j+1)
 		case input.kind == text && c.textFault(j) != "":
