@@ -13,7 +13,8 @@ import (
 // smooth returns a squared-exponential prior at the points x.
 func smooth(x []float64, length float64) *Normal {
 	return must(New(make([]float64, len(x)), symmetric(len(x), func(i, j int) float64 {
-		return math.Exp(-math.Pow((x[i]-x[j])/length, 2) / 2)
+		d := (x[i] - x[j]) / length
+		return math.Exp(-d * d / 2)
 	})))
 }
 

@@ -40,28 +40,27 @@ func normals(rng *rand.Rand, n int) []float64 {
 	return x
 }
 
-// rotated returns a random matrix with eigenvalues from low to high.
-func rotated(rng *rand.Rand, n int, low, high float64) *mat.SymDense {
+// rotated returns a random matrix with eigenvalues from 0.1 to high.
+func rotated(rng *rand.Rand, n int, high float64) *mat.SymDense {
 	var qr mat.QR
 	var q mat.Dense
 	qr.Factorize(mat.NewDense(n, n, normals(rng, n*n)))
 	qr.QTo(&q)
 	b := mat.NewSymDense(n, nil)
-	for i, value := range floats.LogSpan(make([]float64, n), low, high) {
+	for i, value := range floats.LogSpan(make([]float64, n), 0.1, high) {
 		b.SymRankOne(b, value, q.ColView(i))
 	}
 	return b
 }
 
 // reach checks that a search converges to within slack of the least value.
-func reach(t *testing.T, f Func, start, lower, upper []float64, least, slack float64, budget int) Result {
+func reach(t *testing.T, f Func, start, lower, upper []float64, least, slack float64, budget int) {
 	t.Helper()
 	r, err := Minimize(f, start, lower, upper, Settings{})
 	if err != nil || !r.Converged || !(r.Value-least <= slack) || r.Evaluations > budget {
 		t.Errorf("%g above the minimum after %d evaluations (budget %d), converged %v, error %v",
 			r.Value-least, r.Evaluations, budget, r.Converged, err)
 	}
-	return r
 }
 
 func TestRosenbrock(t *testing.T) {
@@ -76,7 +75,7 @@ func TestCurvaturesEightOrdersApart(t *testing.T) {
 		centre := normals(rng, 10)
 		separable := mat.NewDiagDense(10, floats.LogSpan(make([]float64, 10), 0.1, 1e7))
 		reach(t, bowl(separable, centre), make([]float64, 10), nil, nil, 0, 1e-4, 50)
-		reach(t, bowl(rotated(rng, 10, 0.1, 1e7), centre), make([]float64, 10), nil, nil, 0, 1e-4, 200)
+		reach(t, bowl(rotated(rng, 10, 1e7), centre), make([]float64, 10), nil, nil, 0, 1e-4, 200)
 	}
 }
 
@@ -85,7 +84,7 @@ func TestActiveBounds(t *testing.T) {
 	for seed := range uint64(60) {
 		rng := rand.New(rand.NewPCG(seed, 1))
 		n := 2 + rng.IntN(20)
-		b := rotated(rng, n, 0.1, 1e3)
+		b := rotated(rng, n, 1e3)
 		best, slope := normals(rng, n), normals(rng, n)
 		lower, upper := slices.Repeat([]float64{-9}, n), slices.Repeat([]float64{9}, n)
 		for i := range n {
@@ -155,7 +154,7 @@ func TestRoundingNoiseCountsAsConverged(t *testing.T) {
 	for seed := range uint64(30) {
 		for _, noise := range []float64{1e-6, 1e-3} {
 			rng := rand.New(rand.NewPCG(seed, 2))
-			smooth := bowl(rotated(rng, 6, 0.1, 1e4), normals(rng, 6))
+			smooth := bowl(rotated(rng, 6, 1e4), normals(rng, 6))
 			f := func(x, grad []float64) (float64, error) {
 				value, err := smooth(x, grad)
 				floats.AddScaled(grad, noise, normals(rng, 6))
@@ -253,7 +252,7 @@ func TestDegenerateAndBadInput(t *testing.T) {
 
 func BenchmarkMinimize300(b *testing.B) {
 	rng := rand.New(rand.NewPCG(1, 3))
-	f := bowl(rotated(rng, 300, 0.1, 100), normals(rng, 300))
+	f := bowl(rotated(rng, 300, 100), normals(rng, 300))
 	var r Result
 	for b.Loop() {
 		r, _ = Minimize(f, make([]float64, 300), slices.Repeat([]float64{-1}, 300), nil, Settings{})
