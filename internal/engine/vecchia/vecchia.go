@@ -1,0 +1,162 @@
+// Package vecchia is nearest-neighbour Gaussian process regression: Vecchia
+// (1988), with the maximin ordering of Guinness (2018) and the length-scaled
+// metric of Katzfuss, Guinness and Lawrence (2022).
+//
+// The evidence is Π p(yᵢ | the rows before i). Each factor is approximated by
+// conditioning on only the m nearest of those rows, so time is O(nm³) and memory
+// O(nm). It suits rough functions, where near rows screen off the far ones.
+package vecchia
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/ockham-gp/ockham/internal/cov"
+	"github.com/ockham-gp/ockham/internal/engine"
+	"github.com/ockham-gp/ockham/internal/linalg"
+	"github.com/ockham-gp/ockham/internal/nearest"
+	"github.com/ockham-gp/ockham/internal/par"
+	"github.com/ockham-gp/ockham/internal/simd"
+)
+
+// DefaultNeighbors is how many neighbours a row has unless told.
+const DefaultNeighbors = 30
+
+// Engine is Vecchia's approximation. It is exact once every row is a neighbour.
+type Engine struct {
+	// Neighbors is m; zero means DefaultNeighbors.
+	Neighbors int
+	// Sample, unless zero, is the most factors that the objective evaluates. It
+	// scales their sum up to stand for all. Their neighbours still come from every
+	// row, so unlike a subset of the rows it sees the finest detail.
+	Sample int
+}
+
+func (e Engine) neighbors(rows int) int { return min(cmp.Or(e.Neighbors, DefaultNeighbors), rows) }
+
+// Memory implements engine.Engine.
+func (e Engine) Memory(_ *cov.Function, rows engine.Rows) int64 {
+	const perRow, localMatrices = 4, 4
+	n, m := int64(len(rows.Y)), int64(e.predictors(len(rows.Y)))
+	return 4*n*int64(e.neighbors(len(rows.Y))+1) + 8*(n*int64(len(rows.X)+perRow)+localMatrices*m*m)
+}
+
+// metric measures each input in its length. One that only other kernels read
+// has none, and counts as much as the least of those that have.
+func metric(k *cov.Function) []nearest.Axis {
+	lengths, columns := k.Lengths(), k.Kernel.Columns
+	read, longest := make([]bool, len(columns)), 1.0 // in spreads
+	for _, leaf := range k.Root.Leaves() {
+		for _, d := range leaf.Columns {
+			if read[d] = true; !math.IsInf(lengths[d], 1) {
+				longest = max(longest, lengths[d]/columns[d].Spread)
+			}
+		}
+	}
+	var axes []nearest.Axis
+	for d, c := range columns {
+		if read[d] || !slices.Contains(read, true) {
+			axes = append(axes, nearest.Axis{Column: d, Length: min(lengths[d], longest*c.Spread), Category: c.IsCategory()})
+		}
+	}
+	return axes
+}
+
+// factorsPerTask fixes the order of summation, whatever the number of cores.
+const factorsPerTask = 128
+
+// factors are the conditionals to multiply. Each is its neighbours' rows and
+// then its own.
+type factors struct {
+	tree          *nearest.Tree
+	rows          engine.Rows
+	count, widest int
+	held          [][]int32 // by task, each factor's size and then its rows; nil to keep none
+}
+
+func (e Engine) newFactors(ctx context.Context, k *cov.Function, rows engine.Rows) (*factors, error) {
+	n := len(rows.Y)
+	f := &factors{tree: nearest.NewTree(rows.X, metric(k)), rows: rows, count: n, widest: e.neighbors(n-1) + 1}
+	return f, f.tree.Order(ctx)
+}
+
+func (f *factors) tasks() int { return (f.count + factorsPerTask - 1) / factorsPerTask }
+
+// members lists a task's factors. A sample is evenly spaced along the tree,
+// which stratifies it in space.
+func (f *factors) members(task int) []int32 {
+	if f.held != nil && f.held[task] != nil {
+		return f.held[task]
+	}
+	from, to := task*factorsPerTask, min(f.count, (task+1)*factorsPerTask)
+	s, list := f.tree.NewSearcher(), make([]int32, 0, (to-from)*(f.widest+1))
+	for i := from; i < to; i++ {
+		place := (2*i + 1) * len(f.rows.Y) / (2 * f.count)
+		var neighbours []int
+		if f.widest > 1 {
+			neighbours = s.Earlier(place, f.widest-1)
+		}
+		list = append(list, int32(len(neighbours)+1))
+		for _, row := range neighbours {
+			list = append(list, int32(row))
+		}
+		list = append(list, int32(f.tree.Rows()[place]))
+	}
+	if f.held != nil {
+		f.held[task] = list
+	}
+	return list
+}
+
+// sum returns the log of the product, and the most jitter that a factor needed.
+func (f *factors) sum(ctx context.Context, h engine.Hyper, grad []float64) (evidence, jitter float64, err error) {
+	tasks, least := f.tasks(), leastJitter(h, f.rows)
+	values, jitters, partial := make([]float64, tasks), make([]float64, tasks), linalg.New(tasks, len(grad))
+	par.For(ctx, tasks, func(task int) {
+		l := newLocal(h, f.rows, f.widest, least)
+		for list := f.members(task); len(list) > 0 && ctx.Err() == nil; {
+			size := int(list[0])
+			gather(l, list[1:1+size])
+			if list = list[1+size:]; l.factor(ctx) != nil {
+				values[task] = math.NaN()
+				return
+			}
+			values[task] += l.conditional()
+			jitters[task] = max(jitters[task], l.jitter)
+			if grad != nil {
+				l.contract(ctx, partial.Row(task))
+			}
+		}
+	})
+	weight := float64(len(f.rows.Y)) / float64(f.count)
+	clear(grad)
+	for task := range tasks {
+		simd.Axpy(grad, weight, partial.Row(task))
+	}
+	if evidence = weight * simd.Sum(values); math.IsNaN(evidence) || math.IsInf(evidence, 0) {
+		err = engine.ErrNumerical
+	}
+	return evidence, slices.Max(jitters), cmp.Or(ctx.Err(), err)
+}
+
+// Objective implements engine.Engine. The order and the neighbours are chosen at
+// its first call, and held.
+func (e Engine) Objective(rows engine.Rows) engine.Objective {
+	var f *factors
+	return func(ctx context.Context, h engine.Hyper, grad []float64) (float64, error) {
+		if f == nil {
+			chosen, err := e.newFactors(ctx, h.Kernel, rows)
+			if err != nil {
+				return 0, err
+			}
+			if f = chosen; e.Sample > 0 {
+				f.count = min(f.count, e.Sample)
+			}
+			f.held = make([][]int32, f.tasks())
+		}
+		evidence, _, err := f.sum(ctx, h, grad)
+		return evidence, err
+	}
+}
