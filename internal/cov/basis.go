@@ -44,10 +44,10 @@ func (k Known) basis(n *expr.Node) (Tree, error) {
 	if b.Spec, err = feature.Parse(arguments["of"], k.Bases); err != nil {
 		return Tree{}, err
 	}
-	if b.Scaling.Center, err = numbers(arguments["center"]); err != nil {
+	if b.Scaling.Center, err = feature.ParseList(arguments["center"]); err != nil {
 		return Tree{}, err
 	}
-	if b.Scaling.Spread, err = numbers(arguments["spread"]); err != nil {
+	if b.Scaling.Spread, err = feature.ParseList(arguments["spread"]); err != nil {
 		return Tree{}, err
 	}
 	if standardize := arguments["standardize"]; standardize != nil {
@@ -65,18 +65,12 @@ func (k Known) basis(n *expr.Node) (Tree, error) {
 	return BasisLeaf(b).Set(scale.name, values...), err
 }
 
-func numbers(list *expr.Node) ([]float64, error) {
-	if list == nil {
-		return nil, nil
-	}
-	values := make([]float64, len(list.Elements()))
-	for i, element := range list.Elements() {
-		var err error
-		if values[i], err = element.Float(); err != nil {
-			return nil, err
-		}
-	}
-	return values, nil
+// ParseWeightScale reads the standard deviation of a basis's weights.
+func ParseWeightScale(n *expr.Node) ([]param.Value, error) { return weightScale.parse(n) }
+
+// FormatWeightScale is the inverse of ParseWeightScale.
+func FormatWeightScale(values []param.Value, digits int) string {
+	return weightScale.format(values, digits)
 }
 
 // arguments writes all but a scale that has values. For people, the lists of a

@@ -19,7 +19,8 @@ var (
 	}}}}
 )
 
-func sq(v float64) float64 { return v * v }
+func sq(v float64) float64   { return v * v }
+func cube(v float64) float64 { return v * v * v }
 
 func points(n int, seed uint64) frame.Points {
 	random := rand.New(rand.NewPCG(seed, 0))
@@ -78,7 +79,7 @@ var closedForms = map[string]func(a, b []float64) float64{
 	"linear(offset=2, center=[1, -3, 0], scale=0.5)": func(a, b []float64) float64 {
 		return 0.25 * ((a[0]-1)*(b[0]-1) + (a[1]+3)*(b[1]+3) + 1 - differ(a, b) + 4)
 	},
-	"polynomial(degree=3, offset=2, scale=0.1, on=[a, t])": func(a, b []float64) float64 { return 0.01 * math.Pow(a[0]*b[0]+a[1]*b[1]+4, 3) },
+	"polynomial(degree=3, offset=2, scale=0.1, on=[a, t])": func(a, b []float64) float64 { return 0.01 * cube(a[0]*b[0]+a[1]*b[1]+4) },
 	"basis(polynomial(degree=2, on=[a]) + linear, scale=[1, 2, 0.5, 0.3, 4])": func(a, b []float64) float64 {
 		return 1 + 4*a[0]*b[0] + 0.25*sq(a[0]*b[0]) + 0.09*a[1]*b[1] + 16*(1-differ(a, b))
 	},

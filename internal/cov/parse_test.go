@@ -50,7 +50,7 @@ func TestBadKernelsNameThePlaceAndTheCure(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                              "empty",
 		"rbf + matern25":                `at character 7, "matern25": unknown kernel "matern25"; did you mean "matern52"?`,
-		"rbf(lenght=2)":                 `did you mean "length"?`,
+		"rbf(lengh=2)":                  `did you mean "length"?`,
 		"rbf(length=2":                  "add )",
 		"rbf(2)":                        "as in length=",
 		"rbf(length=-1)":                "must be positive",

@@ -47,6 +47,9 @@ const (
 	Unseen      // the indicator of any level that training never saw
 )
 
+// OneName is the name of the constant.
+const OneName = "1"
+
 // Share is a multiple of one feature.
 type Share struct {
 	Index  int
@@ -87,7 +90,7 @@ func Bind(spec Spec, scaling Scaling, f frame.Frame) (*Set, error) {
 		levelled: map[int]bool{}, powers: map[string]int{}, factors: map[int][]int{}, names: map[string]int{},
 	}
 	if b.constant {
-		b.powers[key()] = b.add("1", One)
+		b.powers[key()] = b.add(OneName, One)
 		b.steps = append(b.steps, func(dst, _ frame.Points) {
 			for i := range dst[0] {
 				dst[0][i] = 1

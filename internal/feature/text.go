@@ -123,11 +123,7 @@ func (t Term) format(digits int) string {
 		parts = append(parts, f.size+"="+strconv.Itoa(size))
 	}
 	if t.Centers != nil && digits < 0 {
-		centers := make([]string, len(t.Centers))
-		for i, center := range t.Centers {
-			centers[i] = FormatList(center, digits)
-		}
-		parts = append(parts, "centers=["+strings.Join(centers, ", ")+"]")
+		parts = append(parts, "centers="+FormatLists(t.Centers, digits))
 	}
 	for _, name := range f.lists {
 		if t.Name == Wavelet && digits > 0 {
@@ -151,6 +147,30 @@ func (t Term) format(digits int) string {
 
 // placeDigits is enough to tell apart places far from the origin.
 const placeDigits = 13
+
+// ParseList reads a plain number or a list of them. Nil gives nil.
+func ParseList(n *expr.Node) ([]float64, error) {
+	if n == nil {
+		return nil, nil
+	}
+	values := make([]float64, len(n.Elements()))
+	for i, element := range n.Elements() {
+		var err error
+		if values[i], err = element.Float(); err != nil {
+			return nil, err
+		}
+	}
+	return values, nil
+}
+
+// FormatLists writes a list of lists.
+func FormatLists(lists [][]float64, digits int) string {
+	written := make([]string, len(lists))
+	for i, list := range lists {
+		written[i] = FormatList(list, digits)
+	}
+	return "[" + strings.Join(written, ", ") + "]"
+}
 
 // FormatList writes numbers in brackets, or a single one bare.
 func FormatList(values []float64, digits int) string {
