@@ -1,0 +1,148 @@
+// Package modelfile is the container that models are saved in: a version line,
+// a line of JSON, named arrays of numbers and a checksum. It knows nothing of
+// what they mean. docs/model-file.md describes the format.
+package modelfile
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Version is the format that Write writes, and the newest that Read reads.
+const Version = 1
+
+const magic = "ockham-model "
+
+// Arrays are a model's bulk numbers, by name.
+type Arrays map[string][]float64
+
+type header struct {
+	Model  json.RawMessage `json:"model"`
+	Arrays []entry         `json:"arrays"`
+}
+
+type entry struct {
+	Name  string `json:"name"`
+	Count int    `json:"count"`
+}
+
+// Write writes model as JSON, followed by the arrays.
+func Write(w io.Writer, model any, arrays Arrays) error {
+	var h header
+	var err error
+	if h.Model, err = json.Marshal(model); err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(arrays)) {
+		h.Arrays = append(h.Arrays, entry{name, len(arrays[name])})
+	}
+	line, err := json.Marshal(h)
+	if err != nil {
+		return err
+	}
+	checksum := crc32.NewIEEE()
+	body := bufio.NewWriter(io.MultiWriter(w, checksum)) // keeps its first error for Flush
+	fmt.Fprintf(body, "%s%d\n%s\n", magic, Version, line)
+	for _, e := range h.Arrays {
+		for _, v := range arrays[e.Name] {
+			_, _ = body.Write(binary.LittleEndian.AppendUint64(body.AvailableBuffer(), math.Float64bits(v)))
+		}
+	}
+	if err := body.Flush(); err != nil {
+		return err
+	}
+	return binary.Write(w, binary.LittleEndian, checksum.Sum32())
+}
+
+// Damaged words a fault in a file that is a model of a known version.
+func Damaged(cause error) error {
+	return fmt.Errorf("the model file is damaged: %w; copy it again, or fit the model again", cause)
+}
+
+var errCut = Damaged(errors.New("it is cut short"))
+
+// Read decodes the JSON into model and returns the arrays. It allocates no
+// more than the file holds, whatever the file claims.
+func Read(r io.Reader, model any) (Arrays, error) {
+	buffered := bufio.NewReader(r)
+	if err := checkVersion(buffered); err != nil {
+		return nil, err
+	}
+	file, err := io.ReadAll(buffered)
+	if err != nil {
+		return nil, err
+	}
+	_, rest, _ := bytes.Cut(file, []byte("\n"))
+	line, rest, whole := bytes.Cut(rest, []byte("\n"))
+	if !whole {
+		return nil, errCut
+	}
+	var h header
+	if err := json.Unmarshal(line, &h); err != nil {
+		return nil, Damaged(err)
+	}
+	arrays := Arrays{}
+	for _, e := range h.Arrays {
+		if e.Count < 0 || e.Count > len(rest)/8 {
+			return nil, errCut
+		}
+		values := make([]float64, e.Count)
+		for i := range values {
+			values[i] = math.Float64frombits(binary.LittleEndian.Uint64(rest[8*i:]))
+		}
+		arrays[e.Name], rest = values, rest[8*e.Count:]
+	}
+	if len(rest) < crc32.Size {
+		return nil, errCut
+	}
+	if len(rest) > crc32.Size || binary.LittleEndian.Uint32(rest) != crc32.ChecksumIEEE(file[:len(file)-crc32.Size]) {
+		return nil, Damaged(errors.New("its checksum does not match"))
+	}
+	if err := json.Unmarshal(h.Model, model); err != nil {
+		return nil, Damaged(err)
+	}
+	return arrays, nil
+}
+
+// Sniff reports whether the reader starts as a model file does, without
+// consuming anything.
+func Sniff(r *bufio.Reader) bool {
+	start, _ := r.Peek(len(magic))
+	return string(start) == magic
+}
+
+func checkVersion(r *bufio.Reader) error {
+	start, err := r.Peek(len(magic) + 12)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	line, _, whole := strings.Cut(string(start), "\n")
+	if len(start) == 0 {
+		return errors.New("the model file is empty; make one with: ockham fit DATA -o MODEL")
+	}
+	if !whole && strings.HasPrefix(magic+strconv.Itoa(Version), line) {
+		return errCut
+	}
+	if !Sniff(r) {
+		return errors.New("this is not an Ockham model file; make one with: ockham fit DATA -o MODEL")
+	}
+	version, err := strconv.Atoi(line[len(magic):])
+	if err != nil || version < 1 {
+		return Damaged(errors.New("its version is unreadable"))
+	}
+	if version > Version {
+		return fmt.Errorf("the model file has format version %d, newer than the %d that this Ockham reads; upgrade Ockham", version, Version)
+	}
+	return nil
+}

@@ -1,0 +1,42 @@
+package kernel_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/ockham-gp/ockham/kernel"
+)
+
+func Example() {
+	trend := kernel.RBF(kernel.Radial{Length: kernel.Start(67)})
+	season := kernel.Product(kernel.Matern52(kernel.Radial{}), kernel.Periodic(kernel.Cycle{Period: kernel.Fixed(1)}))
+	fmt.Println(kernel.Sum(trend, season))
+	// Output: rbf(length=67) + matern52 * periodic(period=fixed(1))
+}
+
+func ExampleParse() {
+	_, err := kernel.Parse("rbf(lenght=2)")
+	fmt.Println(err)
+	// Output: at character 5, "lenght=2)": rbf has no argument "lenght"; did you mean "length"? (choices: length, scale, on)
+}
+
+func TestGoAndTextAgree(t *testing.T) {
+	two, on := kernel.Start(2), []string{"a", "b c"}
+	own := kernel.Definition{Name: "own", Parameters: []string{"p", "q"}, Func: func(_, _, _ []float64) float64 { return 1 }}
+	for want, built := range map[string]kernel.Kernel{
+		`matern12(length=[1, 2], scale=2, on=[a, "b c"])`: kernel.Matern12(kernel.Radial{Length: kernel.Start(1, 2), Scale: two, On: on}),
+		"matern32(length=[auto, fixed(3)])":               kernel.Matern32(kernel.Radial{Length: kernel.Each(kernel.Param{}, kernel.Fixed(3))}),
+		"rq(length=shared, alpha=lognormal(1, 0.5))":      kernel.RQ(kernel.LogNormal(1, 0.5), kernel.Radial{Length: kernel.Shared()}),
+		"linear(offset=2, center=normal(-1, 3))":          kernel.Linear(kernel.Line{Offset: two, Center: kernel.Normal(-1, 3)}),
+		"polynomial(degree=3, scale=loguniform(1, 9))":    kernel.Polynomial(kernel.Power{Degree: 3, Scale: kernel.LogUniform(1, 9)}),
+		"(constant(scale=2) + white) * after(at=2)":       kernel.Product(kernel.Sum(kernel.Constant(two), kernel.White(kernel.Param{})), kernel.After(kernel.Change{At: two})),
+		"before(width=2)":                                 kernel.Before(kernel.Change{Width: two}),
+		"own(p=2)":                                        kernel.Custom(own, kernel.Own{Parameters: []kernel.Param{two}}),
+		"auto":                                            kernel.Auto(),
+	} {
+		parsed, err := kernel.Parse(want, own)
+		if err != nil || built.String() != want || parsed.String() != want {
+			t.Errorf("want %s; built %s; parsed %s (%v)", want, built, parsed, err)
+		}
+	}
+}
