@@ -10,92 +10,85 @@ import (
 type filter interface {
 	// forward is the Kalman filter on [P | M]: the covariance, and a mean for
 	// each column. Keep must be set if backward is to follow.
-	forward(state linalg.Matrix, keep bool)
+	forward(state sheet, keep bool)
 	// backward is the Bryson–Frazier smoother on [B | R], with which the smoothed
 	// means are M + PR and their covariance P + PBP. It is also the filter
 	// differentiated in reverse: it adds the lengths' gradient to grad, and
 	// leaves the rest in the block.
-	backward(adjoint linalg.Matrix, grad []float64)
+	backward(adjoint sheet, grad []float64)
 }
 
 // general is the filter for any model, at O(states²) a row.
 type general struct {
 	*block
-	gains     linalg.Matrix // g = Ph/s, a row for each of the block's
-	predicted linalg.Matrix // the kept states, likewise
-	spare     linalg.Matrix
-	work      []float64
-	pull      []float64 // see absorb
+	values, byValues, news [][]float64 // the rows of the table, its adjoint and the innovations
+	gains                  [][]float64 // g = Ph/s, for each of the block's rows
+	predicted              [][]float64 // the kept states, likewise
+	spare                  sheet
+	work                   []float64
+	pull                   []float64 // see absorb
 }
 
+// newGeneral needs a block that is yet to be loaded, whose rows are whole.
 func newGeneral(b *block) *general {
-	width := b.states + b.columns()
+	spare := b.newState()
 	return &general{
-		block: b, gains: linalg.New(cap(b.gaps), b.states), spare: b.newState(),
-		work: make([]float64, width), pull: make([]float64, width),
+		block: b, values: lines(b.table.values), byValues: lines(b.adjoint), news: lines(b.innovations),
+		gains: newLines(len(b.gaps), b.states), spare: spare,
+		work: make([]float64, spare.width), pull: make([]float64, spare.width),
 	}
 }
 
-func (m *model) newState() linalg.Matrix { return linalg.New(m.states, m.states+m.columns()) }
+func (m *model) newState() sheet {
+	width := m.states + m.columns()
+	return sheet{make([]float64, m.states*width), width}
+}
 
-func (g *general) forward(state linalg.Matrix, keep bool) {
-	if keep && g.predicted.Rows == 0 {
-		g.predicted = linalg.New(g.gains.Rows, len(state.Data))
+func (g *general) forward(state sheet, keep bool) {
+	if keep && g.predicted == nil {
+		g.predicted = newLines(len(g.gains), len(state.data))
 	}
 	g.motion.combine()
 	for t := range g.n {
 		g.advance(state, t)
 		if keep {
-			copy(g.predicted.Row(t), state.Data)
+			copy(g.predicted[t], state.data)
 		}
 		g.observe(state, t)
 	}
 }
 
 // advance carries the state up to row t.
-func (g *general) advance(state linalg.Matrix, t int) {
+func (g *general) advance(state sheet, t int) {
 	if g.gaps[t] > 0 {
 		g.motion.predict(g.spare, state, t)
-		copy(state.Data, g.spare.Data)
+		copy(state.data, g.spare.data)
 	}
 }
 
 // project sets dst = hᵀz, where h is the features in column t of a table.
-func (m *model) project(dst []float64, z, table linalg.Matrix, t int) {
+func (m *model) project(dst []float64, z sheet, table [][]float64, t int) {
 	clear(dst)
 	for row, state := range m.observed {
-		simd.Axpy(dst, table.At(row, t), z.Row(state))
-	}
-}
-
-// measure returns h·v.
-func (m *model) measure(v []float64, table linalg.Matrix, t int) (sum float64) {
-	for row, state := range m.observed {
-		sum += table.At(row, t) * v[state]
-	}
-	return sum
-}
-
-// spread adds h·vᵀ to z.
-func (m *model) spread(z linalg.Matrix, v []float64, table linalg.Matrix, t int) {
-	for row, state := range m.observed {
-		simd.Axpy(z.Row(state), table.At(row, t), v)
+		simd.Axpy(dst, table[row][t], z.row(state))
 	}
 }
 
 // observe conditions the state on row t.
-func (g *general) observe(state linalg.Matrix, t int) {
-	values, work := g.table.values, g.work
-	g.project(work, state, values, t)
-	g.precision[t] = 1 / (g.measure(work, values, t) + g.variance[t])
-	for j := range g.columns() {
-		work[g.states+j] -= values.At(len(g.observed)+j, t)
-		g.innovations.Set(j, t, -work[g.states+j])
+func (g *general) observe(state sheet, t int) {
+	work, s := g.work, g.variance[t]
+	g.project(work, state, g.values, t)
+	for row, i := range g.observed {
+		s += g.values[row][t] * work[i]
 	}
-	gain := g.gains.Row(t)
-	simd.Affine(gain, work, 0, g.precision[t])
-	for i, share := range gain {
-		simd.Axpy(state.Row(i), -share, work)
+	for j, news := range g.news {
+		news[t] = g.values[len(g.observed)+j][t] - work[g.states+j]
+		work[g.states+j] = -news[t]
+	}
+	g.precision[t] = 1 / s
+	simd.Affine(g.gains[t], work, 0, 1/s)
+	for i, share := range g.gains[t] {
+		simd.Axpy(state.row(i), -share, work)
 	}
 }
 
@@ -106,64 +99,71 @@ func (g *general) observe(state linalg.Matrix, t int) {
 // It leaves [−Bg | K⁻¹y] in pull and returns the row's diagonal entry of K⁻¹.
 // L is applied to one side and then the other, so that the second removes the
 // rounding of the first, which is large beside a precise row.
-func (g *general) absorb(adjoint linalg.Matrix, t int) float64 {
-	values, gain, pull, d := g.table.values, g.gains.Row(t), g.pull, g.states
+func (g *general) absorb(adjoint sheet, t int) float64 {
+	gain, precision, pull, h := g.gains[t], g.precision[t], g.pull, g.work[:g.states]
 	clear(pull)
 	for i, share := range gain {
-		simd.Axpy(pull, -share, adjoint.Row(i))
+		simd.Axpy(pull, -share, adjoint.row(i))
 	}
-	for j := range g.columns() {
-		pull[d+j] += g.innovations.At(j, t) * g.precision[t]
+	for j, news := range g.news {
+		pull[g.states+j] += news[t] * precision
 	}
-	g.spread(adjoint, pull, values, t)
-	h := g.work[:d]
 	clear(h)
-	for row, state := range g.observed {
-		h[state] = values.At(row, t)
+	for row, i := range g.observed {
+		h[i] = g.values[row][t]
+		simd.Axpy(adjoint.row(i), h[i], pull)
 	}
-	for i := range d {
-		row := adjoint.Row(i)[:d]
-		simd.Axpy(row, -simd.Dot(row, gain)-h[i]*g.precision[t], h)
+	for i := range h {
+		row := adjoint.row(i)[:len(h)]
+		simd.Axpy(row, -simd.Dot(row, gain)-h[i]*precision, h)
 	}
-	return g.precision[t] + simd.Dot(gain, pull)
+	return precision + simd.Dot(gain, pull)
 }
 
 // retreat carries the adjoint from row t back to the one before.
-func (g *general) retreat(adjoint linalg.Matrix, t int) {
+func (g *general) retreat(adjoint sheet, t int) {
 	if g.gaps[t] > 0 {
 		g.motion.sandwich(g.spare, adjoint, t, linalg.Transposed)
-		copy(adjoint.Data, g.spare.Data)
+		copy(adjoint.data, g.spare.data)
 	}
 }
 
-func (g *general) backward(adjoint linalg.Matrix, grad []float64) {
-	d, state := g.states, g.spare
+func (g *general) backward(adjoint sheet, grad []float64) {
 	for t := g.n - 1; t >= 0; t-- {
-		diagonal := g.absorb(adjoint, t)
-		state.Data = g.predicted.Row(t)
+		diagonal, state := g.absorb(adjoint, t), sheet{g.predicted[t], adjoint.width}
 		g.smooth(state, adjoint)
-		solved := g.pull[d:]
-		g.byVariance[t] = (simd.Dot(solved, solved) - diagonal) / 2
-		for j, v := range solved {
-			g.adjoint.Set(len(g.observed)+j, t, -v)
+		g.byVariance[t] = -diagonal / 2
+		for j, solved := range g.pull[g.states:] {
+			g.byVariance[t] += solved * solved / 2
+			g.byValues[len(g.observed)+j][t] = -solved
 		}
 		for row, i := range g.observed {
-			g.adjoint.Set(row, t, simd.Dot(state.Row(i), g.pull)-g.gains.At(t, i)*diagonal/g.precision[t])
+			g.byValues[row][t] = simd.Dot(state.row(i), g.pull) - g.gains[t][i]*diagonal/g.precision[t]
 		}
 		g.motion.contract(grad, state, adjoint, t)
 		g.retreat(adjoint, t)
 	}
 }
 
-// smooth adds PR to the state's means.
-func (g *general) smooth(state, adjoint linalg.Matrix) {
-	r := g.work[:g.states]
-	for j := g.states; j < state.Cols; j++ {
+// smooth adds PR to the state's means, by whichever makes the longer vectors.
+func (g *general) smooth(state, adjoint sheet) {
+	d := g.states
+	if g.columns() > d {
+		for i := range d {
+			row := state.row(i)
+			for k, p := range row[:d] {
+				simd.Axpy(row[d:], p, adjoint.row(k)[d:])
+			}
+		}
+		return
+	}
+	r := g.work[:d]
+	for j := d; j < state.width; j++ {
 		for i := range r {
-			r[i] = adjoint.At(i, j)
+			r[i] = adjoint.row(i)[j]
 		}
 		for i := range r {
-			row := state.Row(i)
+			row := state.row(i)
 			row[j] += simd.Dot(r, row)
 		}
 	}

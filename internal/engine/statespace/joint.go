@@ -13,15 +13,18 @@ import (
 // carried through the filter to every later point (de Jong and Mackinnon,
 // 1988), at O(points × states) for each row between the first and the last.
 func (p *posterior) Joint(ctx context.Context, x frame.Points, mean []float64, covariance linalg.Matrix) {
-	queries := make([]query, x.Len())
-	p.visit(ctx, p.terms(), x[p.column], func(q *query) { queries[q.place] = *q })
+	queries, s := make([]query, x.Len()), p.smoothed(ctx)
+	if s == nil {
+		return
+	}
+	s.visit(ctx, p.terms(), x[p.column], func(q *query) { queries[q.place] = *q })
 	if len(queries) == 0 || ctx.Err() != nil {
 		return
 	}
 	queries = frame.Pick(queries, sortedOrder(x[p.column]))
 	c := carrier{
-		smoother: p.newSmoother(nil), next: queries[0].next, x: queries[0].x, index: -1,
-		crosses: linalg.New(p.states, len(queries)), spare: linalg.New(p.states, len(queries)),
+		smoother: s.newSmoother(nil), next: queries[0].next, x: queries[0].x, index: -1,
+		crosses: sheet{make([]float64, p.states*len(queries)), len(queries)}, spare: sheet{make([]float64, p.states*len(queries)), len(queries)},
 		seen: make([]float64, len(queries)),
 	}
 	cross := make([]float64, p.states)
@@ -32,12 +35,12 @@ func (p *posterior) Joint(ctx context.Context, x frame.Points, mean []float64, c
 		c.moveTo(q.x)
 		for a, earlier := range queries[:b] {
 			for i := range cross {
-				cross[i] = c.crosses.At(i, a)
+				cross[i] = c.crosses.row(i)[a]
 			}
 			covariance.Set(max(q.place, earlier.place), min(q.place, earlier.place), q.covariance(cross, earlier.misses))
 		}
 		for i, v := range q.cross {
-			c.crosses.Set(i, b, v)
+			c.crosses.row(i)[b] = v
 		}
 		mean[q.place] = q.mean()
 		covariance.Set(q.place, q.place, q.variance())
@@ -51,7 +54,7 @@ type carrier struct {
 	x              float64
 	next           int // row
 	index          int // of the block whose gains the filter holds
-	crosses, spare linalg.Matrix
+	crosses, spare sheet
 	seen           []float64
 }
 
@@ -67,17 +70,17 @@ func (c *carrier) passRow() {
 		c.index = index
 		c.rewind(f.block, index, c.state)
 		f.forward(c.state, false)
-		for i, v := range c.crosses.Data {
+		for i, v := range c.crosses.data {
 			if math.Abs(v) < 1e-200 { // on its way to subnormal, which is slow
-				c.crosses.Data[i] = 0
+				c.crosses.data[i] = 0
 			}
 		}
 	}
 	c.moveTo(c.series.x[c.next])
 	t := c.next - f.from
-	c.project(c.seen, c.crosses, f.table.values, t)
-	for i, share := range f.gains.Row(t) {
-		simd.Axpy(c.crosses.Row(i), -share, c.seen)
+	c.project(c.seen, c.crosses, f.values, t)
+	for i, share := range f.gains[t] {
+		simd.Axpy(c.crosses.row(i), -share, c.seen)
 	}
 	c.next++
 }

@@ -8,23 +8,23 @@ import (
 // motion holds the model's transitions across a run of gaps. A is block
 // diagonal: each term's features move alike and apart.
 type motion struct {
-	terms []termMotion
-	decay []float64
-	count int
+	terms         []termMotion
+	decay         []float64
+	states, count int
 }
 
 type termMotion struct {
 	*term
 	spans [][]float64 // by Matérn factor, then by gap
 	steps [][]step
-	a, q  linalg.Matrix // the factors' Kronecker product, a row for each gap
+	a, q  [][]float64 // by gap, the factors' Kronecker product
 }
 
 func newMotion(m *model, capacity int) *motion {
-	moves := &motion{decay: make([]float64, capacity)}
+	moves := &motion{states: m.states, decay: make([]float64, capacity)}
 	for i := range m.moving {
 		t := termMotion{term: &m.moving[i]}
-		t.a, t.q = linalg.New(capacity, t.order*t.order), linalg.New(capacity, t.order*t.order)
+		t.a, t.q = newLines(capacity, t.order*t.order), newLines(capacity, t.order*t.order)
 		for range t.materns {
 			t.spans, t.steps = append(t.spans, make([]float64, capacity)), append(t.steps, make([]step, capacity))
 		}
@@ -32,6 +32,18 @@ func newMotion(m *model, capacity int) *motion {
 	}
 	return moves
 }
+
+// lines returns a matrix's rows, sharing its storage. Between rows of a few
+// numbers, finding them through the matrix would cost more than the arithmetic.
+func lines(m linalg.Matrix) [][]float64 {
+	all := make([][]float64, m.Rows)
+	for i := range all {
+		all[i] = m.Row(i)
+	}
+	return all
+}
+
+func newLines(count, length int) [][]float64 { return lines(linalg.New(count, length)) }
 
 // set computes each Matérn factor's steps.
 func (m *motion) set(gaps []float64) {
@@ -48,7 +60,7 @@ func (m *motion) set(gaps []float64) {
 func (m *motion) combine() {
 	for _, t := range m.terms {
 		for gap := range m.count {
-			a, q, size := t.a.Row(gap), t.q.Row(gap), 1
+			a, q, size := t.a[gap], t.q[gap], 1
 			a[0], q[0] = 1, 0
 			for i, factor := range t.materns {
 				kronecker(a, q, t.order, size, &t.steps[i][gap], factor.order)
@@ -69,9 +81,9 @@ func kronecker(a, q []float64, stride, size int, s *step, order int) {
 				kept++
 			}
 			for k := range order {
-				at, rowA, rowQ := (i*order+k)*stride+j*order, s.a[k].array(), s.q[k].array()
+				at, rowA, rowQ := (i*order+k)*stride+j*order, s.a[k], s.q[k]
 				for l := range order {
-					a[at+l], q[at+l] = oldA*rowA[l], kept*rowQ[l]
+					a[at+l], q[at+l] = oldA*rowA.at(l), kept*rowQ.at(l)
 				}
 				q[at+k] += oldQ
 			}
@@ -79,17 +91,24 @@ func kronecker(a, q []float64, stride, size int, s *step, order int) {
 	}
 }
 
-// band returns the rows of a contiguous matrix that hold state i of every one
-// of the term's features.
-func (t *term) band(z linalg.Matrix, i int) []float64 {
-	return z.Data[(t.state+i*t.width)*z.Cols:][:t.width*z.Cols]
+// sheet is a matrix with a row for each state.
+type sheet struct {
+	data  []float64
+	width int
+}
+
+func (s sheet) row(i int) []float64 { return s.data[i*s.width:][:s.width] }
+
+// band returns the rows that hold state i of every one of the term's features.
+func (t *term) band(z sheet, i int) []float64 {
+	return z.data[(t.state+i*t.width)*z.width:][:t.width*z.width]
 }
 
 // apply sets dst = op(A)·src for one gap.
-func (m *motion) apply(dst, src linalg.Matrix, gap int, op linalg.Op) {
+func (m *motion) apply(dst, src sheet, gap int, op linalg.Op) {
 	for k := range m.terms {
 		t := &m.terms[k]
-		a, down, across := t.a.Row(gap), t.order, 1
+		a, down, across := t.a[gap], t.order, 1
 		if op == linalg.Transposed {
 			down, across = 1, t.order
 		}
@@ -104,26 +123,27 @@ func (m *motion) apply(dst, src linalg.Matrix, gap int, op linalg.Op) {
 }
 
 // sandwich sets dst = [op(A)·P·op(A)ᵀ | op(A)·M] from z = [P | M], which it spoils.
-func (m *motion) sandwich(dst, z linalg.Matrix, gap int, op linalg.Op) {
+func (m *motion) sandwich(dst, z sheet, gap int, op linalg.Op) {
 	m.apply(dst, z, gap, op)
-	simd.Transpose(z.Data, z.Stride, dst.Data, dst.Stride, z.Rows, z.Rows)
+	simd.Transpose(z.data, z.width, dst.data, dst.width, m.states, m.states)
 	m.apply(dst, z, gap, op)
-	// Nothing in the filter damps an asymmetry, so none may start.
-	dst.Cols = dst.Rows
-	dst.Mirror()
+	// Nothing in the filter damps the asymmetry that rounding brings.
+	const mirrorEvery = 8
+	if gap%mirrorEvery == 0 {
+		linalg.Matrix{Rows: m.states, Cols: m.states, Stride: dst.width, Data: dst.data}.Mirror()
+	}
 }
 
 // predict is sandwich with the noise Q added.
-func (m *motion) predict(dst, z linalg.Matrix, gap int) {
+func (m *motion) predict(dst, z sheet, gap int) {
 	m.sandwich(dst, z, gap, linalg.Plain)
 	for k := range m.terms {
 		t := &m.terms[k]
-		q := t.q.Row(gap)
 		for i := range t.order {
-			for j, noise := range q[i*t.order:][:t.order] {
-				diagonal := t.band(dst, i)[t.state+j*t.width:]
+			band := t.band(dst, i)[t.state:]
+			for j, noise := range t.q[gap][i*t.order:][:t.order] {
 				for feature := range t.width {
-					diagonal[feature*(dst.Stride+1)] += noise
+					band[j*t.width+feature*(dst.width+1)] += noise
 				}
 			}
 		}
@@ -134,7 +154,7 @@ func (m *motion) predict(dst, z linalg.Matrix, gap int) {
 // predicted P beside the smoothed means, and the adjoint [B | R] there. As a
 // span grows, the means move by F·M and P by FP + PFᵀ − F − Fᵀ; the evidence
 // responds to them by R and by ½(RRᵀ + B).
-func (m *motion) contract(grad []float64, smoothed, adjoint linalg.Matrix, gap int) {
+func (m *motion) contract(grad []float64, smoothed, adjoint sheet, gap int) {
 	for k := range m.terms {
 		t := &m.terms[k]
 		place := t.order
@@ -143,13 +163,14 @@ func (m *motion) contract(grad []float64, smoothed, adjoint linalg.Matrix, gap i
 			var sum float64
 			for i := range t.order {
 				digit := i / place % factor.order
-				for other, drift := range drifts[factor.order][digit].array() {
+				for other := range factor.order {
+					drift := drifts[factor.order][digit].at(other)
 					if drift == 0 {
 						continue
 					}
 					sum += drift * simd.Dot(t.band(adjoint, i), t.band(smoothed, i+(other-digit)*place))
 					if other == digit {
-						sum -= drift * t.trace(adjoint, i)
+						sum -= drift * m.trace(adjoint, t.state+i*t.width, t.width)
 					}
 				}
 			}
@@ -158,12 +179,12 @@ func (m *motion) contract(grad []float64, smoothed, adjoint linalg.Matrix, gap i
 	}
 }
 
-// trace sums the diagonal of RRᵀ + B over a band.
-func (t *term) trace(adjoint linalg.Matrix, i int) (sum float64) {
-	for state := t.state + i*t.width; state < t.state+(i+1)*t.width; state++ {
-		row := adjoint.Row(state)
+// trace sums some consecutive entries of the diagonal of RRᵀ + B.
+func (m *motion) trace(adjoint sheet, first, count int) (sum float64) {
+	for state := first; state < first+count; state++ {
+		row := adjoint.row(state)
 		sum += row[state]
-		for _, r := range row[adjoint.Rows:] {
+		for _, r := range row[m.states:] {
 			sum += r * r
 		}
 	}

@@ -1,14 +1,21 @@
 package statespace
 
-import "github.com/ockham-gp/ockham/internal/linalg"
-
 // vector is up to three states, padded with zeros. It is a struct so that the
 // compiler keeps it in registers.
 type vector struct{ x, y, z float64 }
 
 type matrix [3]vector
 
-func (v vector) array() [3]float64    { return [3]float64{v.x, v.y, v.z} }
+func (v vector) at(i int) float64 {
+	switch i {
+	case 0:
+		return v.x
+	case 1:
+		return v.y
+	}
+	return v.z
+}
+
 func (v vector) dot(w vector) float64 { return v.x*w.x + v.y*w.y + v.z*w.z }
 
 // plus returns v + c·w.
@@ -18,41 +25,34 @@ func (v vector) plus(c float64, w vector) vector {
 
 func (m *matrix) times(v vector) vector { return vector{m[0].dot(v), m[1].dot(v), m[2].dot(v)} }
 
-// sandwich replaces the symmetric m with A·m·Aᵀ, given A's rows.
-func (m *matrix) sandwich(a0, a1, a2 vector) {
-	u, v, w := m.times(a0), m.times(a1), m.times(a2)
-	xy, xz, yz := u.dot(a1), u.dot(a2), v.dot(a2)
-	m[0], m[1], m[2] = vector{u.dot(a0), xy, xz}, vector{xy, v.dot(a1), yz}, vector{xz, yz, w.dot(a2)}
-}
-
 // columns returns the rows of the transpose.
 func (m *matrix) columns() (x, y, z vector) {
 	return vector{m[0].x, m[1].x, m[2].x}, vector{m[0].y, m[1].y, m[2].y}, vector{m[0].z, m[1].z, m[2].z}
 }
 
-func readColumn(z linalg.Matrix, j int) vector {
+func readColumn(z sheet, j int) vector {
 	var v [3]float64
-	for i := range z.Rows {
-		v[i] = z.At(i, j)
+	for i := range len(z.data) / z.width {
+		v[i] = z.row(i)[j]
 	}
 	return vector{v[0], v[1], v[2]}
 }
 
-func writeColumn(z linalg.Matrix, j int, v vector) {
-	for i := range z.Rows {
-		z.Set(i, j, v.array()[i])
+func writeColumn(z sheet, j int, v vector) {
+	for i := range len(z.data) / z.width {
+		z.row(i)[j] = v.at(i)
 	}
 }
 
-func readSquare(z linalg.Matrix) (m matrix) {
-	for j := range z.Rows {
+func readSquare(z sheet) (m matrix) {
+	for j := range len(z.data) / z.width {
 		m[j] = readColumn(z, j)
 	}
 	return m
 }
 
-func writeSquare(z linalg.Matrix, m *matrix) {
-	for j := range z.Rows {
+func writeSquare(z sheet, m *matrix) {
+	for j := range len(z.data) / z.width {
 		writeColumn(z, j, m[j])
 	}
 }
@@ -78,24 +78,13 @@ func newSmall(b *block) *small {
 	return s
 }
 
-func (s *small) forward(state linalg.Matrix, keep bool) {
+func (s *small) forward(state sheet, keep bool) {
 	steps, features, gains := s.motion.terms[0].steps[0], s.table.values.Row(0), s.gains
-	p := readSquare(state)
-	for t, h := range features {
-		a, q := &steps[t].a, &steps[t].q
-		p.sandwich(a[0], a[1], a[2])
-		x, y, z := p[0].plus(1, q[0]), p[1].plus(1, q[1]), p[2].plus(1, q[2])
-		if keep {
-			s.covariances[t] = matrix{x, y, z}
-		}
-		precision := 1 / (h*h*x.x + s.variance[t])
-		s.precision[t], gains[t] = precision, vector{h * precision * x.x, h * precision * x.y, h * precision * x.z}
-		// The first row shrinks by a ratio, which a subtraction would round.
-		left, taken := s.variance[t]*precision, h*h*precision
-		xy, xz, yz := left*x.y, left*x.z, y.z-taken*(x.y*x.z)
-		p[0], p[1], p[2] = vector{left * x.x, xy, xz}, vector{xy, y.y - taken*(x.y*x.y), yz}, vector{xz, yz, z.z - taken*(x.z*x.z)}
+	if s.states == 3 {
+		s.filterThree(state, keep)
+	} else {
+		s.filterTwo(state, keep)
 	}
-	writeSquare(state, &p)
 	for j, means := range s.means {
 		m, values, innovations := readColumn(state, s.states+j), s.table.values.Row(1+j), s.innovations.Row(j)
 		for t, h := range features {
@@ -108,7 +97,53 @@ func (s *small) forward(state linalg.Matrix, keep bool) {
 	}
 }
 
-func (s *small) backward(adjoint linalg.Matrix, grad []float64) {
+// filterTwo runs the covariance forwards for one or two states. What a row
+// leaves of the function's variance is a ratio, which a subtraction would round.
+func (s *small) filterTwo(state sheet, keep bool) {
+	steps, p := s.motion.terms[0].steps[0], readSquare(state)
+	xx, xy, yy := p[0].x, p[0].y, p[1].y
+	for t, h := range s.table.values.Row(0) {
+		a, q := &steps[t].a, &steps[t].q
+		ux, uy := a[0].x*xx+a[0].y*xy, a[0].x*xy+a[0].y*yy
+		vx, vy := a[1].x*xx+a[1].y*xy, a[1].x*xy+a[1].y*yy
+		xx, xy, yy = q[0].x+ux*a[0].x+uy*a[0].y, q[0].y+ux*a[1].x+uy*a[1].y, q[1].y+vx*a[1].x+vy*a[1].y
+		if keep {
+			s.covariances[t][0], s.covariances[t][1] = vector{x: xx, y: xy}, vector{x: xy, y: yy}
+		}
+		variance := s.variance[t]
+		precision := 1 / (h*h*xx + variance)
+		s.precision[t], s.gains[t] = precision, vector{x: h * xx * precision, y: h * xy * precision}
+		xx, xy, yy = xx*variance*precision, xy*variance*precision, yy-h*h*xy*xy*precision
+	}
+	writeSquare(state, &matrix{{x: xx, y: xy}, {x: xy, y: yy}})
+}
+
+// filterThree is filterTwo for three states.
+func (s *small) filterThree(state sheet, keep bool) {
+	steps, p := s.motion.terms[0].steps[0], readSquare(state)
+	x, y, z := p[0], p[1], p[2]
+	for t, h := range s.table.values.Row(0) {
+		a, q := &steps[t].a, &steps[t].q
+		u := vector{x.dot(a[0]), y.dot(a[0]), z.dot(a[0])}
+		v := vector{x.dot(a[1]), y.dot(a[1]), z.dot(a[1])}
+		w := vector{x.dot(a[2]), y.dot(a[2]), z.dot(a[2])}
+		xx, xy, xz := q[0].x+u.dot(a[0]), q[0].y+u.dot(a[1]), q[0].z+u.dot(a[2])
+		yy, yz, zz := q[1].y+v.dot(a[1]), q[1].z+v.dot(a[2]), q[2].z+w.dot(a[2])
+		if keep {
+			kept := &s.covariances[t]
+			kept[0], kept[1], kept[2] = vector{xx, xy, xz}, vector{xy, yy, yz}, vector{xz, yz, zz}
+		}
+		precision := 1 / (h*h*xx + s.variance[t])
+		s.precision[t], s.gains[t] = precision, vector{h * xx * precision, h * xy * precision, h * xz * precision}
+		left, taken := s.variance[t]*precision, h*h*precision
+		x = vector{left * xx, left * xy, left * xz}
+		y = vector{x.y, yy - xy*xy*taken, yz - xy*xz*taken}
+		z = vector{x.z, y.z, zz - xz*xz*taken}
+	}
+	writeSquare(state, &matrix{x, y, z})
+}
+
+func (s *small) backward(adjoint sheet, grad []float64) {
 	bySpan := s.backCovariance(adjoint)
 	for j := range s.means {
 		bySpan += s.backMean(adjoint, j)
@@ -118,7 +153,7 @@ func (s *small) backward(adjoint linalg.Matrix, grad []float64) {
 
 // backCovariance runs B backwards, and returns its share of the derivative in
 // the log of the spans.
-func (s *small) backCovariance(adjoint linalg.Matrix) (bySpan float64) {
+func (s *small) backCovariance(adjoint sheet) (bySpan float64) {
 	moves, features, byFeature := s.motion.terms[0], s.table.values.Row(0), s.adjoint.Row(0)
 	f, b := &drifts[s.states], readSquare(adjoint)
 	for t := len(features) - 1; t >= 0; t-- {
@@ -134,14 +169,17 @@ func (s *small) backCovariance(adjoint linalg.Matrix) (bySpan float64) {
 			sum += f[i].dot(p.times(b[i]))
 		}
 		bySpan += moves.spans[0][t] * (sum - f[0].x*b[0].x - f[1].y*b[1].y - f[2].z*b[2].z)
-		b.sandwich(moves.steps[0][t].a.columns())
+		x, y, z := moves.steps[0][t].a.columns()
+		u, v, w := b.times(x), b.times(y), b.times(z)
+		xy, xz, yz := u.dot(y), u.dot(z), v.dot(z)
+		b[0], b[1], b[2] = vector{u.dot(x), xy, xz}, vector{xy, v.dot(y), yz}, vector{xz, yz, w.dot(z)}
 	}
 	writeSquare(adjoint, &b)
 	return bySpan
 }
 
 // backMean does the same for column j of R.
-func (s *small) backMean(adjoint linalg.Matrix, j int) (bySpan float64) {
+func (s *small) backMean(adjoint sheet, j int) (bySpan float64) {
 	moves, features, byFeature, byValue := s.motion.terms[0], s.table.values.Row(0), s.adjoint.Row(0), s.adjoint.Row(1+j)
 	f, r, innovations := &drifts[s.states], readColumn(adjoint, s.states+j), s.innovations.Row(j)
 	for t := len(features) - 1; t >= 0; t-- {

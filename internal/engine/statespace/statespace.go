@@ -56,13 +56,13 @@ func (Engine) Objective(rows engine.Rows) engine.Objective {
 		if s == nil {
 			s = newSeries(rows, m.column)
 		}
-		r, err := solve(ctx, m, s, h, longestBlock)
+		r, err := solve(ctx, m, s, h)
 		if err != nil {
 			return 0, err
 		}
 		if grad != nil {
 			clear(grad)
-			r.backward(ctx, grad, func(b *block, _ linalg.Matrix) {
+			r.backward(ctx, grad, func(b *block, _ sheet) {
 				b.contract(grad, r.information)
 				grad[len(grad)-1] += 2 * h.Noise * h.Noise * simd.Sum(b.byVariance)
 			})
@@ -88,9 +88,9 @@ const noiselessJitter = 1e-10
 
 // solve filters with the least jitter that works. Jitter is a share of the mean
 // square of y, not of the prior variance, which a broad mean would inflate.
-func solve(ctx context.Context, m *model, s *series, h engine.Hyper, stride int) (*run, error) {
-	r := &run{model: m, series: s, stride: min(stride, len(s.x))}
-	r.checkpoints = linalg.New((len(s.x)+r.stride-1)/r.stride, len(m.newState().Data))
+func solve(ctx context.Context, m *model, s *series, h engine.Hyper) (*run, error) {
+	r := &run{model: m, series: s}
+	r.cut(longestBlock)
 	noiseless := h.Noise*h.Noise == 0 && (s.noise == nil || slices.Contains(s.noise, 0))
 	for _, r.jitter = range engine.Jitters {
 		if noiseless && r.jitter < noiselessJitter {
@@ -114,6 +114,12 @@ func (s *series) meanSquare() float64 {
 	return 1
 }
 
+// cut divides the series into blocks, with a blank checkpoint for each.
+func (r *run) cut(stride int) {
+	n := len(r.series.x)
+	r.stride, r.checkpoints = min(stride, n), linalg.New((n+stride-1)/stride, len(r.newState().data))
+}
+
 func (r *run) newFilter() (*block, filter) {
 	b := newBlock(r.model, r.stride)
 	if r.isSmall() {
@@ -130,7 +136,7 @@ func (r *run) forward(ctx context.Context) error {
 	b, f := r.newFilter()
 	state := r.newState()
 	for i := range r.states {
-		state.Set(i, i, 1)
+		state.row(i)[i] = 1
 	}
 	r.information = newInformation(r.weights)
 	var logPrecision float64
@@ -138,7 +144,7 @@ func (r *run) forward(ctx context.Context) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		copy(r.checkpoints.Row(index), state.Data)
+		copy(r.checkpoints.Row(index), state.data)
 		r.load(b, index)
 		f.forward(state, false)
 		root := b.precision
@@ -157,24 +163,24 @@ func (r *run) forward(ctx context.Context) error {
 		return engine.ErrNumerical
 	}
 	for index := range r.checkpoints.Rows {
-		state.Data = r.checkpoints.Row(index)
+		state.data = r.checkpoints.Row(index)
 		for i := range r.states {
-			r.information.whiten(columnOf(state.Row(i)[r.states:]))
+			r.information.whiten(columnOf(state.row(i)[r.states:]))
 		}
 	}
 	return nil
 }
 
 // rewind loads a block with its columns whitened, and the state before it.
-func (r *run) rewind(b *block, index int, state linalg.Matrix) {
+func (r *run) rewind(b *block, index int, state sheet) {
 	r.load(b, index)
 	r.information.whiten(r.filtered(b.table.values))
-	copy(state.Data, r.checkpoints.Row(index))
+	copy(state.data, r.checkpoints.Row(index))
 }
 
 // backward smooths from the last block to the first, and shows each to visit
 // with the adjoint that it leaves for the one before.
-func (r *run) backward(ctx context.Context, grad []float64, visit func(b *block, adjoint linalg.Matrix)) {
+func (r *run) backward(ctx context.Context, grad []float64, visit func(b *block, adjoint sheet)) {
 	b, f := r.newFilter()
 	state, adjoint := r.newState(), r.newState()
 	for index := r.checkpoints.Rows - 1; index >= 0 && ctx.Err() == nil; index-- {
