@@ -18,7 +18,7 @@ func (Logistic) At(y, f float64) Expansion {
 }
 
 // reciprocal holds the coefficients of a polynomial that equals 1/(1 + u) on
-// [0, 1] to a relative error of 2·5.83⁻²²: Cohen, Rodriguez Villegas and Zagier,
+// [0, 1] to a relative error of 2·5.83⁻²²: Cohen and others (2000),
 // Convergence acceleration of alternating series, algorithm 1.
 var reciprocal = func() (coefficients [22]float64) {
 	const n = float64(len(coefficients))

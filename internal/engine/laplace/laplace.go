@@ -1,0 +1,125 @@
+// Package laplace approximates the posterior of one latent function by the
+// Gaussian at its mode: Rasmussen and Williams, algorithms 3.1, 3.2 and 5.1.
+//
+// A Newton step costs n³/3 flops and the gradient two more such. Each evaluation
+// starts from the previous one's sites, and then takes three to five steps.
+package laplace
+
+import (
+	"context"
+
+	"github.com/ockham-gp/ockham/internal/cov"
+	"github.com/ockham-gp/ockham/internal/engine"
+	"github.com/ockham-gp/ockham/internal/engine/site"
+	"github.com/ockham-gp/ockham/internal/likelihood"
+	"github.com/ockham-gp/ockham/internal/linalg"
+	"github.com/ockham-gp/ockham/internal/newton"
+	"github.com/ockham-gp/ockham/internal/simd"
+)
+
+// Engine is the Laplace approximation for two classes or for counts.
+type Engine struct {
+	Likelihood likelihood.Likelihood
+}
+
+// Memory implements engine.Engine.
+func (Engine) Memory(_ *cov.Function, rows engine.Rows) int64 { return site.Memory(rows) }
+
+// Objective implements engine.Engine.
+func (e Engine) Objective(rows engine.Rows) engine.Objective {
+	sites := site.New(len(rows.Y))
+	return func(ctx context.Context, h engine.Hyper, grad []float64) (float64, error) {
+		outcome, err := e.fit(ctx, h, rows, sites, grad)
+		return outcome.LogEvidence, err
+	}
+}
+
+// Condition implements engine.Engine.
+func (e Engine) Condition(ctx context.Context, h engine.Hyper, rows engine.Rows) (engine.Posterior, error) {
+	sites := site.New(len(rows.Y))
+	outcome, err := e.fit(ctx, h, rows, sites, nil)
+	if err != nil {
+		return nil, err
+	}
+	return e.Restore(ctx, h, rows, sites.State(outcome))
+}
+
+// Restore implements engine.Engine.
+func (e Engine) Restore(ctx context.Context, h engine.Hyper, rows engine.Rows, state engine.State) (engine.Posterior, error) {
+	return site.Restore(ctx, e.Likelihood, h, rows, state, newton.Unconverged)
+}
+
+// mode is the search for the latent values f = Kα of greatest posterior density.
+type mode struct {
+	*site.System
+	likelihood likelihood.Likelihood
+	y          []float64
+	offset     float64
+	sites      site.Sites
+}
+
+// fit moves the sites to the mode's, and fills grad unless it is nil.
+func (e Engine) fit(ctx context.Context, h engine.Hyper, rows engine.Rows, sites site.Sites, grad []float64) (site.Outcome, error) {
+	system, release := site.Borrow(ctx, h.Kernel, rows.X)
+	defer release()
+	m, p := &mode{system, e.Likelihood, rows.Y, h.Offset, sites}, newton.Origin(len(rows.Y), len(rows.Y))
+	if simd.Sum(sites.Precision) > 0 && m.solve(ctx, p) != nil {
+		p = newton.Origin(len(rows.Y), len(rows.Y)) // the last evaluation's sites are no use here
+	}
+	converged, err := newton.Climb(ctx, m, p)
+	if err != nil {
+		return site.Outcome{}, err
+	}
+	outcome := site.Outcome{LogEvidence: m.Height(p) - linalg.LogDet(m.L)/2, Converged: converged}
+	if err := outcome.Check(); err != nil || grad == nil {
+		return outcome, err
+	}
+	m.Invert(ctx)
+	return outcome, site.Contract(ctx, h, rows, grad, m.L, [][]float64{m.Alpha}, [][]float64{m.partner(p)})
+}
+
+// Height implements newton.Problem.
+func (m *mode) Height(p newton.Point) float64 {
+	height := -simd.Dot(p.Coefficients, p.Latent) / 2
+	for i, f := range p.Latent {
+		height += m.likelihood.At(m.y[i], m.offset+f).Log
+	}
+	return height
+}
+
+// Step implements newton.Problem.
+func (m *mode) Step(ctx context.Context, p, next newton.Point) error {
+	for i, f := range p.Latent {
+		e := m.likelihood.At(m.y[i], m.offset+f)
+		m.sites.Precision[i], m.sites.Shift[i] = e.Curvature, e.Curvature*f+e.Slope
+	}
+	return m.solve(ctx, next)
+}
+
+// solve sets p to the posterior mean under the sites.
+func (m *mode) solve(ctx context.Context, p newton.Point) error {
+	if err := m.Solve(ctx, m.sites); err != nil {
+		return err
+	}
+	copy(p.Coefficients, m.Alpha)
+	linalg.SymmetricMulVec(p.Latent, m.K, m.Alpha)
+	return nil
+}
+
+// partner follows Invert, which left R = (K + W⁻¹)⁻¹ in L. It returns α + 2u,
+// where uᵀ∂Kα is the part of the gradient that comes from the mode's moving
+// (equations 5.23 and 5.24): u = (I − RK)s, sᵢ = ½ var(fᵢ) ∂³log p.
+func (m *mode) partner(p newton.Point) []float64 {
+	n := len(m.y)
+	s, ks, partner := make([]float64, n), make([]float64, n), make([]float64, n)
+	for i, f := range p.Latent {
+		w := m.Root[i] * m.Root[i]
+		s[i] = (1 - m.L.At(i, i)/w) / w * m.likelihood.At(m.y[i], m.offset+f).Third / 2
+	}
+	linalg.SymmetricMulVec(ks, m.K, s)
+	linalg.SymmetricMulVec(partner, m.L, ks)
+	for i := range partner {
+		partner[i] = m.Alpha[i] + 2*(s[i]-partner[i])
+	}
+	return partner
+}

@@ -1,0 +1,166 @@
+// Package onevsrest classifies with one two-class model for each class against
+// all the others, under a common kernel. Two classes need only one model.
+//
+// If p_c is model c's probability of its class, the answer is proportional to
+//
+//	p_c^a / (1 − p_c)^b.
+//
+// Plainly normalised, a = 1 and b = 0. Calibrated, they are fitted to the rows'
+// leave-one-out predictions. At a = b = 1 the answer is the chance that c is the
+// one class to claim the point, given that exactly one does.
+package onevsrest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ockham-gp/ockham/internal/cov"
+	"github.com/ockham-gp/ockham/internal/engine"
+	"github.com/ockham-gp/ockham/internal/likelihood"
+	"github.com/ockham-gp/ockham/internal/linalg"
+	"github.com/ockham-gp/ockham/internal/par"
+	"github.com/ockham-gp/ockham/internal/simd"
+)
+
+// Engine combines two-class models. Its evidence is the sum of theirs, which
+// compares kernels, but for more than two classes is not that of the labels.
+type Engine struct {
+	// Binary is an engine for Likelihood whose posteriors are a Member.
+	Binary     engine.Engine
+	Likelihood likelihood.Likelihood
+	Calibrate  bool
+}
+
+// Member is the posterior of one class against the rest.
+type Member interface {
+	engine.Posterior
+	function
+	// Cavities fills in the latent distribution of each of the rows that it was
+	// conditioned on, given the others.
+	Cavities(ctx context.Context, rows engine.Rows, mean, variance []float64)
+}
+
+type function interface {
+	engine.Regressor
+	engine.Joint
+	engine.Additive
+}
+
+// split returns each member's rows.
+func split(rows engine.Rows) []engine.Rows {
+	if rows.Classes == 2 {
+		return []engine.Rows{rows}
+	}
+	members := make([]engine.Rows, rows.Classes)
+	for c := range members {
+		members[c] = engine.Rows{X: rows.X, Y: make([]float64, len(rows.Y)), Classes: 2}
+	}
+	for i, y := range rows.Y {
+		members[int(y)].Y[i] = 1
+	}
+	return members
+}
+
+// each runs a task per member on spare cores, and returns the first failure.
+func each(ctx context.Context, count int, task func(c int) error) error {
+	failures := make([]error, count)
+	par.For(ctx, count, func(c int) { failures[c] = task(c) })
+	return cmp.Or(ctx.Err(), cmp.Or(failures...))
+}
+
+// Memory implements engine.Engine. A member keeps about half of what it needs
+// while it works, and a few work at once.
+func (e Engine) Memory(k *cov.Function, rows engine.Rows) int64 {
+	if rows.Classes == 2 {
+		return e.Binary.Memory(k, rows) * 3 / 2
+	}
+	return e.Binary.Memory(k, rows) * int64(rows.Classes+4) / 2
+}
+
+// Objective implements engine.Engine.
+func (e Engine) Objective(rows engine.Rows) engine.Objective {
+	var objectives []engine.Objective
+	for _, own := range split(rows) {
+		objectives = append(objectives, e.Binary.Objective(own))
+	}
+	return func(ctx context.Context, h engine.Hyper, grad []float64) (float64, error) {
+		values, grads := make([]float64, len(objectives)), make([][]float64, len(objectives))
+		err := each(ctx, len(objectives), func(c int) (err error) {
+			grads[c] = slices.Clone(grad)
+			values[c], err = objectives[c](ctx, h, grads[c])
+			return err
+		})
+		if err != nil {
+			return 0, err
+		}
+		clear(grad)
+		for _, own := range grads {
+			simd.Axpy(grad, 1, own)
+		}
+		return simd.Sum(values), nil
+	}
+}
+
+// members builds each member's posterior.
+func members(ctx context.Context, rows []engine.Rows, build func(c int) (engine.Posterior, error)) ([]Member, error) {
+	built := make([]Member, len(rows))
+	return built, each(ctx, len(rows), func(c int) error {
+		p, err := build(c)
+		if err == nil {
+			built[c] = p.(Member)
+		}
+		return err
+	})
+}
+
+// Condition implements engine.Engine.
+func (e Engine) Condition(ctx context.Context, h engine.Hyper, rows engine.Rows) (engine.Posterior, error) {
+	own := split(rows)
+	built, err := members(ctx, own, func(c int) (engine.Posterior, error) { return e.Binary.Condition(ctx, h, own[c]) })
+	if err != nil {
+		return nil, err
+	}
+	p := &posterior{built, e.Likelihood, normalised}
+	if !e.Calibrate {
+		return p.complete(), nil
+	}
+	mean, variance := linalg.New(len(own), len(rows.Y)), linalg.New(len(own), len(rows.Y))
+	par.For(ctx, len(own), func(c int) { built[c].Cavities(ctx, own[c], mean.Row(c), variance.Row(c)) })
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	p.powers, err = calibrate(claimsOf(e.Likelihood, mean, variance), rows.Y)
+	return p.complete(), err
+}
+
+// Restore implements engine.Engine.
+func (e Engine) Restore(ctx context.Context, h engine.Hyper, rows engine.Rows, state engine.State) (engine.Posterior, error) {
+	saved, err := state.Take("powers", 2)
+	if err != nil {
+		return nil, err
+	}
+	if !(saved[0] > 0 && saved[1] >= 0) {
+		return nil, errors.New("the powers of the calibration are not positive")
+	}
+	own := split(rows)
+	built, err := members(ctx, own, func(c int) (engine.Posterior, error) {
+		part := engine.State{}
+		for name, values := range state {
+			if rest, ok := strings.CutPrefix(name, prefix(c)); ok {
+				part[rest] = values
+			}
+		}
+		return e.Binary.Restore(ctx, h, own[c], part)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return (&posterior{built, e.Likelihood, powers(saved)}).complete(), nil
+}
+
+// prefix marks a member's entries in the state.
+func prefix(member int) string { return fmt.Sprintf("member%d.", member+1) }

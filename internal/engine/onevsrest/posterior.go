@@ -1,0 +1,66 @@
+package onevsrest
+
+import (
+	"context"
+	"slices"
+
+	"github.com/ockham-gp/ockham/internal/engine"
+	"github.com/ockham-gp/ockham/internal/frame"
+	"github.com/ockham-gp/ockham/internal/likelihood"
+	"github.com/ockham-gp/ockham/internal/linalg"
+)
+
+type posterior struct {
+	members    []Member
+	likelihood likelihood.Likelihood
+	powers     powers
+}
+
+// complete lets a single member's latent function show through.
+func (p *posterior) complete() engine.Posterior {
+	if len(p.members) > 1 {
+		return p
+	}
+	return struct {
+		*posterior
+		function
+	}{p, p.members[0]}
+}
+
+func (p *posterior) Report() engine.Report {
+	report := engine.Report{Kind: engine.Approximate}
+	for _, member := range p.members {
+		own := member.Report()
+		report.LogEvidence += own.LogEvidence
+		report.Jitter = max(report.Jitter, own.Jitter)
+		report.Warnings = slices.Compact(append(report.Warnings, own.Warnings...))
+		if len(p.members) == 1 {
+			report.Kind = own.Kind
+		}
+	}
+	return report
+}
+
+func (p *posterior) State() engine.State {
+	state := engine.State{"powers": p.powers[:]}
+	for c, member := range p.members {
+		for name, values := range member.State() {
+			state[prefix(c)+name] = values
+		}
+	}
+	return state
+}
+
+// Probabilities implements engine.Classifier.
+func (p *posterior) Probabilities(ctx context.Context, x frame.Points, dst linalg.Matrix) {
+	engine.Blocks(ctx, x.Len(), func(from, to int) {
+		mean, variance := linalg.New(len(p.members), to-from), linalg.New(len(p.members), to-from)
+		for c, member := range p.members {
+			member.Latent(ctx, x.Slice(from, to), mean.Row(c), variance.Row(c))
+		}
+		claims := claimsOf(p.likelihood, mean, variance)
+		for i := range to - from {
+			claims.combine(dst.Row(from+i), p.powers, i)
+		}
+	})
+}

@@ -1,0 +1,250 @@
+// Package variational is the sparse variational approximation for two classes or
+// for counts (Hensman, Matthews and Ghahramani, 2015). It sees the rows through m
+// inducing points, and a pass over them costs about 2nm² flops.
+//
+// With K_mm = LLᵀ, a row's latent value is ψᵀu plus what the points cannot see,
+// where ψ = L⁻¹k_m and u has a standard prior. The best Gaussian for u has
+// precision A = I + Σ τᵢψᵢψᵢᵀ, for a site on each row. Natural-gradient steps on
+// those sites (Khan and Lin, 2017) find it in about ten passes, with no learning
+// rate and no minibatch noise.
+package variational
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/ockham-gp/ockham/internal/cov"
+	"github.com/ockham-gp/ockham/internal/engine"
+	"github.com/ockham-gp/ockham/internal/engine/site"
+	"github.com/ockham-gp/ockham/internal/frame"
+	"github.com/ockham-gp/ockham/internal/inducing"
+	"github.com/ockham-gp/ockham/internal/likelihood"
+	"github.com/ockham-gp/ockham/internal/linalg"
+	"github.com/ockham-gp/ockham/internal/simd"
+)
+
+// Engine maximises a lower bound on the evidence.
+type Engine struct {
+	Likelihood likelihood.Likelihood
+	Inducing   int
+	// Tolerance is the gain in the bound, in nats, below which passes stop. Zero
+	// means 1e-3.
+	Tolerance float64
+}
+
+const (
+	blockRows = 1920
+	// keptBytes is the most memory spent on keeping ψ between passes. The rest
+	// of it is computed again, at twice the cost.
+	keptBytes   = 256 << 20
+	leastJitter = 1e-8
+	maxPasses   = 300
+)
+
+// Memory implements engine.Engine.
+func (e Engine) Memory(_ *cov.Function, rows engine.Rows) int64 {
+	n := int64(len(rows.Y))
+	m := min(n, int64(e.Inducing))
+	return min(8*n*m, keptBytes) + 8*(32*n+6*m*m+3*m*blockRows) + inducing.Memory(len(rows.Y), e.Inducing)
+}
+
+// Objective implements engine.Engine. It keeps the points that it first chose.
+func (e Engine) Objective(rows engine.Rows) engine.Objective {
+	var points frame.Points
+	sites := site.New(len(rows.Y))
+	return func(ctx context.Context, h engine.Hyper, grad []float64) (bound float64, err error) {
+		if points == nil {
+			if points, err = inducing.Choose(ctx, h.Kernel, rows.X, e.Inducing); err != nil {
+				return 0, err
+			}
+		}
+		f, err := e.fit(ctx, h, rows, points, sites)
+		if err != nil {
+			sites.Clear()
+			return 0, err
+		}
+		if grad != nil {
+			f.gradient(ctx, grad)
+		}
+		return f.outcome.LogEvidence, ctx.Err()
+	}
+}
+
+// fitting is the search for the best Gaussian.
+type fitting struct {
+	*posterior
+	rows engine.Rows
+	kept []linalg.Matrix // ψ of the first blocks
+
+	precision linalg.Matrix // A
+	// Each row's mean, the variance of ψᵀu, and the variance that is unseen.
+	mean, seen, unseen []float64
+	expected           []likelihood.Expansion
+	outcome            site.Outcome
+}
+
+// fit moves the sites to the best.
+func (e Engine) fit(ctx context.Context, h engine.Hyper, rows engine.Rows, points frame.Points, sites site.Sites) (*fitting, error) {
+	p, err := e.prior(ctx, h, points)
+	if err != nil {
+		return nil, err
+	}
+	n, m := len(rows.Y), points.Len()
+	p.u, p.factor = make([]float64, m), linalg.New(m, m)
+	f := &fitting{
+		posterior: p, rows: rows, precision: linalg.New(m, m), expected: make([]likelihood.Expansion, n),
+		mean: make([]float64, n), seen: make([]float64, n), unseen: make([]float64, n),
+	}
+	if simd.Sum(sites.Precision) == 0 {
+		// Averaging a log likelihood over a broad prior gives wild sites, whereas
+		// matching moments gives sound ones.
+		h.Kernel.Diagonal(f.seen, rows.X)
+		for i, y := range rows.Y {
+			sites.Precision[i], sites.Shift[i], _ = site.Match(e.Likelihood.Tilted(y, h.Offset, f.seen[i]), 0, f.seen[i])
+		}
+	}
+	return f, f.climb(ctx, sites, cmp.Or(e.Tolerance, 1e-3))
+}
+
+// climb takes mixed natural-gradient steps, and shortens any that lowers the bound.
+func (f *fitting) climb(ctx context.Context, sites site.Sites, tolerance float64) error {
+	mixer, proposed := site.NewMixer(), site.New(len(f.mean))
+	best, calm := math.Inf(-1), 0
+	for pass := 1; ; pass++ {
+		bound := math.NaN()
+		if err := f.gather(ctx, sites); err == nil {
+			bound = f.scatter(ctx)
+		} else if !errors.Is(err, engine.ErrNumerical) {
+			return err
+		}
+		if calm++; !(math.Abs(bound-best) < tolerance) {
+			calm = 0
+		}
+		f.outcome = site.Outcome{LogEvidence: bound, Converged: calm == 2}
+		if f.outcome.Converged || pass == maxPasses || ctx.Err() != nil || pass == 1 && f.outcome.Check() != nil {
+			return cmp.Or(ctx.Err(), f.outcome.Check())
+		}
+		if !(bound > best-tolerance) {
+			mixer.Retreat(sites)
+			continue
+		}
+		best = bound
+		for i, e := range f.expected {
+			proposed.Precision[i], proposed.Shift[i] = e.Curvature, e.Slope+e.Curvature*f.mean[i]
+		}
+		mixer.Move(sites, proposed, f.mean, f.seen)
+	}
+}
+
+// blocks visits ψ for consecutive blocks of rows, with a copy to work in.
+func (f *fitting) blocks(ctx context.Context, visit func(from, to int, psi, work linalg.Matrix)) {
+	n, m := len(f.mean), len(f.u)
+	for block, from := 0, 0; from < n && ctx.Err() == nil; block, from = block+1, from+blockRows {
+		to := min(from+blockRows, n)
+		both, release := engine.Scratch(2*(to-from), m)
+		psi, work := both.Slice(0, to-from, 0, m), both.Slice(to-from, both.Rows, 0, m)
+		if block < len(f.kept) {
+			psi = f.kept[block]
+		} else {
+			f.project(ctx, f.kernel, f.rows.X.Slice(from, to), psi, f.unseen[from:to])
+			if 8*to*m <= keptBytes {
+				f.kept = append(f.kept, psi.Clone())
+			}
+		}
+		work.CopyFrom(psi)
+		visit(from, to, psi, work)
+		release()
+	}
+}
+
+// gather sets the Gaussian from the sites.
+func (f *fitting) gather(ctx context.Context, sites site.Sites) error {
+	f.precision.Zero()
+	clear(f.u)
+	f.blocks(ctx, func(from, to int, _, work linalg.Matrix) {
+		for i := range to - from {
+			row := work.Row(i)
+			simd.Axpy(f.u, sites.Shift[from+i], row)
+			simd.Affine(row, row, 0, math.Sqrt(max(sites.Precision[from+i], site.LeastPrecision)))
+		}
+		linalg.SymmetricProduct(ctx, f.precision, 1, work, linalg.Transposed, 1)
+	})
+	for j := range f.u {
+		f.precision.Row(j)[j]++
+	}
+	if _, err := engine.Factor(ctx, f.factor, 0, func() { f.factor.CopyFrom(f.precision) }); err != nil {
+		return err
+	}
+	linalg.SolveVec(f.factor, linalg.Plain, f.u)
+	linalg.SolveVec(f.factor, linalg.Transposed, f.u)
+	return nil
+}
+
+// scatter sets each row's marginal and expected log likelihood, and returns the
+// bound: their sum, less the divergence of u's Gaussian from its prior.
+func (f *fitting) scatter(ctx context.Context) float64 {
+	f.blocks(ctx, func(from, to int, _, work linalg.Matrix) { f.moments(ctx, work, f.mean[from:to], f.seen[from:to]) })
+	engine.Blocks(ctx, len(f.mean), func(from, to int) {
+		for i := from; i < to; i++ {
+			f.expected[i] = likelihood.Expected(f.likelihood, f.rows.Y[i], f.offset+f.mean[i], f.seen[i]+f.unseen[i])
+		}
+	})
+	inverse := f.factor.Clone()
+	linalg.InverseFromCholesky(ctx, inverse)
+	bound := (float64(len(f.u)) - simd.Dot(f.u, f.u) - linalg.LogDet(f.factor)) / 2
+	for j := range f.u {
+		bound -= inverse.At(j, j) / 2
+	}
+	for _, e := range f.expected {
+		bound += e.Log
+	}
+	return bound
+}
+
+// gradient holds u's Gaussian, which is at its best. With S = A⁻¹, and g and τ
+// the slope and curvature of a row's expectation, the bound's derivatives are
+//
+//	in k_m: L⁻ᵀ(g u + τ(I − S)ψ),  in k(x, x): −τ/2,
+//	in K_mm: −½ L⁻ᵀ(uuᵀ + A + S − 2I)L⁻¹.
+func (f *fitting) gradient(ctx context.Context, grad []float64) {
+	clear(grad)
+	m := len(f.u)
+	explained, inner := f.factor.Clone(), f.precision.Clone()
+	linalg.InverseFromCholesky(ctx, explained)
+	explained.Mirror()
+	inner.Mirror()
+	for j, u := range f.u {
+		simd.Affine(explained.Row(j), explained.Row(j), 0, -1)
+		explained.Row(j)[j]++
+		row := inner.Row(j)
+		row[j]--
+		simd.Axpy(row, -1, explained.Row(j))
+		simd.Axpy(row, u, f.u)
+		simd.Affine(row, row, 0, -0.5)
+	}
+	alpha := slices.Clone(f.u)
+	linalg.SolveVec(f.l, linalg.Transposed, alpha)
+	linalg.SolveRows(ctx, f.l, linalg.Transposed, explained)
+	f.blocks(ctx, func(from, to int, psi, work linalg.Matrix) {
+		linalg.Product(ctx, work, 1, psi, linalg.Plain, explained, linalg.Plain, 0)
+		x, own := f.rows.X.Slice(from, to), make([]float64, to-from)
+		for i, e := range f.expected[from:to] {
+			simd.Affine(work.Row(i), work.Row(i), 0, e.Curvature)
+			simd.Axpy(work.Row(i), e.Slope, alpha)
+			own[i] = -e.Curvature / 2
+		}
+		f.kernel.ContractCross(ctx, grad, x, f.points, cov.MatrixWeights(work))
+		f.kernel.ContractDiagonal(grad, x, own)
+	})
+	linalg.SolveRows(ctx, f.l, linalg.Transposed, inner)
+	weights := explained
+	simd.Transpose(weights.Data, m, inner.Data, m, m, m)
+	linalg.SolveRows(ctx, f.l, linalg.Transposed, weights)
+	for j := range m {
+		weights.Row(j)[j] *= 1 + f.jitter
+	}
+	f.kernel.ContractGram(ctx, grad, f.points, cov.MatrixWeights(weights))
+}
