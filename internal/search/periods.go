@@ -28,6 +28,7 @@ type cycle struct {
 	name      string
 	period    float64
 	exact     bool // customary, and so not tuned
+	reading   int  // of the steps, under which it is customary
 	surcharge float64
 
 	// From its axis:
@@ -53,52 +54,76 @@ func (a axis) found(period float64) cycle {
 	return c
 }
 
+// excludes reports whether a model with c has no room for the other cycle: it is
+// the same one, or customary only if the steps were something else.
+func (c cycle) excludes(other cycle) bool {
+	return periodogram.Alike(c.period, other.period, c.span) || c.exact && other.exact && c.reading != other.reading
+}
+
 // hasHarmonic reports whether the other cycle fits a whole number of times in c.
 func (c cycle) hasHarmonic(other cycle) bool {
 	multiple := math.Round(c.period / other.period)
 	return multiple >= 2 && multiple <= 6 && periodogram.Alike(c.period/multiple, other.period, c.span)
 }
 
-// customaryPeriods are the year, week and day of a date column. Plain numbers on
-// a grid may be quarters, months, working days, days, weeks, hours or half hours,
-// whatever their units, so there the same seasons are counted in steps.
-func (a axis) customaryPeriods() []float64 {
-	var periods []float64
+// days in a year.
+const days = 1 / param.Day
+
+// readings are what the steps of a grid of plain numbers may be, whatever their
+// units, each with its seasons in steps. The surcharge is for having guessed.
+var readings = []struct {
+	surcharge float64
+	seasons   []float64
+}{
+	{1, []float64{12}},                    // months
+	{1, []float64{4}},                     // quarters
+	{2, []float64{7, days}},               // days
+	{2, []float64{24, 24 * 7, 24 * days}}, // hours
+	{3, []float64{5}},                     // working days
+	{3, []float64{days / 7}},              // weeks
+	{3, []float64{48, 48 * 7, 48 * days}}, // half hours
+}
+
+// customaryCycles are the year, week and day of a date column, or the seasons of
+// each reading of a grid, as far as the points can show them.
+func (a axis) customaryCycles() (cycles []cycle) {
 	switch {
 	case a.column.Calendar != nil:
-		periods = []float64{1, 7 * param.Day, param.Day}
+		cycles = []cycle{a.customary(1), a.customary(7 * param.Day), a.customary(param.Day)}
 	case a.Grid:
-		const days = 1 / param.Day
-		for _, steps := range []float64{12, 4, 7, 24, 5, days / 7, days, 24 * 7, 48, 48 * 7, 24 * days} {
-			periods = append(periods, steps*a.Step)
+		for i, reading := range readings {
+			for _, steps := range reading.seasons {
+				c := a.customary(steps * a.Step)
+				c.reading, c.surcharge = i, reading.surcharge
+				cycles = append(cycles, c)
+			}
 		}
 	}
-	return slices.DeleteFunc(periods, func(p float64) bool { return p < 1.99*a.Step || 1.5*p > a.Span })
+	return slices.DeleteFunc(cycles, func(c cycle) bool { return c.period < 1.99*a.Step || 1.5*c.period > a.Span })
 }
 
 // suggest returns at most count cycles, the most promising first. A customary
-// period stands in for a peak beside it. One that a calendar gives is worth
-// trying however faint, for a short series has no spectrum to speak of.
+// period stands in for a peak beside it that is no stronger. The likeliest are
+// worth trying however faint, for a short series has no spectrum to speak of.
 func (a axis) suggest(spectrum periodogram.Spectrum, count int) []cycle {
 	type suggestion struct {
 		cycle
 		promise float64
 	}
-	const customaryBonus = 2
+	const favour, bonus = 1.2, 3 // of a customary period's strength
 	var suggestions []suggestion
-	for i, period := range a.customaryPeriods() {
-		c, strength := a.customary(period), spectrum.Strength(period)
-		if a.column.Calendar == nil {
-			c.surcharge = 1 // the steps might be anything
-		}
-		if likely := a.column.Calendar != nil || i < 2; likely || strength > customaryBonus {
-			suggestions = append(suggestions, suggestion{c, 1.2*strength + customaryBonus})
+	for _, c := range a.customaryCycles() {
+		if strength := spectrum.Strength(c.period); c.surcharge <= 1 || strength > c.surcharge {
+			suggestions = append(suggestions, suggestion{c, favour*strength + bonus - c.surcharge})
 		}
 	}
 	for _, peak := range spectrum.Peaks(count) {
 		c := a.found(peak.Period)
-		covered := slices.ContainsFunc(suggestions, func(s suggestion) bool { return periodogram.Alike(s.period, c.period, a.Span) })
-		if promise := peak.Strength - c.surcharge; promise > 0 && !covered {
+		promise := peak.Strength - c.surcharge
+		covered := slices.ContainsFunc(suggestions, func(s suggestion) bool {
+			return periodogram.Alike(s.period, c.period, a.Span) && s.promise >= promise
+		})
+		if promise > 0 && !covered {
 			suggestions = append(suggestions, suggestion{c, promise})
 		}
 	}

@@ -91,8 +91,9 @@ func (g *series) newSeasons(m *model, misfit *misfit) (proposals [][]part) {
 	if len(misfit.x) < g.rows {
 		cycles = slices.Concat(g.cycles, cycles)
 	}
-	for _, c := range cycles {
-		known := slices.ContainsFunc(present, func(p part) bool { return periodogram.Alike(p.cycle.period, c.period, g.Span) })
+	for i, c := range cycles {
+		known := slices.ContainsFunc(present, func(p part) bool { return p.cycle.excludes(c) }) ||
+			slices.ContainsFunc(cycles[:i], func(earlier cycle) bool { return earlier.name == c.name })
 		if known || len(proposals) == mostProposed {
 			continue
 		}
@@ -100,7 +101,6 @@ func (g *series) newSeasons(m *model, misfit *misfit) (proposals [][]part) {
 		if !c.exact { // nothing but a calendar keeps a cycle in step for long
 			p = seasonal(c, drifting)
 		}
-		present = append(present, p)
 		// The new cycle may have an old one among its harmonics.
 		proposals = append(proposals, append(slices.DeleteFunc(m.plus(), func(old part) bool {
 			return old.role == season && !old.cycle.exact && c.hasHarmonic(old.cycle)
@@ -109,7 +109,7 @@ func (g *series) newSeasons(m *model, misfit *misfit) (proposals [][]part) {
 	return proposals
 }
 
-// otherSeasons lets each season change in another way, or leave the calendar.
+// otherSeasons lets each season change in another way, or take another period.
 func (g *series) otherSeasons(m *model) (proposals [][]part) {
 	for i, p := range m.parts {
 		if p.role != season {
@@ -118,8 +118,13 @@ func (g *series) otherSeasons(m *model) (proposals [][]part) {
 		for _, form := range []string{drifting, evolving, growing, steady} {
 			proposals = append(proposals, m.replacing(i, seasonal(p.cycle, form).from(p, seasonValues)))
 		}
+		period, length := p.values[0], p.values[1]
 		if p.cycle.exact && g.column.Calendar == nil {
-			proposals = append(proposals, m.replacing(i, seasonal(g.found(p.cycle.period), steady).from(p, seasonValues)))
+			proposals = append(proposals, m.replacing(i, seasonal(g.found(period), steady).from(p, seasonValues)))
+		}
+		// An intricate shape may be a simpler one, repeated.
+		for repeats := 2.0; repeats <= 3 && !p.cycle.exact && repeats*length < 1 && period >= repeats*p.cycle.shortest; repeats++ {
+			proposals = append(proposals, m.replacing(i, seasonal(g.found(period/repeats), steady)))
 		}
 	}
 	return proposals

@@ -112,8 +112,8 @@ func (g table) seasons(m *model) (proposals [][]part) {
 			continue
 		}
 		a := axis{periodogram.SamplingOf(slices.Sorted(slices.Values(g.X[d]))), column, []string{column.Name}}
-		for _, period := range a.customaryPeriods() {
-			if p := seasonal(a.customary(period), steady); m.find(p.name) < 0 {
+		for _, c := range a.customaryCycles() {
+			if p := seasonal(c, steady); m.find(p.name) < 0 {
 				proposals = append(proposals, m.plus(p))
 			}
 		}
