@@ -4,6 +4,8 @@ import (
 	"context"
 	"math"
 	"slices"
+
+	"github.com/ockham-gp/ockham/internal/frame"
 )
 
 // Order ranks the points so that each is as far as can be from all before it:
@@ -29,6 +31,17 @@ func (t *Tree) Order(ctx context.Context) error {
 		o.aim(place)
 		o.update(0, place)
 	}
+	t.rankNodes()
+	return nil
+}
+
+// Impose is Order with each row's rank given.
+func (t *Tree) Impose(ranks []int) {
+	t.ranks = frame.Pick(ranks, t.rows)
+	t.rankNodes()
+}
+
+func (t *Tree) rankNodes() {
 	for i := len(t.nodes) - 1; i >= 0; i-- {
 		if node := &t.nodes[i]; node.second == 0 {
 			node.leastRank = slices.Min(t.ranks[node.from:node.to])
@@ -36,7 +49,6 @@ func (t *Tree) Order(ctx context.Context) error {
 			node.leastRank = min(t.nodes[i+1].leastRank, t.nodes[node.second].leastRank)
 		}
 	}
-	return nil
 }
 
 // ranked is less than any squared distance.

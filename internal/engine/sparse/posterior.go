@@ -72,6 +72,9 @@ func (p *posterior) State() engine.State {
 	}
 }
 
+// Summarises implements engine.Summariser.
+func (p *posterior) Summarises() {}
+
 // Restore implements engine.Engine. It does not read the rows.
 func (Engine) Restore(ctx context.Context, h engine.Hyper, _ engine.Rows, state engine.State) (engine.Posterior, error) {
 	m, columns := max(1, len(state["projected"])), len(h.Kernel.Kernel.Columns)

@@ -36,7 +36,7 @@ func (e Engine) newPosterior(h engine.Hyper, rows engine.Rows, tree *nearest.Tre
 	}
 }
 
-// Condition implements engine.Engine. The evidence has every factor.
+// Condition implements engine.Engine.
 func (e Engine) Condition(ctx context.Context, h engine.Hyper, rows engine.Rows) (engine.Posterior, error) {
 	f, err := e.newFactors(ctx, h.Kernel, rows)
 	if err != nil {

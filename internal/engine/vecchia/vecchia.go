@@ -11,10 +11,12 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/ockham-gp/ockham/internal/cov"
 	"github.com/ockham-gp/ockham/internal/engine"
+	"github.com/ockham-gp/ockham/internal/frame"
 	"github.com/ockham-gp/ockham/internal/linalg"
 	"github.com/ockham-gp/ockham/internal/nearest"
 	"github.com/ockham-gp/ockham/internal/par"
@@ -28,9 +30,10 @@ const DefaultNeighbors = 30
 type Engine struct {
 	// Neighbors is m; zero means DefaultNeighbors.
 	Neighbors int
-	// Sample, unless zero, is the most factors that the objective evaluates. It
-	// scales their sum up to stand for all. Their neighbours still come from every
-	// row, so unlike a subset of the rows it sees the finest detail.
+	// Sample, unless zero, is the most factors that are evaluated, their sum scaled
+	// up to stand for all. Their neighbours still come from every row, so unlike a
+	// subset of the rows a sample sees the finest detail. Its order is random, and
+	// the same for any kernel, so that kernels are compared on the same rows.
 	Sample int
 }
 
@@ -67,36 +70,46 @@ func metric(k *cov.Function) []nearest.Axis {
 // factorsPerTask fixes the order of summation, whatever the number of cores.
 const factorsPerTask = 128
 
-// factors are the conditionals to multiply. Each is its neighbours' rows and
-// then its own.
+// factors are the conditionals to multiply.
 type factors struct {
-	tree          *nearest.Tree
-	rows          engine.Rows
-	count, widest int
-	held          [][]int32 // by task, each factor's size and then its rows; nil to keep none
+	tree   *nearest.Tree
+	rows   engine.Rows
+	places []int // of their rows in the tree
+	m      int
+	held   [][]int32 // by task, what members returned; nil to keep none
 }
 
 func (e Engine) newFactors(ctx context.Context, k *cov.Function, rows engine.Rows) (*factors, error) {
 	n := len(rows.Y)
-	f := &factors{tree: nearest.NewTree(rows.X, metric(k)), rows: rows, count: n, widest: e.neighbors(n-1) + 1}
-	return f, f.tree.Order(ctx)
+	f := &factors{tree: nearest.NewTree(rows.X, metric(k)), rows: rows, m: e.neighbors(n - 1)}
+	if e.Sample == 0 || e.Sample >= n {
+		f.places = frame.Spaced(n, n)
+		return f, f.tree.Order(ctx)
+	}
+	ranks := rand.New(rand.NewPCG(0, 0)).Perm(n)
+	f.tree.Impose(ranks)
+	for place, row := range f.tree.Rows() {
+		if rank := ranks[row]; (rank+1)*e.Sample/n > rank*e.Sample/n { // evenly spaced ranks
+			f.places = append(f.places, place)
+		}
+	}
+	return f, ctx.Err()
 }
 
-func (f *factors) tasks() int { return (f.count + factorsPerTask - 1) / factorsPerTask }
+func (f *factors) tasks() int { return (len(f.places) + factorsPerTask - 1) / factorsPerTask }
 
-// members lists a task's factors. A sample is evenly spaced along the tree,
-// which stratifies it in space.
+// members lists a task's factors, each as its size, its neighbours' rows and
+// its own.
 func (f *factors) members(task int) []int32 {
 	if f.held != nil && f.held[task] != nil {
 		return f.held[task]
 	}
-	from, to := task*factorsPerTask, min(f.count, (task+1)*factorsPerTask)
-	s, list := f.tree.NewSearcher(), make([]int32, 0, (to-from)*(f.widest+1))
-	for i := from; i < to; i++ {
-		place := (2*i + 1) * len(f.rows.Y) / (2 * f.count)
+	places := f.places[task*factorsPerTask : min(len(f.places), (task+1)*factorsPerTask)]
+	s, list := f.tree.NewSearcher(), make([]int32, 0, len(places)*(f.m+2))
+	for _, place := range places {
 		var neighbours []int
-		if f.widest > 1 {
-			neighbours = s.Earlier(place, f.widest-1)
+		if f.m > 0 {
+			neighbours = s.Earlier(place, f.m)
 		}
 		list = append(list, int32(len(neighbours)+1))
 		for _, row := range neighbours {
@@ -115,7 +128,7 @@ func (f *factors) sum(ctx context.Context, h engine.Hyper, grad []float64) (evid
 	tasks, least := f.tasks(), leastJitter(h, f.rows)
 	values, jitters, partial := make([]float64, tasks), make([]float64, tasks), linalg.New(tasks, len(grad))
 	par.For(ctx, tasks, func(task int) {
-		l := newLocal(h, f.rows, f.widest, least)
+		l := newLocal(h, f.rows, f.m+1, least)
 		for list := f.members(task); len(list) > 0 && ctx.Err() == nil; {
 			size := int(list[0])
 			gather(l, list[1:1+size])
@@ -130,7 +143,7 @@ func (f *factors) sum(ctx context.Context, h engine.Hyper, grad []float64) (evid
 			}
 		}
 	})
-	weight := float64(len(f.rows.Y)) / float64(f.count)
+	weight := float64(len(f.rows.Y)) / float64(len(f.places))
 	clear(grad)
 	for task := range tasks {
 		simd.Axpy(grad, weight, partial.Row(task))
@@ -151,9 +164,7 @@ func (e Engine) Objective(rows engine.Rows) engine.Objective {
 			if err != nil {
 				return 0, err
 			}
-			if f = chosen; e.Sample > 0 {
-				f.count = min(f.count, e.Sample)
-			}
+			f = chosen
 			f.held = make([][]int32, f.tasks())
 		}
 		evidence, _, err := f.sum(ctx, h, grad)
