@@ -113,24 +113,28 @@ func TestExpected(t *testing.T) {
 }
 
 func TestCountsMatchTheirMassFunction(t *testing.T) {
-	for _, c := range [][2]float64{{-3, 0}, {1, 0}, {-1, 1}, {2, 0.01}, {3, 0.3}, {6, 1e-4}} {
+	one := func(mean, variance float64) Counts { return Counts{{Weight: 1, Mean: mean, Variance: variance}} }
+	for _, c := range []Counts{
+		one(-3, 0), one(1, 0), one(-1, 1), one(2, 0.01), one(3, 0.3), one(6, 1e-4),
+		{{Weight: 0.7, Mean: 1, Variance: 0.2}, {Weight: 0.3, Mean: 4, Variance: 0.01}},
+	} {
 		var total, first, second float64
 		levels := []float64{0.025, 0.5, 0.975}
 		for k := 0.0; k < 3000; k++ {
-			p := math.Exp(Poisson{}.Tilted(k, c[0], c[1]).Log)
+			p := math.Exp(c.LogDensity(k))
 			total, first, second = total+p, first+p*k, second+p*k*k
 			for ; len(levels) > 0 && total >= levels[0]; levels = levels[1:] {
-				near(t, fmt.Sprint("quantile ", levels[0], " of ", c), Poisson{}.Quantile(levels[0], c[0], c[1]), k, 0, 0)
-				near(t, "distribution", countCDF(k, c[0], c[1]), total, 1e-9, 0)
+				near(t, fmt.Sprint("quantile ", levels[0], " of ", c), c.Quantile(levels[0]), k, 0, 0)
+				near(t, "distribution", c.below(k), total, 1e-9, 0)
 			}
 		}
-		mean, variance := Poisson{}.Moments(c[0], c[1])
+		mean, sd := c.Moments()
 		near(t, "total", total, 1, 1e-10, 0)
 		near(t, "mean", mean, first, 1e-9, 0)
-		near(t, "variance", variance, second-first*first, 1e-7, 0)
+		near(t, "variance", sd*sd, second-first*first, 1e-7, 0)
 	}
-	near(t, "a large count", Poisson{}.Quantile(0.975, math.Log(1e10), 0), 1e10+1e5*distuv.UnitNormal.Quantile(0.975), 0, 2)
-	if mean, variance := (Poisson{}).Moments(0, 1e6); math.IsInf(mean+variance+Poisson{}.Quantile(0.975, 0, 1e6), 0) {
+	near(t, "a large count", one(math.Log(1e10), 0).Quantile(0.975), 1e10+1e5*distuv.UnitNormal.Quantile(0.975), 0, 2)
+	if mean, sd := one(0, 1e6).Moments(); math.IsInf(mean+sd+one(0, 1e6).Quantile(0.975), 0) {
 		t.Error("a vague rate overflows")
 	}
 }

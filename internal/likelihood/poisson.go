@@ -1,10 +1,6 @@
 package likelihood
 
-import (
-	"math"
-
-	"gonum.org/v1/gonum/mathext"
-)
+import "math"
 
 // Poisson is a count y whose rate is eᶠ.
 type Poisson struct{}
@@ -75,65 +71,4 @@ func trapezoid(width float64, visit func(t float64) (weight float64)) float64 {
 		}
 	}
 	return step
-}
-
-// largestLog keeps a moment, and its square, finite.
-const largestLog = 350
-
-// Moments returns the mean and variance of a count whose log rate is normal.
-// They saturate near 1e152 and 1e304 instead of overflowing.
-func (Poisson) Moments(mean, variance float64) (countMean, countVariance float64) {
-	logMean := mean + variance/2
-	logSpread := logMean + (variance+math.Log(-math.Expm1(-variance)))/2
-	countMean = math.Exp(min(logMean, largestLog))
-	return countMean, countMean + math.Exp(2*min(logSpread, largestLog))
-}
-
-// Quantile returns the least count k with P(count ≤ k) ≥ p, for 0 < p < 1, where
-// the log rate is normal.
-func (Poisson) Quantile(p, mean, variance float64) float64 {
-	// The rate's own quantile is a close guess, and past 1e12 it is the answer.
-	guess := math.Floor(math.Exp(min(largestLog, mean+math.Sqrt(2*variance)*math.Erfinv(2*p-1))))
-	if guess > 1e12 {
-		return guess
-	}
-	enough := func(k float64) bool { return k >= 0 && (k > 1e15 || countCDF(k, mean, variance) >= p) }
-	low, high := guess-1, guess
-	for stride := 1.0; enough(low); stride *= 2 {
-		low, high = max(-1, low-stride), low
-	}
-	for stride := 1.0; !enough(high); stride *= 2 {
-		low, high = high, high+stride
-	}
-	for high-low > 1 {
-		if middle := math.Floor((low + high) / 2); enough(middle) {
-			high = middle
-		} else {
-			low = middle
-		}
-	}
-	return high
-}
-
-// countCDF is P(count ≤ k): the chance that the time G of arrival k + 1 in a unit
-// Poisson process exceeds the rate. It integrates over the narrower of log G and
-// the log rate, so that the other's distribution function is smooth.
-func countCDF(k, mean, variance float64) float64 {
-	var sum, mass float64
-	shape, sd := k+1, math.Sqrt(variance)
-	if variance*shape < 1 {
-		trapezoid(1, func(z float64) float64 {
-			w := math.Exp(-z * z / 2)
-			sum, mass = sum+w*mathext.GammaIncRegComp(shape, math.Exp(min(largestLog, mean+sd*z))), mass+w
-			return w
-		})
-		return sum / mass
-	}
-	centre := math.Log(shape) - mean
-	trapezoid(1/math.Sqrt(shape), func(t float64) float64 {
-		w := math.Exp(shape * (t - math.Expm1(t)))
-		sum, mass = sum+w*normalCDF((centre+t)/sd), mass+w
-		return w
-	})
-	return sum / mass
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/ockham-gp/ockham/internal/engine"
 	et "github.com/ockham-gp/ockham/internal/engine/enginetest"
 	"github.com/ockham-gp/ockham/internal/engine/laplace"
+	"github.com/ockham-gp/ockham/internal/engine/site"
 	functions "github.com/ockham-gp/ockham/internal/engine/softmax"
 	"github.com/ockham-gp/ockham/internal/likelihood"
 )
@@ -43,6 +44,11 @@ func TestEqualsFunctionSpace(t *testing.T) {
 		}
 		if c.l != nil {
 			et.Near(t, "joint and part", et.JointAndPart(t, got, x), et.JointAndPart(t, want, x), 1e-8)
+			n := len(c.rows.Y)
+			own, others := make([]float64, 2*n), make([]float64, 2*n)
+			got.(*posterior).Cavities(t.Context(), c.rows, own[:n], own[n:])
+			want.(*site.Posterior).Cavities(t.Context(), c.rows, others[:n], others[n:])
+			et.Near(t, "cavities", own, others, 1e-7)
 		}
 	}
 }

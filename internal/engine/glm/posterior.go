@@ -73,6 +73,9 @@ type weights struct {
 // features as cov.Features fills them. A softmax has them class after class.
 func (w weights) Weights() (mean []float64, root linalg.Matrix) { return w.mean, w.root }
 
+// Summarises implements engine.Summariser.
+func (weights) Summarises() {}
+
 // moments is a site.Moments.
 func (w weights) moments(ctx context.Context, x frame.Points, visit func(i int, mean []float64, covariance linalg.Matrix)) {
 	phi, release := basis(w.features, x)
@@ -133,4 +136,13 @@ func (p *posterior) Joint(ctx context.Context, x frame.Points, mean []float64, c
 // Probabilities implements engine.Classifier.
 func (p *posterior) Probabilities(ctx context.Context, x frame.Points, dst linalg.Matrix) {
 	site.Probabilities(ctx, p, p.likelihood, x, dst)
+}
+
+// Cavities fills in each training row's latent distribution with its own site
+// taken out.
+func (p *posterior) Cavities(ctx context.Context, rows engine.Rows, mean, variance []float64) {
+	p.Latent(ctx, rows.X, mean, variance)
+	for i, y := range rows.Y {
+		mean[i], variance[i] = site.Remove(p.likelihood.At(y, mean[i]), mean[i], variance[i])
+	}
 }

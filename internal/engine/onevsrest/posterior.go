@@ -16,15 +16,30 @@ type posterior struct {
 	powers     powers
 }
 
-// complete lets a single member's latent function show through.
+// complete lets a single member's latent function show through, and the members'
+// doing without their rows.
 func (p *posterior) complete() engine.Posterior {
-	if len(p.members) > 1 {
-		return p
+	summariser, summarises := p.members[0].(engine.Summariser)
+	switch two := (twoClasses{p, p.members[0]}); {
+	case len(p.members) == 1 && summarises:
+		return struct {
+			twoClasses
+			engine.Summariser
+		}{two, summariser}
+	case len(p.members) == 1:
+		return two
+	case summarises:
+		return struct {
+			*posterior
+			engine.Summariser
+		}{p, summariser}
 	}
-	return struct {
-		*posterior
-		function
-	}{p, p.members[0]}
+	return p
+}
+
+type twoClasses struct {
+	*posterior
+	function
 }
 
 func (p *posterior) Report() engine.Report {

@@ -44,6 +44,14 @@ func Match(tilted likelihood.Expansion, mean, variance float64) (precision, shif
 	return tilted.Curvature / kept, (tilted.Slope + mean*tilted.Curvature) / kept, kept
 }
 
+// Remove takes out of a marginal the site that has the given slope and curvature
+// at its mean, and returns the cavity.
+func Remove(own likelihood.Expansion, mean, variance float64) (cavityMean, cavityVariance float64) {
+	// At a fixed point τ·variance < 1; short of one, a lone row's may not be.
+	cavityVariance = variance / max(1-own.Curvature*variance, 1e-3)
+	return mean - cavityVariance*own.Slope, cavityVariance
+}
+
 // System is a kernel matrix combined with sites.
 type System struct {
 	K, L linalg.Matrix // lower triangles

@@ -1,6 +1,7 @@
 package variational
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -32,7 +33,13 @@ type posterior struct {
 // prior returns a posterior that lacks u's Gaussian.
 func (e Engine) prior(ctx context.Context, h engine.Hyper, points frame.Points) (p *posterior, err error) {
 	p = &posterior{likelihood: e.Likelihood, kernel: h.Kernel, offset: h.Offset, points: points, l: linalg.New(points.Len(), points.Len())}
-	p.jitter, err = engine.Factor(ctx, p.l, leastJitter, func() { h.Kernel.Gram(ctx, p.l, points) })
+	p.jitter, err = engine.Factor(ctx, p.l, leastJitter, func() {
+		h.Kernel.Gram(ctx, p.l, points)
+		for j := range p.l.Rows {
+			// Where the function is zero, any variance will do.
+			p.l.Set(j, j, cmp.Or(p.l.At(j, j), 1))
+		}
+	})
 	return p, err
 }
 
@@ -80,9 +87,14 @@ func (e Engine) Restore(ctx context.Context, h engine.Hyper, _ engine.Rows, stat
 // Report implements engine.Posterior.
 func (p *posterior) Report() engine.Report {
 	report := p.Record.Report()
-	report.Jitter = p.jitter
+	if p.jitter > leastJitter {
+		report.Jitter = p.jitter
+	}
 	return report
 }
+
+// Summarises implements engine.Summariser.
+func (*posterior) Summarises() {}
 
 // project fills in a row of ψ for each point, and the variance that it leaves unseen.
 func (p *posterior) project(ctx context.Context, k *cov.Function, x frame.Points, psi linalg.Matrix, unseen []float64) {
@@ -148,9 +160,7 @@ func (p *posterior) Probabilities(ctx context.Context, x frame.Points, dst linal
 // taken out.
 func (p *posterior) Cavities(ctx context.Context, rows engine.Rows, mean, variance []float64) {
 	p.marginals(ctx, p.kernel, rows.X, func(i int, m, seen, unseen float64) {
-		e := likelihood.Expected(p.likelihood, rows.Y[i], p.offset+m, seen+unseen)
-		// At the optimum τ·seen < 1; short of it, a lone row's may not be.
-		widened := seen / max(1-e.Curvature*seen, 1e-3)
-		mean[i], variance[i] = p.offset+m-widened*e.Slope, widened+unseen
+		mean[i], variance[i] = site.Remove(likelihood.Expected(p.likelihood, rows.Y[i], p.offset+m, seen+unseen), p.offset+m, seen)
+		variance[i] += unseen
 	})
 }
