@@ -241,8 +241,8 @@ func (m *mode) gradient(ctx context.Context, grad []float64) {
 // covariances visits each column of features with the covariance of its latent
 // values, given a square root of that of the weights.
 func covariances(ctx context.Context, features, root linalg.Matrix, visit func(i int, covariance linalg.Matrix)) {
-	width, size := features.Rows, root.Rows
-	functions := size / width
+	width, size := features.Rows, root.Cols
+	functions := root.Rows / width
 	spread, release := engine.Scratch(features.Cols, functions*size)
 	defer release()
 	for c := range functions {

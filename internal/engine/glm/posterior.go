@@ -44,17 +44,27 @@ func (e Engine) Restore(ctx context.Context, h engine.Hyper, rows engine.Rows, s
 	if e.Likelihood != nil {
 		return &posterior{record, w, e.Likelihood, h.Offset}, nil
 	}
-	p := site.Softmax(rows.Classes, w.moments, record)
-	if logOdds, ok := p.(engine.Regressor); ok {
-		return twoClasses{classes{p, p.(engine.Classifier), w}, logOdds}, nil
+	p := classes{record, site.Softmax(rows.Classes, w.moments, record).(engine.Classifier), w}
+	if logOdds, ok := p.Classifier.(engine.Regressor); ok {
+		return twoClasses{p, logOdds}, nil
 	}
-	return classes{p, p.(engine.Classifier), w}, nil
+	return p, nil
 }
 
 type classes struct {
-	engine.Posterior
+	site.Record
 	engine.Classifier
 	weights
+}
+
+// Functions returns the posterior of each class's function.
+func (p classes) Functions() []engine.Posterior {
+	var functions []engine.Posterior
+	for from, width := 0, len(p.features.SD); from < len(p.mean); from += width {
+		own := weights{p.features, p.mean[from : from+width], p.root.Slice(from, from+width, 0, p.root.Cols)}
+		functions = append(functions, &posterior{Record: p.Record, weights: own})
+	}
+	return functions
 }
 
 type twoClasses struct {
@@ -68,10 +78,6 @@ type weights struct {
 	mean     []float64
 	root     linalg.Matrix
 }
-
-// Weights returns the mean and a square root of the covariance, for the
-// features as cov.Features fills them. A softmax has them class after class.
-func (w weights) Weights() (mean []float64, root linalg.Matrix) { return w.mean, w.root }
 
 // Summarises implements engine.Summariser.
 func (weights) Summarises() {}
@@ -97,6 +103,10 @@ type posterior struct {
 	likelihood likelihood.Likelihood
 	offset     float64
 }
+
+// Weights returns the mean and a square root of the covariance, for the
+// features as cov.Features fills them.
+func (p *posterior) Weights() (mean []float64, root linalg.Matrix) { return p.mean, p.root }
 
 // Latent implements engine.Regressor.
 func (p *posterior) Latent(ctx context.Context, x frame.Points, mean, variance []float64) {

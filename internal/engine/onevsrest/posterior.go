@@ -42,6 +42,15 @@ type twoClasses struct {
 	function
 }
 
+// Functions returns the members.
+func (p *posterior) Functions() []engine.Posterior {
+	functions := make([]engine.Posterior, len(p.members))
+	for c, member := range p.members {
+		functions[c] = member
+	}
+	return functions
+}
+
 func (p *posterior) Report() engine.Report {
 	report := engine.Report{Kind: engine.Approximate}
 	for _, member := range p.members {
