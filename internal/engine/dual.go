@@ -15,7 +15,7 @@ import (
 //
 //	mean = Offset + k·Alpha,  variance = k(x, x) − ‖Factor⁻¹ (Scale∘k)‖².
 //
-// It is a Regressor, Joint and Additive. A point costs O(n²).
+// It is a Regressor, Meaner, Joint and Additive. A point costs O(n²).
 type Dual struct {
 	Kernel *cov.Function
 	X      frame.Points
@@ -41,6 +41,15 @@ func (d *Dual) Latent(ctx context.Context, x frame.Points, mean, variance []floa
 	d.marginals(ctx, d.Kernel, d.Offset, x, mean, variance)
 }
 
+// Mean implements Meaner, at O(n) a point.
+func (d *Dual) Mean(ctx context.Context, x frame.Points, mean []float64) {
+	Blocks(ctx, x.Len(), func(from, to int) {
+		k, release := Scratch(to-from, d.X.Len())
+		defer release()
+		d.means(ctx, d.Kernel, d.Offset, x.Slice(from, to), mean[from:to], k)
+	})
+}
+
 // Part implements Additive.
 func (d *Dual) Part(ctx context.Context, summands []int, x frame.Points, mean, variance []float64) {
 	d.marginals(ctx, d.Kernel.Part(summands), 0, x, mean, variance)
@@ -51,7 +60,8 @@ func (d *Dual) marginals(ctx context.Context, k *cov.Function, offset float64, x
 		v, release := Scratch(to-from, d.X.Len())
 		defer release()
 		block := x.Slice(from, to)
-		d.project(ctx, k, offset, block, mean[from:to], v)
+		d.means(ctx, k, offset, block, mean[from:to], v)
+		d.whiten(ctx, v)
 		k.Diagonal(variance[from:to], block)
 		for i := range v.Rows {
 			variance[from+i] = max(0, variance[from+i]-simd.Dot(v.Row(i), v.Row(i)))
@@ -63,19 +73,27 @@ func (d *Dual) marginals(ctx context.Context, k *cov.Function, offset float64, x
 func (d *Dual) Joint(ctx context.Context, x frame.Points, mean []float64, covariance linalg.Matrix) {
 	v, release := Scratch(x.Len(), d.X.Len())
 	defer release()
-	d.project(ctx, d.Kernel, d.Offset, x, mean, v)
+	d.means(ctx, d.Kernel, d.Offset, x, mean, v)
+	d.whiten(ctx, v)
 	d.Kernel.Gram(ctx, covariance, x)
 	linalg.SymmetricProduct(ctx, covariance, -1, v, linalg.Plain, 1)
 }
 
-// project fills in the means, and v with a row Factor⁻¹ (Scale∘k) per point.
-func (d *Dual) project(ctx context.Context, k *cov.Function, offset float64, x frame.Points, mean []float64, v linalg.Matrix) {
+// means fills in the means, and v with a row k per point.
+func (d *Dual) means(ctx context.Context, k *cov.Function, offset float64, x frame.Points, mean []float64, v linalg.Matrix) {
 	k.Cross(ctx, v, x, d.X)
 	for i := range mean {
 		mean[i] = offset + simd.Dot(v.Row(i), d.Alpha)
-		if d.Scale != nil {
-			simd.Mul(v.Row(i), v.Row(i), d.Scale)
-		}
+	}
+}
+
+// whiten replaces each row k of v with Factor⁻¹ (Scale∘k).
+func (d *Dual) whiten(ctx context.Context, v linalg.Matrix) {
+	for i := 0; i < v.Rows && d.Scale != nil; i++ {
+		simd.Mul(v.Row(i), v.Row(i), d.Scale)
 	}
 	linalg.SolveRows(ctx, d.Factor, linalg.Plain, v)
 }
+
+// AsDual returns d to those who hold a posterior that embeds it.
+func (d *Dual) AsDual() *Dual { return d }

@@ -99,6 +99,17 @@ type Regressor interface {
 	Latent(ctx context.Context, x frame.Points, mean, variance []float64)
 }
 
+// Meaner gives the latent mean alone, where that is far cheaper than Latent.
+type Meaner interface {
+	Mean(ctx context.Context, x frame.Points, mean []float64)
+}
+
+// Summariser marks a posterior whose State is all that Restore needs, so that a
+// model need not keep its rows.
+type Summariser interface {
+	Summarises()
+}
+
 // Classifier gives class probabilities, averaged over the posterior.
 type Classifier interface {
 	// Probabilities fills a row of dst per point and a column per class.
@@ -127,6 +138,12 @@ type LeaveOneOut interface {
 type Updater interface {
 	// Update returns the posterior given further rows too.
 	Update(ctx context.Context, more Rows) (Posterior, error)
+}
+
+// Retargeter conditions on other targets at the same rows, reusing the work
+// that does not depend on them.
+type Retargeter interface {
+	Retarget(y []float64) Posterior
 }
 
 // The kinds of evidence.

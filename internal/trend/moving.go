@@ -1,4 +1,5 @@
-// Package trend is the moving-average mean of a series.
+// Package trend holds the simple summaries of a series: its moving average, and
+// the seasonal-naive forecast.
 package trend
 
 import (

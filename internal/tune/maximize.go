@@ -49,11 +49,14 @@ func Maximize(ctx context.Context, p Problem, settings Settings) ([]Optimum, err
 		if err != nil {
 			return nil, err
 		}
+		// The subset's optima go first, since an approximate engine settles its
+		// inducing points or neighbours at the first θ that it sees. The others stay
+		// in, because a subset is blind to what varies between its rows.
+		var found [][]float64
 		for _, optimum := range optima[:min(3, len(optima))] {
-			starts = append(starts, optimum.Theta)
+			found = append(found, optimum.Theta)
 		}
-		// A subset is blind to what varies between its rows.
-		starts = append(starts, p.shorterLengths(s)...)
+		starts = slices.Concat(found, starts, p.shorterLengths(s))
 		f := p.density(ctx, s)
 		if starts, err = rank(f, s, starts); err != nil {
 			return nil, err

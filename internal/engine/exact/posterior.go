@@ -76,3 +76,10 @@ func (p *posterior) Update(ctx context.Context, more engine.Rows) (engine.Poster
 	}
 	return s.posterior(h, s.evidence()), ctx.Err()
 }
+
+// Retarget implements engine.Retargeter.
+func (p *posterior) Retarget(y []float64) engine.Posterior {
+	s := &system{rows: p.rows, l: p.Factor, alpha: make([]float64, len(y)), jitter: p.report.Jitter}
+	s.rows.Y = y
+	return s.posterior(p.hyper, s.evidence())
+}

@@ -1,0 +1,158 @@
+package ockham
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/ockham-gp/ockham/basis"
+	"github.com/ockham-gp/ockham/dataset"
+	"github.com/ockham-gp/ockham/internal/engine"
+	"github.com/ockham-gp/ockham/internal/frame"
+	"github.com/ockham-gp/ockham/internal/modelfile"
+	"github.com/ockham-gp/ockham/internal/par"
+	"github.com/ockham-gp/ockham/internal/trend"
+	"github.com/ockham-gp/ockham/kernel"
+)
+
+// LoadOptions supply what a file cannot hold: the functions of your own that
+// the model was fitted with.
+type LoadOptions struct {
+	Kernels []kernel.Definition
+	Bases   []basis.Definition
+}
+
+// Load reads a model from a file.
+func Load(ctx context.Context, path string, options LoadOptions) (*Posterior, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, fmt.Errorf("%w; check the model file's name", err)
+	}
+	defer file.Close()
+	p, err := Read(ctx, file, options)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return p, nil
+}
+
+// Read reads what [Posterior.Write] wrote. A dense model factors its covariance
+// matrix again, in O(n³) time. A file that is cut short, damaged, or from a
+// newer version gets an error that says so.
+func Read(ctx context.Context, r io.Reader, options LoadOptions) (*Posterior, error) {
+	var saved savedModel
+	arrays, err := modelfile.Read(r, &saved)
+	if err != nil {
+		return nil, err
+	}
+	p := &Posterior{summary: saved.Summary}
+	if err := p.loadRows(saved, arrays); err != nil {
+		return nil, modelfile.Damaged(err)
+	}
+	states := make(map[string]engine.State)
+	for name, values := range arrays {
+		if owner, key, found := strings.Cut(name, "/state/"); found {
+			if states[owner] == nil {
+				states[owner] = engine.State{}
+			}
+			states[owner][key] = values
+		}
+	}
+	p.members = make([]*member, len(saved.Members))
+	failures := make([]error, len(saved.Members))
+	par.For(ctx, len(p.members), func(k int) {
+		name := fmt.Sprintf("member/%d", k)
+		if p.members[k], failures[k] = saved.Members[k].member(options, arrays[name+"/times"], arrays[name+"/levels"]); failures[k] == nil {
+			failures[k] = p.members[k].restore(ctx, p.data, states[name])
+		}
+	})
+	if err := cmp.Or(ctx.Err(), cmp.Or(failures...)); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+func (p *Posterior) loadRows(saved savedModel, arrays modelfile.Arrays) error {
+	for name, values := range arrays {
+		if slices.ContainsFunc(values, math.IsNaN) {
+			return fmt.Errorf("%s holds NaN", name)
+		}
+	}
+	var total float64
+	for _, m := range saved.Members {
+		if total += m.Weight; m.Weight < 0 || m.Noise < 0 || m.Likelihood.Classifies() != (len(saved.Summary.Classes) > 1) {
+			return errors.New("a member contradicts the summary or has a negative number")
+		}
+	}
+	if math.Abs(total-1) > 1e-9 || len(saved.Inputs) == 0 || len(saved.Summary.Classes) == 1 {
+		return errors.New("it has no inputs, one class, or members whose weights do not sum to 1")
+	}
+	schema := &observations{target: saved.Summary.Target, noiseColumn: saved.Summary.NoiseColumn}
+	if len(saved.Summary.Classes) > 0 {
+		schema.classes = saved.Summary.Classes
+	}
+	for _, c := range saved.Inputs {
+		described := dataset.Column{Name: c.Name, Levels: c.Levels, Calendar: c.Calendar}
+		schema.Columns = append(schema.Columns, frame.Column{Column: described, Mean: c.Mean, Spread: c.Spread, Min: c.Min, Max: c.Max})
+	}
+	var err error
+	if p.data, err = schema.load(arrays, "training"); err == nil && arrays["held_out/y"] != nil {
+		p.heldOut, err = schema.load(arrays, "held_out")
+	}
+	return err
+}
+
+// load returns saved rows under the receiver's columns and classes.
+func (o *observations) load(arrays modelfile.Arrays, prefix string) (*observations, error) {
+	loaded := *o
+	loaded.y, loaded.noiseSD = arrays[prefix+"/y"], arrays[prefix+"/noise_sd"]
+	for d, c := range o.Columns {
+		column := arrays[fmt.Sprintf("%s/x/%d", prefix, d)]
+		if len(column) != len(loaded.y) || len(column) == 0 {
+			return nil, fmt.Errorf("%s has %d values of input %d for %d rows", prefix, len(column), d+1, len(loaded.y))
+		}
+		if err := checkColumn(c.Column, column); err != nil {
+			return nil, err
+		}
+		loaded.X = append(loaded.X, column)
+	}
+	if o.classes != nil && slices.ContainsFunc(loaded.y, func(v float64) bool { return !isIndex(v, len(o.classes)) }) {
+		return nil, errors.New("a row's class is not among the classes")
+	}
+	return &loaded, cmp.Or(checkNumbers(o.target, loaded.y), checkNoise(loaded.noiseSD, len(loaded.y)))
+}
+
+func (s savedMember) member(options LoadOptions, times, levels []float64) (*member, error) {
+	m := &member{weight: s.Weight, likelihood: s.Likelihood, engine: s.Engine, log: s.Log, noise: s.Noise, centring: centring{mean: s.Mean, offset: s.Offset}}
+	if len(times) != len(levels) {
+		return nil, modelfile.Damaged(errors.New("a moving average has unequal numbers of times and levels"))
+	}
+	if len(times) > 0 {
+		m.moving = trend.Through(times, levels)
+	}
+	var err error
+	if m.kernel, err = options.parse(s.Kernel); err == nil && s.MeanKernel != "" {
+		m.terms, err = options.parse(s.MeanKernel)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the model's kernel cannot be read: %w; a model with a kernel or basis of your own loads only from Go, with its definition in LoadOptions", err)
+	}
+	return m, nil
+}
+
+func (m *member) restore(ctx context.Context, o *observations, state engine.State) error {
+	rows, err := m.bind(o)
+	if err != nil {
+		return err
+	}
+	if m.posterior, err = m.method.Restore(ctx, m.hyper, rows, state); err != nil {
+		return modelfile.Damaged(err)
+	}
+	return nil
+}

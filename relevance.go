@@ -1,0 +1,97 @@
+package ockham
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/ockham-gp/ockham/internal/engine"
+	"github.com/ockham-gp/ockham/internal/frame"
+	"github.com/ockham-gp/ockham/internal/linalg"
+)
+
+// Relevance is how much the predictions depend on one input.
+type Relevance struct {
+	Name string `json:"name"`
+	// Effect is the root mean square change in the function when the input is
+	// shuffled among the training rows, over √2: for an additive input, the
+	// standard deviation that it contributes. For more than two classes it is
+	// measured on the probabilities.
+	Effect float64 `json:"effect"`
+	// Share is the input's part of the summed squares of all effects.
+	Share float64 `json:"share"`
+}
+
+// relevance measures the best model. Shuffling, unlike reading the lengths,
+// means the same for every kernel.
+func (p *Posterior) relevance(ctx context.Context) []Relevance {
+	const mostRows, leastRows, mostPredictions, widest = 256, 32, 4096, 512
+	m, columns := p.best(), len(p.data.Columns)
+	_, hasMean := m.posterior.(engine.Meaner)
+	if columns < 2 || columns > widest || !hasMean && columns*leastRows > mostPredictions/4 {
+		return nil // with so many inputs it would cost as much as the fit, and nobody would read it
+	}
+	count := min(mostRows, max(leastRows, mostPredictions/columns))
+	if !hasMean {
+		count = max(leastRows, count/4)
+	}
+	x := p.data.X.Pick(frame.Spaced(len(p.data.y), count))
+	order := rand.New(rand.NewPCG(0, 0)).Perm(x.Len())
+	base := m.response(ctx, x, len(p.data.classes))
+	relevance, total := make([]Relevance, columns), 0.0
+	for d, column := range p.data.Columns {
+		shuffled := slices.Clone(x)
+		shuffled[d] = make([]float64, x.Len())
+		for i, row := range order {
+			shuffled[d][row] = x[d][order[(i+1)%len(order)]]
+		}
+		effect := floats.Distance(base, m.response(ctx, shuffled, len(p.data.classes)), 2) / math.Sqrt(2*float64(x.Len()))
+		relevance[d], total = Relevance{Name: column.Name, Effect: effect}, total+effect*effect
+	}
+	for d := range relevance {
+		relevance[d].Share = relevance[d].Effect * relevance[d].Effect / cmp.Or(total, 1)
+	}
+	slices.SortStableFunc(relevance, func(a, b Relevance) int { return cmp.Compare(b.Effect, a.Effect) })
+	return relevance
+}
+
+// response is the latent mean, or failing that the class probabilities.
+func (m *member) response(ctx context.Context, x frame.Points, classes int) []float64 {
+	mean := make([]float64, x.Len())
+	switch posterior := m.posterior.(type) {
+	case engine.Meaner:
+		posterior.Mean(ctx, x, mean)
+	case engine.Regressor:
+		posterior.Latent(ctx, x, mean, make([]float64, x.Len()))
+	case engine.Classifier:
+		probabilities := linalg.New(x.Len(), classes)
+		posterior.Probabilities(ctx, x, probabilities)
+		return probabilities.Data
+	}
+	return mean
+}
+
+// relevanceWarnings names the inputs whose effect is small both beside the
+// largest and beside the noise.
+func (p *Posterior) relevanceWarnings() []string {
+	const mostNamed = 5
+	var idle []string
+	for _, r := range p.summary.Relevance {
+		largest, column := p.summary.Relevance[0].Effect, p.data.Columns[slices.Index(p.summary.Inputs, r.Name)]
+		if r.Effect <= min(0.05*largest, 0.25*p.best().noise+0.002*largest) && column.Min < column.Max && largest > 0 {
+			idle = append(idle, r.Name)
+		}
+	}
+	if len(idle) > mostNamed {
+		return []string{fmt.Sprintf("%d columns have no effect on %s, among them %s", len(idle), p.data.target, idle[len(idle)-1])}
+	}
+	for i, name := range idle {
+		idle[i] = fmt.Sprintf("column %s has no effect on %s", name, p.data.target)
+	}
+	return idle
+}
