@@ -1,0 +1,119 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ockham-gp/ockham"
+)
+
+func (a *app) cvCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "cv DATA",
+		Short: "Score a model on rows that it has not seen",
+		Long: `Cross-validate: fit the model once for each fold without that fold's rows, and
+score it on them. Folds are stratified by class. Leave-one-out takes a single
+fit for regression.
+
+With --backtest, forecast the end of a series from several origins instead, as
+forecast would, beside the seasonal-naive baseline.`,
+		Example: `  ockham cv experiments.csv --folds 5
+  ockham cv experiments.csv --folds loo --kernel matern32
+  ockham cv sales.csv --backtest --horizon 12`,
+		Args: arguments(1, "DATA"),
+	}
+	var origins ockham.Origins
+	command.Flags().SortFlags = false
+	folds := command.Flags().String("folds", "", "the `number` of folds or origins, or loo (default: 10 folds, or 5 origins)")
+	backtest := command.Flags().Bool("backtest", false, "forecast from rolling origins")
+	command.Flags().IntVar(&origins.Horizon, "horizon", 0, "how many `rows` each forecast of a backtest predicts")
+	command.Flags().IntVar(&origins.Season, "season", 0, "the baseline's season in `steps` (default: detected)")
+	flags := addModelFlags(command)
+	command.RunE = action(func(args []string) error {
+		model, options, err := flags.one(a)
+		if err != nil {
+			return err
+		}
+		count, err := parseFolds(*folds, *backtest)
+		if err != nil {
+			return err
+		}
+		if !*backtest && origins != (ockham.Origins{}) {
+			return usagef("--horizon and --season describe a backtest; add --backtest")
+		}
+		var v *ockham.Validation
+		if origins.Count = count; *backtest {
+			v, err = a.backtest(args[0], flags, model, origins, options)
+		} else {
+			v, err = a.crossValidate(args[0], flags, model, count, options)
+		}
+		if err != nil {
+			return err
+		}
+		defer a.warn(v.Warnings...)
+		return a.print(v, func(p *page) { p.validation(v) })
+	})
+	return command
+}
+
+func parseFolds(text string, backtest bool) (int, error) {
+	if text == "" {
+		return 0, nil
+	}
+	if text == "loo" && !backtest {
+		return ockham.LeaveOneOut, nil
+	}
+	count, err := strconv.Atoi(text)
+	if err != nil || count < 1 {
+		return 0, usagef("--folds is %q; give a positive number, or loo when it is no backtest", text)
+	}
+	return count, nil
+}
+
+func (a *app) crossValidate(path string, flags *modelFlags, model ockham.Model, folds int, options ockham.Options) (*ockham.Validation, error) {
+	data, err := a.trainingData(path, flags)
+	if err != nil {
+		return nil, err
+	}
+	return ockham.CrossValidate(a.ctx, model, data, folds, options)
+}
+
+func (a *app) backtest(path string, flags *modelFlags, model ockham.Model, origins ockham.Origins, options ockham.Options) (*ockham.Validation, error) {
+	file, err := a.open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := a.seriesData(file, flags)
+	if err != nil {
+		return nil, err
+	}
+	return ockham.Backtest(a.ctx, searchByDefault(model, data, flags), data, origins, options)
+}
+
+func (p *page) validation(v *ockham.Validation) {
+	switch {
+	case v.Baseline != nil:
+		p.heading("Backtest: %s of %s each", counted(len(v.Folds), "forecast"), counted(v.Horizon, "row"))
+	case v.Folds != nil:
+		p.heading("Cross-validation: %s in %s", counted(v.Rows, "row"), counted(len(v.Folds), "fold"))
+	default:
+		p.heading("Leave-one-out on %s", counted(v.Rows, "row"))
+	}
+	p.scores(v.Scores)
+	if v.Folds != nil && v.RegressionScores != nil {
+		var errors []float64
+		for _, fold := range v.Folds {
+			errors = append(errors, fold.RMSE)
+		}
+		p.row("rmse by fold", fmt.Sprintf("%s to %s", rounded(slices.Min(errors)), rounded(slices.Max(errors))))
+	}
+	if b := v.Baseline; b != nil {
+		p.heading("Seasonal-naive baseline, with a season of %s", counted(b.Season, "step"))
+		p.row("rmse", rounded(b.RMSE))
+		p.row("mae", rounded(b.MAE))
+	}
+}

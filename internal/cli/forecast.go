@@ -1,0 +1,145 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ockham-gp/ockham"
+	"github.com/ockham-gp/ockham/dataset"
+	"github.com/ockham-gp/ockham/internal/modelfile"
+	"github.com/ockham-gp/ockham/kernel"
+)
+
+func (a *app) forecastCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "forecast DATA|MODEL --horizon N",
+		Short: "Find a series' trend and seasons, and predict its next steps",
+		Long: `Predict the next steps of a time series, continuing its calendar or its numeric
+step. Given data, it searches for a kernel unless one is named, and says on
+standard error what it found.
+` + kernelHelp,
+		Example: `  ockham forecast sales.csv --horizon 24
+  ockham forecast sales.csv --horizon 24 --save sales.ockham --plot sales.png
+  ockham forecast sales.ockham --horizon 6 --level 80%`,
+		Args: arguments(1, "DATA or MODEL"),
+	}
+	command.Flags().SortFlags = false
+	horizon := command.Flags().Int("horizon", 0, "how many `steps` to predict")
+	output := command.Flags().StringP("output", "o", "", "write the forecast to this `file`")
+	save := command.Flags().String("save", "", "save the model to this `file`")
+	level := addLevelFlag(command)
+	picture := addPlotFlag(command)
+	flags := addModelFlags(command)
+	command.RunE = action(func(args []string) error {
+		options, err := level()
+		if *horizon < 1 {
+			err = usagef("say how many steps to predict, as in --horizon 12")
+		}
+		if err := cmp.Or(err, checkOutput(*output, args[0]), checkModelOutput(*save, args[0]), picture.check(args[0])); err != nil {
+			return err
+		}
+		p, err := a.seriesModel(command, args[0], flags)
+		if err != nil {
+			return err
+		}
+		forecast, err := p.Forecast(a.ctx, *horizon, options)
+		if err != nil {
+			return err
+		}
+		if err := a.saveModel(*save, p); err != nil {
+			return err
+		}
+		if err := a.write(*output, func(w io.Writer) error { return a.writeForecast(w, p, forecast) }); err != nil {
+			return err
+		}
+		return cmp.Or(a.tellForecast(p.Summary(), forecast), picture.draw(a, p, forecast))
+	})
+	return command
+}
+
+// seriesModel loads a model, or fits one to a series.
+func (a *app) seriesModel(command *cobra.Command, path string, flags *modelFlags) (*ockham.Posterior, error) {
+	model, options, err := flags.one(a)
+	if err != nil {
+		return nil, err
+	}
+	file, err := a.open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	if modelfile.Sniff(file.Reader) {
+		if i := slices.IndexFunc(flags.names, command.Flags().Changed); i >= 0 {
+			return nil, usagef("%s is already fitted, so --%s has no effect; leave it out, or give the data", file.name, flags.names[i])
+		}
+		return a.readModel(file)
+	}
+	data, err := a.seriesData(file, flags)
+	if err != nil {
+		return nil, err
+	}
+	if len(data.Inputs) > 1 {
+		return nil, usagef("a forecast needs one time column, and %s has the inputs %s; pick it with -x", file.name, strings.Join(columnNames(data.Inputs), ", "))
+	}
+	options.Series = true
+	return ockham.Fit(a.ctx, searchByDefault(model, data, flags), data, options)
+}
+
+// seriesData takes a lone date column as the only input, unless told otherwise.
+func (a *app) seriesData(file *source, flags *modelFlags) (ockham.Data, error) {
+	t, err := a.tableFrom(file, *flags.table)
+	if err != nil {
+		return ockham.Data{}, err
+	}
+	selection := flags.selection
+	data, notes, err := t.Data(selection)
+	dates := slices.DeleteFunc(slices.Clone(data.Inputs), func(c dataset.Column) bool { return c.Calendar == nil })
+	if err == nil && selection.Inputs == nil && len(data.Inputs) > 1 && len(dates) == 1 {
+		selection.Inputs, selection.Target = columnNames(dates), data.Target
+		data, notes, err = t.Data(selection)
+		notes = append(notes, fmt.Sprintf("forecasting %s from %s alone; -y picks another column", selection.Target, dates[0].Name))
+	}
+	a.note(notes...)
+	return data, err
+}
+
+// searchByDefault asks for a kernel search where the flags leave room for one.
+func searchByDefault(model ockham.Model, data ockham.Data, flags *modelFlags) ockham.Model {
+	searching := model
+	searching.Kernel = kernel.Auto()
+	if len(flags.shapes) == 0 && data.Labels == nil && searching.Validate() == nil {
+		return searching
+	}
+	return model
+}
+
+func (a *app) writeForecast(w io.Writer, p *ockham.Posterior, forecast *ockham.Forecast) error {
+	time, fields := p.Inputs()[0], predictionFields(p)
+	rows := a.newRowWriter(w, []string{time.Name}, fieldNames(fields))
+	for i, t := range forecast.Times {
+		writeInput(rows, time, t)
+		for _, f := range fields {
+			f.write(rows, answers{Prediction: forecast.Prediction}, i)
+		}
+		rows.EndRow()
+	}
+	return rows.Flush()
+}
+
+func (a *app) tellForecast(s ockham.Summary, forecast *ockham.Forecast) error {
+	var found page
+	found.explanation(s.Explanation)
+	if s.Holdout != nil {
+		found.heading("On the last %s, which the model has not seen and the forecast starts with", counted(s.Holdout.Rows, "row"))
+		found.scores(*s.Holdout)
+	}
+	err := found.writeTo(a.stderr)
+	a.note(s.Notes...)
+	a.warn(slices.Concat(s.Warnings, forecast.Warnings)...)
+	return err
+}

@@ -1,0 +1,147 @@
+package cli
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/ockham-gp/ockham/dataset"
+	"github.com/ockham-gp/ockham/table"
+)
+
+// plain keeps users' text from steering the terminal.
+func plain(text string) string {
+	var b strings.Builder
+	for _, r := range text {
+		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
+			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}
+
+// say writes lines to standard error.
+func (a *app) say(prefix string, lines ...string) {
+	for _, line := range lines {
+		a.bar.clear()
+		fmt.Fprintln(a.stderr, prefix+plain(line))
+	}
+}
+
+func (a *app) note(lines ...string) { a.say("note: ", lines...) }
+func (a *app) warn(lines ...string) { a.say("warning: ", lines...) }
+
+// print writes a result as JSON or for people.
+func (a *app) print(value any, forPeople func(*page)) error {
+	a.bar.clear()
+	if a.json {
+		encoder := json.NewEncoder(a.stdout)
+		encoder.SetEscapeHTML(false)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(value)
+	}
+	var p page
+	forPeople(&p)
+	return p.writeTo(a.stdout)
+}
+
+// rowWriter writes a table of results a cell at a time.
+type rowWriter interface {
+	Text(string)
+	Number(float64)
+	Empty()
+	EndRow()
+	Flush() error
+}
+
+// newRowWriter starts a table of the echoed input columns and then our fields,
+// as CSV or as one JSON object with a list of rows.
+func (a *app) newRowWriter(w io.Writer, echoed, fields []string) rowWriter {
+	names := slices.Concat(echoed, fields)
+	for i := range echoed {
+		if slices.Contains(fields, names[i]) {
+			for slices.Contains(names[:i], names[i]) || slices.Contains(names[i+1:], names[i]) {
+				names[i] += "_input"
+			}
+		}
+	}
+	if a.json {
+		return newJSONRows(w, names)
+	}
+	csv := table.NewWriter(w)
+	for _, name := range names {
+		csv.Text(name)
+	}
+	csv.EndRow()
+	return csv
+}
+
+// writeInput writes a value of a model's input: a number, a date or a level.
+func writeInput(w rowWriter, column dataset.Column, value float64) {
+	if column.Calendar == nil && column.Levels == nil {
+		w.Number(value)
+	} else {
+		w.Text(column.Format(value))
+	}
+}
+
+func columnNames(columns []dataset.Column) []string {
+	names := make([]string, len(columns))
+	for i, column := range columns {
+		names[i] = column.Name
+	}
+	return names
+}
+
+type jsonRows struct {
+	out        *bufio.Writer // keeps its first error for Flush
+	keys       []string
+	rows, cell int
+}
+
+func newJSONRows(w io.Writer, names []string) *jsonRows {
+	j := &jsonRows{out: bufio.NewWriter(w)}
+	for _, name := range names {
+		j.keys = append(j.keys, jsonString(name))
+	}
+	fmt.Fprint(j.out, `{"rows": [`)
+	return j
+}
+
+func jsonString(text string) string {
+	encoded, _ := json.Marshal(text) // a string always encodes
+	return string(encoded)
+}
+
+func (j *jsonRows) value(encoded string) {
+	lead := ", "
+	if j.cell == 0 {
+		if lead = ",\n  {"; j.rows == 0 {
+			lead = lead[1:]
+		}
+	}
+	fmt.Fprint(j.out, lead, j.keys[j.cell], ": ", encoded)
+	j.cell++
+}
+
+func (j *jsonRows) Text(text string) { j.value(jsonString(text)) }
+func (j *jsonRows) Number(v float64) { j.value(strconv.FormatFloat(v, 'g', -1, 64)) }
+func (j *jsonRows) Empty()           { j.value("null") }
+
+func (j *jsonRows) EndRow() {
+	fmt.Fprint(j.out, "}")
+	j.rows, j.cell = j.rows+1, 0
+}
+
+// Flush ends the object.
+func (j *jsonRows) Flush() error {
+	fmt.Fprint(j.out, "\n]}\n")
+	return j.out.Flush()
+}

@@ -1,0 +1,172 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/ockham-gp/ockham"
+	"github.com/ockham-gp/ockham/kernel"
+)
+
+// printSummary prints what a fit found, with its warnings on standard error.
+func (a *app) printSummary(p *ockham.Posterior) error {
+	s := p.Summary()
+	err := a.print(s, func(page *page) { page.summary(s) })
+	a.note(s.Notes...)
+	a.warn(s.Warnings...)
+	return err
+}
+
+// roundedKernel shortens a kernel's numbers for people.
+func roundedKernel(text string) string {
+	if k, err := kernel.Parse(text); err == nil {
+		return k.Rounded(shownDigits)
+	}
+	return text
+}
+
+func (p *page) summary(s ockham.Summary) {
+	from := counted(len(s.Inputs), "input")
+	if len(s.Inputs) <= 3 {
+		from = strings.Join(s.Inputs, ", ")
+	}
+	p.heading("Model of %s from %s, on %s", s.Target, from, counted(s.Rows, "row"))
+	if s.Classes != nil {
+		p.row("classes", strings.Join(s.Classes, ", "))
+	}
+	p.kernel(s.Kernel)
+	if s.Transform == ockham.TransformLog {
+		p.row("transform", "log: the kernel and noise describe log "+s.Target)
+	}
+	p.row("mean", string(s.Mean))
+	if s.Likelihood == ockham.Gaussian {
+		p.row("noise", rounded(s.Noise))
+	} else {
+		p.row("likelihood", string(s.Likelihood))
+	}
+	p.row("engine", string(s.Engine))
+	if s.EvidenceKind != "none" {
+		p.row("log evidence", evidence(s.LogEvidence, s.EvidenceKind))
+	}
+	p.explanation(s.Explanation)
+	p.weights(s)
+	p.relevance(s.Relevance)
+	p.optima(s.Optima)
+	p.candidates(s.Candidates, false)
+	p.sampling(s.Sampling)
+	if s.Holdout != nil {
+		p.heading("On %s", counted(s.Holdout.Rows, "held-out row"))
+		p.scores(*s.Holdout)
+	}
+}
+
+func evidence(value float64, kind string) string {
+	if kind == "exact" {
+		return fmt.Sprintf("%.2f", value)
+	}
+	return fmt.Sprintf("%.2f (%s)", value, strings.ReplaceAll(kind, "_", " "))
+}
+
+// kernel prints a long kernel with each term on a line.
+func (p *page) kernel(text string) {
+	const longest = 300
+	label, depth, start := "kernel", 0, 0
+	text = roundedKernel(text)
+	line := func(term string) {
+		if runes := []rune(term); len(runes) > longest {
+			term = string(runes[:longest]) + " … (whole with --json)"
+		}
+		p.row(label, term)
+		label = ""
+	}
+	for i, r := range text {
+		switch {
+		case r == '(':
+			depth++
+		case r == ')':
+			depth--
+		case depth == 0 && strings.HasPrefix(text[i:], " + "):
+			line(text[start:i])
+			start = i + 1
+		}
+	}
+	if text != "" {
+		line(text[start:])
+	}
+}
+
+func (p *page) explanation(sentences []string) {
+	if len(sentences) > 0 {
+		p.heading("What it found")
+	}
+	for _, sentence := range sentences {
+		p.row(sentence)
+	}
+}
+
+func (p *page) relevance(inputs []ockham.Relevance) {
+	const mostShown, barCells = 12, 20
+	if len(inputs) > 0 {
+		p.heading("Which inputs matter")
+	}
+	for _, r := range inputs[:min(len(inputs), mostShown)] {
+		p.row(r.Name, fmt.Sprintf("%6s", percent(r.Share)), strings.Repeat("#", int(r.Share*barCells+0.5)))
+	}
+	if len(inputs) > mostShown {
+		p.row(fmt.Sprintf("and %d more", len(inputs)-mostShown))
+	}
+}
+
+// optima are shown to people only when a rival is close enough to matter.
+func (p *page) optima(optima []ockham.Optimum) {
+	const near = 3 // nats
+	for i, o := range optima {
+		if i == 0 || o.LogEvidence < optima[0].LogEvidence-near {
+			continue
+		}
+		p.heading("Another optimum fits nearly as well; --tune nuts averages over both")
+		p.kernel(o.Kernel)
+		p.row("noise", rounded(o.Noise))
+		p.row("log evidence", evidence(o.LogEvidence, "exact"))
+		return
+	}
+}
+
+// candidates lists those with weight, or all of them.
+func (p *page) candidates(candidates []ockham.Candidate, all bool) {
+	if len(candidates) < 2 {
+		return
+	}
+	p.heading("Models weighed")
+	p.row("probability", "log evidence", "model")
+	for _, c := range candidates {
+		if name := c.Name; all || c.Probability >= 0.0005 {
+			if c.Transform == ockham.TransformLog {
+				name += ", on the log"
+			}
+			p.row(fmt.Sprintf("%11s", percent(c.Probability)), fmt.Sprintf("%12s", evidence(c.LogEvidence, c.EvidenceKind)), name)
+		}
+	}
+}
+
+func (p *page) sampling(s *ockham.Sampling) {
+	if s == nil {
+		return
+	}
+	p.heading("Posterior from %s in %s, with %s; predictions average %d", counted(s.Draws, "draw"), counted(s.Chains, "chain"), counted(s.Divergences, "divergence"), s.Kept)
+	p.row("parameter", "median", "95% interval", "R-hat", "effective draws")
+	for _, q := range s.Parameters {
+		p.row(q.Name, rounded(q.Median), rounded(q.Lower)+" to "+rounded(q.Upper), fmt.Sprintf("%.3f", q.RHat), fmt.Sprintf("%.0f", q.ESS))
+	}
+}
+
+func (p *page) scores(s ockham.Scores) {
+	if s.ClassScores != nil {
+		p.classScores(s.ClassScores)
+		return
+	}
+	p.row("rmse", rounded(s.RMSE))
+	p.row("mae", rounded(s.MAE))
+	p.row("nlpd", rounded(s.NLPD))
+	p.row("inside the 95% interval", percent(s.Coverage95))
+}
