@@ -1,0 +1,48 @@
+"""Run the benchmarks in jobs/, or the named ones, and print one table."""
+
+import importlib
+import importlib.metadata
+import os
+import platform
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from harness import Harness
+
+
+def describe_machine() -> str:
+    import scipy.linalg  # noqa: F401  (loads OpenBLAS, so that it can be asked)
+    from threadpoolctl import threadpool_info
+
+    processor = platform.processor()
+    if (cpuinfo := Path("/proc/cpuinfo")).exists():
+        names = [line for line in cpuinfo.read_text().splitlines() if line.startswith("model name")]
+        processor = names[0].split(":")[1].strip() if names else processor
+    go = subprocess.run(["go", "env", "GOVERSION"], capture_output=True, text=True, check=True).stdout.strip()
+    peers = [f"{name} {importlib.metadata.version(name)}" for name in ("scikit-learn", "gpytorch", "celerite2")]
+    blas = [
+        f"OpenBLAS {pool['version']} ({pool['architecture']} kernels, {pool['num_threads']} threads)"
+        for pool in threadpool_info()
+        if pool["internal_api"] == "openblas"
+    ]
+    return f"{processor}, {os.cpu_count()} cores; {', '.join([go, *peers, *blas])}"
+
+
+def main(wanted: list[str]) -> int:
+    known = sorted(path.stem for path in (Path(__file__).parent / "jobs").glob("[!_]*.py"))
+    if unknown := set(wanted) - set(known):
+        print(f"no job named {', '.join(sorted(unknown))}; choose from: {', '.join(known)}", file=sys.stderr)
+        return 2
+    print(describe_machine(), end="\n\n")
+    print("| Job | Ockham | Beside | Ratio | Target | Met |\n|---|---|---|---|---|---|", flush=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        harness = Harness(Path(scratch))
+        for name in wanted or known:
+            importlib.import_module(f"jobs.{name}").run(harness)
+    return 1 if harness.missed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
