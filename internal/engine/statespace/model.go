@@ -164,7 +164,7 @@ func distribute(left, right []term) []term {
 }
 
 func lowerLeaf(k *cov.Function, leaf *cov.Term) (term, error) {
-	t := term{scale: k.Value(leaf, "scale", 0), scaleSlots: leaf.Slots["scale"], width: 1, order: 1}
+	t := term{width: 1, order: 1}
 	switch leaf.Name {
 	case "constant":
 	case "white":
@@ -184,6 +184,7 @@ func lowerLeaf(k *cov.Function, leaf *cov.Term) (term, error) {
 	if t.maps != nil {
 		t.width = t.maps[0].width
 	}
+	t.scale, t.scaleSlots = k.Value(leaf, "scale", 0), leaf.Slots["scale"]
 	return t, nil
 }
 
