@@ -16,6 +16,9 @@ import (
 
 // fitRegression settles the engine of a Gaussian recipe, and fits it.
 func (j job) fitRegression(ctx context.Context, r recipe) (*Posterior, error) {
+	if j.suitsWeights(r) {
+		return j.fitWeights(ctx, r)
+	}
 	if r.engine.name() == "" {
 		var err error
 		if r.engine, err = j.exactEngine(r); err != nil {

@@ -13,7 +13,7 @@ import (
 )
 
 // Linear is the function φ(x)·w with w ~ N(Mean, Root·Rootᵀ). It is an
-// engine.Regressor, Joint and Additive. A point costs O(p²).
+// engine.Regressor, Joint, Additive and Summariser. A point costs O(p²).
 type Linear struct {
 	Features *cov.Features
 	Mean     []float64
@@ -34,6 +34,9 @@ func (l *Linear) Latent(ctx context.Context, x frame.Points, mean, variance []fl
 		}
 	})
 }
+
+// Summarises implements engine.Summariser.
+func (*Linear) Summarises() {}
 
 // Part implements engine.Additive.
 func (l *Linear) Part(ctx context.Context, summands []int, x frame.Points, mean, variance []float64) {

@@ -86,7 +86,7 @@ var errTooLarge = fmt.Errorf("it has more than %d functions; lower its size, or 
 // out. The Set's own Spec and Scaling give the same digits on any other rows.
 func Bind(spec Spec, scaling Scaling, f frame.Frame) (*Set, error) {
 	b := builder{
-		Set: &Set{}, frame: f, given: scaling, constant: spec.hasConstant(),
+		Set: &Set{}, frame: f, given: scaling, constant: spec.HasConstant(),
 		levelled: map[int]bool{}, powers: map[string]int{}, factors: map[int][]int{}, names: map[string]int{},
 	}
 	if b.constant {

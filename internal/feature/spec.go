@@ -90,9 +90,9 @@ func (t *Term) list(name string) *[]float64 {
 	return map[string]*[]float64{"width": &t.Width, "period": &t.Period, "from": &t.From, "to": &t.To}[name]
 }
 
-// hasConstant reports whether the sum starts with the function 1, which every
+// HasConstant reports whether the sum starts with the function 1, which every
 // built-in term brings unless one of them declines it.
-func (s Spec) hasConstant() bool {
+func (s Spec) HasConstant() bool {
 	return slices.ContainsFunc(s.Terms, func(t Term) bool { return t.Custom == nil }) &&
 		!slices.ContainsFunc(s.Terms, func(t Term) bool { return t.NoConstant })
 }

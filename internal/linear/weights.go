@@ -3,6 +3,7 @@ package linear
 import (
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -19,6 +20,9 @@ import (
 type Weights struct {
 	Names []string
 	Mean  []float64
+	// Relevance is 1 − posterior variance/prior variance, before any mapping to
+	// the basis as written. It is nil unless each weight has a prior of its own.
+	Relevance []float64
 	// The covariance is root·rootᵀ − explained·explainedᵀ.
 	root, explained linalg.Matrix
 }
@@ -35,7 +39,8 @@ type dual interface{ AsDual() *engine.Dual }
 // none is a basis or the posterior cannot tell. Level is a constant that the model
 // adds to the function, and goes to the constant's weight.
 func WeightsOf(ctx context.Context, k *cov.Function, posterior engine.Posterior, level float64) *Weights {
-	if !HasBasis(k.Kernel) {
+	basis := slices.IndexFunc(k.Kernel.Summands(), func(t *cov.Term) bool { return t.Name == cov.BasisName })
+	if basis < 0 {
 		return nil
 	}
 	features, _ := k.FiniteFeatures()
@@ -54,17 +59,44 @@ func WeightsOf(ctx context.Context, k *cov.Function, posterior engine.Posterior,
 	w.Names, w.Mean = Written(features, mean, level)
 	_, w.root = features.Written(root)
 	_, w.explained = features.Written(explained)
+	if scales := k.Kernel.Summands()[basis].Slots["scale"]; scales[0] != scales[len(scales)-1] {
+		w.Relevance = make([]float64, len(w.Names))
+		unwritten := Weights{Mean: mean, root: root, explained: explained}
+		sd := unwritten.SD()
+		for j, d := range features.Describe() {
+			if i := slices.Index(w.Names, d.Name); i >= 0 && features.SD[j] > 0 {
+				left := sd[j] / features.SD[j]
+				w.Relevance[i] = max(w.Relevance[i], 1-left*left)
+			}
+		}
+	}
 	return w
 }
 
-// HasBasis reports whether a summand of the kernel is a basis.
-func HasBasis(k *cov.Kernel) bool {
-	for _, t := range k.Summands() {
-		if t.Name == cov.BasisName {
-			return true
+// Mix returns weights with the mean and covariance of a mixture.
+func Mix(parts []*Weights, shares []float64) *Weights {
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	first, p := parts[0], len(parts[0].Mean)
+	width, explained := first.root.Cols+1, first.explained.Cols
+	mixed := &Weights{
+		Names: first.Names, Mean: make([]float64, p), Relevance: slices.Clone(first.Relevance),
+		root: linalg.New(p, len(parts)*width), explained: linalg.New(p, len(parts)*explained),
+	}
+	clear(mixed.Relevance)
+	for k, part := range parts {
+		simd.Axpy(mixed.Mean, shares[k], part.Mean)
+		simd.Axpy(mixed.Relevance, shares[k], part.Relevance)
+	}
+	for k, part := range parts {
+		for j, mean := range part.Mean {
+			own := append(slices.Clone(part.root.Row(j)), mean-mixed.Mean[j])
+			simd.Axpy(mixed.root.Row(j)[k*width:][:width], math.Sqrt(shares[k]), own)
+			simd.Axpy(mixed.explained.Row(j)[k*explained:][:explained], math.Sqrt(shares[k]), part.explained.Row(j))
 		}
 	}
-	return false
+	return mixed
 }
 
 // Written maps one value of the weights to the basis as written.

@@ -31,6 +31,9 @@ type fit struct {
 	warnings         []string
 }
 
+// noFreedom is the rounding in a count of degrees of freedom.
+const noFreedom = 1e-10
+
 // weigh summarizes the rows, with weights that average 1.
 func (f *fit) weigh(ctx context.Context, rows engine.Rows) (err error) {
 	if rows.Noise != nil {
@@ -73,7 +76,7 @@ func (f *fit) estimate(ctx context.Context) error {
 		}
 	}
 	if f.estimated {
-		if f.noise = 0; f.freedom > 1e-6 {
+		if f.noise = 0; f.freedom > noFreedom {
 			f.noise = math.Sqrt(t.Squares(f.Mean) / f.freedom)
 		} else {
 			f.warnings = append(f.warnings, "the fit passes through every row, so the noise and the standard errors cannot be estimated and are shown as 0; use a smaller basis, or give the noise")
@@ -142,7 +145,7 @@ func (f *fit) matchNoise(ctx context.Context, rows engine.Rows) error {
 		if err == nil {
 			err = f.estimate(ctx)
 		}
-		if err != nil || f.freedom <= 1e-6 {
+		if err != nil || f.freedom <= noFreedom {
 			return 0, err
 		}
 		return f.freedom*f.reference*f.reference/f.summary.Squares(f.Mean) - 1, nil

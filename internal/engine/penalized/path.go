@@ -117,7 +117,8 @@ func (f *fit) path(ctx context.Context, rows engine.Rows, lambdas []float64, see
 	if err != nil {
 		return nil, err
 	}
-	if len(lambdas) == 0 {
+	spans := len(lambdas) == 0
+	if spans {
 		lambdas = f.lambdas(f.summary.Triangle)
 	}
 	// The last task holds out nothing.
@@ -149,6 +150,10 @@ func (f *fit) path(ctx context.Context, rows engine.Rows, lambdas []float64, see
 			sum += squares[i]
 		}
 		steps[i].Validated = math.Sqrt(sum / float64(n))
+		// With a weight for every row, a sparse fit leaves nothing to measure the noise by.
+		if spans && f.q <= 1 && i > 0 && floats.Count(func(w float64) bool { return w != 0 }, steps[i].Weights) >= n {
+			return steps[:i], nil
+		}
 	}
 	return steps, nil
 }

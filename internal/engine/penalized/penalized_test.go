@@ -156,6 +156,17 @@ func TestChosenLambdaIgnoresUnitsAndFindsTheSupport(t *testing.T) {
 	}
 }
 
+func TestMoreColumnsThanRowsKeepErrorBars(t *testing.T) {
+	rows, x := enginetest.Rows(12, 40, 1), enginetest.Rows(5, 40, 2).X
+	floats.AddTo(rows.Y, rows.X[0], rows.X[1])
+	for _, q := range []float64{0.5, 1, 2} {
+		f := estimate(t, Engine{Q: q}, asWritten(t, "linear", rows.X), rows)
+		if _, variance := enginetest.Latent(t, f, x); f.Noise() == 0 || q == 2 && slices.Min(variance) < 0.1 {
+			t.Errorf("q = %g: noise %g and variances %v", q, f.Noise(), variance)
+		}
+	}
+}
+
 func TestCollinearColumnsAreNamed(t *testing.T) {
 	rows := enginetest.Rows(20, 5, 1)
 	floats.AddScaledTo(rows.X[3], rows.X[0], -2, rows.X[2])

@@ -1,0 +1,47 @@
+package cli
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestLinearCommands(t *testing.T) {
+	// The columns are orthogonal, so that every answer can be had by hand.
+	const rows = "a,b,y\n1,1,4.5\n1,-1,1.5\n-1,1,-2.5\n-1,-1,-3.5\n"
+	model := filepath.Join(t.TempDir(), "model")
+	for _, c := range []struct {
+		args   string
+		status int
+		want   string
+	}{
+		{"fit - --basis linear --prior flat -o " + model, exitDone, "± 0.5"},
+		{"weights " + model, exitDone, "name,mean,sd,cov_1,cov_a,cov_b\n"},
+		{"weights " + model + " --draws 3", exitDone, "w_1,w_a,w_b\n"},
+		{"weights " + model + " --draws -1", exitUsage, "give from 1"},
+		{"fit - --basis linear --prior lasso(lambda=16)", exitDone, "lasso(lambda=16)"},
+		{"path - --prior lasso --lambdas 99,4", exitDone, "lambda,training_rmse,validation_rmse,w_1,w_a,w_b\n99,3.20156"},
+		{"path -", exitUsage, "say which penalty"},
+		{"path - --prior ard", exitFailed, "ridge, lasso or lq"},
+		{"fit - --kernel rbf -o " + model, exitDone, "rbf"},
+		{"weights " + model, exitFailed, "has no weights"},
+	} {
+		var stdout, stderr strings.Builder
+		status := Run(t.Context(), strings.Fields(c.args), strings.NewReader(rows), &stdout, &stderr)
+		if got := stdout.String() + stderr.String(); status != c.status || !strings.Contains(got, c.want) {
+			t.Errorf("%s: status %d, want %d with %q in:\n%s", c.args, status, c.status, c.want, got)
+		}
+	}
+}
+
+func TestAWeightKeepsTheDigitsThatItsErrorSupports(t *testing.T) {
+	for want, got := range map[string]string{
+		"1.2345679": toItsError(1.23456789, 3e-6),
+		"1.235":     toItsError(1.23456789, 3),
+		"0":         toItsError(0, 0),
+	} {
+		if got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
