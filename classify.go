@@ -1,32 +1,182 @@
 package ockham
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"math"
+	"slices"
 
-	"github.com/ockham-gp/ockham/internal/frame"
-	"github.com/ockham-gp/ockham/internal/mixture"
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/ockham-gp/ockham/internal/cov"
+	"github.com/ockham-gp/ockham/internal/likelihood"
+	"github.com/ockham-gp/ockham/internal/memory"
+	"github.com/ockham-gp/ockham/internal/param"
 )
 
-var errNoClassifier = errors.New("classes and counts are not available")
-
-// ClassScores are the scores of a classifier.
-type ClassScores struct {
-	ErrorRate float64 `json:"error_rate"`
-	LogLoss   float64 `json:"log_loss"`
-	Brier     float64 `json:"brier"`
+// classifies reports whether the model takes even a numeric target for labels.
+func (m Model) classifies() bool {
+	return m.Likelihood.Classifies() || slices.Contains([]Engine{EngineOneVsRest, EngineCalibrated, EngineGenerative}, Engine(m.Engine.name()))
 }
 
-// classifies reports whether the model takes even a numeric target as labels.
-func (m Model) classifies() bool      { return m.Likelihood.Classifies() }
-func classifierEngines() []engineKind { return nil }
-
-func (j job) fitNonGaussian(context.Context) (*Posterior, error) { return nil, errNoClassifier }
-
-func (p *Posterior) predictClasses(context.Context, frame.Points, PredictOptions) (*Prediction, error) {
-	return nil, errNoClassifier
+// fitNonGaussian fits a classifier, or a model of counts.
+func (j job) fitNonGaussian(ctx context.Context) (*Posterior, error) {
+	if err := cmp.Or(j.checkTarget(), j.checkNonGaussian()); err != nil {
+		return nil, err
+	}
+	r, err := j.nonGaussian()
+	if err != nil {
+		return nil, err
+	}
+	if r.engine.name() == string(EngineGenerative) {
+		j.Tune = TuneNone
+	}
+	d, err := j.draft(r)
+	if err != nil {
+		return nil, err
+	}
+	if j.Tune == TuneAuto && j.data.classes != nil && j.tree().Name == "" && !j.isLinear() {
+		return j.fitDefaultClassifier(ctx, r, d)
+	}
+	all := d.Rows
+	note := j.thin(d)
+	optima, err := j.maximize(ctx, d)
+	if err != nil {
+		return nil, err
+	}
+	d.Rows = all
+	p, err := j.concludeWith(ctx, d, optima, note)
+	if err == nil && r.likelihood == Poisson {
+		p.summary.Warnings = append(p.summary.Warnings, p.dispersionWarnings(ctx)...)
+	}
+	return p, err
 }
 
-func (out *Prediction) classScores([]float64, []string) *ClassScores { return nil }
-func countDistribution(latent mixture.Mixture) distribution          { return latent }
-func (o *observations) checkCounts() error                           { return nil }
+func (j job) checkTarget() error {
+	o := j.data
+	switch classes := len(o.classes); {
+	case o.classes == nil:
+		return o.checkCounts()
+	case j.Likelihood != "" && !j.Likelihood.Classifies():
+		return fmt.Errorf("the %s likelihood needs numbers, and %s holds labels such as %q; choose another target, or leave the likelihood out", j.Likelihood, o.target, o.classes[0])
+	case classes == 1:
+		return fmt.Errorf("%s has only one class, %q, so there is nothing to tell apart; add rows of another class, or choose another target", o.target, o.classes[0])
+	case classes > likelihood.MaxClasses || classes > 50 && 2*classes > len(o.y):
+		return fmt.Errorf("%s has %d classes in %d rows, as a name or a measurement would; choose another target, or merge the rare classes", o.target, classes, len(o.y))
+	}
+	return nil
+}
+
+// checkNonGaussian refuses the settings that would otherwise be ignored.
+func (j job) checkNonGaussian() error {
+	mean, _, _ := j.Mean.parse()
+	switch {
+	case j.noise().Given() || j.data.noiseSD != nil:
+		return errors.New("classes and counts have no noise to set; leave it out, or add white to the kernel")
+	case j.Transform == TransformLog:
+		return errors.New("the log transform is for a measured target, not for classes or counts; leave it out")
+	case j.searches():
+		return errors.New("the kernel search is for regression; for classes or counts write a kernel, or leave it out for the default")
+	case mean == meanMoving:
+		return errors.New("a moving average is for a measured target; for classes or counts use the zero, average, constant or linear mean")
+	case j.Engine.name() == string(EngineGenerative) && (j.tree().Name != "" || j.isLinear() || mean != ""):
+		return errors.New("the generative engine models the inputs themselves, with no kernel, basis or mean; leave those out")
+	}
+	return nil
+}
+
+// nonGaussian fills in the model's defaults.
+func (j job) nonGaussian() (recipe, error) {
+	r := recipe{kernel: j.tree(), mean: cmp.Or(j.Mean, MeanConstant), likelihood: j.defaultLikelihood(), spread: 1}
+	r.level, r.engine = j.data.typicalLatent(r.likelihood), j.defaultEngine(r.likelihood)
+	if r.likelihood != Poisson {
+		r.spread = 2
+	}
+	switch {
+	case j.isLinear():
+		prior, spec := j.prior(), specOf(j.Basis)
+		if prior.IsPoint() || prior.IsGeneral() {
+			return r, fmt.Errorf("the prior %s is for a measured target; for classes or counts use normal(sd=…) or ard", j.Prior)
+		}
+		if r.kernel = prior.Leaf(spec); !prior.IsStandard() || !spec.HasConstant() {
+			r.mean = cmp.Or(j.Mean, MeanZero) // the model is exactly as written
+		}
+	case r.engine.name() == string(EngineGenerative):
+		r.kernel, r.mean = cov.Leaf("constant").Set("scale", param.Value{Kind: param.Fixed, Number: 1}), MeanZero
+	case r.kernel.Name != "":
+	case r.likelihood == Poisson && r.engine.name() == string(engineVariational):
+		r.kernel = cov.Leaf("matern52") // inducing points cannot see a white term
+	case r.likelihood == Poisson:
+		// Real counts vary more than Poisson's, and white gives each its own rate.
+		r.kernel = cov.Sum(cov.Leaf("matern52"), cov.Leaf("white"))
+	default:
+		r.kernel = cov.Leaf("rbf").Set("length", param.Value{Kind: param.Shared})
+	}
+	return r, nil
+}
+
+func (j job) defaultLikelihood() Likelihood {
+	name := Engine(j.Engine.name())
+	switch {
+	case j.Likelihood != "":
+		return j.Likelihood
+	case name == EngineGenerative:
+		return Softmax
+	case name != EngineLaplace && (name != "" || !j.isLinear()):
+		return Probit // its averages have a closed form
+	case len(j.data.classes) > 2:
+		return Softmax
+	}
+	return Logistic
+}
+
+// functions is how many latent functions the model has.
+func (o *observations) functions() int {
+	if len(o.classes) > 2 {
+		return len(o.classes)
+	}
+	return 1
+}
+
+// defaultEngine resolves auto, and puts a two-class engine under one-vs-rest if
+// there are more classes.
+func (j job) defaultEngine(l Likelihood) Engine {
+	// About half a minute of expectation propagation on two cores.
+	const mostDenseWork = 2e11
+	n, functions := float64(len(j.data.y)), float64(j.data.functions())
+	dense := functions*n*n*n <= mostDenseWork && 8*(functions+4)*n*n < float64(memory.Limit())/2
+	chosen := j.Engine
+	switch {
+	case chosen.name() != "":
+	case j.isLinear() || l == Softmax || l == Poisson && dense:
+		chosen = EngineLaplace
+	case l == Poisson:
+		chosen = Engine(fmt.Sprintf("%s(inducing=%d)", engineVariational, classifierInducing))
+	case dense:
+		chosen = EngineCalibrated
+	default:
+		chosen = Engine(fmt.Sprintf("%s(over=%s(inducing=%d))", EngineCalibrated, engineVariational, classifierInducing))
+	}
+	if functions > 1 && l != Softmax && slices.Contains([]Engine{EngineLaplace, EngineEP, engineVariational}, Engine(chosen.name())) {
+		return EngineOneVsRest + "(over=" + chosen + ")"
+	}
+	return chosen
+}
+
+// typicalLatent is the constant function that fits best, kept finite by half a
+// row. With a function for each class, a common level means nothing.
+func (o *observations) typicalLatent(l Likelihood) float64 {
+	total, n := floats.Sum(o.y)+0.5, float64(len(o.y))
+	switch {
+	case l == Poisson:
+		return math.Log(total / n)
+	case l == Softmax || len(o.classes) > 2:
+		return 0
+	case l == Probit:
+		return distuv.UnitNormal.Quantile(total / (n + 1))
+	}
+	return math.Log(total / (n + 1 - total))
+}

@@ -1,0 +1,203 @@
+package ockham
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/ockham-gp/ockham/internal/cov"
+	"github.com/ockham-gp/ockham/internal/engine"
+	"github.com/ockham-gp/ockham/internal/engine/ep"
+	"github.com/ockham-gp/ockham/internal/engine/glm"
+	"github.com/ockham-gp/ockham/internal/engine/onevsrest"
+	"github.com/ockham-gp/ockham/internal/engine/variational"
+	"github.com/ockham-gp/ockham/internal/frame"
+	"github.com/ockham-gp/ockham/internal/optim"
+	"github.com/ockham-gp/ockham/internal/param"
+	"github.com/ockham-gp/ockham/internal/tune"
+)
+
+// What one evaluation may cost under TuneAuto, summed over the latent functions:
+// about a third of a second on two cores for dense rows, and one for sparse.
+const (
+	denseTuningWork  = 1.5e9 // rows³
+	sparseTuningRows = 16_000
+	leastTuningRows  = 400
+)
+
+// innermost returns the engine that does the work under any one-vs-rest.
+func innermost(e engine.Engine) engine.Engine {
+	if outer, ok := e.(onevsrest.Engine); ok {
+		return outer.Binary
+	}
+	return e
+}
+
+// thin leaves a draft no more rows than automatic tuning can afford, and returns
+// a note if that is fewer than all.
+func (j job) thin(d *draft) (note string) {
+	functions, n := j.data.functions(), len(d.Rows.Y)
+	count := max(leastTuningRows, int(math.Cbrt(denseTuningWork/float64(functions))))
+	switch innermost(d.Engine).(type) {
+	case glm.Engine:
+		count = n
+	case variational.Engine:
+		count = max(5*leastTuningRows, sparseTuningRows/functions)
+	}
+	if j.Tune != TuneAuto || n <= count {
+		return ""
+	}
+	d.Rows = d.Rows.Pick(tuningRows(d.Rows, count, j.Seed))
+	return fmt.Sprintf("the kernel was tuned on %d of the %d rows, and the model uses them all", len(d.Rows.Y), n)
+}
+
+// tuningRows draws about count rows, with no class left too rare to tune on.
+func tuningRows(rows engine.Rows, count int, seed uint64) []int {
+	if rows.Classes == 0 {
+		return tune.Subset(len(rows.Y), count, seed)
+	}
+	byClass := make([][]int, rows.Classes)
+	for i, y := range rows.Y {
+		byClass[int(y)] = append(byClass[int(y)], i)
+	}
+	var chosen []int
+	for _, own := range byClass {
+		share := max(count*len(own)/len(rows.Y), count/(5*rows.Classes), 1)
+		chosen = append(chosen, frame.Pick(own, tune.Subset(len(own), min(share, len(own)), seed))...)
+	}
+	slices.Sort(chosen)
+	return chosen
+}
+
+// concludeWith concludes, and adds a note unless it is empty.
+func (j job) concludeWith(ctx context.Context, d *draft, optima []tune.Optimum, note string) (*Posterior, error) {
+	if note != "" {
+		optima = optima[:1] // the others' evidence is that of fewer rows
+	}
+	p, err := j.conclude(ctx, d, optima)
+	if err == nil && note != "" {
+		p.summary.Notes = append(p.summary.Notes, note)
+	}
+	return p, err
+}
+
+// The default classifier's prior on each length, as the standard deviation of
+// its logarithm: about the shared length, and about none in particular.
+const (
+	closeLengths = 0.5
+	freeLengths  = 1.5
+)
+
+// lengthSearch tunes the default classifier's kernel. A label holds about a bit,
+// so a free length for each column overfits unless the rows are many and the
+// columns really differ. The freedom is therefore given in steps.
+type lengthSearch struct {
+	settings tune.Settings
+	shared   tune.Problem // the kernel's slots are the length, then the scale
+	separate tune.Problem // a length for each column, then the scale
+}
+
+// fitDefaultClassifier takes a draft of r, whose kernel has one shared length.
+func (j job) fitDefaultClassifier(ctx context.Context, r recipe, shared *draft) (*Posterior, error) {
+	r.kernel = cov.Leaf(r.kernel.Name)
+	final, err := j.draft(r)
+	if err != nil {
+		return nil, err
+	}
+	_, sparse := innermost(final.Engine).(variational.Engine)
+	if _, dense := innermost(final.Engine).(ep.Engine); dense || sparse {
+		l := r.likelihood.single()
+		shared.Engine = onevsrest.Engine{Binary: ep.Engine{Likelihood: l, Tolerance: 1e-3}, Likelihood: l}
+	}
+	note := j.thin(shared)
+	s := lengthSearch{tune.Settings{Restarts: j.Restarts, Seed: j.Seed, Search: optim.Settings{Tolerance: 0.02}}, shared.Problem, shared.Problem}
+	s.shared.Progress = j.stage("tuning", 0)
+	s.separate.Kernel, s.separate.Progress = final.Kernel, s.shared.Progress
+	best, err := s.run(ctx)
+	if err == nil && sparse {
+		// The bound favours other values than the evidence, and more rows finer ones.
+		larger := *final
+		note, larger.Progress = j.thin(&larger), s.shared.Progress
+		best, err = tune.Climb(ctx, larger.Problem, best.Theta, optim.Settings{Tolerance: 0.5})
+	}
+	if err != nil {
+		return nil, explainNumerical(err)
+	}
+	return j.concludeWith(ctx, final, []tune.Optimum{best}, note)
+}
+
+// run returns θ for the separate kernel, and leaves in that kernel the priors
+// that gave it.
+func (s lengthSearch) run(ctx context.Context) (tune.Optimum, error) {
+	const rowsPerFreeLength = 10
+	units, one, err := s.oneLength(ctx)
+	if err != nil {
+		return one, err
+	}
+	near, err := s.climb(ctx, units, one.Theta[0], closeLengths, one.Theta)
+	if err != nil || len(units) == 1 || len(s.separate.Rows.Y) < rowsPerFreeLength*len(units) {
+		return near, err
+	}
+	closePriors := slices.Clone(s.separate.Kernel.Slots)
+	// Among idle columns a long length sees only a plane, so this starts short.
+	start := param.Starts(s.shared.Slots())
+	median := 2 * start[0]
+	start[0] /= 2
+	free, err := s.climb(ctx, units, median, freeLengths, start)
+	// Scores leave out the priors' normalising constants: Ockham's factor.
+	if err != nil || free.Score-near.Score > float64(len(units))*math.Log(freeLengths/closeLengths)/2 {
+		return free, err
+	}
+	copy(s.separate.Kernel.Slots, closePriors)
+	return near, nil
+}
+
+// oneLength tunes a shared length in two kinds of unit, and returns the better.
+// Standard deviations suit columns with long tails. Ranges suit columns such as
+// pixels, where a small deviation marks one that is nearly always blank.
+func (s lengthSearch) oneLength(ctx context.Context) (units []float64, best tune.Optimum, err error) {
+	best.Score = math.Inf(-1)
+	for _, byRange := range []bool{true, false} {
+		k, own := *s.shared.Kernel, make([]float64, len(s.shared.Kernel.Columns))
+		k.Columns = slices.Clone(k.Columns)
+		for d, c := range k.Columns {
+			own[d] = unitOf(c, byRange)
+			k.Columns[d].Spread = own[d]
+		}
+		problem := s.shared
+		problem.Kernel = &k
+		optima, err := tune.Maximize(ctx, problem, s.settings)
+		if err != nil {
+			return nil, best, err
+		}
+		if optima[0].Score > best.Score {
+			units, best = own, optima[0]
+		}
+	}
+	return units, best, nil
+}
+
+func unitOf(c frame.Column, byRange bool) float64 {
+	switch {
+	case c.IsCategory(): // as a column of zeros and ones
+		c.Min, c.Max, c.Spread = 0, 1, 0.5
+	case c.Min == c.Max:
+		return c.Spread
+	}
+	if byRange {
+		return (c.Max - c.Min) / 4
+	}
+	return c.Spread
+}
+
+// climb tunes separate lengths, each expected near median units, from a θ of the
+// shared kernel.
+func (s lengthSearch) climb(ctx context.Context, units []float64, median, sigma float64, from []float64) (tune.Optimum, error) {
+	start := make([]float64, len(units))
+	for d, unit := range units {
+		start[d] = from[0] * unit
+		s.separate.Kernel.Slots[d].Weak = param.Prior{Family: param.LogNormal, A: median * unit, B: sigma}
+	}
+	return tune.Climb(ctx, s.separate, append(start, from[1:]...), s.settings.Search)
+}

@@ -1,0 +1,42 @@
+package ockham
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/ockham-gp/ockham/internal/frame"
+	"github.com/ockham-gp/ockham/internal/likelihood"
+	"github.com/ockham-gp/ockham/internal/mixture"
+)
+
+func (o *observations) checkCounts() error {
+	const largest = 1e15
+	if i := slices.IndexFunc(o.y, func(y float64) bool { return y < 0 || y > largest || y != math.Trunc(y) }); i >= 0 {
+		return fmt.Errorf("row %d of %s is %g, and a count is a whole number from 0 to %g; correct it, or use the gaussian likelihood", i+1, o.target, o.y[i], largest)
+	}
+	return nil
+}
+
+// countDistribution is that of a count, given its log rate.
+func countDistribution(latent mixture.Mixture) distribution { return likelihood.Counts(latent) }
+
+// dispersionWarnings compares some training counts' squared errors with their
+// predicted variances: Pearson's statistic, which is at most about 1 if the model
+// is right.
+func (p *Posterior) dispersionWarnings(ctx context.Context) []string {
+	const mostRows, excessive = 500, 2
+	rows := frame.Spaced(len(p.data.y), mostRows)
+	means, variances := p.best().latent(ctx, p.data.X.Pick(rows))
+	var dispersion float64
+	for k, i := range rows {
+		mean, sd := likelihood.Counts{{Weight: 1, Mean: means[k], Variance: variances[k]}}.Moments()
+		z := (p.data.y[i] - mean) / max(sd, 1e-3)
+		dispersion += z * z / float64(len(rows))
+	}
+	if !(dispersion > excessive) {
+		return nil
+	}
+	return []string{fmt.Sprintf("%s varies %.3g times as much as the model expects, so its intervals are too narrow; use a kernel with a white term, under the laplace or ep engine", p.data.target, dispersion)}
+}
