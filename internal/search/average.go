@@ -14,7 +14,7 @@ const leastWeight = 0.03
 // the truth, and between wrong models the difference in evidence strays from
 // its expectation as the root of the number of rows.
 func (s *searcher) temperature() float64 {
-	return max(1, math.Sqrt(float64(len(s.targets[0].rows.Y)))/3)
+	return max(1, math.Sqrt(float64(len(s.targets[0].rows.Y)))/2.5)
 }
 
 // finalists are the best model of each outlook, as far as they earn a weight.

@@ -62,8 +62,11 @@ func (m *model) with(parts []part, scale int) *model {
 // key is equal for models that differ only in their values.
 func (m *model) key() string { return m.names(func(part) bool { return true }) }
 
-// outlook is equal for models that agree on what happens far from the data.
-func (m *model) outlook() string { return m.names(func(p part) bool { return p.role == trend }) }
+// outlook is equal for models that agree on what happens far from the data: they
+// have the same trend and seasons, and both or neither return towards that trend.
+func (m *model) outlook() string {
+	return fmt.Sprint(m.names(func(p part) bool { return p.role == trend || p.role == season }), len(m.having(variation)) > 0)
+}
 
 func (m *model) names(include func(part) bool) string {
 	var names []string

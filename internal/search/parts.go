@@ -10,11 +10,27 @@ import (
 // The parts of a series. Scales are in spreads of the target, and lengths are
 // set by the span and the step, so no prior knows the data's units.
 
+// The prior over structure, as surcharges in nats. Series more often trend and
+// wander than return to a level, and a few dozen rows cannot show which. Variation
+// that is smooth without limit flatters such a short stretch, and is rare.
+const (
+	lineSurcharge      = -2
+	walkSurcharge      = -1.5
+	bendSurcharge      = -1
+	variationSurcharge = 1.5
+	analyticSurcharge  = 2
+	// cycleSurcharge is for a period that no calendar explains.
+	cycleSurcharge = 2.5
+	// bareSurcharge is for having no parts. That one model stands against all the
+	// others, of which some will fit noise by chance.
+	bareSurcharge = -2.5
+)
+
 // line is a straight line through the middle of the data. The prior on its
 // slope shrinks a doubtful one towards zero.
 func (g *series) line() part {
 	tree := cov.Leaf("linear").Set("offset", fixed(0)).Set("center", fixed(g.column.Mean)).Set("scale", near(0.5/g.column.Spread, 1))
-	return part{role: trend, name: "line", tree: tree}
+	return part{role: trend, name: "line", tree: tree, surcharge: lineSurcharge}
 }
 
 // walk is a random walk: a Matérn 1/2 process too long to feel its mean's pull.
@@ -22,13 +38,13 @@ func (g *series) walk() part {
 	const spans = 20
 	// Across the data such a process moves by its scale times √(2/spans).
 	tree := cov.Leaf("matern12").Set("length", fixed(spans*g.Span)).Set("scale", near(0.8*math.Sqrt(spans/2), 1.2))
-	return part{role: trend, name: "walk", tree: tree}
+	return part{role: trend, name: "walk", tree: tree, surcharge: walkSurcharge}
 }
 
 // bend is a trend whose slope wanders, and fades in a forecast.
 func (g *series) bend() part {
-	tree := cov.Leaf("matern32").Set("length", near(g.Span, 0.5)).Set("scale", near(1, 1))
-	return part{role: trend, name: "bend", tree: tree}
+	tree := cov.Leaf("matern32").Set("length", near(1.25*g.Span, 0.5)).Set("scale", near(1.4, 1))
+	return part{role: trend, name: "bend", tree: tree, surcharge: bendSurcharge}
 }
 
 // wiggle is variation that returns to the trend, of the family's smoothness.
@@ -36,7 +52,11 @@ func (g *series) bend() part {
 func (g *series) wiggle(family string) part {
 	length := math.Sqrt(g.Step*g.Span) / 2
 	tree := cov.Leaf(family).Set("length", near(length, 1.5)).Set("scale", near(0.3, 1.5))
-	return part{role: variation, name: family, tree: tree}
+	p := part{role: variation, name: family, tree: tree, surcharge: variationSurcharge}
+	if family == "rbf" || family == "matern52" {
+		p.surcharge += analyticSurcharge
+	}
+	return p
 }
 
 // The ways in which a season may change.
@@ -57,7 +77,7 @@ func seasonal(c cycle, form string) part {
 	if !c.exact {
 		period = near(c.period, min(0.1, c.period/c.span))
 	}
-	p.tree = cov.Leaf("periodic").Set("period", period).Set("length", near(0.8, 0.8)).Set("scale", near(0.4, 1.2))
+	p.tree = cov.Leaf("periodic").Set("period", period).Set("length", near(0.7, 0.8)).Set("scale", near(0.4, 1.2))
 	p.tree.On = c.on
 	var factor cov.Tree
 	switch form {

@@ -50,7 +50,7 @@ func (a axis) customary(period float64) cycle {
 func (a axis) found(period float64) cycle {
 	c, turns := a.customary(period), a.Span/period
 	c.name, c.exact = fmt.Sprintf("%s ~%.0f", a.column.Name, 2*turns), false
-	c.surcharge = math.Log(max(1, 2*turns*math.Log(a.Span/a.Step)))
+	c.surcharge = cycleSurcharge + math.Log(max(1, 2*turns*math.Log(a.Span/a.Step)))
 	return c
 }
 
@@ -119,7 +119,7 @@ func (a axis) suggest(spectrum periodogram.Spectrum, count int) []cycle {
 	}
 	for _, peak := range spectrum.Peaks(count) {
 		c := a.found(peak.Period)
-		promise := peak.Strength - c.surcharge
+		promise := peak.Strength - c.surcharge + cycleSurcharge
 		covered := slices.ContainsFunc(suggestions, func(s suggestion) bool {
 			return periodogram.Alike(s.period, c.period, a.Span) && s.promise >= promise
 		})

@@ -54,9 +54,9 @@ type Settings struct {
 	Log  LogMode
 	// Noise is the user's standard deviation of the noise; zero has it fitted.
 	Noise param.Value
-	// Engine chooses the engine for the last fits, on all the rows, where there
-	// are more than 1,200. Nil is exact. Beyond 3,000 rows a series is given only
-	// terms that have a state-space form.
+	// Engine chooses the engine for a last tuning on up to 20,000 rows, where there
+	// are more than 1,200. If it is nil, values are tuned on 1,200. So long a
+	// series is given only terms that have a state-space form.
 	Engine func(k *cov.Kernel, rows int) engine.Engine
 	// Progress, if set, is told of the budget spent, by one goroutine at a time.
 	Progress func(done, total int)
@@ -79,9 +79,9 @@ type Candidate struct {
 
 // The sizes at which the search changes its method.
 const (
-	exploredRows = 400  // most of the budget is spent on this many rows
-	comparedRows = 1200 // and the rest on this many
-	denseRows    = 3000 // more need a kernel that a linear-time engine takes
+	exploredRows = 400    // most of the budget is spent on this many rows
+	comparedRows = 1200   // and the rest on this many
+	polishedRows = 20_000 // Settings.Engine tunes the finalists on this many
 )
 
 // grammar proposes models for one kind of data.
@@ -98,14 +98,13 @@ type grammar interface {
 
 // Search returns the models that it fitted, the best first. The weights add up
 // to 1. The result depends neither on the number of cores nor, beyond rounding,
-// on the units of the data. Past 1,200 rows the cost is that of a few fits by
-// Settings.Engine, and only the models with weight are returned.
+// on the units of the data. The cost stops growing with the rows, since many are
+// sampled; evidences and scores are then those of the sample.
 func Search(ctx context.Context, f frame.Frame, y, knownVariance []float64, settings Settings) ([]Candidate, error) {
 	if err := settings.check(y); err != nil {
 		return nil, err
 	}
 	s := newSearcher(f, y, knownVariance, settings)
-	n := len(y)
 	if err := s.explore(ctx); err != nil {
 		return nil, err
 	}
@@ -113,8 +112,8 @@ func Search(ctx context.Context, f frame.Frame, y, knownVariance []float64, sett
 		return nil, err
 	}
 	finalists := s.finalists()
-	if n > comparedRows {
-		s.use(n)
+	if len(y) > comparedRows && s.Engine != nil {
+		s.use(polishedRows)
 	}
 	if err := s.polish(ctx, finalists); err != nil {
 		return nil, err
@@ -271,9 +270,9 @@ var screening = optim.Settings{MaxEvaluations: 24, Tolerance: 0.1}
 // polish fits the finalists to convergence, or on very many rows for as long as
 // is reasonable.
 func (s *searcher) polish(ctx context.Context, finalists []*model) error {
-	const mostEvaluations, rowEvaluations = 60, 100_000
+	const fewest, most, rowEvaluations = 6, 60, 40_000
 	s.pool = slices.DeleteFunc(s.pool, func(m *model) bool { return slices.Contains(finalists, m) })
-	evaluations := min(mostEvaluations, max(1, rowEvaluations/len(s.targets[0].rows.Y)))
+	evaluations := min(most, max(fewest, rowEvaluations/len(s.targets[0].rows.Y)))
 	return s.fitAll(ctx, finalists, optim.Settings{MaxEvaluations: evaluations, Tolerance: 0.02})
 }
 

@@ -145,7 +145,7 @@ func (g *series) otherTrends(m *model) (proposals [][]part) {
 // variations adds one, or changes the smoothness of one.
 func (g *series) variations(m *model) (proposals [][]part) {
 	families := []string{"matern12", "matern32", "rbf"}
-	if g.rows > denseRows {
+	if g.rows > comparedRows {
 		families[2] = "matern52"
 	}
 	present := m.having(variation)
@@ -167,7 +167,7 @@ func (g *series) variations(m *model) (proposals [][]part) {
 
 // changes adds a change point where the model's errors call for one.
 func (g *series) changes(m *model, misfit *misfit) (proposals [][]part) {
-	if g.rows > denseRows || len(m.having(change)) >= mostChanges || misfit == nil {
+	if len(m.having(change)) >= mostChanges || misfit == nil {
 		return nil
 	}
 	worthTrying := math.Log(float64(len(misfit.x)))
@@ -194,6 +194,10 @@ func (g *series) outlooks(m *model) (proposals [][]part) {
 	line, walk, bend := fitted(g.line()), fitted(g.walk()), fitted(g.bend())
 	for _, trends := range [][]part{{line, walk}, {walk}, {bend, walk}, {bend}, {line}, {line, bend}, nil} {
 		proposals = append(proposals, slices.Concat(trends, m.lacking(trend)))
+	}
+	// What looks like variation around a trend may be the trend itself.
+	for _, trends := range [][]part{{line, walk}, {walk}, {bend, walk}} {
+		proposals = append(proposals, slices.Concat(trends, m.having(season), m.having(change)))
 	}
 	return proposals
 }

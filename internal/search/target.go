@@ -60,7 +60,9 @@ func newTarget(columns []frame.Column, rows engine.Rows, log bool, noise param.V
 	if noise.Prior.Family != param.LogNormal {
 		noise.Prior.B /= t.spread
 	}
-	t.noise = param.NoiseSlot(1).With(noise)
+	t.noise = param.NoiseSlot(1)
+	t.noise.Weak.B = 1.5 // a short series would otherwise be interpolated
+	t.noise = t.noise.With(noise)
 	return t
 }
 
@@ -132,7 +134,7 @@ func (t *target) fit(ctx context.Context, m *model, choose func(*cov.Kernel, int
 		return nil, err
 	}
 	problem := tune.Problem{Engine: exact.Engine{}, Kernel: k, Noise: t.noise, Rows: t.rows, Weak: true}
-	if n := len(t.rows.Y); n > comparedRows && choose != nil {
+	if n := len(t.rows.Y); n > comparedRows {
 		problem.Engine = choose(k, n)
 	}
 	optimum, err := tune.Climb(ctx, problem, start, effort)
@@ -164,6 +166,9 @@ func (t *target) penalty(m *model, k *cov.Kernel) float64 {
 	}
 	for _, p := range m.parts {
 		sum += p.surcharge
+	}
+	if len(m.parts) == 0 {
+		sum += bareSurcharge
 	}
 	return sum
 }
