@@ -87,7 +87,7 @@ func finer(pilot Plan) []Plan {
 // Sparse tunes the variational bound from a pilot. Its cost does not grow with
 // the rows, unless everyRow is set.
 func Sparse(ctx context.Context, pilot Plan, e sparse.Engine, everyRow bool, seed uint64) (Plan, error) {
-	const firstSample, lastSample = 4096, 16384
+	const firstSample, lastSample = 2048, 8192
 	const tolerance = 10 * sampleTolerance // its evaluations are dearer
 	plan, n := pilot.on(e), len(pilot.Rows.Y)
 	climb := func(sample int, settings optim.Settings) (err error) {
