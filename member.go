@@ -23,6 +23,7 @@ type member struct {
 	engine     Engine
 	centring
 
+	preset    engine.Engine // if set, stands in for the named engine: it has settings or sums that only the fit knows
 	method    engine.Engine
 	hyper     engine.Hyper
 	posterior engine.Posterior
@@ -97,6 +98,9 @@ func (m *member) bind(o *observations) (engine.Rows, error) {
 	m.hyper = engine.Hyper{Kernel: k.At(param.Starts(k.Slots)), Noise: m.noise, Offset: m.latentOffset()}
 	if m.method, err = m.engine.build(engineSetting{m.likelihood, k, len(o.classes)}); err != nil {
 		return engine.Rows{}, err
+	}
+	if m.preset != nil {
+		m.method = m.preset
 	}
 	rows, err := m.rows(o)
 	if err != nil {

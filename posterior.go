@@ -76,7 +76,7 @@ func (p *Posterior) dropRows() {
 }
 
 // complete reports whether every training row is still held.
-func (p *Posterior) complete() bool { return len(p.data.y) == p.summary.Rows }
+func (p *Posterior) complete() bool { return len(p.data.y) >= p.summary.Rows }
 
 const (
 	sampledRows = 5000

@@ -140,6 +140,9 @@ func (j job) conclude(ctx context.Context, d *draft, optima []tune.Optimum) (*Po
 	if j.tunes() {
 		p.summary.Warnings = slices.Concat(boundWarnings(d, optima[0].Theta, j.data), noiseWarnings(d, best, j.data))
 	}
+	if j.Tune == TuneAuto && j.tree().Name == "" && !j.isLinear() {
+		return p, j.stack(ctx, d, optima, p)
+	}
 	return p, nil
 }
 

@@ -24,6 +24,9 @@ type Summary struct {
 	Engine     Engine     `json:"engine"`
 	Tuning     Tuning     `json:"tuning"`
 	Mean       Mean       `json:"mean"`
+	// Basis and Prior are a linear model's, as fitted.
+	Basis string `json:"basis,omitempty"`
+	Prior string `json:"prior,omitempty"`
 	// Kernel parses back to the fitted kernel.
 	Kernel string `json:"kernel"`
 	// Noise is a standard deviation, beyond any known noise.

@@ -86,6 +86,9 @@ func (m *member) update(ctx context.Context, more, all *observations, complete b
 	if next.posterior, err = updater.Update(ctx, added); err == nil && recentres {
 		next.posterior = next.posterior.(engine.Retargeter).Retarget(rows.Y)
 	}
+	if estimator, ok := next.posterior.(engine.NoiseEstimator); ok {
+		next.noise = estimator.Noise()
+	}
 	return &next, explainNumerical(err)
 }
 

@@ -123,7 +123,7 @@ func (v *Validation) inClosedForm(ctx context.Context, model Model, all *observa
 		if err != nil {
 			return false, err
 		}
-		if p.summary.Rows = len(all.y); p.hasClosedForm() {
+		if p.hasClosedForm() {
 			if model.Tune != TuneNone || p.best().mean == MeanAverage {
 				v.Warnings = append(v.Warnings, "in closed form, whatever was tuned or averaged has seen every row; use k folds for a stricter test")
 			}

@@ -51,7 +51,9 @@ func (p *page) summary(s ockham.Summary) {
 	p.explanation(s.Explanation)
 	p.weights(s)
 	p.relevance(s.Relevance)
-	p.optima(s.Optima)
+	if s.Candidates == nil {
+		p.optima(s.Optima)
+	}
 	p.candidates(s.Candidates, false)
 	p.sampling(s.Sampling)
 	if s.Holdout != nil {

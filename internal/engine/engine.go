@@ -146,6 +146,11 @@ type Retargeter interface {
 	Retarget(y []float64) Posterior
 }
 
+// NoiseEstimator is a posterior with a noise of its own, in place of Hyper.Noise.
+type NoiseEstimator interface {
+	Noise() float64
+}
+
 // The kinds of evidence.
 const (
 	Exact       = "exact"
