@@ -66,11 +66,19 @@ func Compare(ctx context.Context, models []Model, data Data, options Options) (*
 		}
 		step()
 	}
+	if len(training.classes) > 2 && slices.ContainsFunc(candidates, func(c Candidate) bool { return c.byClass() != candidates[0].byClass() }) {
+		return nil, errors.New("some of these models have one evidence for all classes, and others a sum over one class against the rest; give them one likelihood, such as softmax, or compare by cross-validation")
+	}
 	p := average(fits, candidates)
 	if err := p.finish(ctx, heldOut); err != nil {
 		return nil, err
 	}
 	return p, nil
+}
+
+// byClass reports whether the evidence is a sum of two-class evidences.
+func (c Candidate) byClass() bool {
+	return c.Engine.name() == "calibrated" || c.Engine.name() == "one-vs-rest"
 }
 
 func (m Model) name() string {

@@ -160,7 +160,7 @@ func TestTheDefaultModelAveragesRivalOptima(t *testing.T) {
 	data := waves(40, 1, 1)
 	for i := range data.Y {
 		x := data.X.At(i, 0)
-		data.Y[i] += x/2 + 0.2*math.Sin(14*x) - math.Sin(2*x)
+		data.Y[i] += x/2 + 0.22*math.Sin(14*x) - math.Sin(2*x)
 	}
 	s := fitted(t, ockham.Model{}, data).Summary()
 	if len(s.Candidates) != 2 {

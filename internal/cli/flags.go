@@ -83,7 +83,7 @@ func addModelFlags(command *cobra.Command) *modelFlags {
 	return f
 }
 
-var engineChoices = []string{"exact", "weights", "statespace", "sparse", "vecchia", "laplace", "ep", "one-vs-rest", "generative"}
+var engineChoices = []string{"exact", "weights", "statespace", "sparse", "vecchia", "laplace", "ep", "one-vs-rest", "calibrated", "generative"}
 
 func flagNames(command *cobra.Command) []string {
 	var names []string

@@ -34,14 +34,17 @@ func (p *page) summary(s ockham.Summary) {
 	if s.Classes != nil {
 		p.row("classes", strings.Join(s.Classes, ", "))
 	}
-	p.kernel(s.Kernel)
+	generative := strings.HasPrefix(string(s.Engine), "generative") // which has no latent function
+	if !generative {
+		p.kernel(s.Kernel)
+		p.row("mean", string(s.Mean))
+	}
 	if s.Transform == ockham.TransformLog {
 		p.row("transform", "log: the kernel and noise describe log "+s.Target)
 	}
-	p.row("mean", string(s.Mean))
 	if s.Likelihood == ockham.Gaussian {
 		p.row("noise", rounded(s.Noise))
-	} else {
+	} else if !generative {
 		p.row("likelihood", string(s.Likelihood))
 	}
 	p.row("engine", string(s.Engine))
@@ -52,7 +55,7 @@ func (p *page) summary(s ockham.Summary) {
 	p.weights(s)
 	p.relevance(s.Relevance)
 	if s.Candidates == nil {
-		p.optima(s.Optima)
+		p.optima(s)
 	}
 	p.candidates(s.Candidates, false)
 	p.sampling(s.Sampling)
@@ -120,16 +123,18 @@ func (p *page) relevance(inputs []ockham.Relevance) {
 }
 
 // optima are shown to people only when a rival is close enough to matter.
-func (p *page) optima(optima []ockham.Optimum) {
+func (p *page) optima(s ockham.Summary) {
 	const near = 3 // nats
-	for i, o := range optima {
-		if i == 0 || o.LogEvidence < optima[0].LogEvidence-near {
+	for i, o := range s.Optima {
+		if i == 0 || o.LogEvidence < s.Optima[0].LogEvidence-near {
 			continue
 		}
 		p.heading("Another optimum fits nearly as well; --tune nuts averages over both")
 		p.kernel(o.Kernel)
-		p.row("noise", rounded(o.Noise))
-		p.row("log evidence", evidence(o.LogEvidence, "exact"))
+		if s.Likelihood == ockham.Gaussian {
+			p.row("noise", rounded(o.Noise))
+		}
+		p.row("log evidence", evidence(o.LogEvidence, s.EvidenceKind))
 		return
 	}
 }
