@@ -19,8 +19,8 @@ import (
 )
 
 // linearData is 5 + 3·x1 − 2·x2 with noise 0.5, and further inputs of no use.
-func linearData(rows, columns int, seed uint64) ockham.Data {
-	random, x, y := rand.New(rand.NewPCG(seed, 3)), mat.NewDense(rows, columns, nil), make([]float64, rows)
+func linearData(rows, columns int) ockham.Data {
+	random, x, y := rand.New(rand.NewPCG(1, 3)), mat.NewDense(rows, columns, nil), make([]float64, rows)
 	for i := range rows {
 		for d := range columns {
 			x.Set(i, d, random.NormFloat64())
@@ -67,7 +67,7 @@ func linearWeights(p *ockham.Posterior) []float64 {
 
 func TestLinearLeastSquaresIsTheTextbooksFarFromTheOrigin(t *testing.T) {
 	const n, origin = 30, 1.7e9
-	data := linearData(n, 2, 1)
+	data := linearData(n, 2)
 	x := mat.Col(nil, 0, data.X)
 	floats.AddConst(origin, x)
 	data.X = mat.NewDense(n, 1, slices.Clone(x))
@@ -96,7 +96,7 @@ func TestLinearRecoversAnExactQuintic(t *testing.T) {
 }
 
 func TestLinearWeightSpaceAndFunctionSpaceAgree(t *testing.T) {
-	data := linearData(25, 2, 1)
+	data := linearData(25, 2)
 	for _, prior := range []string{"normal", "normal(sd=2)", "ard"} {
 		var answers [2][]float64
 		for i, engine := range []ockham.Engine{ockham.EngineWeights, ockham.EngineExact} {
@@ -111,7 +111,7 @@ func TestLinearWeightSpaceAndFunctionSpaceAgree(t *testing.T) {
 }
 
 func TestLinearUsesTheCheaperSpace(t *testing.T) {
-	for engine, data := range map[ockham.Engine]ockham.Data{ockham.EngineWeights: linearData(40, 3, 1), ockham.EngineExact: linearData(10, 250, 1)} {
+	for engine, data := range map[ockham.Engine]ockham.Data{ockham.EngineWeights: linearData(40, 3), ockham.EngineExact: linearData(10, 250)} {
 		for _, model := range []ockham.Model{{Basis: basis.Linear()}, {Kernel: kernel.Linear(kernel.Line{})}} {
 			if model.Tune = ockham.TuneNone; linearFit(t, model, data).Summary().Engine != engine {
 				t.Errorf("%+v should use %s", model, engine)
@@ -123,7 +123,7 @@ func TestLinearUsesTheCheaperSpace(t *testing.T) {
 // At the maximum, α‖m‖² = γ and ‖y − Φm‖²/σ² = n − γ: Bishop's equations 3.92 and 3.95.
 func TestLinearEvidenceMaximumIsMacKaysFixedPoint(t *testing.T) {
 	const n = 40
-	data, model := linearData(n, 5, 1), linearModel("linear", "normal(sd=1)")
+	data, model := linearData(n, 5), linearModel("linear", "normal(sd=1)")
 	model.Tune = ockham.TuneEvidence
 	p := linearFit(t, model, data)
 	w, sd, noise := linearWeights(p), p.Summary().Parameters[0].Value, p.Summary().Noise
@@ -133,7 +133,7 @@ func TestLinearEvidenceMaximumIsMacKaysFixedPoint(t *testing.T) {
 
 func TestLinearDefaultsIgnoreUnitsAndOrigin(t *testing.T) {
 	const n = 40
-	data, moved := linearData(n, 3, 1), linearData(n, 3, 1)
+	data, moved := linearData(n, 3), linearData(n, 3)
 	moved.X.(*mat.Dense).Apply(func(_, d int, v float64) float64 { return []float64{1e-9 * v, v + 1e6, 1e12 * v}[d] }, data.X)
 	floats.Scale(1e-5, moved.Y)
 	floats.AddConst(1, moved.Y)
@@ -147,7 +147,7 @@ func TestLinearDefaultsIgnoreUnitsAndOrigin(t *testing.T) {
 }
 
 func TestLinearUpdatingAndChainedPriorsEqualTheBatch(t *testing.T) {
-	data := linearData(6000, 2, 1) // more rows than a model keeps
+	data := linearData(6000, 2) // more rows than a model keeps
 	first, rest := linearRows(data, 0, 5500), linearRows(data, 5500, 6000)
 	for _, prior := range []string{"normal(sd=fixed(2))", "normal(mean=[1, 2, 3], sd=fixed(0.1))", "flat", "lasso(lambda=50)"} {
 		model := linearModel("linear", prior)
@@ -166,9 +166,20 @@ func TestLinearUpdatingAndChainedPriorsEqualTheBatch(t *testing.T) {
 	}
 }
 
+func TestLinearARDFindsTheRelevantWeightsAndKeepsTheLevelUncertain(t *testing.T) {
+	weights := linearFit(t, linearModel("linear", "ard"), linearData(100, 12)).Summary().Weights
+	var idle float64
+	for _, w := range weights[3:] {
+		idle += *w.Relevance / 10
+	}
+	if *weights[1].Relevance < 0.99 || *weights[2].Relevance < 0.99 || idle > 0.4 || math.Abs(weights[0].SD/(0.5/10)-1) > 0.2 {
+		t.Errorf("the useless weights average %g; the first three are %+v", idle, weights[:3])
+	}
+}
+
 // With so few rows the noise is uncertain, and the slopes are a Student's t.
 func TestLinearFullBayesWidensTheWeights(t *testing.T) {
-	data, model := linearData(8, 2, 1), linearModel("linear", "normal")
+	data, model := linearData(8, 2), linearModel("linear", "normal")
 	tuned := linearWeights(linearFit(t, model, data))
 	model.Tune = ockham.TuneNUTS
 	sampled := linearWeights(linearFit(t, model, data))
@@ -178,7 +189,7 @@ func TestLinearFullBayesWidensTheWeights(t *testing.T) {
 }
 
 func TestLinearPathHoldsTheFitAtItsBestStep(t *testing.T) {
-	data, model := linearData(50, 6, 1), linearModel("linear", "lasso")
+	data, model := linearData(50, 6), linearModel("linear", "lasso")
 	path := must(ockham.RegularizationPath(t.Context(), model, data, nil, ockham.Options{}))
 	near(t, "first step", path.Steps[0].Weights, []float64{stat.Mean(data.Y, nil), 0, 0, 0, 0, 0, 0}, 1e-12)
 	near(t, "best step", path.Steps[path.Best].Weights, linearWeights(linearFit(t, model, data))[:7], 1e-12)
@@ -215,7 +226,7 @@ func TestLinearMistakesAreExplained(t *testing.T) {
 		"the basis has 3":       linearModel("linear", "normal(mean=[1, 2], sd=1)"),
 		"2 values for 3 weight": linearModel("linear", "normal(sd=[1, 2])"),
 	} {
-		_, err := ockham.Fit(t.Context(), model, linearData(10, 2, 1), ockham.Options{})
+		_, err := ockham.Fit(t.Context(), model, linearData(10, 2), ockham.Options{})
 		refused(t, err, want)
 	}
 }

@@ -19,6 +19,10 @@ type Weight struct {
 	Name string  `json:"name"`
 	Mean float64 `json:"mean"`
 	SD   float64 `json:"sd"`
+	// Relevance is given where each weight has a prior of its own, as under ARD.
+	// It is the share of the prior variance that the data has removed: near 0 for
+	// a function that the model has no use for, and near 1 for one that it needs.
+	Relevance *float64 `json:"relevance,omitempty"`
 }
 
 // Weights returns the joint posterior of a linear model's weights, in the order of
@@ -83,6 +87,9 @@ func (p *Posterior) describeWeights(ctx context.Context) error {
 			weight := Weight{Name: w.Names[j], Mean: w.Mean[j], SD: sd}
 			if len(functions) > 1 {
 				weight.Name = p.data.classes[c] + ": " + weight.Name
+			}
+			if w.Relevance != nil {
+				weight.Relevance = &w.Relevance[j]
 			}
 			s.Weights = append(s.Weights, weight)
 		}

@@ -4,8 +4,9 @@ import math
 from functools import partial
 
 import numpy as np
-from harness import Harness, fastest, smooth_table
 from sklearn.linear_model import BayesianRidge, LinearRegression
+
+from harness import Harness, fastest, smooth_table
 
 ROWS, COLUMNS = 1_000_000, 50
 

@@ -160,6 +160,9 @@ func (p *page) weights(s ockham.Summary) {
 	p.heading("Weights")
 	for _, w := range s.Weights[:min(len(s.Weights), mostShown)] {
 		cells := []string{w.Name, toItsError(w.Mean, w.SD), "± " + expr.FormatNumber(w.SD, 2)}
+		if w.Relevance != nil {
+			cells = append(cells, fmt.Sprintf("relevance %.2f", *w.Relevance))
+		}
 		p.row(cells...)
 	}
 	if len(s.Weights) > mostShown {
