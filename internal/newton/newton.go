@@ -26,7 +26,8 @@ func Origin(coefficients, latent int) Point {
 type Problem interface {
 	// Height is the log posterior, up to a constant.
 	Height(p Point) float64
-	// Step sets next to the maximum of the quadratic expansion about p.
+	// Step sets next to the maximum of the quadratic expansion about p, or to a
+	// point that is higher than both.
 	Step(ctx context.Context, p, next Point) error
 }
 
@@ -36,10 +37,11 @@ const Unconverged = "Newton's method did not reach the posterior's mode; use a s
 const (
 	maxSteps    = 200
 	maxHalvings = 60
-	tolerance   = 1e-10
-	// A step that moves no latent value by more than this is always sound: a
-	// curvature changes by about that share. Heights so close differ by rounding.
-	safeStep = 1e-2
+	// Tolerance is the largest move of a latent value that ends a climb.
+	Tolerance = 1e-10
+	// SafeStep is a move of the latent values that is always sound: a curvature
+	// changes by about that share. Heights so close may differ by rounding.
+	SafeStep = 1e-2
 )
 
 // Climb moves p to the mode, starting from the origin if that is higher. The
@@ -61,7 +63,7 @@ func Climb(ctx context.Context, problem Problem, p Point) (converged bool, err e
 			return false, ctx.Err()
 		}
 		// Safe steps shrink quadratically, until all that is left is rounding.
-		if size < tolerance || previous < safeStep && size > previous/2 {
+		if size < Tolerance || previous < SafeStep && size > previous/2 {
 			return true, ctx.Err()
 		}
 		if steps == maxSteps || !shorten(problem, p, next, size) {
@@ -77,7 +79,7 @@ func Climb(ctx context.Context, problem Problem, p Point) (converged bool, err e
 func shorten(problem Problem, p, next Point, size float64) bool {
 	height := problem.Height(p)
 	for range maxHalvings {
-		if size < safeStep || problem.Height(next) >= height {
+		if size < SafeStep || problem.Height(next) >= height {
 			return true
 		}
 		halfway(next.Coefficients, p.Coefficients)

@@ -2,11 +2,15 @@
 // Gaussian at its mode: Rasmussen and Williams, algorithms 3.1, 3.2 and 5.1.
 //
 // A Newton step costs n³/3 flops and the gradient two more such. Each evaluation
-// starts from the previous one's sites, and then takes three to five steps.
+// starts from the previous one's sites, and reuses each factor for cheaper
+// steps, so that two or three factorisations are enough.
 package laplace
 
 import (
 	"context"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/ockham-gp/ockham/internal/cov"
 	"github.com/ockham-gp/ockham/internal/engine"
@@ -63,8 +67,8 @@ func (e Engine) fit(ctx context.Context, h engine.Hyper, rows engine.Rows, sites
 	system, release := site.Borrow(ctx, h.Kernel, rows.X)
 	defer release()
 	m, p := &mode{system, e.Likelihood, rows.Y, h.Offset, sites}, newton.Origin(len(rows.Y), len(rows.Y))
-	if simd.Sum(sites.Precision) > 0 && m.solve(ctx, p) != nil {
-		p = newton.Origin(len(rows.Y), len(rows.Y)) // the last evaluation's sites are no use here
+	if simd.Sum(sites.Precision) > 0 && m.solve(ctx, p) == nil {
+		m.polish(p, math.Inf(1))
 	}
 	converged, err := newton.Climb(ctx, m, p)
 	if err != nil {
@@ -93,7 +97,35 @@ func (m *mode) Step(ctx context.Context, p, next newton.Point) error {
 		e := m.likelihood.At(m.y[i], m.offset+f)
 		m.sites.Precision[i], m.sites.Shift[i] = e.Curvature, e.Curvature*f+e.Slope
 	}
-	return m.solve(ctx, next)
+	if err := m.solve(ctx, next); err != nil {
+		return err
+	}
+	if size := floats.Distance(p.Latent, next.Latent, math.Inf(1)); size < newton.SafeStep || m.Height(next) > m.Height(p) {
+		m.polish(next, size)
+	}
+	return nil
+}
+
+// polish follows a step of the given size with more under the same curvature,
+// each in O(n²), for as long as they shrink quickly.
+func (m *mode) polish(p newton.Point, size float64) {
+	const leastShrinking = 3
+	next := newton.Origin(len(m.y), len(m.y))
+	for size > newton.Tolerance/10 {
+		for i, f := range p.Latent {
+			next.Coefficients[i] = m.Root[i]*m.Root[i]*f + m.likelihood.At(m.y[i], m.offset+f).Slope
+		}
+		m.Weigh(next.Coefficients, next.Coefficients)
+		linalg.SymmetricMulVec(next.Latent, m.K, next.Coefficients)
+		previous := size
+		size = floats.Distance(p.Latent, next.Latent, math.Inf(1))
+		height := m.Height(next)
+		if !(size < previous/leastShrinking && (height > m.Height(p) || size < newton.SafeStep && !math.IsNaN(height))) {
+			return
+		}
+		copy(p.Coefficients, next.Coefficients)
+		copy(p.Latent, next.Latent)
+	}
 }
 
 // solve sets p to the posterior mean under the sites.

@@ -97,17 +97,22 @@ func (s *System) Factor(ctx context.Context, precision []float64) error {
 	return err
 }
 
-// Solve factors, and sets Alpha = S B⁻¹ S⁻¹ν. The book's ν − S B⁻¹ SKν cancels
-// badly where the sites are far more precise than the prior, as for large counts.
+// Solve factors, and sets Alpha.
 func (s *System) Solve(ctx context.Context, sites Sites) error {
 	if err := s.Factor(ctx, sites.Precision); err != nil {
 		return err
 	}
-	simd.Div(s.Alpha, sites.Shift, s.Root)
-	linalg.SolveVec(s.L, linalg.Plain, s.Alpha)
-	linalg.SolveVec(s.L, linalg.Transposed, s.Alpha)
-	simd.Mul(s.Alpha, s.Alpha, s.Root)
+	s.Weigh(s.Alpha, sites.Shift)
 	return nil
+}
+
+// Weigh sets alpha = S B⁻¹ S⁻¹ν, in O(n²). The book's ν − S B⁻¹ SKν cancels badly
+// where the sites are far more precise than the prior, as for large counts.
+func (s *System) Weigh(alpha, shift []float64) {
+	simd.Div(alpha, shift, s.Root)
+	linalg.SolveVec(s.L, linalg.Plain, alpha)
+	linalg.SolveVec(s.L, linalg.Transposed, alpha)
+	simd.Mul(alpha, alpha, s.Root)
 }
 
 // Invert replaces L with (K + S⁻²)⁻¹ = S B⁻¹ S, in 2n³/3 flops.
