@@ -7,6 +7,7 @@ import (
 	"github.com/ockham-gp/ockham/internal/cov"
 	"github.com/ockham-gp/ockham/internal/engine/exact"
 	"github.com/ockham-gp/ockham/internal/engine/sparse"
+	"github.com/ockham-gp/ockham/internal/engine/statespace"
 	"github.com/ockham-gp/ockham/internal/engine/vecchia"
 	"github.com/ockham-gp/ockham/internal/inducing"
 	"github.com/ockham-gp/ockham/internal/param"
@@ -67,7 +68,7 @@ func (j job) openDraft(r recipe) (*draft, error) {
 // tell how rough the function is, so a kernel left out may be any Matérn.
 func (j job) fitLarge(ctx context.Context, r recipe) (*Posterior, error) {
 	kernels := []cov.Tree{r.kernel}
-	if j.tunes() && j.tree().Name == "" {
+	if j.tunes() && j.tree().Name == "" && !j.isLinear() {
 		kernels = []cov.Tree{cov.Leaf("matern52"), cov.Leaf("matern32"), cov.Leaf("matern12")}
 	}
 	drafts, pilots := make([]*draft, len(kernels)), make([]route.Plan, len(kernels))
@@ -101,6 +102,9 @@ func (j job) fitLarge(ctx context.Context, r recipe) (*Posterior, error) {
 		d.member.engine = Sparse(inducing.DefaultCount)
 	default:
 		d.member.engine = Vecchia(vecchia.DefaultNeighbors)
+	}
+	if _, err := statespace.Size(d.Hyper(plan.Theta).Kernel); err != nil && len(j.data.X) == 1 && d.member.engine != EngineExact {
+		plan.Notes = append(plan.Notes, fmt.Sprintf("the statespace engine would be exact, but %v", err))
 	}
 	return j.follow(ctx, d, plan)
 }

@@ -123,8 +123,8 @@ func TestLargeFitsRecoverTheTruth(t *testing.T) {
 		answers := scaleAnswers(t, p, x)
 		var squares, standardised float64
 		for i := range points {
-			miss := answers[i] - scaleTruth(x.RawRowView(i))
-			squares, standardised = squares+miss*miss/points, standardised+math.Pow(miss/answers[points+i], 2)/points
+			miss, sd := answers[i]-scaleTruth(x.RawRowView(i)), answers[points+i]
+			squares, standardised = squares+miss*miss/points, standardised+miss*miss/(sd*sd*points)
 		}
 		if math.Sqrt(squares) > scaleNoise/3 || standardised > 2 {
 			t.Errorf("%s errs by %g, which is %g standard deviations", c.want, math.Sqrt(squares), math.Sqrt(standardised))

@@ -14,6 +14,7 @@ import celerite2
 import gpytorch
 import numpy as np
 import torch
+
 from harness import Array, Harness, fastest, smooth_table
 
 LENGTH, NOISE = 2.0, 0.3

@@ -46,7 +46,7 @@ func StateSpace(k *cov.Function, rows int) bool {
 
 // Plan is a model of all the rows with a θ and an engine to condition it.
 type Plan struct {
-	// Model tells which of the caller's models this is.
+	// Model is its pilot's place in the list of pilots.
 	Model int
 	tune.Problem
 	tune.Optimum

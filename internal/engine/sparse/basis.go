@@ -112,13 +112,22 @@ type Sums struct {
 
 // Summarise returns the rows' sums, in 2m² flops a row and constant memory.
 func (b *Basis) Summarise(ctx context.Context, rows engine.Rows) (Sums, error) {
+	sums, _, err := b.summarise(ctx, rows)
+	return sums, err
+}
+
+// summarise also returns the mean ratio of the variance that the points miss to
+// that of the noise.
+func (b *Basis) summarise(ctx context.Context, rows engine.Rows) (_ Sums, missed float64, _ error) {
 	m := b.points.Len()
 	sums, outer := Sums{Projected: make([]float64, m)}, linalg.New(m, m)
 	err := b.stream(ctx, rows, func(part block) {
 		var cost float64
 		for i, y := range part.y {
 			phi, v := part.phi.Row(i), part.variance[i]
-			cost += math.Log(2*math.Pi*v) + (y*y+(part.prior[i]-simd.Dot(phi, phi)))/v
+			ratio := (part.prior[i] - simd.Dot(phi, phi)) / v
+			cost += math.Log(2*math.Pi*v) + y*y/v + ratio
+			missed += ratio / float64(len(rows.Y))
 			simd.Axpy(sums.Projected, y/v, phi)
 			simd.Affine(phi, phi, 0, 1/math.Sqrt(v))
 		}
@@ -129,7 +138,7 @@ func (b *Basis) Summarise(ctx context.Context, rows engine.Rows) (Sums, error) {
 	for i := range m {
 		sums.Outer = append(sums.Outer, outer.Row(i)[:i+1]...)
 	}
-	return sums, err
+	return sums, missed, err
 }
 
 // Merge returns the sums of both sets of rows, which must come from equal

@@ -21,6 +21,8 @@ type posterior struct {
 	root  linalg.Matrix // of B
 	beta  []float64
 	bound float64
+
+	warnings []string
 }
 
 // Condition returns the posterior given the rows that the sums stand for, in
@@ -58,7 +60,7 @@ func (b *Basis) solve(ctx context.Context, sums Sums) (*posterior, error) {
 }
 
 func (p *posterior) Report() engine.Report {
-	report := engine.Report{LogEvidence: p.bound, Kind: engine.LowerBound}
+	report := engine.Report{LogEvidence: p.bound, Kind: engine.LowerBound, Warnings: p.warnings}
 	if p.jitter > leastJitter {
 		report.Jitter = p.jitter
 	}
@@ -93,11 +95,19 @@ func (Engine) Restore(ctx context.Context, h engine.Hyper, _ engine.Rows, state 
 
 // Update implements engine.Updater. The inducing points stay where they are.
 func (p *posterior) Update(ctx context.Context, more engine.Rows) (engine.Posterior, error) {
-	sums, err := p.Summarise(ctx, more)
+	const tolerated = 4 // twice the noise's standard deviation
+	sums, missed, err := p.summarise(ctx, more)
 	if err != nil {
 		return nil, err
 	}
-	return p.Condition(ctx, p.sums.Merge(sums))
+	next, err := p.solve(ctx, p.sums.Merge(sums))
+	if err != nil {
+		return nil, err
+	}
+	if missed > tolerated {
+		next.warnings = []string{"the new rows lie far from the inducing points, so the model learns little from them; fit all the rows again"}
+	}
+	return next, nil
 }
 
 // Latent implements engine.Regressor: the mean is φ·β, and the variance

@@ -118,6 +118,22 @@ func TestRestoredWithoutRowsThenUpdated(t *testing.T) {
 	}
 }
 
+func TestUpdateWarnsOfRowsBeyondThePoints(t *testing.T) {
+	rows, more := et.Rows(200, 1, 1), et.Rows(20, 1, 2)
+	p, err := Engine{Inducing: 20}.Condition(t.Context(), et.Hyper(t, "rbf(length=1)", rows.X, 0.2), rows)
+	et.Must(t, err)
+	for warnings := range 2 {
+		updated, err := p.(engine.Updater).Update(t.Context(), more)
+		et.Must(t, err)
+		if got := updated.Report().Warnings; len(got) != warnings {
+			t.Errorf("got %q, want %d warnings", got, warnings)
+		}
+		for i := range more.Y {
+			more.X[0][i] += 5
+		}
+	}
+}
+
 func TestPartsAddUp(t *testing.T) {
 	rows, x := noisyRows(100), frame.Points{{1}, {2}}
 	p, err := Engine{Inducing: 20}.Condition(t.Context(), et.Hyper(t, mixed, rows.X, 0.3), rows)
@@ -134,4 +150,14 @@ func TestNoNoiseIsRefused(t *testing.T) {
 	if _, err := (Engine{}).Condition(t.Context(), et.Hyper(t, "rbf", rows.X, 0), rows); !errors.Is(err, errNoNoise) {
 		t.Errorf("got %v", err)
 	}
+}
+
+func BenchmarkGradient(b *testing.B) {
+	rows := et.Rows(8*blockRows, 8, 1)
+	h, objective := et.Hyper(b, "matern52", rows.X, 0.3), Engine{}.Objective(rows)
+	for b.Loop() {
+		_, err := objective(b.Context(), h, make([]float64, len(h.Kernel.Theta)+1))
+		et.Must(b, err)
+	}
+	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*len(rows.Y)), "ns/row")
 }
