@@ -85,3 +85,11 @@ func TestRefusesAKernelWithoutFeatures(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestEachOfTwoFunctionsIsHalfTheLogOdds(t *testing.T) {
+	rows, x := et.Labels(40, 2, 1), et.Rows(1, 2, 2).X
+	p := et.Condition(t, Engine{}, et.Hyper(t, kernel, rows.X, 0), rows)
+	mean, variance := et.Latent(t, p.(twoClasses).Functions()[1], x)
+	odds, oddsVariance := et.Latent(t, p, x)
+	et.Near(t, "moments", append(mean, variance...), []float64{odds[0] / 2, oddsVariance[0] / 4}, 1e-9)
+}

@@ -57,12 +57,19 @@ type classes struct {
 	weights
 }
 
-// Functions returns the posterior of each class's function.
+// Functions returns the posterior of each class's function less the classes'
+// average, about which labels say nothing. That average's mean is already zero.
 func (p classes) Functions() []engine.Posterior {
+	width := len(p.features.SD)
+	average := linalg.New(width, p.root.Cols)
+	for j := range p.root.Rows {
+		simd.Axpy(average.Row(j%width), float64(width)/float64(p.root.Rows), p.root.Row(j))
+	}
 	var functions []engine.Posterior
-	for from, width := 0, len(p.features.SD); from < len(p.mean); from += width {
-		own := weights{p.features, p.mean[from : from+width], p.root.Slice(from, from+width, 0, p.root.Cols)}
-		functions = append(functions, &posterior{Record: p.Record, weights: own})
+	for from := 0; from < len(p.mean); from += width {
+		root := p.root.Slice(from, from+width, 0, p.root.Cols).Clone()
+		simd.Axpy(root.Data, -1, average.Data)
+		functions = append(functions, &posterior{Record: p.Record, weights: weights{p.features, p.mean[from : from+width], root}})
 	}
 	return functions
 }
