@@ -56,6 +56,9 @@ func subtractProductAVX512(c *float64, cRow int, cPanel int, panels int, a *floa
 func substituteAVX2(c *float64, cRow int, cPanel int, panels int, t *float64, tRow int, tCol int, rows int)
 
 //go:noescape
+func subtractDotsAVX2(y *float64, a *float64, stride int, x []float64)
+
+//go:noescape
 func copy6AVX2(dst *float64, dstStride int, src *float64, srcStride int, rows int)
 
 //go:noescape

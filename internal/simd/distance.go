@@ -18,11 +18,15 @@ func SquaredDistances(dst []float64, a, b [][]float64, weights []float64) {
 		squaredDistancesAVX2(dst, a, b, weights, rows, cols)
 		return
 	}
-	clear(dst)
 	for i := range rows {
-		row := dst[i*cols:][:cols]
+		row, done := dst[i*cols:][:cols], 0
+		if useNEON {
+			done = squaredDistancesNEON(row, a, b, weights, i)
+		}
+		row = row[done:]
+		clear(row)
 		for d, weight := range weights {
-			for j, v := range b[d][:cols] {
+			for j, v := range b[d][done:cols] {
 				gap := a[d][i] - v
 				row[j] = math.FMA(weight*gap, gap, row[j])
 			}
@@ -48,8 +52,12 @@ func weightedSquares(g, a, b []float64) float64 {
 		return weightedSquaresAVX2(g, a, b)
 	}
 	var partial [lanes]float64
-	for j, v := range b {
-		sum := partial[j%lanes]
+	done := 0
+	if useNEON {
+		done = weightedSquaresNEON(&partial, g, a, b)
+	}
+	for j := done; j < len(b); j++ {
+		sum, v := partial[j%lanes], b[j]
 		for i, u := range a {
 			gap := u - v
 			sum = math.FMA(g[i*len(b)+j]*gap, gap, sum)

@@ -53,6 +53,10 @@ func Exp(dst, x []float64) {
 		expAVX2(dst, x)
 		return
 	}
+	if useNEON {
+		done := expNEON(dst, x)
+		dst, x = dst[done:], x[done:]
+	}
 	for i, v := range x {
 		dst[i] = exp(v)
 	}

@@ -2,7 +2,8 @@ package simd
 
 import "math"
 
-// A tile of this shape fills twelve of the sixteen AVX2 registers.
+// A tile of this shape fills twelve of the sixteen AVX2 registers, or
+// twenty-four of the thirty-two NEON ones.
 const (
 	TileRows = 6
 	TileCols = 8
@@ -49,6 +50,10 @@ func SubtractProduct(c *Panels, a *Sliver, b []float64, bStride int) {
 		return
 	}
 	for p := range c.Count {
+		if useNEON && a.Rows == TileRows {
+			subtractTileNEON(&c.Data[p*c.PanelStride], c.RowStride, &a.Data[0], a.RowStride, a.ColStride, a.Cols, &b[p*bStride])
+			continue
+		}
 		for i := range a.Rows {
 			subtractRow(c.row(p, i), a.Data[i*a.RowStride:], a.ColStride, b[p*bStride:][:a.Cols*TileCols])
 		}

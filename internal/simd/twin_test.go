@@ -1,4 +1,4 @@
-//go:build amd64 && !purego
+//go:build (amd64 || arm64) && !purego
 
 package simd
 
@@ -7,24 +7,34 @@ import (
 	"testing"
 )
 
+type instructionSet struct {
+	name string
+	use  *bool
+}
+
 // requireTwins runs a routine on copies of out, with each instruction set that
 // the processor has and with none. All of out must agree, margins included.
 func requireTwins(t *testing.T, name string, out []float64, run func(out []float64)) {
 	t.Helper()
-	if !useAVX2 {
+	var present []instructionSet
+	for _, set := range instructionSets {
+		if *set.use {
+			present = append(present, set)
+			*set.use = false
+			defer func() { *set.use = true }()
+		}
+	}
+	if len(present) == 0 {
 		t.Skip("this processor cannot run the assembly")
 	}
-	hasAVX512 := useAVX512
-	defer func() { useAVX2, useAVX512 = true, hasAVX512 }()
-	with := func(avx2, avx512 bool) []float64 {
-		useAVX2, useAVX512 = avx2, avx512
-		result := slices.Clone(out)
-		run(result)
-		return result
+	want := slices.Clone(out)
+	run(want)
+	for _, set := range present {
+		*set.use = true
+		got := slices.Clone(out)
+		run(got)
+		requireSame(t, name+" with "+set.name, got, want)
 	}
-	want := with(false, false)
-	requireSame(t, name, with(true, false), want)
-	requireSame(t, name+" with AVX-512", with(true, hasAVX512), want)
 }
 
 func TestVectorTwins(t *testing.T) {
@@ -84,6 +94,27 @@ func TestPackingTwins(t *testing.T) {
 		for cols := range 14 {
 			requireTwins(t, "Copy", out, func(out []float64) { Copy(out[1:], 15, src, 17, rows, cols) })
 			requireTwins(t, "Transpose", out, func(out []float64) { Transpose(out[1:], 15, src, 17, rows, cols) })
+		}
+	}
+}
+
+func TestDotsMatchTheirTwinAndTheProduct(t *testing.T) {
+	const stride = 41
+	rng := seeded()
+	a, x, y := uniform(rng, DotRows*stride, -1, 1), uniform(rng, stride, -1, 1), uniform(rng, DotRows+2, -1, 1)
+	panel := make([]float64, stride*TileCols)
+	for k, v := range x {
+		panel[k*TileCols] = v
+	}
+	for n := range stride {
+		run := func(out []float64) { SubtractDots((*[DotRows]float64)(out[1:]), a, stride, x[:n]) }
+		requireTwins(t, "SubtractDots", y, run)
+		got := slices.Clone(y)
+		run(got)
+		for i := range DotRows {
+			c := [TileCols]float64{y[1+i]}
+			SubtractProduct(&Panels{Data: c[:], Count: 1}, &Sliver{Data: a[i*stride:], Rows: 1, Cols: n, ColStride: 1}, panel, 0)
+			requireSame(t, "SubtractDots", got[1+i:], c[:1])
 		}
 	}
 }

@@ -1,6 +1,6 @@
 // Package simd holds the innermost loops, each in generated AVX2/FMA assembly
-// and as a Go twin. The assembly is chosen at run time; the twins serve other
-// processors and the purego build tag.
+// and as a Go twin; the hottest are also written by hand for NEON. The assembly is
+// chosen at run time; the twins serve other processors and the purego build tag.
 //
 // A twin performs the same operations in the same order as the assembly, so
 // the digits never depend on which one ran. Nor do an element's digits depend
@@ -27,6 +27,10 @@ func Mul(dst, a, b []float64) {
 	if useAVX2 {
 		mulAVX2(dst, a, b)
 		return
+	}
+	if useNEON {
+		done := mulNEON(dst, a, b)
+		dst, a, b = dst[done:], a[done:], b[done:]
 	}
 	for i := range dst {
 		dst[i] = a[i] * b[i]
@@ -64,6 +68,10 @@ func Axpy(dst []float64, a float64, x []float64) {
 		axpyAVX2(dst, x, a)
 		return
 	}
+	if useNEON {
+		done := axpyNEON(dst, x, a)
+		dst, x = dst[done:], x[done:]
+	}
 	for i, v := range x {
 		dst[i] = math.FMA(a, v, dst[i])
 	}
@@ -75,6 +83,10 @@ func Affine(dst, x []float64, c0, c1 float64) {
 	if useAVX2 {
 		affineAVX2(dst, x, c0, c1)
 		return
+	}
+	if useNEON {
+		done := affineNEON(dst, x, c0, c1)
+		dst, x = dst[done:], x[done:]
 	}
 	for i, v := range x {
 		dst[i] = math.FMA(c1, v, c0)
@@ -100,6 +112,10 @@ func Sqrt(dst, x []float64) {
 		sqrtAVX2(dst, x)
 		return
 	}
+	if useNEON {
+		done := sqrtNEON(dst, x)
+		dst, x = dst[done:], x[done:]
+	}
 	for i, v := range x {
 		dst[i] = math.Sqrt(v)
 	}
@@ -112,6 +128,10 @@ func Dot(a, b []float64) float64 {
 		return dotAVX2(a, b)
 	}
 	var partial [lanes]float64
+	if useNEON {
+		done := dotNEON(&partial, a, b)
+		a, b = a[done:], b[done:]
+	}
 	for i, v := range a {
 		partial[i%lanes] = math.FMA(v, b[i], partial[i%lanes])
 	}

@@ -23,6 +23,7 @@ func main() {
 	subtractProductAVX2()
 	subtractProductAVX512()
 	substitute()
+	subtractDots()
 	copyRows(tileRows)
 	copyRows(tileCols)
 	transpose()

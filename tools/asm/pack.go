@@ -50,13 +50,8 @@ func transpose() {
 		byFours("rows", func(i reg.Register) {
 			src, dst := corner("src", srcStride, i, j), corner("dst", dstStride, j, i)
 			for pair := range 2 {
-				even, odd := YMM(), YMM()
-				for row, v := range []reg.VecVirtual{even, odd} {
-					VMOVUPD(src.row(row).Offset(16*pair), v.AsX())
-					VINSERTF128(U8(1), src.row(row+2).Offset(16*pair), v, v)
-				}
-				VMOVUPD(apply(VUNPCKLPD, group{odd}, group{even})[0], dst.row(2*pair))
-				VMOVUPD(apply(VUNPCKHPD, group{odd}, group{even})[0], dst.row(2*pair+1))
+				columns := twoColumns(func(row int) Mem { return src.row(row).Offset(16 * pair) })
+				each(VMOVUPD, columns, group{dst.row(2 * pair), dst.row(2*pair + 1)})
 			}
 		})
 	})

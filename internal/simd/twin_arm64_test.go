@@ -1,0 +1,5 @@
+//go:build !purego
+
+package simd
+
+var instructionSets = []instructionSet{{"NEON", &useNEON}}
