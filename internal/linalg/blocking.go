@@ -1,10 +1,11 @@
 package linalg
 
 import (
+	"context"
 	"iter"
-	"runtime"
 	"sync"
 
+	"github.com/ockham-gp/ockham/internal/par"
 	"github.com/ockham-gp/ockham/internal/simd"
 )
 
@@ -25,6 +26,9 @@ const (
 
 	// flopsPerCore is the least work that repays waking a core.
 	flopsPerCore = 4e6
+
+	// bandElements is the same for a pass that is bound by memory.
+	bandElements = 1 << 18
 )
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
@@ -42,14 +46,30 @@ func blocks(lo, hi, size int) iter.Seq2[int, int] {
 	}
 }
 
-// coresFor returns how many cores to cut a job of a·b·c flops for. The cut
-// affects only speed.
+// coresFor returns how many cores to cut a job of a·b·c flops for. Busy cores do
+// not count, since small pieces run slower. The cut affects only speed.
 func coresFor(a, b, c int) int {
 	useful := float64(a) * float64(b) * float64(c) / flopsPerCore
 	if useful < 2 {
 		return 1
 	}
-	return int(min(useful, float64(runtime.GOMAXPROCS(0))))
+	return int(min(useful, float64(par.Available())))
+}
+
+// inBands covers [0, n) with calls to body, in parallel if the n items, of the
+// given number of elements each, repay waking another core. If they do not,
+// nothing is allocated, as with par.With.
+func inBands[State any](n, elements int, state State, body func(state State, lo, hi int)) {
+	size := max(1, bandElements/max(elements, 1))
+	if n <= size {
+		body(state, 0, n)
+		return
+	}
+	// A band of columns is read faster the wider it is, while every core has a few.
+	const wide, bandsPerCore = 1024, 2
+	width := roundUp(max(size, min(wide, n/(bandsPerCore*par.Available()))), tileCols)
+	shared := state
+	par.For(context.Background(), ceilDiv(n, width), func(i int) { body(shared, i*width, min(n, (i+1)*width)) })
 }
 
 // A workspace is the packing space of one task.

@@ -74,6 +74,10 @@ func TestSolvedRowIgnoresItsBatch(t *testing.T) {
 			SolveRows(t.Context(), l, op, b.Slice(i, i+1, 0, n))
 			requireSameDigits(t, "SolveRows", b.Row(i), batch.Row(i))
 		}
+		for rows := 2; rows <= tileCols+1; rows++ {
+			SolveRows(t.Context(), l, op, b.Slice(rows*rows, rows*rows+rows, 0, n))
+			requireSameDigits(t, "SolveRows", b.Row(rows*rows+1), batch.Row(rows*rows+1))
+		}
 	}
 }
 

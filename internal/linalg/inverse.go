@@ -23,12 +23,6 @@ func solveIdentity(ctx context.Context, l Matrix, thenTransposed bool) {
 	r := newRelay(n)
 	queue := stripQueue{solved: make([]strip, r.count())}
 	r.run(ctx, func(i int) bool {
-		// Running far ahead of a stalled strip would fill memory with solved ones.
-		for earlier := range i + 1 - 2*r.cores {
-			if !r.wait(earlier) {
-				return false
-			}
-		}
 		left := r.edges[i]
 		s := newStrip(l.Slice(left, n, left, n), r.edges[i+1]-left)
 		s.loadIdentity()
@@ -37,7 +31,7 @@ func solveIdentity(ctx context.Context, l Matrix, thenTransposed bool) {
 			s.backward(ctx)
 		}
 		ready := queue.add(i, s)
-		par.For(ctx, len(ready), func(j int) {
+		par.With(ctx, len(ready), ready, func(ready []strip, j int) {
 			ready[j].storeLower()
 			ready[j].release()
 		})

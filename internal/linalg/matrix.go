@@ -9,14 +9,29 @@
 // Work is spread over the spare cores, and the digits never depend on how many
 // there are. A routine whose context is done returns early and leaves garbage,
 // so its caller must check ctx.Err().
+//
+// # Back ends
+//
+// The engines do their dense cubic work through six functions, which are all
+// that another back end, such as a GPU, must supply. In LAPACK's terms, on lower
+// triangles stored by rows:
+//
+//	Product              dgemm
+//	SymmetricProduct     dsyrk
+//	Cholesky             dpotrf
+//	SolveRows            dtrsm, from the right
+//	InvertTriangle       dtrtri
+//	InverseFromCholesky  dpotri
+//
+// Each takes a context and strided views of the caller's memory, keeps none of
+// them, and may be called from many goroutines at once. A back end must also
+// leave upper triangles alone, report a bad pivot as ErrIndefinite, give the same
+// digits on every run, and give a row of SolveRows the same digits in any batch.
+// This package's tests check those promises, and that no other package reaches
+// the micro-kernels. Everything else here is at most quadratic.
 package linalg
 
-import (
-	"context"
-
-	"github.com/ockham-gp/ockham/internal/par"
-	"github.com/ockham-gp/ockham/internal/simd"
-)
+import "github.com/ockham-gp/ockham/internal/simd"
 
 // Matrix is a view of row-major storage: element (i, j) is Data[i*Stride+j].
 type Matrix struct {
@@ -72,16 +87,16 @@ func (m Matrix) Clone() Matrix {
 // CopyFrom overwrites m with src, which has the same shape.
 func (m Matrix) CopyFrom(src Matrix) {
 	mustFit(m.Rows == src.Rows && m.Cols == src.Cols)
-	inBands(m.Rows, m.Cols, func(lo, hi int) {
+	inBands(m.Rows, m.Cols, [2]Matrix{m, src}, func(pair [2]Matrix, lo, hi int) {
 		for i := lo; i < hi; i++ {
-			copy(m.Row(i), src.Row(i))
+			copy(pair[0].Row(i), pair[1].Row(i))
 		}
 	})
 }
 
 // Zero sets every element to 0.
 func (m Matrix) Zero() {
-	inBands(m.Rows, m.Cols, func(lo, hi int) {
+	inBands(m.Rows, m.Cols, m, func(m Matrix, lo, hi int) {
 		for i := lo; i < hi; i++ {
 			clear(m.Row(i))
 		}
@@ -91,7 +106,7 @@ func (m Matrix) Zero() {
 // Mirror copies the lower triangle of a square matrix onto the upper.
 func (m Matrix) Mirror() {
 	mustFit(m.Rows == m.Cols)
-	inBands(m.Rows, m.Cols, func(lo, hi int) {
+	inBands(m.Rows, m.Cols, m, func(m Matrix, lo, hi int) {
 		for i0, i1 := range blocks(lo, hi, tileCols) {
 			simd.Transpose(m.from(0, i0), m.Stride, m.from(i0, 0), m.Stride, i1-i0, i0)
 			for i := i0; i < i1; i++ {
@@ -118,16 +133,4 @@ func mustFit(ok bool) {
 	if !ok {
 		panic("linalg: shapes do not match")
 	}
-}
-
-// inBands covers [0, n) with calls to body, in parallel if the n items, of the
-// given number of elements each, repay waking another core.
-func inBands(n, elements int, body func(lo, hi int)) {
-	const bandElements, leastBand = 1 << 18, 256
-	size := max(leastBand, bandElements/max(elements, 1))
-	if n <= size {
-		body(0, n)
-		return
-	}
-	par.For(context.Background(), ceilDiv(n, size), func(i int) { body(i*size, min(n, (i+1)*size)) })
 }

@@ -1,48 +1,98 @@
 package linalg
 
-import "github.com/ockham-gp/ockham/internal/simd"
+import (
+	"context"
+
+	"github.com/ockham-gp/ockham/internal/par"
+	"github.com/ockham-gp/ockham/internal/simd"
+)
+
+// A matVec is the operands of a product of a matrix and a vector. Its methods
+// each compute dst[lo:hi].
+type matVec struct {
+	dst []float64
+	a   Matrix
+	x   []float64
+}
 
 // MulVec sets dst = op(a)·x. dst must not overlap x.
 func MulVec(dst []float64, a Matrix, op Op, x []float64) {
 	rows, cols := a.shape(op)
 	mustFit(len(dst) == rows && len(x) == cols)
-	inBands(rows, cols, func(lo, hi int) {
-		if op == Plain {
-			for i := lo; i < hi; i++ {
-				dst[i] = simd.Dot(a.Row(i), x)
-			}
-			return
-		}
-		clear(dst[lo:hi])
-		for k, v := range x {
-			simd.Axpy(dst[lo:hi], v, a.Row(k)[lo:])
-		}
+	if op == Plain {
+		inBands(rows, cols, matVec{dst, a, x}, matVec.dots)
+		return
+	}
+	// A tall matrix has too few columns to share out, so it is summed in pieces.
+	// Their height sets the order of the sum, and depends on the shape alone.
+	const leastHeight = 4096
+	if height := max(leastHeight, bandElements/max(a.Cols, 1)); a.Rows > height {
+		addPieces(dst, a, x, height)
+		return
+	}
+	inBands(rows, cols, matVec{dst, a, x}, matVec.addRows)
+}
+
+// addPieces sets dst = aᵀ·x from the products of pieces of the given height.
+func addPieces(dst []float64, a Matrix, x []float64, height int) {
+	sums := New(ceilDiv(a.Rows, height), a.Cols)
+	par.For(context.Background(), sums.Rows, func(i int) {
+		lo, hi := i*height, min((i+1)*height, a.Rows)
+		MulVec(sums.Row(i), a.Slice(lo, hi, 0, a.Cols), Transposed, x[lo:hi])
 	})
+	clear(dst)
+	for i := range sums.Rows {
+		simd.Axpy(dst, 1, sums.Row(i))
+	}
+}
+
+// dots multiplies by a.
+func (m matVec) dots(lo, hi int) {
+	for i := lo; i < hi; i++ {
+		m.dst[i] = simd.Dot(m.a.Row(i), m.x)
+	}
+}
+
+// addRows multiplies by aᵀ.
+func (m matVec) addRows(lo, hi int) {
+	clear(m.dst[lo:hi])
+	for k, v := range m.x {
+		simd.Axpy(m.dst[lo:hi], v, m.a.Row(k)[lo:])
+	}
 }
 
 // SymmetricMulVec sets dst = a·x for a symmetric a. dst must not overlap x.
-func SymmetricMulVec(dst []float64, a Matrix, x []float64) { mulLower(dst, a, x, true, true) }
+func SymmetricMulVec(dst []float64, a Matrix, x []float64) {
+	lowerMatVec{matVec{dst, a, x}, true, true}.run()
+}
 
 // TriangleMulVec sets dst = op(l)·x for a lower triangle l. dst must not overlap x.
 func TriangleMulVec(dst []float64, l Matrix, op Op, x []float64) {
-	mulLower(dst, l, x, op == Plain, op == Transposed)
+	lowerMatVec{matVec{dst, l, x}, op == Plain, op == Transposed}.run()
 }
 
-// mulLower multiplies x by the diagonal of a, plus its strict lower triangle if
-// below is set, plus the transpose of that if above is set.
-func mulLower(dst []float64, a Matrix, x []float64, below, above bool) {
-	n := a.Rows
-	mustFit(a.Cols == n && len(dst) == n && len(x) == n)
-	inBands(n, n, func(lo, hi int) {
-		for i := lo; i < hi; i++ {
-			if below {
-				dst[i] = simd.Dot(a.from(i, 0)[:i+1], x)
-			} else {
-				dst[i] = a.At(i, i) * x[i]
-			}
+// A lowerMatVec multiplies x by the diagonal of a, plus its strict lower triangle
+// if below is set, plus the transpose of that if above is set.
+type lowerMatVec struct {
+	matVec
+	below, above bool
+}
+
+func (m lowerMatVec) run() {
+	n := m.a.Rows
+	mustFit(m.a.Cols == n && len(m.dst) == n && len(m.x) == n)
+	inBands(n, n, m, lowerMatVec.band)
+}
+
+func (m lowerMatVec) band(lo, hi int) {
+	for i := lo; i < hi; i++ {
+		if m.below {
+			m.dst[i] = simd.Dot(m.a.from(i, 0)[:i+1], m.x)
+		} else {
+			m.dst[i] = m.a.At(i, i) * m.x[i]
 		}
-		for k := lo + 1; above && k < n; k++ {
-			simd.Axpy(dst[lo:min(k, hi)], x[k], a.from(k, lo))
-		}
-	})
+	}
+	for k := lo + 1; m.above && k < len(m.x); k++ {
+		simd.Axpy(m.dst[lo:min(k, hi)], m.x[k], m.a.from(k, lo))
+	}
 }

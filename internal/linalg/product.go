@@ -48,9 +48,14 @@ func (p *product) run(ctx context.Context) {
 	height := roundUp(ceilDiv(rows, down), grain)
 	down = ceilDiv(rows, height)
 
+	if down*across == 1 {
+		p.block(ctx, 0, rows, 0, cols)
+		return
+	}
+	shared := *p // a copy, so that a small product allocates nothing
 	par.For(ctx, down*across, func(task int) {
 		i, j := task%down*height, task/down*width
-		p.block(ctx, i, min(i+height, rows), j, min(j+width, cols))
+		shared.block(ctx, i, min(i+height, rows), j, min(j+width, cols))
 	})
 }
 

@@ -12,6 +12,7 @@ import (
 // those before it. No barrier holds up a core that has work it could do.
 type relay struct {
 	cores  int
+	window int             // the most strips that may be under way
 	edges  []int           // strip i covers [edges[i], edges[i+1])
 	done   []chan struct{} // nil when the strips run one after another
 	failed atomic.Bool
@@ -19,8 +20,24 @@ type relay struct {
 
 // newRelay cuts an n × n triangle into strips.
 func newRelay(n int) *relay {
-	cores := coresFor(n, n, n/3)
-	return &relay{cores: cores, edges: stripEdges(n, cores)}
+	return planRelay(n, coresFor(n, n, n/3))
+}
+
+// planRelay chooses wide strips, which read the triangle fewer times, as far as that
+// keeps every core busy and the strips under way small beside the matrix. They
+// narrow towards the end, so that the cores finish together.
+func planRelay(n, cores int) *relay {
+	// The strips under way cover at most this many columns. A factor has little work
+	// for more, since each of its strips must end after the one before.
+	reach := max(n/4, grain)
+	cores = min(cores, reach/grain)
+	widest := max(1, min(blockWidth, n/(5*cores))/grain) * grain
+	edges := make([]int, 1, n/grain+2)
+	for at := 0; at < n; {
+		at += max(1, min(widest, (n-at)/(2*cores))/grain) * grain
+		edges = append(edges, min(at, n))
+	}
+	return &relay{cores: cores, window: min(2*cores, reach/widest), edges: edges}
 }
 
 func (r *relay) count() int { return len(r.edges) - 1 }
@@ -47,22 +64,15 @@ func (r *relay) run(ctx context.Context, body func(i int) bool) bool {
 			}
 			close(r.done[i])
 		}()
+		// Running far ahead of a stalled strip would fill memory with later ones.
+		for earlier := range i + 1 - r.window {
+			if !r.wait(earlier) {
+				return
+			}
+		}
 		ok = !r.failed.Load() && body(i)
 	})
 	return !r.failed.Load() && ctx.Err() == nil
-}
-
-// stripEdges chooses wide strips, which read the triangle fewer times, as far as
-// that keeps every core busy and the strips in flight small beside the matrix.
-// They narrow towards the end, so that the cores finish together.
-func stripEdges(n, cores int) []int {
-	widest := min(blockWidth, n/(5*cores))
-	edges := make([]int, 1, n/grain+2)
-	for at := 0; at < n; {
-		at += max(1, min(widest, (n-at)/(2*cores))/grain) * grain
-		edges = append(edges, min(at, n))
-	}
-	return edges
 }
 
 // finished reports whether strip i has ended.

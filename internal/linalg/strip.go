@@ -99,9 +99,10 @@ func (s *strip) forward(ctx context.Context, lo, hi int) {
 		if ctx.Err() != nil {
 			return
 		}
-		for k0, k1 := range blocks(0, top, blockDepth) {
+		// A third level of blocks would not be inlined, and would allocate.
+		for k0 := 0; k0 < top; k0 += blockDepth {
 			for i0, i1 := range blocks(top, bottom, tileRows) {
-				s.eliminateDown(i0, i1, k0, k1)
+				s.eliminateDown(i0, i1, k0, min(k0+blockDepth, top))
 			}
 		}
 		for i0, i1 := range blocks(top, bottom, tileRows) {

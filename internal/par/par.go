@@ -4,6 +4,7 @@ package par
 import (
 	"context"
 	"runtime"
+	"sync"
 	"sync/atomic"
 )
 
@@ -36,6 +37,22 @@ func For(ctx context.Context, n int, body func(i int)) {
 	}
 }
 
+// With is For with a body that is handed its variables in state. A function
+// literal that captures variables costs its caller an allocation even when n is
+// 1; With and a literal that captures none do not.
+func With[State any](ctx context.Context, n int, state State, body func(state State, i int)) {
+	if n > 1 {
+		shared := state // a copy, so that only this branch allocates
+		For(ctx, n, func(i int) { body(shared, i) })
+	} else if n == 1 && ctx.Err() == nil {
+		body(state, 0)
+	}
+}
+
+// Available returns how many cores a loop would get now, its caller's included.
+// It is a guide to how finely to cut work, and must never affect a result.
+func Available() int { return max(1, runtime.GOMAXPROCS(0)-int(borrowed.Load())) }
+
 // loop is the state shared by the goroutines of one call to For.
 type loop struct {
 	ctx     context.Context
@@ -44,6 +61,7 @@ type loop struct {
 	spare   int64 // the limit on borrowed
 	next    atomic.Int64
 	workers atomic.Int64
+	leaving sync.Mutex // so that every core is back when For returns
 	failure atomic.Pointer[any]
 	done    chan struct{}
 }
@@ -80,6 +98,8 @@ func (l *loop) leave() {
 		failure := r // a copy, so that only a panic allocates
 		l.failure.CompareAndSwap(nil, &failure)
 	}
+	l.leaving.Lock()
+	defer l.leaving.Unlock()
 	if l.workers.Add(-1) == 0 {
 		close(l.done)
 	} else {

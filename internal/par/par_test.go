@@ -13,8 +13,7 @@ func withCores(t *testing.T, n int) {
 	before := runtime.GOMAXPROCS(n)
 	t.Cleanup(func() {
 		runtime.GOMAXPROCS(before)
-		// A worker returns its core just after it signs off.
-		if !eventually(func() bool { return borrowed.Load() == 0 }) {
+		if borrowed.Load() != 0 {
 			t.Errorf("%d cores are still borrowed", borrowed.Load())
 		}
 	})
@@ -104,4 +103,42 @@ func TestPanicReachesTheCaller(t *testing.T) {
 		}
 		eventually(started.Load)
 	})
+}
+
+func TestWithHandsOverItsStateAndAllocatesNothingForOne(t *testing.T) {
+	type tally struct {
+		counts []int
+		steps  [32]int // too large for a closure to capture by value
+	}
+	counts := make([]int, 3)
+	count := func(n int) {
+		With(t.Context(), n, tally{counts, [32]int{1, 10, 100}}, func(s tally, i int) { s.counts[i] += s.steps[i] })
+	}
+	for n := range 4 {
+		count(n)
+	}
+	if [3]int(counts) != [3]int{3, 20, 100} {
+		t.Errorf("the counts are %v", counts)
+	}
+	if allocations := testing.AllocsPerRun(10, func() { count(1) }); allocations != 0 {
+		t.Errorf("%v allocations", allocations)
+	}
+}
+
+func TestAvailableLeavesOutBusyCores(t *testing.T) {
+	withCores(t, 3)
+	var asked atomic.Bool
+	For(t.Context(), 2, func(i int) {
+		if i == 1 {
+			eventually(asked.Load)
+			return
+		}
+		if got := Available(); got != 2 {
+			t.Errorf("%d cores beside one busy worker", got)
+		}
+		asked.Store(true)
+	})
+	if got := Available(); got != 3 {
+		t.Errorf("%d cores after the loop", got)
+	}
 }
