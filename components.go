@@ -13,13 +13,14 @@ import (
 	"github.com/ockham-gp/ockham/internal/engine/exact"
 	"github.com/ockham-gp/ockham/internal/explain"
 	"github.com/ockham-gp/ockham/internal/route"
+	"github.com/ockham-gp/ockham/internal/tune"
 )
 
 // Component is one additive part of a regression's function.
 type Component struct {
 	// Name is short and distinct, such as "trend", "cycle_2" or "effect_age".
 	Name string
-	// Description is the part's sentence in Summary.Explanation.
+	// Description says in a sentence what the part is.
 	Description string
 	// Share is the variance of the part's mean over the training rows, as a share
 	// of the sum of those of all the parts and the residuals.
@@ -45,12 +46,16 @@ func (p *Posterior) Components(ctx context.Context, x mat.Matrix) ([]Component, 
 	if err := p.checkComponents(); err != nil {
 		return nil, err
 	}
-	d, err := p.decompose(ctx)
+	d, err := p.decompose(ctx, len(p.data.y))
+	if err != nil {
+		return nil, err
+	}
+	findings, err := p.findings(ctx)
 	if err != nil {
 		return nil, err
 	}
 	means, variances := d.At(ctx, points)
-	findings, components := d.Findings(ctx), make([]Component, len(means))
+	components := make([]Component, len(means))
 	for k, name := range d.Names() {
 		for i := range variances[k] {
 			if k == 0 {
@@ -82,38 +87,44 @@ func (p *Posterior) checkComponents() error {
 
 func (p *Posterior) affordsDense() bool { return p.complete() && len(p.data.y) <= route.DenseTuning }
 
-func (p *Posterior) decompose(ctx context.Context) (*explain.Decomposition, error) {
-	m := p.best()
+// decompose splits the best model given count of its rows, or given all where
+// the dense posterior is at hand.
+func (p *Posterior) decompose(ctx context.Context, count int) (*explain.Decomposition, error) {
+	m, n := p.best(), len(p.data.y)
 	rows, err := m.rows(p.data)
 	if err != nil {
 		return nil, err
 	}
-	model, posterior := explain.Model{Hyper: m.hyper, Rows: rows, Mean: m.at, Log: m.log}, m.posterior
-	model.Posterior, _ = posterior.(engine.Additive)
-	if m.engine != EngineExact && p.affordsDense() {
+	posterior := m.posterior
+	if m.engine != EngineExact && (count < n || p.affordsDense()) {
+		rows = rows.Pick(tune.Subset(n, min(count, n), 0))
 		if posterior, err = (exact.Engine{}).Condition(ctx, m.hyper, rows); err != nil {
 			return nil, explainNumerical(err)
 		}
 	}
-	if dense, ok := posterior.(interface{ AsDual() *engine.Dual }); ok && (m.engine == EngineExact || p.affordsDense()) {
-		model.Dense = dense.AsDual()
+	return explain.New(ctx, explain.Model{Hyper: m.hyper, Rows: rows, Posterior: posterior.(engine.Additive), Mean: m.at, Log: m.log}), nil
+}
+
+// findings need only a sample of the rows, which spares a pass over all of them
+// for each part.
+func (p *Posterior) findings(ctx context.Context) ([]explain.Finding, error) {
+	d, err := p.decompose(ctx, explain.SampledRows)
+	if err != nil {
+		return nil, err
 	}
-	return explain.New(ctx, model), nil
+	return d.Findings(ctx), nil
 }
 
 // explain puts into words a regression that is a sum, or has one input.
 func (p *Posterior) explain(ctx context.Context) error {
 	p.summary.Explanation = nil
-	m := p.best()
-	if p.checkComponents() != nil || m.kernel.Name != cov.SumName && !p.data.hasOneAxis() && m.kernel.Name != "constant" {
+	name := p.best().kernel.Name
+	if telling := name == cov.SumName || name == "constant" || p.data.hasOneAxis(); !telling || p.checkComponents() != nil {
 		return nil //nolint:nilerr // such a model has nothing to explain
 	}
-	d, err := p.decompose(ctx)
-	if err != nil {
-		return err
-	}
-	for _, finding := range d.Findings(ctx) {
+	findings, err := p.findings(ctx)
+	for _, finding := range findings {
 		p.summary.Explanation = append(p.summary.Explanation, finding.Sentence())
 	}
-	return nil
+	return err
 }

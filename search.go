@@ -73,7 +73,7 @@ func (j job) fitSearch(ctx context.Context) (*Posterior, error) {
 		if err := m.condition(ctx, j.data); err != nil {
 			return nil, err
 		}
-		p.members, p.summary.Candidates = append(p.members, m), append(p.summary.Candidates, m.candidate(c.Kernel.Format(3), j.data))
+		p.members, p.summary.Candidates = append(p.members, m), append(p.summary.Candidates, m.candidate(c.Outline, j.data))
 		step()
 	}
 	p.summary.Tuning, p.summary.Converged = j.Tune, candidates[0].Converged
@@ -90,8 +90,8 @@ func (j job) searchSettings() search.Settings {
 		settings.Progress = func(done, total int) { j.Progress(Progress{"searching", done, total}) }
 	}
 	if j.data.hasOneAxis() {
-		settings.Engine = func(k *cov.Kernel, rows int) engine.Engine {
-			if inStateSpace(k, rows) {
+		settings.Engine = func(k *cov.Function, rows int) engine.Engine {
+			if tunesInStateSpace(k, rows) {
 				return statespace.Engine{}
 			}
 			return exact.Engine{}
@@ -107,6 +107,14 @@ func (o *observations) hasOneAxis() bool { return len(o.Columns) == 1 && !o.Colu
 // made. No approximation would carry its seasons into a forecast.
 func inStateSpace(k *cov.Kernel, rows int) bool {
 	return rows > route.DenseTuning || route.StateSpace(k.At(param.Starts(k.Slots)), rows)
+}
+
+// tunesInStateSpace is inStateSpace for a gradient, which costs the dense engine
+// more, on one core, since a search keeps the others busy.
+func tunesInStateSpace(k *cov.Function, rows int) bool {
+	const rowsPerState = 16
+	size, err := statespace.Size(k)
+	return rows > route.DenseTuning || err == nil && size <= rows/rowsPerState
 }
 
 // retune fits a search's winner as if the user had written it.

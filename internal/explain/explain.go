@@ -25,9 +25,8 @@ import (
 type Model struct {
 	Hyper engine.Hyper
 	Rows  engine.Rows
-	// Dense is the exact posterior. If it is nil Posterior serves, which suits any
-	// number of rows, but leaves each average with its summand.
-	Dense     *engine.Dual
+	// Posterior is given those rows. One that is not the exact engine's leaves
+	// each average with its summand.
 	Posterior engine.Additive
 	// Mean is what was subtracted from the target, at point i.
 	Mean func(x frame.Points, i int) float64
@@ -45,8 +44,8 @@ type Decomposition struct {
 // New splits a model.
 func New(ctx context.Context, m Model) *Decomposition {
 	d := &Decomposition{model: m, parts: split(m.Hyper.Kernel)}
-	if m.Dense != nil {
-		d.dense = newDense(ctx, m.Dense, d.parts)
+	if exact, ok := m.Posterior.(interface{ AsDual() *engine.Dual }); ok {
+		d.dense = newDense(ctx, exact.AsDual(), d.parts)
 	}
 	return d
 }
@@ -115,26 +114,30 @@ func (f Finding) Sentence() string {
 	}
 }
 
-// Findings describes each part, and lastly the noise. It looks at no more than
-// 1,000 of the rows.
+// SampledRows is the most rows that Findings looks at.
+const SampledRows = 1000
+
+// Findings describes each part, and lastly the noise.
 func (d *Decomposition) Findings(ctx context.Context) []Finding {
-	const looked = 1000
 	rows := d.model.Rows
-	if n := len(rows.Y); n > looked {
-		rows = rows.Pick(tune.Subset(n, looked, 0))
+	if n := len(rows.Y); n > SampledRows {
+		rows = rows.Pick(tune.Subset(n, SampledRows, 0))
 	}
 	means, _ := d.means(ctx, rows.X)
 	residuals := slices.Clone(rows.Y)
 	for i := range residuals {
 		residuals[i] += d.model.Mean(rows.X, i)
 	}
-	w := writer{d.model.Hyper.Kernel, d.model.Log, rows.X}
+	w := writer{d.model.Hyper.Kernel, d.model.Log, rows.X, d.doubt(ctx, rows.X), math.Sqrt(variance(residuals))}
 	findings := make([]Finding, len(d.parts)+1)
 	for i, p := range d.parts {
 		floats.Sub(residuals, means[i])
 		findings[i] = Finding{w.part(p, means[i]), variance(means[i])}
 	}
-	findings[len(d.parts)] = Finding{w.noise(d.noise(), len(d.parts) == 1 && flat(means[0])), variance(residuals)}
+	findings[len(d.parts)].Text = w.noise(d.noise(), len(d.parts) == 1 && flat(means[0]))
+	for i, share := range d.noiseShares(rows.X) {
+		findings[i].Share += share * variance(residuals)
+	}
 	var total float64
 	for _, f := range findings {
 		total += f.Share
@@ -145,6 +148,34 @@ func (d *Decomposition) Findings(ctx context.Context) []Finding {
 		}
 	}
 	return findings
+}
+
+// noiseShares divides the residuals between the parts that are noise and, last,
+// the likelihood's, by their prior variances.
+func (d *Decomposition) noiseShares(x frame.Points) []float64 {
+	shares, variances := make([]float64, len(d.parts)+1), make([]float64, x.Len())
+	for i, p := range d.parts {
+		if p.kind == noise {
+			d.model.Hyper.Kernel.Part(p.summands).Diagonal(variances, x)
+			shares[i], _ = frame.Moments(variances)
+		}
+	}
+	shares[len(d.parts)] = d.noise() * d.noise()
+	if total := floats.Sum(shares); total > 0 {
+		floats.Scale(1/total, shares)
+	}
+	return shares
+}
+
+// doubt is the standard deviation of the trend's change from the first point to
+// the last, taking its errors there as independent. It is zero without the dense
+// posterior, where those errors are mostly a level that cancels.
+func (d *Decomposition) doubt(ctx context.Context, x frame.Points) float64 {
+	variances := make([]float64, 2)
+	if d.dense != nil {
+		d.dense.variances(ctx, 0, x.Pick([]int{floats.MinIdx(x[0]), floats.MaxIdx(x[0])}), variances)
+	}
+	return math.Sqrt(floats.Sum(variances))
 }
 
 // noise is the root mean square of the rows' noise, known or fitted.

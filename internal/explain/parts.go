@@ -16,6 +16,7 @@ const (
 	step      kind = "step"
 	variation kind = "variation" // along the only input
 	effect    kind = "effect"    // of some among several inputs
+	noise     kind = "noise"     // beyond the likelihood's
 	other     kind = "part"
 )
 
@@ -36,7 +37,7 @@ func (p *part) name() string {
 
 // factors are the leaves of a product, or of the trend's summands, by family.
 type factors struct {
-	periodic, radial, dot, gates, unknown []*cov.Term
+	periodic, radial, dot, gates, white, unknown []*cov.Term
 }
 
 func (fs *factors) add(summand *cov.Term) {
@@ -55,6 +56,8 @@ func (fs *factors) add(summand *cov.Term) {
 			fs.dot = append(fs.dot, t)
 		case "before", "after":
 			fs.gates = append(fs.gates, t)
+		case "white":
+			fs.white = append(fs.white, t)
 		default:
 			fs.unknown = append(fs.unknown, t)
 		}
@@ -92,6 +95,8 @@ func (fs *factors) classify(f *cov.Function) kind {
 	// A length of half the span leaves room for one bend or so.
 	brief := func(t *cov.Term) bool { return f.Value(t, "length", 0) < span(f.Kernel.Columns[0])/2 }
 	switch {
+	case len(fs.white) > 0:
+		return noise
 	case len(fs.unknown) > 0 || len(fs.periodic) > 1 || len(fs.periodic) == 1 && len(fs.periodic[0].Columns) > 1:
 		return other
 	case len(fs.periodic) == 1:

@@ -18,6 +18,10 @@ type writer struct {
 	*cov.Function
 	log bool
 	x   frame.Points
+	// doubt is the standard deviation of the trend's change across x.
+	doubt float64
+	// spread is the target's, below a sliver of which a level is zero.
+	spread float64
 }
 
 func (w writer) part(p *part, mean []float64) string {
@@ -33,6 +37,8 @@ func (w writer) part(p *part, mean []float64) string {
 		text = w.variation(p, mean)
 	case effect:
 		text = w.effect(p, mean)
+	case noise:
+		text = w.moreNoise(p)
 	default:
 		text = fmt.Sprintf("a part of about %s with kernel %s", w.swing(mean), w.Part(p.summands).Tree().Format(3))
 	}
@@ -44,6 +50,13 @@ func (w writer) noise(sd float64, alone bool) string {
 		return "No trend, cycle or other pattern: only noise, with a standard deviation of " + w.size(sd)
 	}
 	return "Noise with a standard deviation of " + w.size(sd)
+}
+
+// moreNoise gives a white term's size where it is largest.
+func (w writer) moreNoise(p *part) string {
+	variances := make([]float64, w.x.Len())
+	w.Part(p.summands).Diagonal(variances, w.x)
+	return "further noise with a standard deviation of " + w.size(math.Sqrt(slices.Max(variances))) + w.when(p)
 }
 
 func (w writer) column(leaf *cov.Term) frame.Column { return w.Kernel.Columns[leaf.Columns[0]] }
@@ -66,7 +79,10 @@ func (w writer) trend(p *part, mean []float64) string {
 	case len(p.dot) == 1 && p.dot[0].Degree == 1:
 		noun = "a steady trend"
 	}
-	if math.Abs(change) < (high-low)/2 {
+	if high-low < 2*w.doubt {
+		return fmt.Sprintf("a level near %s, with no clear trend", w.value((low+high)/2))
+	}
+	if math.Abs(change) < max((high-low)/2, 2*w.doubt) {
 		return fmt.Sprintf("%s between %s and %s, with no lasting direction", noun, w.value(low), w.value(high))
 	}
 	unit, name := rateUnit(w.Kernel.Columns[0])
@@ -204,6 +220,8 @@ func (w writer) place(gate *cov.Term) string {
 func (w writer) value(v float64) string {
 	if w.log {
 		v = math.Exp(v)
+	} else if math.Abs(v) < 1e-6*w.spread {
+		v = 0
 	}
 	return rounded(v, 4)
 }

@@ -25,6 +25,8 @@ const (
 	fewestCycles = 1.8
 	// harmonics is how many multiples of a frequency count towards its strength.
 	harmonics = 6
+	// charge, for each of them, is twice what noise would add.
+	charge = 2
 )
 
 // Spectrum is the power of a series at evenly spaced frequencies.
@@ -131,29 +133,32 @@ func overBackground(power []float64, width float64) []float64 {
 // roughly in nats: the sum over as many of its harmonics as pay their way. It
 // is 0 for a period that the points cannot show.
 func (s Spectrum) Strength(period float64) float64 {
-	// A harmonic is charged twice what noise gives it. Great heights are
-	// compressed, or the tallest peak would lend its multiples all their rank.
-	const charge, knee = 2, 8
+	// Great heights are compressed, or one tall peak would hide all others.
+	const knee = 8
 	if s.ratio == nil || period*fewestCycles > s.span {
 		return 0
 	}
 	var sum, best float64
+	credit := 1.0
 	for h := 1.0; h <= harmonics; h++ {
 		k := math.Round(h / (period * s.spacing))
 		if k >= float64(len(s.ratio)) {
 			break
 		}
 		height := s.ratio[int(k)]
+		if h == 1 && height < 2*charge { // two unrelated cycles can pose as its harmonics
+			credit = 0.4
+		}
 		if height > knee {
 			height = knee * (1 + math.Log(height/knee))
 		}
 		sum += height - charge
 		best = max(best, sum)
 	}
-	return best
+	return credit * best
 }
 
-// Peak is a period with its Strength.
+// Peak is a period with its support, in the units of Strength.
 type Peak struct{ Period, Strength float64 }
 
 // Peaks returns at most count distinct periods, the strongest first. A tall
@@ -162,16 +167,24 @@ type Peak struct{ Period, Strength float64 }
 func (s Spectrum) Peaks(count int) []Peak {
 	var peaks []Peak
 	for _, frequency := range s.summits(4 * count) {
+		var best float64
 		for multiple := 1.0; multiple <= harmonics; multiple++ {
-			if period := multiple / frequency; s.Strength(period) > 0 {
-				peaks = append(peaks, Peak{period, s.Strength(period)})
+			period := multiple / frequency
+			// Chance favours one of so many multiples, so each must do better.
+			if strength := s.Strength(period) - charge*(multiple-1); strength > best {
+				peaks, best = append(peaks, Peak{period, strength}), strength
 			}
 		}
 	}
 	slices.SortStableFunc(peaks, func(a, b Peak) int { return cmp.Compare(b.Strength, a.Strength) })
 	var kept []Peak
 	for _, peak := range peaks {
-		if len(kept) < count && !slices.ContainsFunc(kept, func(k Peak) bool { return Alike(k.Period, peak.Period, s.span) }) {
+		// A multiple of a stronger period has only that one's support.
+		repeats := func(k Peak) bool {
+			multiple := math.Round(peak.Period / k.Period)
+			return multiple >= 1 && multiple <= harmonics && Alike(k.Period, peak.Period/multiple, s.span)
+		}
+		if len(kept) < count && !slices.ContainsFunc(kept, repeats) {
 			kept = append(kept, peak)
 		}
 	}

@@ -20,18 +20,18 @@ func (s *searcher) temperature() float64 {
 // finalists are the best model of each outlook, as far as they earn a weight.
 // Without that rule, near copies of the winner would crowd out its rivals.
 func (s *searcher) finalists() []*model {
-	most := 8
-	if len(s.all[0].rows.Y) > comparedRows {
-		most = 3
-	}
-	// Where nothing beats a bare level there is no structure to disagree about.
-	if len(s.pool[0].parts) == 0 && len(s.all[0].rows.Y) >= 30 {
+	n, most, best := len(s.all[0].rows.Y), 8, s.pool[0]
+	switch {
+	case len(best.parts) == 0 && n >= 30: // there is no structure to disagree about
 		most = 1
+	case n > comparedRows: // each is costly, and so many rows leave little doubt
+		most = 3
 	}
 	var chosen []*model
 	for _, m := range s.pool {
 		rival := !slices.ContainsFunc(chosen, func(c *model) bool { return c.outlook() == m.outlook() })
-		if rival && len(chosen) < most && s.weight(m) >= leastWeight {
+		settled := n <= comparedRows || m.seasons() == best.seasons()
+		if rival && settled && len(chosen) < most && s.weight(m) >= leastWeight {
 			chosen = append(chosen, m)
 		}
 	}

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,15 +22,19 @@ const (
 
 // part is one summand of a model, for a target of unit spread.
 type part struct {
-	role role
-	name string // equal for parts that differ only in their values
+	role  role
+	label string // for people
+	name  string // equal for parts that differ only in their values
 	// tree holds the priors. Its first leaf carries the scale.
 	tree cov.Tree
 	// values start the leading slots of tree, and the priors' medians the rest.
 	values []float64
 	// surcharge, in nats, is for having picked a period or a place out of many.
 	surcharge float64
-	cycle     cycle // of a season
+
+	// Of a season:
+	cycle    cycle
+	sharpest float64 // the least length of its periodic factor
 }
 
 // from returns the part started at the first count of another's values.
@@ -60,23 +65,32 @@ func (m *model) with(parts []part, scale int) *model {
 }
 
 // key is equal for models that differ only in their values.
-func (m *model) key() string { return m.names(func(part) bool { return true }) }
+func (m *model) key() string { return fmt.Sprint(m.scale, names(m.parts)) }
 
 // outlook is equal for models that agree on what happens far from the data: they
 // have the same trend and seasons, and both or neither return towards that trend.
 func (m *model) outlook() string {
-	return fmt.Sprint(m.names(func(p part) bool { return p.role == trend || p.role == season }), len(m.having(variation)) > 0)
+	return fmt.Sprint(m.scale, names(m.having(trend)), m.seasons(), len(m.having(variation)) > 0)
 }
 
-func (m *model) names(include func(part) bool) string {
-	var names []string
-	for _, p := range m.parts {
-		if include(p) {
-			names = append(names, p.name)
-		}
+func (m *model) seasons() string { return names(m.having(season)) }
+
+func names(parts []part) string {
+	var all []string
+	for _, p := range parts {
+		all = append(all, p.name)
 	}
-	slices.Sort(names)
-	return fmt.Sprint(m.scale, " ", strings.Join(names, " + "))
+	slices.Sort(all)
+	return fmt.Sprintf("%q", all)
+}
+
+// outline lists the parts for people.
+func (m *model) outline() string {
+	var labels []string
+	for _, p := range m.parts {
+		labels = append(labels, p.label)
+	}
+	return cmp.Or(strings.Join(labels, " + "), "noise")
 }
 
 // find returns the place of the named part, or −1.

@@ -30,7 +30,7 @@ const (
 // slope shrinks a doubtful one towards zero.
 func (g *series) line() part {
 	tree := cov.Leaf("linear").Set("offset", fixed(0)).Set("center", fixed(g.column.Mean)).Set("scale", near(0.5/g.column.Spread, 1))
-	return part{role: trend, name: "line", tree: tree, surcharge: lineSurcharge}
+	return part{role: trend, label: "line", name: "line", tree: tree, surcharge: lineSurcharge}
 }
 
 // walk is a random walk: a Matérn 1/2 process too long to feel its mean's pull.
@@ -38,13 +38,13 @@ func (g *series) walk() part {
 	const spans = 20
 	// Across the data such a process moves by its scale times √(2/spans).
 	tree := cov.Leaf("matern12").Set("length", fixed(spans*g.Span)).Set("scale", near(0.8*math.Sqrt(spans/2), 1.2))
-	return part{role: trend, name: "walk", tree: tree, surcharge: walkSurcharge}
+	return part{role: trend, label: "random walk", name: "walk", tree: tree, surcharge: walkSurcharge}
 }
 
 // bend is a trend whose slope wanders, and fades in a forecast.
 func (g *series) bend() part {
 	tree := cov.Leaf("matern32").Set("length", near(1.25*g.Span, 0.5)).Set("scale", near(1.4, 1))
-	return part{role: trend, name: "bend", tree: tree, surcharge: bendSurcharge}
+	return part{role: trend, label: "bending trend", name: "bend", tree: tree, surcharge: bendSurcharge}
 }
 
 // wiggle is variation that returns to the trend, of the family's smoothness.
@@ -52,7 +52,7 @@ func (g *series) bend() part {
 func (g *series) wiggle(family string) part {
 	length := math.Sqrt(g.Step*g.Span) / 2
 	tree := cov.Leaf(family).Set("length", near(length, 1.5)).Set("scale", near(0.3, 1.5))
-	p := part{role: variation, name: family, tree: tree, surcharge: variationSurcharge}
+	p := part{role: variation, label: family + " variation", name: family, tree: tree, surcharge: variationSurcharge}
 	if family == "rbf" || family == "matern52" {
 		p.surcharge += analyticSurcharge
 	}
@@ -72,7 +72,14 @@ const seasonValues = 3
 
 // seasonal is a cycle of any shape, in one of the forms above.
 func seasonal(c cycle, form string) part {
-	p := part{role: season, name: fmt.Sprint(form, " ", c.name), cycle: c, surcharge: c.surcharge}
+	p := part{role: season, label: form + " cycle", name: fmt.Sprint(form, " ", c.name), cycle: c, surcharge: c.surcharge}
+	// A state-space form needs about 12/length numbers for a cycle, and a row costs
+	// their square unless the cycle is steady.
+	if p.sharpest = 0.05; c.long && form == steady {
+		p.sharpest = 0.1
+	} else if c.long {
+		p.sharpest = 0.25
+	}
 	period := fixed(c.period)
 	if !c.exact {
 		period = near(c.period, min(0.1, c.period/c.span))
@@ -102,16 +109,23 @@ func (g *series) gate(side string, at, width float64) cov.Tree {
 
 // changePart charges for the choice of a place among all the rows.
 func (g *series) changePart(kind string, row int, tree cov.Tree) part {
-	return part{role: change, name: fmt.Sprint(kind, " ", row), tree: tree, surcharge: math.Log(float64(g.rows))}
+	return part{role: change, label: kind, name: fmt.Sprint(kind, " ", row), tree: tree, surcharge: math.Log(float64(g.rows))}
 }
 
 // shift is a lasting step in the level.
 func (g *series) shift(s split) part {
-	return g.changePart("shift", s.row, g.gate("after", s.at, s.gap/6).Set("scale", near(1, 1.2)))
+	return g.changePart("step", s.row, g.gate("after", s.at, s.gap/6).Set("scale", near(1, 1.2)))
 }
 
 // unrest is rough variation on one side of a change point only.
 func (g *series) unrest(side string, s split) part {
 	rough := cov.Leaf("matern12").Set("length", near(2*g.Step, 2)).Set("scale", near(0.3, 1.5))
 	return g.changePart("unrest "+side, s.row, cov.Product(rough, g.gate(side, s.at, max(s.gap, g.Span/100))))
+}
+
+// clamour is more noise on one side of a change point. Unlike unrest it differs
+// between rows at one place.
+func (g *series) clamour(side string, s split) part {
+	noise := cov.Leaf("white").Set("scale", near(0.3, 1.5))
+	return g.changePart("noise "+side, s.row, cov.Product(noise, g.gate(side, s.at, max(s.gap, g.Span/100))))
 }

@@ -16,11 +16,12 @@ import (
 type axis struct {
 	periodogram.Sampling
 	column frame.Column
+	rows   int
 	on     []string // names the column, where there are others
 }
 
 func newAxis(column frame.Column, ascending []float64) axis {
-	return axis{Sampling: periodogram.SamplingOf(ascending), column: column}
+	return axis{Sampling: periodogram.SamplingOf(ascending), column: column, rows: len(ascending)}
 }
 
 // cycle is a period worth trying.
@@ -34,13 +35,14 @@ type cycle struct {
 	// From its axis:
 	on                    []string
 	first, span, shortest float64
+	long                  bool
 }
 
 // customary returns a cycle that needs no tuning.
 func (a axis) customary(period float64) cycle {
 	return cycle{
 		name: fmt.Sprintf("%s %.6g", a.column.Name, period/a.Step), period: period, exact: true,
-		on: a.on, first: a.column.Min, span: a.Span, shortest: 2 * a.Step,
+		on: a.on, first: a.column.Min, span: a.Span, shortest: 2 * a.Step, long: a.rows > longRows,
 	}
 }
 
@@ -79,6 +81,7 @@ var readings = []struct {
 	{1, []float64{4}},                     // quarters
 	{2, []float64{7, days}},               // days
 	{2, []float64{24, 24 * 7, 24 * days}}, // hours
+	{2, []float64{2}},                     // half years
 	{3, []float64{5}},                     // working days
 	{3, []float64{days / 7}},              // weeks
 	{3, []float64{48, 48 * 7, 48 * days}}, // half hours
@@ -103,8 +106,10 @@ func (a axis) customaryCycles() (cycles []cycle) {
 }
 
 // suggest returns at most count cycles, the most promising first. A customary
-// period stands in for a peak beside it that is no stronger. The likeliest are
-// worth trying however faint, for a short series has no spectrum to speak of.
+// period stands in for a weaker peak beside it. Any period stands in for its
+// harmonics, which on a grid can be aliases: a sharp cycle of 12/5 months visits
+// the same twelve phases as one of 12. The likeliest customary periods are worth
+// trying however faint, for a short series has no spectrum to speak of.
 func (a axis) suggest(spectrum periodogram.Spectrum, count int) []cycle {
 	type suggestion struct {
 		cycle
@@ -121,7 +126,7 @@ func (a axis) suggest(spectrum periodogram.Spectrum, count int) []cycle {
 		c := a.found(peak.Period)
 		promise := peak.Strength - c.surcharge + cycleSurcharge
 		covered := slices.ContainsFunc(suggestions, func(s suggestion) bool {
-			return periodogram.Alike(s.period, c.period, a.Span) && s.promise >= promise
+			return (periodogram.Alike(s.period, c.period, a.Span) || s.hasHarmonic(c)) && s.promise >= promise
 		})
 		if promise > 0 && !covered {
 			suggestions = append(suggestions, suggestion{c, promise})

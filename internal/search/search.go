@@ -54,20 +54,22 @@ type Settings struct {
 	Log  LogMode
 	// Noise is the user's standard deviation of the noise; zero has it fitted.
 	Noise param.Value
-	// Engine chooses the engine for a last tuning on up to 20,000 rows, where there
-	// are more than 1,200. If it is nil, values are tuned on 1,200. So long a
-	// series is given only terms that have a state-space form.
-	Engine func(k *cov.Kernel, rows int) engine.Engine
+	// Engine chooses the engine to tune a kernel by, given its starts, and allows a
+	// last tuning on up to 10,000 rows. If it is nil the exact engine tunes, on at
+	// most 1,200. A longer series is given only terms that have a state-space form.
+	Engine func(k *cov.Function, rows int) engine.Engine
 	// Progress, if set, is told of the budget spent, by one goroutine at a time.
 	Progress func(done, total int)
 }
 
 // Candidate is a fitted model.
 type Candidate struct {
-	Kernel cov.Tree // with every value written
-	Noise  float64
-	Log    bool    // the process models log y
-	Offset float64 // subtracted from y, or from log y, before the process
+	// Outline names the parts, as in "line + random walk + steady cycle".
+	Outline string
+	Kernel  cov.Tree // with every value written
+	Noise   float64
+	Log     bool    // the process models log y
+	Offset  float64 // subtracted from y, or from log y, before the process
 	// LogEvidence is that of y in its own units, the Jacobian of a log included.
 	LogEvidence float64
 	// Score is LogEvidence with the log prior, less a penalty for parameters.
@@ -81,7 +83,8 @@ type Candidate struct {
 const (
 	exploredRows = 400    // most of the budget is spent on this many rows
 	comparedRows = 1200   // and the rest on this many
-	polishedRows = 20_000 // Settings.Engine tunes the finalists on this many
+	longRows     = 2500   // more can be afforded only in state space
+	polishedRows = 10_000 // Settings.Engine tunes the finalists on this many
 )
 
 // grammar proposes models for one kind of data.
@@ -267,13 +270,13 @@ func (s *searcher) try(ctx context.Context, proposals []*model, limit int) error
 // screening is enough to rank models, whose scores differ by whole nats.
 var screening = optim.Settings{MaxEvaluations: 24, Tolerance: 0.1}
 
-// polish fits the finalists to convergence, or on very many rows for as long as
-// is reasonable.
+// polish fits the finalists to convergence. On many rows a step costs more, and
+// a nat matters less to a prediction.
 func (s *searcher) polish(ctx context.Context, finalists []*model) error {
-	const fewest, most, rowEvaluations = 6, 60, 40_000
+	const fewest, most, rowEvaluations = 10, 60, 40_000
+	n := len(s.targets[0].rows.Y)
 	s.pool = slices.DeleteFunc(s.pool, func(m *model) bool { return slices.Contains(finalists, m) })
-	evaluations := min(most, max(fewest, rowEvaluations/len(s.targets[0].rows.Y)))
-	return s.fitAll(ctx, finalists, optim.Settings{MaxEvaluations: evaluations, Tolerance: 0.02})
+	return s.fitAll(ctx, finalists, optim.Settings{MaxEvaluations: min(most, max(fewest, rowEvaluations/n)), Tolerance: max(0.02, float64(n)/2000)})
 }
 
 // fitAll fits models side by side and adds them to the pool. One that double

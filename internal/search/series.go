@@ -14,7 +14,6 @@ import (
 // series is the grammar of one numeric input, whose rows are in ascending order.
 type series struct {
 	axis
-	rows int
 	// cycles were suggested by all the rows, before any model was fitted.
 	cycles []cycle
 }
@@ -27,7 +26,7 @@ const (
 )
 
 func newSeries(column frame.Column, rows engine.Rows) *series {
-	g := &series{axis: newAxis(column, rows.X[0]), rows: len(rows.Y)}
+	g := &series{axis: newAxis(column, rows.X[0])}
 	g.cycles = g.suggest(periodogram.New(rows.X[0], rows.Y), 3)
 	return g
 }
@@ -59,6 +58,14 @@ func (g *series) seeds() [][]part {
 	var seeds [][]part
 	for _, c := range g.cycles {
 		seeds = append(seeds, append(slices.Clone(backbone), seasonal(c, steady)))
+	}
+	// Two cycles can pass for one long one, from which no single move leads back.
+	for i, c := range g.cycles {
+		for _, stronger := range g.cycles[:i] {
+			if !c.excludes(stronger) && (c.exact && stronger.exact || !c.hasHarmonic(stronger) && !stronger.hasHarmonic(c)) {
+				seeds = append(seeds, append(slices.Clone(backbone), seasonal(stronger, steady), seasonal(c, steady)))
+			}
+		}
 	}
 	// A small budget is best spent on the likeliest season, and then on none.
 	return slices.Insert(seeds, min(1, len(seeds)), backbone, nil, []part{g.wiggle("matern32")})
@@ -123,7 +130,7 @@ func (g *series) otherSeasons(m *model) (proposals [][]part) {
 			proposals = append(proposals, m.replacing(i, seasonal(g.found(period), steady).from(p, seasonValues)))
 		}
 		// An intricate shape may be a simpler one, repeated.
-		for repeats := 2.0; repeats <= 3 && !p.cycle.exact && repeats*length < 1 && period >= repeats*p.cycle.shortest; repeats++ {
+		for repeats := 2.0; !p.cycle.exact && repeats <= 3 && repeats*length < 1 && period > 0.99*repeats*p.cycle.shortest; repeats++ {
 			proposals = append(proposals, m.replacing(i, seasonal(g.found(period/repeats), steady)))
 		}
 	}
@@ -175,7 +182,7 @@ func (g *series) changes(m *model, misfit *misfit) (proposals [][]part) {
 		proposals = append(proposals, m.plus(g.shift(s)))
 	}
 	if s, side := misfit.varianceChange(); s.gain > worthTrying+2 {
-		proposals = append(proposals, m.plus(g.unrest(side, s)))
+		proposals = append(proposals, m.plus(g.unrest(side, s)), m.plus(g.clamour(side, s)))
 	}
 	return proposals
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/ockham-gp/ockham/internal/cov"
 	"github.com/ockham-gp/ockham/internal/frame"
-	"github.com/ockham-gp/ockham/internal/periodogram"
 	"github.com/ockham-gp/ockham/internal/tune"
 )
 
@@ -26,16 +25,16 @@ func (g table) sample(count int, seed uint64) []int { return tune.Subset(g.X.Len
 
 // surface lets all the inputs interact, with a length for each.
 func (g table) surface(family string) part {
-	return part{role: trend, name: family, tree: cov.Leaf(family).Set("scale", near(1, 1.5))}
+	return part{role: trend, label: family + " surface", name: family, tree: cov.Leaf(family).Set("scale", near(1, 1.5))}
 }
 
-// plane is linear in every input, with one prior for the standardised slopes'
-// size. A linear leaf has one scale, so each input needs a part of its own.
+// plane is linear in every input. A linear leaf has one scale, so each input,
+// having its own units, needs a part of its own.
 func (g table) plane() (parts []part) {
 	for _, c := range g.Columns {
 		tree := cov.Leaf("linear").Set("offset", fixed(0)).Set("center", fixed(c.Mean)).Set("scale", near(g.share()/c.Spread, 1.5))
 		tree.On = []string{c.Name}
-		parts = append(parts, part{role: variation, name: "line " + c.Name, tree: tree})
+		parts = append(parts, part{role: variation, label: "line in " + c.Name, name: "line " + c.Name, tree: tree})
 	}
 	return parts
 }
@@ -54,7 +53,7 @@ func (g table) curves(family string) (parts []part) {
 func (g table) curve(family string, c frame.Column) part {
 	tree := cov.Leaf(family).Set("length", near(1.5*c.Spread, 1.5)).Set("scale", near(g.share(), 2))
 	tree.On = []string{c.Name}
-	return part{role: variation, name: "curve " + c.Name, tree: tree}
+	return part{role: variation, label: "curve in " + c.Name, name: "curve " + c.Name, tree: tree}
 }
 
 func (g table) seeds() [][]part {
@@ -86,19 +85,24 @@ func (g table) neighbours(_ context.Context, m *model, _ *target) [][]part {
 	return proposals
 }
 
-// pruned drops the lines and curves that move the fit by little beside the
-// noise: those whose prior variation across the data is small.
+// pruned drops the lines and curves that vary little beside the noise, and in any
+// case the one that varies least.
 func (g table) pruned(m *model) (parts []part) {
-	f := m.kernel.At(m.theta)
+	f, sizes := m.kernel.At(m.theta), slices.Repeat([]float64{math.Inf(1)}, len(m.parts))
 	for i, p := range m.parts {
-		leaf := m.kernel.Summands()[i+1].Leaves()[0]
-		size, spread := f.Value(leaf, "scale", 0), g.Columns[leaf.Columns[0]].Spread
-		if leaf.Name == "linear" {
-			size *= spread
-		} else {
-			size *= min(1, spread/f.Value(leaf, "length", 0))
+		if p.role != variation {
+			continue
 		}
-		if p.role != variation || size > m.noise/4 {
+		leaf := m.kernel.Summands()[i+1]
+		scale, spread := f.Value(leaf, "scale", 0), g.Columns[leaf.Columns[0]].Spread
+		if leaf.Name == "linear" {
+			sizes[i] = scale * spread
+		} else {
+			sizes[i] = scale * min(1, spread/f.Value(leaf, "length", 0))
+		}
+	}
+	for i, p := range m.parts {
+		if sizes[i] > max(m.noise/4, slices.Min(sizes)) {
 			parts = append(parts, p)
 		}
 	}
@@ -111,7 +115,8 @@ func (g table) seasons(m *model) (proposals [][]part) {
 		if column.Calendar == nil {
 			continue
 		}
-		a := axis{periodogram.SamplingOf(slices.Sorted(slices.Values(g.X[d]))), column, []string{column.Name}}
+		a := newAxis(column, slices.Sorted(slices.Values(g.X[d])))
+		a.on = []string{column.Name}
 		for _, c := range a.customaryCycles() {
 			if p := seasonal(c, steady); m.find(p.name) < 0 {
 				proposals = append(proposals, m.plus(p))

@@ -106,8 +106,11 @@ func (t *target) compile(m *model) (*cov.Kernel, []float64, error) {
 			}
 		}
 		for j := from; j < to; j++ {
-			if slot := &k.Slots[j]; slot.Role == param.Period {
+			switch slot := &k.Slots[j]; {
+			case slot.Role == param.Period:
 				slot.Lower = min(slot.Start, max(slot.Lower, p.cycle.shortest))
+			case p.role == season && slot.Role == param.Shape && !slot.Fixed:
+				slot.Lower = p.sharpest
 			}
 		}
 	}
@@ -128,14 +131,14 @@ func slotsOf(k *cov.Kernel, i int) (from, to int) {
 }
 
 // fit climbs from a model's values, and returns it fitted and scored.
-func (t *target) fit(ctx context.Context, m *model, choose func(*cov.Kernel, int) engine.Engine, effort optim.Settings) (*model, error) {
+func (t *target) fit(ctx context.Context, m *model, choose func(*cov.Function, int) engine.Engine, effort optim.Settings) (*model, error) {
 	k, start, err := t.compile(m)
 	if err != nil {
 		return nil, err
 	}
 	problem := tune.Problem{Engine: exact.Engine{}, Kernel: k, Noise: t.noise, Rows: t.rows, Weak: true}
-	if n := len(t.rows.Y); n > comparedRows {
-		problem.Engine = choose(k, n)
+	if choose != nil {
+		problem.Engine = choose(k.At(start), len(t.rows.Y))
 	}
 	optimum, err := tune.Climb(ctx, problem, start, effort)
 	if err != nil {
@@ -180,7 +183,7 @@ func (t *target) candidate(m *model) Candidate {
 		theta[summand.Leaves()[0].Slots["scale"][0]] *= t.spread
 	}
 	c := Candidate{
-		Kernel: m.kernel.At(theta).Tree(), Noise: m.noise * t.spread, Log: t.log, Offset: t.offset,
+		Outline: m.outline(), Kernel: m.kernel.At(theta).Tree(), Noise: m.noise * t.spread, Log: t.log, Offset: t.offset,
 		LogEvidence: m.evidence, Score: m.score, Converged: m.converged,
 	}
 	if t.noise.Fixed {
