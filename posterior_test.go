@@ -175,3 +175,18 @@ func TestTheDefaultModelAveragesRivalOptima(t *testing.T) {
 		t.Errorf("a named kernel must use the best optimum alone, got %+v", named)
 	}
 }
+
+func TestPredictOneIsARowOfPredict(t *testing.T) {
+	data, x := waves(300, 2, 1), waves(30, 2, 2).X.(*mat.Dense)
+	for _, engine := range []ockham.Engine{ockham.EngineExact, ockham.Sparse(20)} {
+		model := asGiven("matern52(length=1, scale=1)", 0.2, ockham.MeanLinear)
+		model.Engine = engine
+		p := fitted(t, model, data)
+		all := predicted(t, p, x)
+		if got, want := must(p.PredictOne(x.RawRowView(7))), (ockham.Point{Mean: all.Mean[7], SD: all.SD[7], Lower: all.Lower[7], Upper: all.Upper[7], LatentSD: all.LatentSD[7]}); got != want {
+			t.Errorf("%s: got %+v, want %+v", engine, got, want)
+		}
+		_, err := p.PredictOne([]float64{1, math.NaN()})
+		refused(t, err, "x2 is NaN")
+	}
+}

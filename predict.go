@@ -58,7 +58,7 @@ func (p *Posterior) Predict(ctx context.Context, x mat.Matrix, options PredictOp
 
 // predict also records the density of the true values, if given.
 func (p *Posterior) predict(ctx context.Context, x frame.Points, options PredictOptions, truth []float64) (*Prediction, error) {
-	options.Level = cmp.Or(options.Level, 0.95)
+	options.Level = cmp.Or(options.Level, defaultLevel)
 	if !(options.Level > 0 && options.Level < 1) {
 		return nil, fmt.Errorf("the level is %g; give a probability between 0 and 1, such as 0.95", options.Level)
 	}
@@ -95,8 +95,8 @@ func (p *Posterior) predict(ctx context.Context, x frame.Points, options Predict
 			if p.best().likelihood == Poisson {
 				y = countDistribution(latent)
 			}
-			if out.set(i, latent, y, options.Level, truth); !finite(out.Mean[i], out.SD[i], out.Lower[i], out.Upper[i], out.LatentSD[i]) {
-				return nil, fmt.Errorf("the prediction for row %d overflows; its inputs are too far from the training data", i+1)
+			if err := out.set(i, latent, y, options.Level, truth).check(i); err != nil {
+				return nil, err
 			}
 		}
 	}
@@ -119,13 +119,14 @@ func newPrediction(rows int, scored bool) *Prediction {
 	return out
 }
 
-func (out *Prediction) set(i int, latent mixture.Mixture, y distribution, level float64, truth []float64) {
-	out.LatentMean[i], out.LatentSD[i] = latent.Moments()
-	out.Mean[i], out.SD[i] = y.Moments()
-	out.Lower[i], out.Upper[i] = y.Quantile((1-level)/2), y.Quantile((1+level)/2)
+func (out *Prediction) set(i int, latent mixture.Mixture, y distribution, level float64, truth []float64) Point {
+	point := describePoint(latent, y, level)
+	out.Mean[i], out.SD[i], out.Lower[i], out.Upper[i], out.LatentSD[i] = point.Mean, point.SD, point.Lower, point.Upper, point.LatentSD
+	out.LatentMean[i], _ = latent.Moments()
 	if truth != nil {
 		out.logDensity[i] = y.LogDensity(truth[i])
 	}
+	return point
 }
 
 // observed adds the noise to the function.
@@ -142,6 +143,10 @@ func (p *Posterior) knownNoise(options PredictOptions) func(row int) float64 {
 	if options.NoiseSD != nil {
 		return func(row int) float64 { return options.NoiseSD[row] }
 	}
-	typical := floats.Norm(p.data.noiseSD, 2) / math.Sqrt(float64(len(p.data.y)))
+	typical := p.data.typicalNoise()
 	return func(int) float64 { return typical }
+}
+
+func (o *observations) typicalNoise() float64 {
+	return floats.Norm(o.noiseSD, 2) / math.Sqrt(float64(len(o.y)))
 }

@@ -107,7 +107,9 @@ func (j job) maximize(ctx context.Context, d *draft) ([]tune.Optimum, error) {
 	}
 	settings := tune.Settings{Restarts: j.Restarts, Starts: starts, Seed: j.Seed, Search: optim.Settings{Tolerance: 1e-3}}
 	if j.Tune == TuneEvidence {
-		settings.Search.Tolerance = 1e-5
+		// The optimum itself was asked for, and with few rows it is cheap to polish.
+		n := float64(len(d.Rows.Y))
+		settings.Search.Tolerance = min(1e-3, max(1e-6, n*n/4e9))
 	}
 	if j.Restarts == 0 {
 		settings.Restarts = 3 + min(len(starts), 4)

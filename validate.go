@@ -27,7 +27,7 @@ type Validation struct {
 	Warnings []string  `json:"warnings"`
 }
 
-// LeaveOneOut, as a number of folds, puts each row in a fold of its own.
+// LeaveOneOut is the number of folds that puts each row in a fold of its own.
 const LeaveOneOut = -1
 
 // CrossValidate fits the model once for each fold, without that fold's rows,
@@ -170,7 +170,7 @@ func (p *Posterior) leaveOneOut(ctx context.Context) *Prediction {
 		for k, m := range members {
 			row[k] = mixture.Component{Weight: m.weight, Mean: m.offset + means[k][i], Variance: variances[k][i], Log: m.log}
 		}
-		out.set(i, row, row, 0.95, p.data.y)
+		out.set(i, row, row, defaultLevel, p.data.y)
 	}
 	out.LatentMean, out.LatentSD = nil, nil
 	return out

@@ -151,7 +151,7 @@ func lengthSlot(f frame.Frame, columns []int, width int) param.Slot {
 }
 
 func lengthAround(spread float64, rows, width int) param.Slot {
-	s := param.Magnitude(param.Length, spread*math.Sqrt(float64(width)), 2, 1e4)
+	s := param.Magnitude(param.Length, spread*math.Sqrt(float64(width)), 2, 1e6)
 	s.Lower = spread / float64(100*rows)
 	return s
 }

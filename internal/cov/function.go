@@ -16,6 +16,7 @@ type Function struct {
 	top        *node
 	nodes      int
 	stationary bool
+	wide       bool // some leaf takes its distances from the matrix product
 }
 
 // At fixes the hyperparameters. Entries of theta past the kernel's own slots

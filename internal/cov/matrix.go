@@ -22,6 +22,18 @@ func (f *Function) Cross(ctx context.Context, dst linalg.Matrix, a, b frame.Poin
 	f.fill(ctx, dst, a, b, false)
 }
 
+// Line is Cross for the first point of a, with the same digits. It uses one
+// core, and allocates nothing.
+func (f *Function) Line(dst []float64, a, b frame.Points) {
+	t := f.newTile(a, b, false)
+	defer t.release()
+	t.blocked = true
+	for column := 0; column < len(dst); column += tileColumns {
+		t.move(0, 1, column, min(tileColumns, len(dst)-column))
+		simd.Affine(dst[column:column+t.cols], f.top.evaluate(t), 0, f.top.variance)
+	}
+}
+
 // Diagonal fills dst with k(xᵢ, xᵢ).
 func (f *Function) Diagonal(dst []float64, x frame.Points) {
 	t := f.newTile(x, x, true)
@@ -71,24 +83,51 @@ func (f *Function) ContractDiagonal(grad []float64, x frame.Points, w []float64)
 	}
 }
 
+// ContractRows sets row i of dst to Σⱼ wⱼ ∂k(xᵢ, xⱼ), so that its columns are
+// the products ∂K·w. It costs about two calls of ContractGram.
+func (f *Function) ContractRows(ctx context.Context, dst linalg.Matrix, x frame.Points, w []float64) {
+	const stretch = 4 * tileColumns
+	count, height := f.bands(len(w), len(w))
+	par.For(ctx, count, func(band int) {
+		t := f.newTile(x, x, true)
+		defer t.release()
+		for i := band * height; i < min(len(w), (band+1)*height); i++ {
+			clear(dst.Row(i))
+			for column := 0; column < len(w); column += stretch {
+				t.move(i, 1, column, min(stretch, len(w)-column))
+				f.top.evaluate(t)
+				f.top.contract(t, w[column:column+t.cols], f.top.variance, dst.Row(i))
+			}
+		}
+	})
+}
+
 // bands cuts a matrix's rows into tasks: whole strips of tiles, with enough
 // pairs in each to be worth another core's waking up.
-func bands(rows, columns int) (count, height int) {
+func (f *Function) bands(rows, columns int) (count, height int) {
 	const leastPairs = 4 * tileRows * tileColumns
-	height = tileRows * max(1, leastPairs/(tileRows*max(1, columns)))
+	height = f.tileRows() * max(1, leastPairs/(f.tileRows()*max(1, columns)))
 	return (rows + height - 1) / height, height
+}
+
+func (f *Function) tileRows() int {
+	if f.wide {
+		return wideTileRows
+	}
+	return tileRows
 }
 
 // sweep visits every tile, or for one set of points every tile that meets the
 // lower triangle. The tiles of a band are visited in order.
 func (f *Function) sweep(ctx context.Context, a, b frame.Points, same bool, visit func(band int, t *tile)) {
-	count, height := bands(a.Len(), b.Len())
+	count, height := f.bands(a.Len(), b.Len())
 	par.For(ctx, count, func(task int) {
 		band := count - 1 - task // in a triangle the last is the longest, so it goes first
 		t := f.newTile(a, b, same)
 		defer t.release()
-		for row := band * height; row < min(a.Len(), (band+1)*height); row += tileRows {
-			rows, end := min(tileRows, a.Len()-row), b.Len()
+		t.blocked = true
+		for row := band * height; row < min(a.Len(), (band+1)*height); row += f.tileRows() {
+			rows, end := min(f.tileRows(), a.Len()-row), b.Len()
 			if same {
 				end = row + rows
 			}
@@ -119,7 +158,7 @@ func (f *Function) fill(ctx context.Context, dst linalg.Matrix, a, b frame.Point
 }
 
 func (f *Function) contract(ctx context.Context, grad []float64, a, b frame.Points, same bool, weights Weights) {
-	count, _ := bands(a.Len(), b.Len())
+	count, _ := f.bands(a.Len(), b.Len())
 	partial := linalg.New(count, len(f.Theta))
 	factor := f.top.variance
 	if same {

@@ -22,13 +22,13 @@ type profile interface {
 type radial struct {
 	profile
 	numbers, categories axes
-	oneLength           bool
+	oneLength, wide     bool
 }
 
 // axes are inputs with their weights c/length² and their lengths' slots.
 type axes struct {
 	columns, slots []int
-	weights        []float64
+	weights, means []float64
 }
 
 func radialShape(p profile) func(*Function, *Term) shape {
@@ -42,17 +42,23 @@ func radialShape(p profile) func(*Function, *Term) shape {
 			}
 			group.columns, group.slots = append(group.columns, d), append(group.slots, slots[i])
 			group.weights = append(group.weights, p.constant()/(l*l))
+			group.means = append(group.means, f.Kernel.Columns[d].Mean)
 		}
+		r.wide = len(r.numbers.columns) >= wideInputs
+		f.wide = f.wide || r.wide
 		return r
 	}
 }
 
 func (r *radial) forward(t *tile, k *kept) []float64 {
 	q := t.buffer()
-	if len(r.numbers.columns) > 0 {
+	switch {
+	case r.wide && t.blocked:
+		r.numbers.wideDistances(t, k, q)
+	case len(r.numbers.columns) > 0:
 		a, b := t.inputs(r.numbers.columns)
 		simd.SquaredDistances(q, a, b, r.numbers.weights)
-	} else {
+	default:
 		clear(q)
 	}
 	if len(r.categories.columns) > 0 {
@@ -76,18 +82,20 @@ func (r *radial) backward(t *tile, k *kept, w []float64, factor float64, grad []
 		grad[slots[0]] += factor * simd.Dot(g, k.more[0])
 		return
 	}
-	if len(r.numbers.columns) > 0 {
-		sums := t.vector(len(r.numbers.columns))
-		clear(sums)
-		a, b := t.inputs(r.numbers.columns)
-		simd.WeightedSquares(sums, g, a, b)
-		for i, slot := range r.numbers.slots {
-			grad[slot] += factor * r.numbers.weights[i] * sums[i]
-		}
-	}
 	differ := t.buffer()
 	for i, d := range r.categories.columns {
 		grad[r.categories.slots[i]] += factor * r.categories.weights[i] * simd.Dot(g, t.compare(differ, d, 0, 1))
+	}
+	sums := t.vector(len(r.numbers.columns))
+	clear(sums)
+	if r.wide && t.blocked {
+		r.numbers.wideSquares(t, k, sums, g)
+	} else if len(sums) > 0 {
+		a, b := t.inputs(r.numbers.columns)
+		simd.WeightedSquares(sums, g, a, b)
+	}
+	for i, slot := range r.numbers.slots {
+		grad[slot] += factor * r.numbers.weights[i] * sums[i]
 	}
 }
 

@@ -55,8 +55,8 @@ func (s scaler) start(t *Term, amplitude float64) {
 		slot := &s.Slots[t.Slots[scale.name][0]]
 		theta := param.Starts(s.Slots)
 		theta[t.Slots[scale.name][0]] = 1
-		fresh := param.Magnitude(param.Amplitude, amplitude/s.size(t, theta), 1.5, 1e3)
-		fresh.Name, fresh.Lower = slot.Name, fresh.Start*1e-6
+		fresh := param.Magnitude(param.Amplitude, amplitude/s.size(t, theta), 1.5, 1e6)
+		fresh.Name = slot.Name
 		*slot = fresh.With(t.writtenScale())
 	}
 }

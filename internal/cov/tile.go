@@ -7,7 +7,8 @@ import (
 	"github.com/ockham-gp/ockham/internal/simd"
 )
 
-// A tile is small enough that all its intermediate values stay in cache.
+// A tile is small enough that all its intermediate values stay in cache. Its
+// rows divide its columns, so that a strip meets the diagonal in one tile.
 const (
 	tileRows    = 16
 	tileColumns = 256
@@ -20,6 +21,7 @@ type tile struct {
 	row, column int  // where the tile starts in a and in b
 	rows, cols  int  // its size
 	same        bool // a and b are the same observations, not just equal places
+	blocked     bool // it is one of many rows and columns, so a matrix product can pay
 
 	kept    []kept // by node
 	buffers [][]float64
@@ -31,13 +33,16 @@ type tile struct {
 type kept struct {
 	value []float64
 	more  [][]float64
+
+	left, right centredSide // see wide.go
+	close       []int
 }
 
 var tiles = sync.Pool{New: func() any { return new(tile) }}
 
 func (f *Function) newTile(a, b frame.Points, same bool) *tile {
 	t := tiles.Get().(*tile)
-	t.a, t.b, t.same = a, b, same
+	t.a, t.b, t.same, t.blocked = a, b, same, false
 	for len(t.kept) < f.nodes {
 		t.kept = append(t.kept, kept{})
 	}

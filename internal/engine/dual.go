@@ -41,6 +41,19 @@ func (d *Dual) Latent(ctx context.Context, x frame.Points, mean, variance []floa
 	d.marginals(ctx, d.Kernel, d.Offset, x, mean, variance)
 }
 
+// LatentAt is Latent for the first point of x, with the same digits and no
+// allocation.
+func (d *Dual) LatentAt(x frame.Points) (mean, variance float64) {
+	store := borrow(d.X.Len() + 1)
+	defer scratch.Put(store)
+	k, prior := (*store)[1:], (*store)[:1]
+	d.Kernel.Line(k, x, d.X)
+	d.Kernel.Diagonal(prior, x)
+	mean = d.Offset + simd.Dot(k, d.Alpha)
+	d.whiten(context.Background(), linalg.Matrix{Rows: 1, Cols: len(k), Stride: len(k), Data: k})
+	return mean, max(0, prior[0]-simd.Dot(k, k))
+}
+
 // Mean implements Meaner, at O(n) a point.
 func (d *Dual) Mean(ctx context.Context, x frame.Points, mean []float64) {
 	Blocks(ctx, x.Len(), func(from, to int) {

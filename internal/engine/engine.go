@@ -80,6 +80,17 @@ type Engine interface {
 // at a time. An error that wraps ErrNumerical rules out these values only.
 type Objective func(ctx context.Context, h Hyper, grad []float64) (float64, error)
 
+// Informed is an engine that can also estimate its objective's curvature, which
+// saves the optimiser the evaluations that it would spend on learning it.
+type Informed interface {
+	// InformedObjective is Objective with its Information, which may be nil.
+	InformedObjective(rows Rows) (Objective, Information)
+}
+
+// Information returns a positive semi-definite stand-in for minus the Hessian,
+// at the point of its Objective's latest gradient and indexed like that.
+type Information func(ctx context.Context) linalg.Matrix
+
 // ErrNumerical marks hyperparameters at which double precision gives out.
 var ErrNumerical = errors.New("the covariance matrix is not positive definite")
 

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 
 	"github.com/ockham-gp/ockham/internal/linalg"
@@ -10,6 +11,19 @@ import (
 
 // Jitters are the relative amounts tried on a diagonal, least first.
 var Jitters = []float64{0, 1e-12, 1e-11, 1e-10, 1e-9, 1e-8, 1e-7, 1e-6}
+
+// NoiselessJitter is the least jitter where a row has no noise at all. Without
+// it a smooth kernel's factor can succeed on pivots that are pure rounding, and
+// the evidence would be rounding too.
+const NoiselessJitter = 1e-10
+
+// LeastJitter is the jitter to start from for these rows.
+func (h Hyper) LeastJitter(rows Rows) float64 {
+	if h.Noise*h.Noise == 0 && (rows.Noise == nil || slices.Contains(rows.Noise, 0)) {
+		return NoiselessJitter
+	}
+	return 0
+}
 
 // Factor has fill write a symmetric matrix into a's lower triangle, and
 // replaces it with its Cholesky factor. Where that fails it fills again and
@@ -37,11 +51,17 @@ func Factor(ctx context.Context, a linalg.Matrix, least float64, fill func()) (f
 
 var scratch = sync.Pool{New: func() any { return new([]float64) }}
 
+func borrow(size int) *[]float64 {
+	store := scratch.Get().(*[]float64)
+	if cap(*store) < size {
+		*store = make([]float64, size)
+	}
+	*store = (*store)[:size]
+	return store
+}
+
 // Scratch lends a matrix with stale contents until release is called.
 func Scratch(rows, cols int) (m linalg.Matrix, release func()) {
-	store := scratch.Get().(*[]float64)
-	if cap(*store) < rows*cols {
-		*store = make([]float64, rows*cols)
-	}
-	return linalg.Matrix{Rows: rows, Cols: cols, Stride: cols, Data: (*store)[:rows*cols]}, func() { scratch.Put(store) }
+	store := borrow(rows * cols)
+	return linalg.Matrix{Rows: rows, Cols: cols, Stride: cols, Data: *store}, func() { scratch.Put(store) }
 }

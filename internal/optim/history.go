@@ -83,6 +83,22 @@ func (h history) hessian(diagonal []float64) *mat.SymDense {
 	for i, d := range diagonal {
 		b.SetSym(i, i, d)
 	}
+	return h.update(b)
+}
+
+// correct makes a model from an estimate of the Hessian and the latest secant.
+// Such estimates leave out the curvature of the coordinates themselves, which
+// for logarithms goes with the gradient; a share of it keeps flat directions
+// from leaping.
+func (h history) correct(estimate *mat.SymDense, grad []float64) *mat.SymDense {
+	const share, rounding = 0.3, 1e-9
+	for i, g := range grad {
+		estimate.SetSym(i, i, estimate.At(i, i)*(1+rounding)+share*min(math.Abs(g), 1)+rounding)
+	}
+	return h[max(0, len(h)-1):].update(estimate)
+}
+
+func (h history) update(b *mat.SymDense) *mat.SymDense {
 	for _, p := range h {
 		bs := multiply(b, p.s)
 		if sbs := floats.Dot(p.s, bs); sbs > 0 {

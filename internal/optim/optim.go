@@ -17,6 +17,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 )
 
 // Func returns the value to minimise at x and fills grad with its gradient.
@@ -32,6 +33,10 @@ type Settings struct {
 	// Tolerance is absolute, in the units of the function: the search stops
 	// when the gain still to be expected is below it. Zero means 1e-4.
 	Tolerance float64
+	// Curvature, if set, returns a positive semi-definite estimate of the Hessian
+	// at the point that the function last saw. The model then starts from it at
+	// each step, and the latest secant only corrects it.
+	Curvature func() *mat.SymDense
 }
 
 // Result is the best point that a search saw.
@@ -176,8 +181,17 @@ func (p *problem) descend(here point) (bool, error) {
 	radius, lastGain, tooStiff := firstStep, 0.0, false
 	for {
 		lo, hi := p.room(here.x, radius)
-		model := past.hessian(past.diagonal(here.grad, radius))
+		informed := p.Curvature != nil
+		var model *mat.SymDense
+		if informed {
+			model = past.correct(p.Curvature(), here.grad)
+		} else {
+			model = past.hessian(past.diagonal(here.grad, radius))
+		}
 		step, gain := minimizeQuadratic(model, here.grad, lo, hi)
+		if gain < p.Tolerance && informed {
+			return true, nil // No direction is unexplored.
+		}
 		if gain < p.Tolerance {
 			// The model may only be too stiff in directions that it has not
 			// explored, so ask again as if those were nearly flat.
@@ -194,6 +208,10 @@ func (p *problem) descend(here point) (bool, error) {
 		found, err := p.lineSearch(here, step)
 		if err != nil {
 			return false, err
+		}
+		if found.fraction == 0 && informed {
+			p.Curvature = nil // It may have misled; ask the secants alone.
+			continue
 		}
 		if found.fraction == 0 {
 			if len(past) == 0 || found.levelled && gain < p.Tolerance {

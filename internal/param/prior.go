@@ -83,3 +83,16 @@ func (p Prior) LogDensity(v float64, location bool) (density, slope float64) {
 	}
 	return density, slope
 }
+
+// Curvature is minus the second derivative of LogDensity, near the centre.
+func (p Prior) Curvature(location bool) float64 {
+	switch {
+	case p.Family == Flat || p.Family == LogUniform:
+		return 0
+	case p.Family == LogNormal && location:
+		return 1 / (p.A * p.A * p.B * p.B)
+	case p.Family == Normal && !location:
+		return 1 + p.A*p.A/(p.B*p.B)
+	}
+	return 1 / (p.B * p.B)
+}

@@ -57,15 +57,15 @@ func Maximize(ctx context.Context, p Problem, settings Settings) ([]Optimum, err
 			found = append(found, optimum.Theta)
 		}
 		starts = slices.Concat(found, starts, p.shorterLengths(s))
-		f := p.density(ctx, s)
-		if starts, err = rank(f, s, starts); err != nil {
+		f := p.landscape(ctx, s)
+		if starts, err = rank(f.density, s, starts); err != nil {
 			return nil, err
 		}
 		best, err := p.climb(f, s, starts[0], settings.Search)
 		return []Optimum{best}, err
 	}
 	if settings.Restarts > 0 && len(s.free) > 0 {
-		guesses, err := rank(p.density(ctx, s), s, slices.Concat(settings.Starts, p.shorterLengths(s)))
+		guesses, err := rank(p.landscape(ctx, s).density, s, slices.Concat(settings.Starts, p.shorterLengths(s)))
 		if err != nil {
 			return nil, err
 		}
@@ -81,12 +81,12 @@ func Maximize(ctx context.Context, p Problem, settings Settings) ([]Optimum, err
 // Climb is one local search from the given θ, on all the rows.
 func Climb(ctx context.Context, p Problem, start []float64, settings optim.Settings) (Optimum, error) {
 	s := p.space()
-	return p.climb(p.density(ctx, s), s, start, settings)
+	return p.climb(p.landscape(ctx, s), s, start, settings)
 }
 
 func (p Problem) climbAll(ctx context.Context, s space, starts [][]float64, settings optim.Settings) ([]Optimum, error) {
 	results, failures := make([]Optimum, len(starts)), make([]error, len(starts))
-	par.For(ctx, len(starts), func(i int) { results[i], failures[i] = p.climb(p.density(ctx, s), s, starts[i], settings) })
+	par.For(ctx, len(starts), func(i int) { results[i], failures[i] = p.climb(p.landscape(ctx, s), s, starts[i], settings) })
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -104,15 +104,16 @@ func (p Problem) climbAll(ctx context.Context, s space, starts [][]float64, sett
 	return distinct(optima), nil
 }
 
-func (p Problem) climb(f density, s space, start []float64, settings optim.Settings) (Optimum, error) {
+func (p Problem) climb(f landscape, s space, start []float64, settings optim.Settings) (Optimum, error) {
 	result := optim.Result{Converged: true}
 	var err error
 	if len(s.free) == 0 {
-		result.Value, err = f(nil, nil)
+		result.Value, err = f.density(nil, nil)
 		result.Value = -result.Value
 	} else {
+		settings.Curvature = f.curvature
 		result, err = optim.Minimize(func(position, grad []float64) (float64, error) {
-			value, err := f(position, grad)
+			value, err := f.density(position, grad)
 			for j := range grad {
 				grad[j] = -grad[j]
 			}

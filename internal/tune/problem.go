@@ -8,8 +8,11 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/ockham-gp/ockham/internal/cov"
 	"github.com/ockham-gp/ockham/internal/engine"
+	"github.com/ockham-gp/ockham/internal/linalg"
 	"github.com/ockham-gp/ockham/internal/param"
 )
 
@@ -93,8 +96,41 @@ func (p Problem) logPrior(s space, theta, grad []float64) float64 {
 // unless grad is nil. It is −Inf where the arithmetic gives out.
 type density func(position, grad []float64) (float64, error)
 
-func (p Problem) density(ctx context.Context, s space) density {
-	objective := p.Engine.Objective(p.Rows)
+// landscape is a density with, if the engine offers it, its curvature at the
+// latest gradient.
+type landscape struct {
+	density
+	curvature func() *mat.SymDense
+}
+
+func (p Problem) landscape(ctx context.Context, s space) landscape {
+	informed, ok := p.Engine.(engine.Informed)
+	const mostParameters = 64 // with more, it costs as many evaluations as it saves
+	if !ok || len(s.free) > mostParameters {
+		return landscape{density: p.density(ctx, s, p.Engine.Objective(p.Rows))}
+	}
+	objective, information := informed.InformedObjective(p.Rows)
+	l := landscape{density: p.density(ctx, s, objective)}
+	if information != nil {
+		l.curvature = func() *mat.SymDense { return p.curvature(s, information(ctx)) }
+	}
+	return l
+}
+
+// curvature carries an engine's information over to positions, with the priors'.
+func (p Problem) curvature(s space, information linalg.Matrix) *mat.SymDense {
+	c := mat.NewSymDense(len(s.free), nil)
+	for j, i := range s.free {
+		slot := s.slots[i]
+		for k, other := range s.free[:j] {
+			c.SetSym(k, j, information.At(i, other)*slot.Stride()*s.slots[other].Stride())
+		}
+		c.SetSym(j, j, (information.At(i, i)+slot.Belief(p.Weak).Curvature(slot.Role == param.Location))*slot.Stride()*slot.Stride())
+	}
+	return c
+}
+
+func (p Problem) density(ctx context.Context, s space, objective engine.Objective) density {
 	return func(position, grad []float64) (float64, error) {
 		theta := s.theta(position)
 		var full []float64

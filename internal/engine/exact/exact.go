@@ -9,7 +9,6 @@ package exact
 import (
 	"context"
 	"math"
-	"slices"
 
 	"github.com/ockham-gp/ockham/internal/cov"
 	"github.com/ockham-gp/ockham/internal/engine"
@@ -36,6 +35,7 @@ func (e Engine) Memory(_ *cov.Function, rows engine.Rows) int64 {
 // system is K factored and solved for y.
 type system struct {
 	rows   engine.Rows
+	hyper  engine.Hyper
 	l      linalg.Matrix
 	alpha  []float64
 	jitter float64
@@ -46,20 +46,9 @@ func newSystem(rows engine.Rows) *system {
 	return &system{rows: rows, l: linalg.New(n, n), alpha: make([]float64, n)}
 }
 
-// noiselessJitter is the least jitter where a row has no noise at all. Without
-// it a smooth kernel's factor can succeed on pivots that are pure rounding, and
-// the evidence would be rounding too.
-const noiselessJitter = 1e-10
-
-func leastJitter(h engine.Hyper, rows engine.Rows) float64 {
-	if h.Noise == 0 && (rows.Noise == nil || slices.Contains(rows.Noise, 0)) {
-		return noiselessJitter
-	}
-	return 0
-}
-
 // solve factors K with at least the given jitter, and returns the log evidence.
 func (s *system) solve(ctx context.Context, h engine.Hyper, jitter float64) (evidence float64, err error) {
+	s.hyper = h
 	s.jitter, err = engine.Factor(ctx, s.l, jitter, func() {
 		h.Kernel.Gram(ctx, s.l, s.rows.X)
 		for i := range s.alpha {
@@ -83,23 +72,48 @@ func (s *system) evidence() float64 {
 
 // Objective implements engine.Engine.
 func (e Engine) Objective(rows engine.Rows) engine.Objective {
+	objective, _ := e.InformedObjective(rows)
+	return objective
+}
+
+// InformedObjective implements engine.Informed.
+func (e Engine) InformedObjective(rows engine.Rows) (engine.Objective, engine.Information) {
 	s := newSystem(rows)
 	if e.LeaveOneOut {
-		return (&leaveOneOut{system: s}).objective
+		return (&leaveOneOut{system: s}).objective, nil
 	}
-	return func(ctx context.Context, h engine.Hyper, grad []float64) (float64, error) {
-		evidence, err := s.solve(ctx, h, leastJitter(h, rows))
-		if err != nil || grad == nil {
-			return evidence, err
-		}
-		linalg.InverseFromCholesky(ctx, s.l)
-		// W = ½(ααᵀ − K⁻¹), equation 5.9, a line at a time.
-		s.contract(ctx, h, grad, func(w []float64, i, column int) {
-			simd.Affine(w, s.l.Row(i)[column:column+len(w)], 0, -0.5)
-			simd.Axpy(w, s.alpha[i]/2, s.alpha[column:column+len(w)])
-		})
-		return evidence, ctx.Err()
+	return s.objective, s.information
+}
+
+func (s *system) objective(ctx context.Context, h engine.Hyper, grad []float64) (float64, error) {
+	evidence, err := s.solve(ctx, h, h.LeastJitter(s.rows))
+	if err != nil || grad == nil {
+		return evidence, err
 	}
+	linalg.InverseFromCholesky(ctx, s.l)
+	// W = ½(ααᵀ − K⁻¹), equation 5.9, a line at a time.
+	s.contract(ctx, h, grad, func(w []float64, i, column int) {
+		simd.Affine(w, s.l.Row(i)[column:column+len(w)], 0, -0.5)
+		simd.Axpy(w, s.alpha[i]/2, s.alpha[column:column+len(w)])
+	})
+	return evidence, ctx.Err()
+}
+
+// information is the average information ½ (∂ᵢK α)ᵀ K⁻¹ (∂ⱼK α) of Gilmour,
+// Thompson and Cullis (1995): the mean of the observed and expected Hessians,
+// in which their O(n³) traces cancel. It finds K⁻¹ where objective left it.
+func (s *system) information(ctx context.Context) linalg.Matrix {
+	h, n := s.hyper, len(s.alpha)
+	p := len(h.Kernel.Theta) + 1
+	v, solved, information := linalg.New(n, p), linalg.New(n, p), linalg.New(p, p)
+	h.Kernel.ContractRows(ctx, v, s.rows.X, s.alpha)
+	for i, a := range s.alpha {
+		v.Set(i, p-1, 2*h.Noise*h.Noise*a)
+	}
+	s.l.Mirror()
+	linalg.Product(ctx, solved, 1, s.l, linalg.Plain, v, linalg.Plain, 0)
+	linalg.Product(ctx, information, 0.5, v, linalg.Transposed, solved, linalg.Plain, 0)
+	return information
 }
 
 // contract sets grad to Σ W∘∂K, counting the noise and the jitter in K.

@@ -22,7 +22,7 @@ type leaveOneOut struct {
 //
 //	W = ½(uαᵀ + αuᵀ) − P diag(c) P,  u = P(α/diag P),  cᵢ = (1 + αᵢ²/Pᵢᵢ)/2Pᵢᵢ.
 func (s *leaveOneOut) objective(ctx context.Context, h engine.Hyper, grad []float64) (float64, error) {
-	if _, err := s.solve(ctx, h, leastJitter(h, s.rows)); err != nil {
+	if _, err := s.solve(ctx, h, h.LeastJitter(s.rows)); err != nil {
 		return 0, err
 	}
 	p, n := s.l, len(s.alpha)
@@ -60,10 +60,12 @@ func (p *posterior) LeaveOneOut(ctx context.Context, mean, variance []float64) {
 	inverse := p.Factor.Clone()
 	linalg.InvertTriangle(ctx, inverse)
 	clear(variance)
-	for i := range inverse.Rows {
-		row := inverse.Row(i)[:i+1]
-		simd.MulAdd(variance[:i+1], row, row)
-	}
+	engine.Blocks(ctx, inverse.Rows, func(from, to int) {
+		for i := from; i < inverse.Rows; i++ {
+			part := inverse.Row(i)[from:min(to, i+1)]
+			simd.MulAdd(variance[from:from+len(part)], part, part)
+		}
+	})
 	for i, precision := range variance {
 		mean[i], variance[i] = p.rows.Y[i]-p.Alpha[i]/precision, 1/precision
 	}

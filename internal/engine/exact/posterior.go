@@ -17,7 +17,7 @@ type posterior struct {
 
 // Condition implements engine.Engine.
 func (Engine) Condition(ctx context.Context, h engine.Hyper, rows engine.Rows) (engine.Posterior, error) {
-	return condition(ctx, h, rows, leastJitter(h, rows))
+	return condition(ctx, h, rows, h.LeastJitter(rows))
 }
 
 // Restore implements engine.Engine. It factors K again, so that a model file
@@ -57,7 +57,7 @@ func (p *posterior) State() engine.State { return engine.State{"jitter": {p.repo
 func (p *posterior) Update(ctx context.Context, more engine.Rows) (engine.Posterior, error) {
 	h, all := p.hyper, p.rows.Join(more)
 	old, n := len(p.rows.Y), len(all.Y)
-	if least := leastJitter(h, all); least > p.report.Jitter {
+	if least := h.LeastJitter(all); least > p.report.Jitter {
 		return condition(ctx, h, all, least)
 	}
 	s := newSystem(all)

@@ -72,7 +72,7 @@ func TestBroadMeansTiesAndNoNoiseKeepTheirDigits(t *testing.T) {
 		rows.Y[i] = math.Sin(x) + x/3
 	}
 	x := []float64{-1, -1e-3, 0, 5e-4, 1, rows.X[0][0], 7}
-	wantEvidence, wantMean, wantVariance := wideDense(rows, x, broad, noiselessJitter*newSeries(rows, 0).meanSquare())
+	wantEvidence, wantMean, wantVariance := wideDense(rows, x, broad, engine.NoiselessJitter*newSeries(rows, 0).meanSquare())
 	for _, extra := range []string{"", " + matern12(scale=0)"} { // the small filter, and the general one
 		kernel := fmt.Sprintf("matern52(length=2, scale=1) + linear(offset=1, scale=%g)%s", broad, extra)
 		p := condition(t, Engine{}, kernel, rows, 0)

@@ -20,7 +20,6 @@ import (
 	"context"
 	"errors"
 	"math"
-	"slices"
 
 	"github.com/ockham-gp/ockham/internal/cov"
 	"github.com/ockham-gp/ockham/internal/engine"
@@ -82,18 +81,14 @@ type run struct {
 	checkpoints      linalg.Matrix // the state before each block, its means whitened
 }
 
-// noiselessJitter is the least jitter where a row has no noise at all, which
-// keeps tied rows from dividing by zero.
-const noiselessJitter = 1e-10
-
 // solve filters with the least jitter that works. Jitter is a share of the mean
 // square of y, not of the prior variance, which a broad mean would inflate.
 func solve(ctx context.Context, m *model, s *series, h engine.Hyper) (*run, error) {
 	r := &run{model: m, series: s}
 	r.cut(longestBlock)
-	noiseless := h.Noise*h.Noise == 0 && (s.noise == nil || slices.Contains(s.noise, 0))
+	least := h.LeastJitter(engine.Rows{Noise: s.noise})
 	for _, r.jitter = range engine.Jitters {
-		if noiseless && r.jitter < noiselessJitter {
+		if r.jitter < least {
 			continue
 		}
 		if r.variance = h.Noise * h.Noise; r.jitter > 0 {

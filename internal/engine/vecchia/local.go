@@ -3,21 +3,12 @@ package vecchia
 import (
 	"context"
 	"math"
-	"slices"
 
 	"github.com/ockham-gp/ockham/internal/engine"
 	"github.com/ockham-gp/ockham/internal/frame"
 	"github.com/ockham-gp/ockham/internal/linalg"
 	"github.com/ockham-gp/ockham/internal/simd"
 )
-
-// leastJitter keeps pivots that are pure rounding out of noiseless rows.
-func leastJitter(h engine.Hyper, rows engine.Rows) float64 {
-	if h.Noise == 0 && (rows.Noise == nil || slices.Contains(rows.Noise, 0)) {
-		return 1e-10
-	}
-	return 0
-}
 
 // local is the exact model of a few rows, K = LLᵀ, in a reusable workspace.
 type local struct {

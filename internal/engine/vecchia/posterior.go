@@ -31,7 +31,7 @@ type posterior struct {
 
 func (e Engine) newPosterior(h engine.Hyper, rows engine.Rows, tree *nearest.Tree, evidence, jitter float64) *posterior {
 	return &posterior{
-		hyper: h, rows: rows, tree: tree, predictors: e.predictors(len(rows.Y)), least: leastJitter(h, rows),
+		hyper: h, rows: rows, tree: tree, predictors: e.predictors(len(rows.Y)), least: h.LeastJitter(rows),
 		report: engine.Report{LogEvidence: evidence, Kind: engine.Approximate, Jitter: jitter},
 	}
 }

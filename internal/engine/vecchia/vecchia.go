@@ -125,7 +125,7 @@ func (f *factors) members(task int) []int32 {
 
 // sum returns the log of the product, and the most jitter that a factor needed.
 func (f *factors) sum(ctx context.Context, h engine.Hyper, grad []float64) (evidence, jitter float64, err error) {
-	tasks, least := f.tasks(), leastJitter(h, f.rows)
+	tasks, least := f.tasks(), h.LeastJitter(f.rows)
 	values, jitters, partial := make([]float64, tasks), make([]float64, tasks), linalg.New(tasks, len(grad))
 	par.For(ctx, tasks, func(task int) {
 		l := newLocal(h, f.rows, f.m+1, least)
