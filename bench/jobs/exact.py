@@ -9,9 +9,10 @@ import gpytorch
 import numpy as np
 import scipy.linalg
 import torch
-from harness import ROOT, Array, Harness, fastest, smooth_table
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel, Matern, WhiteKernel
+
+from harness import ROOT, Array, Harness, fastest, smooth_table
 
 COLUMNS, LENGTH, NOISE = 8, 2.0, 0.3
 

@@ -12,6 +12,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/internal/engine"
 	"github.com/ockham-gp/ockham/internal/frame"
 	"github.com/ockham-gp/ockham/table"
@@ -52,9 +53,14 @@ func fastest(repeats int, work func()) float64 {
 	return best
 }
 
-// readRows reads a table whose last column is the target.
-func readRows(ctx context.Context, path string) engine.Rows {
+// readData reads a table whose last column is the target.
+func readData(ctx context.Context, path string) ockham.Data {
 	data, _, err := must(table.ReadFile(ctx, path, table.Options{})).Data(table.Selection{})
 	check(err)
+	return data
+}
+
+func readRows(ctx context.Context, path string) engine.Rows {
+	data := readData(ctx, path)
 	return engine.Rows{X: frame.FromMatrix(data.X), Y: data.Y}
 }

@@ -1,0 +1,62 @@
+//go:build unix
+
+package main
+
+import (
+	"context"
+	"runtime"
+	"strconv"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/ockham-gp/ockham"
+	"github.com/ockham-gp/ockham/kernel"
+)
+
+func init() {
+	jobs["fit"], jobs["predict-one"], jobs["predict-many"] = fitInALoop, predictOne, predictMany
+}
+
+// fitInALoop times a tuned Matérn 5/2 fit from one start: FILE.
+func fitInALoop(ctx context.Context, args []string) figures {
+	data := readData(ctx, args[0])
+	model := ockham.Model{Kernel: kernel.Matern52(kernel.Radial{}), Tune: ockham.TuneEvidence}
+	var p *ockham.Posterior
+	seconds := fastest(20, func() { p = must(ockham.Fit(ctx, model, data, ockham.Options{Restarts: -1})) })
+	return figures{"seconds": seconds, "evidence": p.Summary().LogEvidence}
+}
+
+func untuned(ctx context.Context, path string) (*ockham.Posterior, *mat.Dense) {
+	data := readData(ctx, path)
+	model := ockham.Model{
+		Kernel: kernel.Matern52(kernel.Radial{Length: kernel.Start(2), Scale: kernel.Start(1)}),
+		Noise:  kernel.Start(0.3), Tune: ockham.TuneNone,
+	}
+	return must(ockham.Fit(ctx, model, data, ockham.Options{})), mat.DenseCopyOf(data.X)
+}
+
+// predictOne times a prediction at each training row in turn: FILE.
+func predictOne(ctx context.Context, args []string) figures {
+	p, x := untuned(ctx, args[0])
+	rows, _ := x.Dims()
+	each := func() {
+		for i := range rows {
+			must(p.PredictOne(x.RawRowView(i)))
+		}
+	}
+	seconds := fastest(5, each) / float64(rows)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	each()
+	runtime.ReadMemStats(&after)
+	return figures{"seconds": seconds, "allocations": float64((after.Mallocs - before.Mallocs) / uint64(rows))}
+}
+
+// predictMany times one call on so many points between training rows: FILE COUNT.
+func predictMany(ctx context.Context, args []string) figures {
+	p, x := untuned(ctx, args[0])
+	rows, columns := x.Dims()
+	points := mat.NewDense(must(strconv.Atoi(args[1])), columns, nil)
+	points.Apply(func(i, d int, _ float64) float64 { return (x.At(i%rows, d) + x.At(i/rows%rows, d)) / 2 }, points)
+	return figures{"seconds": fastest(2, func() { must(p.Predict(ctx, points, ockham.PredictOptions{})) })}
+}
