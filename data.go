@@ -91,7 +91,7 @@ func checkedPoints(x mat.Matrix, inputs []dataset.Column) (frame.Points, error) 
 		return nil, errors.New("there are no rows; give X a row for each observation")
 	}
 	if inputs != nil && columns != len(inputs) {
-		return nil, fmt.Errorf("X has %d columns where %d belong; give it a column for each input", columns, len(inputs))
+		return nil, fmt.Errorf("there are %d columns where %d belong; give X a column for each input", columns, len(inputs))
 	}
 	points := frame.FromMatrix(x)
 	for d, values := range points {

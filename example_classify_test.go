@@ -24,7 +24,7 @@ func ExampleFit_classifier() {
 	}
 	// The classes are ill and well. Missing an illness costs ten false alarms.
 	for _, loss := range []mat.Matrix{nil, mat.NewDense(2, 2, []float64{0, 10, 1, 0})} {
-		prediction, err := posterior.Predict(ctx, mat.NewDense(1, 1, []float64{37}), ockham.PredictOptions{Loss: loss})
+		prediction, err := posterior.Predict(ctx, mat.NewDense(1, 1, []float64{37.24}), ockham.PredictOptions{Loss: loss})
 		if err != nil {
 			log.Fatal(err)
 		}

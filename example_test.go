@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"log"
-	"math"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -51,7 +50,8 @@ func ExampleFit_fromAFile() {
 func ExampleRead() {
 	ctx := context.Background()
 	cauchy := kernel.Definition{Name: "cauchy", Parameters: []string{"width"}, Func: func(a, b, p []float64) float64 {
-		return 1 / (1 + math.Pow((a[0]-b[0])/p[0], 2))
+		r := (a[0] - b[0]) / p[0]
+		return 1 / (1 + r*r)
 	}}
 	model := ockham.Model{Kernel: kernel.Custom(cauchy, kernel.Own{Parameters: []kernel.Param{kernel.Fixed(2)}, Scale: kernel.Fixed(1)})}
 	posterior, err := ockham.Fit(ctx, model, ockham.Data{X: mat.NewVecDense(3, []float64{1, 2, 4}), Y: []float64{1, 2, 1}}, ockham.Options{})

@@ -17,7 +17,8 @@ import (
 // likelihood. Whatever is left zero is chosen from the data.
 type Model struct {
 	// Kernel is the covariance of the function. For regression the default is
-	// Matérn 5/2 with a length per column; kernel.Auto searches for one.
+	// Matérn 5/2 with a length per column, or past 2,500 rows whichever Matérn
+	// the evidence favours. kernel.Auto searches more widely.
 	Kernel kernel.Kernel
 	// Basis makes the model a linear one, in place of a Kernel.
 	Basis basis.Basis

@@ -155,7 +155,8 @@ func TestSample(t *testing.T) {
 		t.Errorf("got %q", rows)
 	}
 	const prior = "sample --kernel rbf(length=1) --from 0,0 --to 1,2 --points 2 --count 1"
-	if rows := s.csv(prior); len(rows) != 5 || rows[2][1] != "2" || s.text(prior) != s.text(prior) || s.text(prior) == s.text(prior+" --seed 1") {
+	first := s.text(prior)
+	if rows := s.csv(prior); len(rows) != 5 || rows[2][1] != "2" || s.text(prior) != first || s.text(prior+" --seed 1") == first {
 		t.Errorf("got %q, or draws that do not follow from the seed", rows)
 	}
 }
