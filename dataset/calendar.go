@@ -19,30 +19,30 @@ const (
 // read, and predictions printed, in the same way.
 type Calendar struct {
 	// Origin is the date of year zero: the earliest training date.
-	Origin time.Time
+	Origin time.Time `json:"origin"`
 	// Monthly counts calendar months ÷ 12 rather than elapsed time ÷ 365.2425
 	// days, so that months of unequal length are evenly spaced.
-	Monthly bool
+	Monthly bool `json:"monthly"`
 	// MonthEnd puts each whole month of a monthly calendar on its last day,
 	// rather than on the day of the month of Origin.
-	MonthEnd bool `json:",omitempty"`
+	MonthEnd bool `json:"month_end,omitempty"`
 	// Precision is the last unit that Format prints: "year", "quarter",
 	// "month", "day", "second" or "microsecond". If empty, Format prints the
 	// day, and the time unless it is midnight.
-	Precision string `json:",omitempty"`
+	Precision string `json:"precision,omitempty"`
 	// Zoned says that the dates are instants, printed in the zone of Origin.
 	// Otherwise they are readings of a wall clock, held as UTC.
-	Zoned bool `json:",omitempty"`
+	Zoned bool `json:"zoned,omitempty"`
 
 	// Order is "dmy", "mdy" or "ymd" if training had dates such as 01/02/2024.
-	Order string `json:",omitempty"`
+	Order string `json:"order,omitempty"`
 	// Digits is the date format, such as "yyyymmdd" or "excel", if training
 	// had dates written as plain numbers.
-	Digits string `json:",omitempty"`
+	Digits string `json:"digits,omitempty"`
 	// Century is the first of the hundred years that two digits can stand for.
-	Century int `json:",omitempty"`
+	Century int `json:"century,omitempty"`
 	// TimeColumn names a second column that held the time of day, if any.
-	TimeColumn string `json:",omitempty"`
+	TimeColumn string `json:"time_column,omitempty"`
 }
 
 // NewCalendar returns the calendar that suits the given training dates. It is
