@@ -24,7 +24,7 @@ type misfit struct {
 
 // misfit costs as much as one gradient. It is nil if K cannot be factored.
 func (t *target) misfit(ctx context.Context, m *model) *misfit {
-	n, h := len(t.rows.Y), engine.Hyper{Kernel: m.kernel.At(m.theta), Noise: m.noise}
+	n, h := len(t.rows.Y), m.hyper()
 	k := linalg.New(n, n)
 	if _, err := engine.Factor(ctx, k, 0, func() {
 		h.Kernel.Gram(ctx, k, t.rows.X)

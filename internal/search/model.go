@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ockham-gp/ockham/internal/cov"
+	"github.com/ockham-gp/ockham/internal/engine"
 	"github.com/ockham-gp/ockham/internal/param"
 )
 
@@ -62,6 +63,19 @@ func (m *model) with(parts []part, scale int) *model {
 	parts = slices.Clone(parts)
 	slices.SortStableFunc(parts, func(a, b part) int { return int(a.role - b.role) })
 	return &model{parts: parts, scale: scale, noise: m.noise}
+}
+
+func (m *model) hyper() engine.Hyper {
+	return engine.Hyper{Kernel: m.kernel.At(m.theta), Noise: m.noise}
+}
+
+// magnified returns the kernel's θ for a function so many times as large.
+func (m *model) magnified(factor float64) []float64 {
+	theta := slices.Clone(m.theta)
+	for _, summand := range m.kernel.Summands() {
+		theta[summand.Leaves()[0].Slots["scale"][0]] *= factor
+	}
+	return theta
 }
 
 // key is equal for models that differ only in their values.

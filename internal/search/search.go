@@ -122,7 +122,7 @@ func Search(ctx context.Context, f frame.Frame, y, knownVariance []float64, sett
 		return nil, err
 	}
 	s.report(s.Budget)
-	return s.candidates(), nil
+	return s.candidates(ctx)
 }
 
 func (s Settings) check(y []float64) error {

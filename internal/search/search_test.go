@@ -180,6 +180,25 @@ func TestAverageHoldsRivalTrends(t *testing.T) {
 	}
 }
 
+func isWary(c Candidate) bool { return strings.HasSuffix(c.Outline, "more restless") }
+
+func TestShortSeriesGetsAWaryModel(t *testing.T) {
+	level := 0.0
+	f, y := generate(36, 4, func(_, z float64) float64 { level += z; return level })
+	candidates := searched(t, f, y, Settings{})
+	i := slices.IndexFunc(candidates, isWary)
+	if i < 1 {
+		t.Fatalf("the wary model is at place %d", i)
+	}
+	wary := candidates[i]
+	calm := candidates[slices.IndexFunc(candidates, func(c Candidate) bool { return c.Outline+", more restless" == wary.Outline })]
+	// At its best scale a model has yᵀK⁻¹y ≈ n, which fixes the cost of a larger one.
+	cost := 36 * (math.Log(2.5) - (1-1/(2.5*2.5))/2)
+	if math.Abs(wary.Weight-1.0/6) > 1e-12 || math.Abs(wary.Noise/calm.Noise-2.5) > 1e-12 || math.Abs(calm.LogEvidence-wary.LogEvidence-cost) > 2 {
+		t.Errorf("got %+v beside %+v", wary, calm)
+	}
+}
+
 func TestBudgetBoundsTheCandidates(t *testing.T) {
 	f, y := generate(48, 5, growth)
 	for _, budget := range []int{1, 2, 9} {
@@ -190,6 +209,7 @@ func TestBudgetBoundsTheCandidates(t *testing.T) {
 			}
 			last = done
 		}})
+		got = slices.DeleteFunc(got, isWary)
 		if len(got) > budget || last != budget || !strings.Contains(got[0].Outline, "cycle") {
 			t.Errorf("budget %d: %d candidates, led by %s, and progress %d", budget, len(got), got[0].Outline, last)
 		}

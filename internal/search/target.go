@@ -178,12 +178,8 @@ func (t *target) penalty(m *model, k *cov.Kernel) float64 {
 
 // candidate writes a fitted model in the data's own units.
 func (t *target) candidate(m *model) Candidate {
-	theta := slices.Clone(m.theta)
-	for _, summand := range m.kernel.Summands() {
-		theta[summand.Leaves()[0].Slots["scale"][0]] *= t.spread
-	}
 	c := Candidate{
-		Outline: m.outline(), Kernel: m.kernel.At(theta).Tree(), Noise: m.noise * t.spread, Log: t.log, Offset: t.offset,
+		Outline: m.outline(), Kernel: m.kernel.At(m.magnified(t.spread)).Tree(), Noise: m.noise * t.spread, Log: t.log, Offset: t.offset,
 		LogEvidence: m.evidence, Score: m.score, Converged: m.converged,
 	}
 	if t.noise.Fixed {
