@@ -11,7 +11,7 @@ import (
 // taken to restore the input.
 func BenchmarkRoutines(b *testing.B) {
 	for _, routine := range routines {
-		for _, n := range []int{30, 64, 150, 500, 1000, 2000, 4000} {
+		for _, n := range []int{30, 50, 150, 500, 1000, 2000, 4000} {
 			b.Run(fmt.Sprintf("%s/%d", routine.name, n), func(b *testing.B) {
 				input, a := fullDominant(n), New(n, n)
 				total, best := time.Duration(0), time.Duration(math.MaxInt64)
