@@ -1,20 +1,227 @@
 package cli
 
 import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"time"
+
 	"github.com/spf13/cobra"
 
 	"github.com/ockham-gp/ockham"
+	"github.com/ockham-gp/ockham/dataset"
+	"github.com/ockham-gp/ockham/figure"
+	"github.com/ockham-gp/ockham/kernel"
+	"github.com/ockham-gp/ockham/table"
 )
 
-func (a *app) pictureCommands() []*cobra.Command { return nil }
+func (a *app) pictureCommands() []*cobra.Command {
+	return []*cobra.Command{a.plotCommand(), a.reportCommand()}
+}
 
-// plotFlag is --plot FILE on a command that makes a model.
-type plotFlag struct{}
+// pictureFlags are those that plot and report share.
+type pictureFlags struct {
+	options figure.Options
+	output  string
+	level   func() (ockham.PredictOptions, error)
+	table   *table.Options
+}
 
-func addPlotFlag(*cobra.Command) *plotFlag { return &plotFlag{} }
+func addPictureFlags(command *cobra.Command, outputHelp string) *pictureFlags {
+	f, flags := &pictureFlags{}, command.Flags()
+	flags.StringVarP(&f.output, "output", "o", "", outputHelp)
+	cobra.CheckErr(command.MarkFlagRequired("output"))
+	flags.StringVar(&f.options.Title, "title", "", "a `title` in place of the usual one")
+	flags.IntVar(&f.options.Horizon, "horizon", 0, "continue a series by this many `steps`")
+	f.level, f.table = addLevelFlag(command), addTableFlags(command)
+	return f
+}
 
-// check runs before the work, with the files that the picture must not replace.
-func (*plotFlag) check(...string) error { return nil }
+// check needs no model, and so comes before one is loaded.
+func (f *pictureFlags) check(a *app, args []string) error {
+	if a.json {
+		return usagef("a picture or a report has no JSON form; leave --json out, or use ockham show")
+	}
+	predict, err := f.level()
+	f.options.Level = predict.Level
+	return cmp.Or(err, misuse(f.options.Validate()), checkOutput(f.output, args...))
+}
 
-// draw runs after it. Forecast may be nil.
-func (*plotFlag) draw(*app, *ockham.Posterior, *ockham.Forecast) error { return nil }
+// load reads the model, and the test rows if there are any.
+func (f *pictureFlags) load(a *app, args []string) (*ockham.Posterior, error) {
+	if len(args) == 1 {
+		return a.loadModel(args[0])
+	}
+	p, data, err := a.modelAndRows(args, *f.table)
+	f.options.Test = &data
+	return p, err
+}
+
+const kindHelp = `
+  auto         a curve for one input, a map for two, and for more, predicted,
+               relevance and effects together
+  curve        the prediction along one input, with its bands and the data
+  map          mean and uncertainty over two inputs, or the classes' regions
+  effects      a curve for each input
+  relevance    the inputs, ranked
+  predicted    predicted against observed, or a confusion matrix
+  residuals    the errors, in standard deviations
+  calibration  stated probabilities against how often they came true
+  components   trend, cycles and other additive parts
+  draws        random functions from the posterior
+  evidence     the log evidence over two hyperparameters
+  weights      the posterior of a linear model's weights`
+
+type plotFlags struct {
+	*pictureFlags
+	kernel               string
+	from, to, parameters []string
+}
+
+func (a *app) plotCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "plot [MODEL [DATA]] -o FILE",
+		Short: "Draw a model as PNG, SVG or PDF",
+		Long: `Draw a model, in the format that FILE's name ends in. DATA is rows that the model
+has not seen, to draw and to judge it by. The kinds of picture are:
+` + kindHelp,
+		Example: `  ockham plot model.ockham -o model.png
+  ockham plot sales.ockham --kind components --horizon 24 -o parts.svg
+  ockham plot model.ockham test.csv --kind calibration -o calibration.pdf
+  ockham plot model.ockham -x temperature,pressure -o map.png
+  ockham plot --kernel "rbf * periodic(period=2)" -o prior.png`,
+		Args: arguments(0, "MODEL", "DATA"),
+	}
+	flags := command.Flags()
+	flags.SortFlags = false
+	f := &plotFlags{}
+	kind := flags.String("kind", string(figure.Auto), "the `kind` of picture")
+	inputs := flags.StringSliceP("inputs", "x", nil, "the `inputs` to draw along (default: those that matter most)")
+	flags.StringSliceVar(&f.from, "from", nil, "where the picture starts, with a number or date `value` for each input drawn")
+	flags.StringSliceVar(&f.to, "to", nil, "where the picture ends, with a number or date `value` for each input drawn")
+	yRange := flags.Float64Slice("y-range", nil, "the `bottom,top` of the vertical axis")
+	flags.StringArrayVar(&f.parameters, "parameter", nil, "twice, the `NAME` or NAME=LOW:HIGH of each axis of evidence or weights")
+	count := flags.Int("count", 0, "how many functions to draw (default: 5 curves or 3 maps)")
+	seed := flags.Uint64("seed", 0, "the seed of the draws")
+	flags.StringVar(&f.kernel, "kernel", "", "draw from this `kernel`'s prior, in place of a model")
+	f.pictureFlags = addPictureFlags(command, "the picture's `file`, ending in .png, .svg or .pdf")
+	var kinds []string
+	for _, k := range figure.Kinds() {
+		kinds = append(kinds, string(k))
+	}
+	cobra.CheckErr(command.RegisterFlagCompletionFunc("kind", cobra.FixedCompletions(kinds, cobra.ShellCompDirectiveNoFileComp)))
+	command.RunE = action(func(args []string) error {
+		o := &f.options
+		o.Kind, o.Inputs, o.Count, o.Seed = figure.Kind(*kind), *inputs, *count, *seed
+		switch {
+		case (f.kernel == "") == (len(args) == 0):
+			return usagef("give either a MODEL, or --kernel for draws from a prior")
+		case len(*yRange) == 2:
+			o.Bottom, o.Top = (*yRange)[0], (*yRange)[1]
+		case *yRange != nil:
+			return usagef("--y-range needs two numbers, as in --y-range 0,100")
+		}
+		if err := cmp.Or(f.readParameters(), checkPicture(f.output), f.check(a, args)); err != nil {
+			return err
+		}
+		picture, err := f.draw(a, args)
+		if err != nil {
+			return err
+		}
+		return a.writePicture(f.output, picture)
+	})
+	return command
+}
+
+func (f *plotFlags) readParameters() error {
+	for _, text := range f.parameters {
+		axis, err := parseAxis(text)
+		if err != nil {
+			return err
+		}
+		f.options.Parameters = append(f.options.Parameters, axis)
+	}
+	return nil
+}
+
+func (f *plotFlags) draw(a *app, args []string) (*figure.Figure, error) {
+	if f.kernel != "" {
+		k, err := kernel.Parse(f.kernel)
+		if err := cmp.Or(misuse(inFlag("kernel", err)), f.readEnds(nil)); err != nil {
+			return nil, err
+		}
+		return figure.Prior(a.ctx, k, f.options)
+	}
+	p, err := f.load(a, args)
+	if err != nil {
+		return nil, err
+	}
+	along := p.Inputs()
+	if names := f.options.Inputs; names != nil {
+		along = make([]dataset.Column, len(names))
+		for _, input := range p.Inputs() {
+			if k := slices.Index(names, input.Name); k >= 0 {
+				along[k] = input
+			}
+		}
+	} else if len(along) > 2 && len(f.from)+len(f.to) > 0 && f.options.Kind != figure.Weights {
+		return nil, usagef("--from and --to need to know their inputs; name them with -x")
+	}
+	if err := f.readEnds(along); err != nil {
+		return nil, err
+	}
+	a.bar.show(ockham.Progress{Stage: "drawing"})
+	return figure.New(a.ctx, p, f.options)
+}
+
+// readEnds reads --from and --to, as dates where the inputs are.
+func (f *plotFlags) readEnds(along []dataset.Column) error {
+	for _, end := range []struct {
+		texts  []string
+		values *[]float64
+	}{{f.from, &f.options.From}, {f.to, &f.options.To}} {
+		for k, text := range end.texts {
+			var input dataset.Column
+			if k < len(along) {
+				input = along[k]
+			}
+			value, err := parseEnd(text, input.Calendar)
+			if err != nil {
+				return usage{err}
+			}
+			*end.values = append(*end.values, value)
+		}
+	}
+	return misuse(f.options.Validate())
+}
+
+func parseEnd(text string, calendar *dataset.Calendar) (float64, error) {
+	if calendar == nil {
+		value, err := strconv.ParseFloat(text, 64)
+		if err != nil {
+			return 0, fmt.Errorf("%q is no number; give --from and --to in the input's own units", text)
+		}
+		return value, nil
+	}
+	for _, layout := range []string{"2006", "2006-01", time.DateOnly, "2006-01-02T15:04", "2006-01-02T15:04:05"} {
+		if date, err := time.ParseInLocation(layout, text, calendar.Origin.Location()); err == nil {
+			return calendar.Years(date), nil
+		}
+	}
+	return 0, fmt.Errorf("%q is no date; write --from and --to as in 2024, 2024-03, 2024-03-31 or 2024-03-31T18:00", text)
+}
+
+func checkPicture(path string) error {
+	_, err := figure.FormatOf(path)
+	return misuse(err)
+}
+
+func (a *app) writePicture(path string, picture *figure.Figure) error {
+	format, err := figure.FormatOf(path)
+	if err != nil {
+		return err
+	}
+	return a.write(path, func(w io.Writer) error { return picture.Write(w, format) })
+}

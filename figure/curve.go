@@ -1,0 +1,203 @@
+package figure
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/ockham-gp/ockham/internal/chart"
+)
+
+// A curve has enough points to look smooth, and more if the data are dense.
+type fineness struct{ least, most int }
+
+var (
+	fine   = fineness{400, 2400}
+	medium = fineness{300, 700}
+	coarse = fineness{80, 120}
+)
+
+var (
+	outerBand = chart.Tint(chart.Blue, 0.16)
+	innerBand = chart.Tint(chart.Blue, 0.34)
+	guide     = chart.Pen{Color: chart.Grey, Width: 0.8, Dashed: true}
+)
+
+// along returns the values of the kth input at which to draw a curve.
+func (s *scene) along(k, d int, f fineness) ([]float64, error) {
+	low, high := s.extent(d)
+	known := slices.Compact(slices.Clone(s.sorted[d]))
+	if s.Horizon > 0 {
+		const recent, history = 500, 12 // horizons of it, past which the forecast is a sliver
+		last := known[len(known)-1]
+		future, err := s.inputs[d].Next(known[max(0, len(known)-recent):], s.Horizon)
+		if err != nil {
+			return nil, err
+		}
+		high, known = max(high, future[len(future)-1]), append(known, future...)
+		low = max(low, last-(high-last)*max(history, 240/float64(s.Horizon)))
+	}
+	low, high, err := s.limits(k, s.inputs[d].Name, low, high)
+	if err != nil {
+		return nil, err
+	}
+	step, isSeries := regularStep(known, s.inputs[d].Calendar != nil)
+	known = slices.DeleteFunc(known, func(v float64) bool { return v <= low || v >= high })
+	if len(known) > f.most/2 && !(isSeries && len(known) <= f.most) {
+		return floats.Span(make([]float64, f.most), low, high), nil
+	}
+	// Between the steps of a series nothing is ever observed, and the doubt there
+	// would hide the band that matters.
+	if step = max(step, (high-low)/float64(f.most)); !isSeries {
+		step = (high - low) / float64(f.least)
+	}
+	values := []float64{low}
+	for _, next := range append(known, high) {
+		last := values[len(values)-1]
+		parts := max(1, int(math.Round((next-last)/step)))
+		values = append(values, floats.Span(make([]float64, parts+1), last, next)[1:]...)
+	}
+	return values, nil
+}
+
+// regularStep returns the usual gap between rising values, and whether they are
+// a series: many values or dates, most of them about that far apart.
+func regularStep(values []float64, dates bool) (step float64, isSeries bool) {
+	const many, manyDates = 60, 12
+	if len(values) < manyDates || len(values) < many && !dates {
+		return 0, false
+	}
+	gaps := floats.SubTo(make([]float64, len(values)-1), values[1:], values[:len(values)-1])
+	slices.Sort(gaps)
+	if step = gaps[len(gaps)/2]; gaps[len(gaps)/10] < 0.85*step {
+		return 0, false
+	}
+	return step, true
+}
+
+func (s *scene) curve() (chart.Figure, error) {
+	d := s.shown[0]
+	title := s.summary.Target + " by " + s.inputs[d].Name
+	if s.inputs[d].Levels != nil {
+		const mostLevels = 24
+		panel, err := s.levelsPanel(d, mostLevels, true)
+		return single(title, prose(s.sliceNote(d), someOf(mostLevels, len(s.inputs[d].Levels), "commonest levels")), panel), err
+	}
+	x, err := s.along(0, d, fine)
+	if err != nil {
+		return chart.Figure{}, err
+	}
+	panel, err := s.curvePanel(d, x, true)
+	if err != nil {
+		return chart.Figure{}, err
+	}
+	s.addData(panel, d, x)
+	if s.Horizon > 0 {
+		title = s.summary.Target + ", forecast for " + plural(s.Horizon, "step")
+	}
+	s.markPresent(panel, d)
+	return single(title, s.sliceNote(d), panel), nil
+}
+
+// markPresent draws a line where a forecast starts.
+func (s *scene) markPresent(panel *chart.Panel, d int) {
+	if s.Horizon > 0 {
+		panel.Add(chart.Rule{Pen: guide, At: s.sorted[d][len(s.sorted[d])-1], Vertical: true})
+	}
+}
+
+func (s *scene) functionLabel() string { return percent(s.Level) + " interval of the function" }
+func (s *scene) newRowLabel() string   { return percent(s.Level) + " interval of a new row" }
+
+// curvePanel is the prediction at x, with or without the noise.
+func (s *scene) curvePanel(d int, x []float64, noisy bool) (*chart.Panel, error) {
+	p, err := s.predict(s.line(d, x))
+	if err != nil {
+		return nil, err
+	}
+	panel := &chart.Panel{X: s.axis(d), Y: s.targetAxis()}
+	if !s.isNumeric() {
+		for _, c := range s.drawnClasses() {
+			pen := chart.Pen{Label: "probability of " + s.summary.Classes[c], Color: chart.Hue(c), Dashed: c/chart.Hues%2 == 1}
+			panel.Add(chart.Line{Pen: pen, X: x, Y: mat.Col(nil, c, p.Probabilities)})
+		}
+		return panel, nil
+	}
+	mean, lower, upper := s.function(p)
+	if noisy && !slices.Equal(p.SD, p.LatentSD) {
+		panel.Add(chart.Band{Label: s.newRowLabel(), Color: outerBand, X: x, Lower: p.Lower, Upper: p.Upper})
+	}
+	if slices.Max(p.LatentSD) > 0 {
+		panel.Add(chart.Band{Label: s.functionLabel(), Color: innerBand, X: x, Lower: lower, Upper: upper})
+	}
+	if noisy {
+		mean = p.Mean
+	}
+	panel.Add(chart.Line{Pen: chart.Pen{Label: "mean", Color: chart.Blue, Width: 1.2}, X: x, Y: mean})
+	return panel, nil
+}
+
+func (s *scene) targetAxis() chart.Axis {
+	if s.isNumeric() {
+		return chart.Axis{Label: s.summary.Target}
+	}
+	return chart.Axis{Label: "probability", Percent: true, Min: -0.04, Max: 1.04}
+}
+
+// drawnClasses leaves out the first of two, whose probability is the remainder.
+func (s *scene) drawnClasses() []int {
+	if len(s.summary.Classes) == 2 {
+		return []int{1}
+	}
+	return apply(indices(len(s.summary.Classes)), func(c float64) int { return int(c) })
+}
+
+// addData draws the rows that lie within a curve.
+func (s *scene) addData(panel *chart.Panel, d int, x []float64) {
+	var crowd int
+	for set, r := range []rows{s.training, s.unseen} {
+		chosen, label := r.sample(func(i int) bool { return r.X.At(i, d) >= x[0] && r.X.At(i, d) <= x[len(x)-1] })
+		crowd += len(chosen)
+		switch {
+		case len(chosen) == 0:
+		case s.isSlice(d):
+			if set == 0 {
+				panel.Add(chart.Rug{Pen: chart.Pen{Label: r.name, Color: chart.Veil(chart.Ink, 0.5), Width: 0.6}, X: r.column(d, chosen)})
+			}
+		case len(s.summary.Classes) > 2:
+			for c, members := range s.byClass(r, chosen) {
+				panel.Add(chart.Rug{Pen: chart.Pen{Color: chart.Hue(c), Width: 0.8}, X: r.column(d, members)})
+			}
+		default:
+			y := apply(chosen, func(i int) float64 { return s.observed(r, i) })
+			panel.Add(dotsOf(set, label, r.column(d, chosen), y, crowd))
+		}
+	}
+}
+
+// observed is a row's target, or the index of its class.
+func (s *scene) observed(r rows, i int) float64 {
+	if s.isNumeric() {
+		return r.Y[i]
+	}
+	return float64(slices.Index(s.summary.Classes, r.Labels[i]))
+}
+
+func (s *scene) byClass(r rows, chosen []int) [][]int {
+	members := make([][]int, len(s.summary.Classes))
+	for _, i := range chosen {
+		c := int(s.observed(r, i))
+		members[c] = append(members[c], i)
+	}
+	return members
+}
+
+// dotsOf styles the training rows, which are set 0, or the unseen ones.
+func dotsOf(set int, label string, x, y []float64, crowd int) chart.Dots {
+	if set == 0 {
+		return chart.Dots{Label: label, Color: chart.Ink, X: x, Y: y}
+	}
+	return chart.Dots{Label: label, Color: chart.Vermilion, Marker: 3, X: x, Y: y, Crowd: crowd}
+}

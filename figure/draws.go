@@ -1,0 +1,138 @@
+package figure
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"strconv"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/ockham-gp/ockham"
+	"github.com/ockham-gp/ockham/internal/chart"
+	"github.com/ockham-gp/ockham/kernel"
+)
+
+const (
+	drawnCurves, drawnMaps = 5, 3
+	// drawnSide keeps the covariance of a map's points quick to factor.
+	drawnSide = 32
+)
+
+func (s *scene) hasDraws() bool {
+	if len(s.numeric()) == 0 {
+		return false
+	}
+	_, err := s.posterior.Joint(s.ctx, mat.NewDense(1, len(s.typical), s.typical))
+	return err == nil || s.ctx.Err() != nil
+}
+
+func (s *scene) draws() (chart.Figure, error) {
+	const title = "Draws from the posterior"
+	if len(s.shown) == 2 && s.hasPlane() {
+		m, err := s.mesh(drawnSide)
+		if err != nil {
+			return chart.Figure{}, err
+		}
+		functions, label, err := s.drawAt(m.points(s.typical, s.shown[0], s.shown[1]), drawnMaps)
+		if err != nil {
+			return chart.Figure{}, err
+		}
+		panels := m.maps(functions)
+		for _, panel := range panels {
+			s.addPlaces(panel, s.shown[0], s.shown[1])
+		}
+		return chart.Figure{Title: title + " of " + label, Note: s.sliceNote(s.shown...), Rows: chart.Grid(drawnMaps, panels...)}, nil
+	}
+	d := s.numeric()[0]
+	x, err := s.along(0, d, medium)
+	if err != nil {
+		return chart.Figure{}, err
+	}
+	points := s.line(d, x)
+	functions, label, err := s.drawAt(points, drawnCurves)
+	if err != nil {
+		return chart.Figure{}, err
+	}
+	p, err := s.predict(points)
+	if err != nil {
+		return chart.Figure{}, err
+	}
+	_, lower, upper := s.function(p)
+	panel := &chart.Panel{X: s.axis(d), Y: chart.Axis{Label: label}}
+	panel.Add(chart.Band{Label: s.functionLabel(), Color: outerBand, X: x, Lower: lower, Upper: upper})
+	if addCurves(panel, x, functions); s.isNumeric() {
+		s.addData(panel, d, x)
+	}
+	s.markPresent(panel, d)
+	return single(title, s.sliceNote(d), panel), nil
+}
+
+// drawAt returns functions, in the target's units if it has any, and their name.
+func (s *scene) drawAt(x mat.Matrix, usual int) (functions *mat.Dense, label string, err error) {
+	functions, err = s.posterior.Draw(s.ctx, x, cmp.Or(s.Count, usual), s.Seed)
+	if err == nil && s.summary.Likelihood == ockham.Poisson {
+		functions.Apply(func(_, _ int, logRate float64) float64 { return math.Exp(logRate) }, functions)
+	}
+	if !s.isNumeric() {
+		return functions, "the latent function for " + s.summary.Classes[len(s.summary.Classes)-1], err
+	}
+	return functions, s.summary.Target, err
+}
+
+func addCurves(panel *chart.Panel, x []float64, functions *mat.Dense) {
+	for k := range functions.RawMatrix().Rows {
+		panel.Add(chart.Line{Pen: chart.Pen{Color: chart.Hue(k % (chart.Hues - 1)), Width: 1}, X: x, Y: functions.RawRowView(k)})
+	}
+}
+
+// maps shades functions on one scale.
+func (m plane) maps(functions *mat.Dense) []*chart.Panel {
+	panels := make([]*chart.Panel, functions.RawMatrix().Rows)
+	for k := range panels {
+		steps := chart.Steps(mat.Min(functions), mat.Max(functions))
+		panels[k] = m.panel("", chart.Field{Mesh: m.Mesh, Z: functions.RawRowView(k), Steps: steps, Ramp: chart.Cool})
+	}
+	return panels
+}
+
+// Prior draws random functions from a kernel's prior, as [ockham.DrawPrior]
+// does. They run from 0 to 10, unless From and To say otherwise, and are maps
+// if those have two values each.
+func Prior(ctx context.Context, k kernel.Kernel, options Options) (*Figure, error) {
+	const title = "Draws from the prior"
+	inputs := max(1, len(options.From), len(options.To))
+	if err := options.Validate(); err != nil {
+		return nil, err
+	}
+	if inputs > 2 {
+		return nil, errors.New("a prior is drawn along one input or two; give no more ends than that")
+	}
+	var knots [][]float64
+	for d, count := range slices.Repeat([]int{medium.least, drawnSide}[inputs-1:inputs], inputs) {
+		low, high, err := options.limits(d, "x"+strconv.Itoa(d+1), 0, 10)
+		if err != nil {
+			return nil, err
+		}
+		knots = append(knots, floats.Span(make([]float64, count), low, high))
+	}
+	note := k.Rounded(3)
+	if x := knots[0]; inputs == 1 {
+		functions, err := ockham.DrawPrior(ctx, k, mat.NewVecDense(len(x), x), nil, cmp.Or(options.Count, drawnCurves), options.Seed)
+		if err != nil {
+			return nil, err
+		}
+		panel := &chart.Panel{X: chart.Axis{Label: "x1"}, Y: chart.Axis{Label: "y"}}
+		addCurves(panel, x, functions)
+		return finish(single(title, note, panel), options), nil
+	}
+	m := plane{chart.Mesh{X: knots[0], Y: knots[1]}, chart.Axis{Label: "x1"}, chart.Axis{Label: "x2"}}
+	functions, err := ockham.DrawPrior(ctx, k, m.points([]float64{0, 0}, 0, 1), nil, cmp.Or(options.Count, drawnMaps), options.Seed)
+	if err != nil {
+		return nil, err
+	}
+	return finish(chart.Figure{Title: title, Note: note, Rows: chart.Grid(drawnMaps, m.maps(functions)...)}, options), nil
+}

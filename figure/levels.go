@@ -1,0 +1,78 @@
+package figure
+
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/ockham-gp/ockham"
+	"github.com/ockham-gp/ockham/internal/chart"
+)
+
+// levelsPanel is the prediction for each level of a category. The levels run
+// down the side, where their names have room.
+func (s *scene) levelsPanel(d, most int, noisy bool) (*chart.Panel, error) {
+	levels := s.commonest(d, most)
+	p, err := s.predict(s.line(d, levels))
+	if err != nil {
+		return nil, err
+	}
+	panel, at := &chart.Panel{X: s.targetAxis(), Y: chart.Axis{Levels: apply(levels, s.inputs[d].Format)}}, indices(len(levels))
+	if !s.isNumeric() {
+		for _, c := range s.drawnClasses() {
+			panel.Add(chart.Dots{Label: "probability of " + s.summary.Classes[c], Color: chart.Hue(c), Marker: c, X: mat.Col(nil, c, p.Probabilities), Y: at})
+		}
+		return panel, nil
+	}
+	mean, lower, upper := s.function(p)
+	if noisy {
+		panel.Add(chart.Whiskers{Pen: chart.Pen{Label: s.newRowLabel(), Color: outerBand, Width: 8}, At: at, Lower: p.Lower, Upper: p.Upper})
+	}
+	panel.Add(chart.Whiskers{Pen: chart.Pen{Label: s.functionLabel(), Color: innerBand, Width: 8}, At: at, Lower: lower, Upper: upper})
+	for set, r := range []rows{s.training, s.unseen} {
+		place := func(i int) int { return slices.Index(levels, r.X.At(i, d)) }
+		if chosen, label := r.sample(func(i int) bool { return place(i) >= 0 }); noisy && len(chosen) > 0 && !s.isSlice(d) {
+			below := apply(chosen, func(i int) float64 { return float64(place(i)) + 0.3 })
+			panel.Add(dotsOf(set, label, pick(r.Y, chosen), below, max(mostDots/10, s.training.count())))
+		}
+	}
+	panel.Add(chart.Dots{Label: "mean", Color: chart.Blue, X: mean, Y: at})
+	return panel, nil
+}
+
+func (s *scene) hasCurvesByLevel() bool {
+	return len(s.shown) == 2 && len(s.numeric()) == 1 && s.isNumeric()
+}
+
+// curvesByLevel draws a regression on one number and one category.
+func (s *scene) curvesByLevel() (chart.Figure, error) {
+	d, category := s.numeric()[0], s.shown[0]+s.shown[1]-s.numeric()[0]
+	x, err := s.along(0, d, medium)
+	if err != nil {
+		return chart.Figure{}, err
+	}
+	panel, levels := &chart.Panel{X: s.axis(d), Y: s.targetAxis()}, s.commonest(category, chart.Hues)
+	var front []chart.Layer
+	for k, level := range levels {
+		points, name := s.line(d, x), s.inputs[category].Format(level)
+		points.SetCol(category, slices.Repeat([]float64{level}, len(x)))
+		var p *ockham.Prediction
+		if p, err = s.predict(points); err != nil {
+			return chart.Figure{}, err
+		}
+		mean, lower, upper := s.function(p)
+		panel.Add(chart.Band{Color: chart.Veil(chart.Hue(k), 0.18), X: x, Lower: lower, Upper: upper})
+		if r := s.training; !s.isSlice(d, category) {
+			chosen, _ := r.sample(nil)
+			crowd := len(chosen)
+			chosen = slices.DeleteFunc(chosen, func(i int) bool {
+				return r.X.At(i, category) != level || r.X.At(i, d) < x[0] || r.X.At(i, d) > x[len(x)-1]
+			})
+			front = append(front, chart.Dots{Label: name, Color: chart.Hue(k), Marker: k, X: r.column(d, chosen), Y: pick(r.Y, chosen), Crowd: crowd})
+		}
+		front = append(front, chart.Line{Pen: chart.Pen{Label: name, Color: chart.Hue(k)}, X: x, Y: mean})
+	}
+	panel.Add(front...)
+	note := prose("Each band is the "+s.functionLabel()+".", s.sliceNote(d, category), someOf(len(levels), len(s.inputs[category].Levels), "commonest levels"))
+	return single(s.summary.Target+" by "+s.inputs[d].Name+" and "+s.inputs[category].Name, note, panel), nil
+}

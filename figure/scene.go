@@ -1,0 +1,270 @@
+package figure
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/ockham-gp/ockham"
+	"github.com/ockham-gp/ockham/dataset"
+	"github.com/ockham-gp/ockham/internal/chart"
+	"github.com/ockham-gp/ockham/internal/suggest"
+)
+
+// scene is a model made ready for the pictures of one call.
+type scene struct {
+	Options
+	ctx       context.Context
+	posterior *ockham.Posterior
+	summary   ockham.Summary
+	inputs    []dataset.Column
+
+	training, unseen rows
+	// sorted has each input's training values in order.
+	sorted [][]float64
+	// typical is where the inputs that a picture does not show are held.
+	typical []float64
+	// shown lists the inputs to draw along, the first choice first.
+	shown []int
+	// varying counts the inputs that are not constant.
+	varying int
+
+	trial *trial // once it has been made
+}
+
+// rows are observations, with a name for them such as "held-out rows".
+type rows struct {
+	ockham.Data
+	name string
+	// total is how many there were before the model kept a sample.
+	total int
+}
+
+func (r rows) count() int { return len(r.Y) + len(r.Labels) }
+
+func newScene(ctx context.Context, p *ockham.Posterior, o Options) (*scene, error) {
+	if err := o.Validate(); err != nil {
+		return nil, err
+	}
+	if p == nil {
+		return nil, errors.New("there is no model to draw; fit or load one")
+	}
+	o.Level = cmp.Or(o.Level, 0.95)
+	s := &scene{Options: o, ctx: ctx, posterior: p, summary: p.Summary(), inputs: p.Inputs()}
+	s.training = rows{p.Training(), "training rows", s.summary.Rows}
+	for d, input := range s.inputs {
+		values := mat.Col(nil, d, s.training.X)
+		slices.Sort(values)
+		s.sorted, s.typical = append(s.sorted, values), append(s.typical, values[len(values)/2])
+		if input.Levels != nil {
+			s.typical[d] = s.commonest(d, 1)[0]
+		}
+		if s.varies(d) {
+			s.varying++
+		}
+	}
+	if err := cmp.Or(s.chooseInputs(), s.chooseUnseen()); err != nil {
+		return nil, err
+	}
+	if o.Horizon > 0 && len(s.inputs) > 1 {
+		return nil, errors.New("a horizon needs time as the model's only input; give the end of the range instead")
+	}
+	return s, nil
+}
+
+func (s *scene) varies(d int) bool { return s.sorted[d][0] < s.sorted[d][len(s.sorted[d])-1] }
+
+func (s *scene) chooseInputs() error {
+	names := s.Inputs
+	if names == nil && s.varying > 2 {
+		for _, r := range s.summary.Relevance {
+			names = append(names, r.Name)
+		}
+	}
+	if len(names) == 0 {
+		names = s.summary.Inputs
+	}
+	for _, name := range names {
+		d := slices.Index(s.summary.Inputs, name)
+		if d < 0 {
+			return fmt.Errorf("the model has no input %q; %s", name, suggest.Hint(name, s.summary.Inputs))
+		}
+		if !slices.Contains(s.shown, d) && (s.Inputs != nil || s.varies(d)) {
+			s.shown = append(s.shown, d)
+		}
+	}
+	if s.shown == nil {
+		s.shown = []int{0}
+	}
+	return nil
+}
+
+func (s *scene) chooseUnseen() error {
+	if s.Test == nil {
+		if data, ok := s.posterior.HeldOut(); ok {
+			s.unseen = rows{data, "held-out rows", s.summary.Holdout.Rows}
+		}
+		return nil
+	}
+	// Scoring checks the rows against the model.
+	scores, err := s.posterior.Score(s.ctx, *s.Test)
+	if err != nil {
+		return fmt.Errorf("the test rows: %w", err)
+	}
+	s.unseen = rows{*s.Test, "test rows", scores.Rows}
+	if s.unseen.Labels == nil && !s.isNumeric() {
+		for _, v := range s.unseen.Y {
+			s.unseen.Labels = append(s.unseen.Labels, dataset.Column{}.Format(v))
+		}
+		s.unseen.Y = nil
+	}
+	return nil
+}
+
+func (s *scene) isNumeric() bool { return s.summary.Classes == nil }
+
+// numeric lists the shown inputs that are numbers or dates.
+func (s *scene) numeric() []int {
+	return slices.DeleteFunc(slices.Clone(s.shown), func(d int) bool { return s.inputs[d].Levels != nil })
+}
+
+// commonest returns up to count levels of a category, in their own order.
+func (s *scene) commonest(d, count int) []float64 {
+	uses := map[float64]int{}
+	for _, level := range s.sorted[d] {
+		uses[level]++
+	}
+	levels := slices.Compact(slices.Clone(s.sorted[d]))
+	slices.SortStableFunc(levels, func(a, b float64) int { return uses[b] - uses[a] })
+	return slices.Sorted(slices.Values(levels[:min(count, len(levels))]))
+}
+
+// isSlice reports whether a picture along some inputs holds others fixed. The
+// data then lie off the picture, and are not drawn.
+func (s *scene) isSlice(along ...int) bool {
+	for d := range s.inputs {
+		if s.varies(d) && !slices.Contains(along, d) {
+			return true
+		}
+	}
+	return false
+}
+
+const heldFixed = "The other inputs are held at their medians, or their commonest levels."
+
+func (s *scene) sliceNote(along ...int) string {
+	if s.isSlice(along...) {
+		return heldFixed
+	}
+	return ""
+}
+
+// extent is the range of an input over all the rows that are drawn.
+func (s *scene) extent(d int) (low, high float64) {
+	low, high = s.sorted[d][0], s.sorted[d][len(s.sorted[d])-1]
+	for i := range s.unseen.count() {
+		low, high = min(low, s.unseen.X.At(i, d)), max(high, s.unseen.X.At(i, d))
+	}
+	return low, high
+}
+
+func (s *scene) axis(d int) chart.Axis {
+	return chart.Axis{Label: s.inputs[d].Name, Calendar: s.inputs[d].Calendar}
+}
+
+// line returns points that differ from the typical one in one input.
+func (s *scene) line(d int, values []float64) *mat.Dense {
+	x := mat.NewDense(len(values), len(s.typical), slices.Repeat(s.typical, len(values)))
+	x.SetCol(d, values)
+	return x
+}
+
+func (s *scene) predict(x mat.Matrix) (*ockham.Prediction, error) {
+	return s.posterior.Predict(s.ctx, x, ockham.PredictOptions{Level: s.Level})
+}
+
+// mostDots keeps a drawing small and legible.
+const mostDots = 5000
+
+func (r rows) sample(keep func(row int) bool) (chosen []int, label string) {
+	return r.sampleOf(mostDots, keep)
+}
+
+// sampleOf returns the rows to draw: a seeded choice of those that pass the
+// test, if there is one, and the legend's words for them.
+func (r rows) sampleOf(most int, keep func(row int) bool) (chosen []int, label string) {
+	for i := range r.count() {
+		if keep == nil || keep(i) {
+			chosen = append(chosen, i)
+		}
+	}
+	if len(chosen) <= most && r.count() == r.total {
+		return chosen, r.name
+	}
+	random, count := rand.New(rand.NewPCG(0, 0)), min(len(chosen), most)
+	for i := range count {
+		j := i + random.IntN(len(chosen)-i)
+		chosen[i], chosen[j] = chosen[j], chosen[i]
+	}
+	return chosen[:count], fmt.Sprintf("%s (%s of %s)", r.name, grouped(count), grouped(r.total))
+}
+
+func (r rows) column(d int, chosen []int) []float64 {
+	values := make([]float64, len(chosen))
+	for k, i := range chosen {
+		values[k] = r.X.At(i, d)
+	}
+	return values
+}
+
+// pick leaves nil as it is.
+func pick[T any](values []T, chosen []int) []T {
+	if values == nil {
+		return nil
+	}
+	return apply(chosen, func(i int) T { return values[i] })
+}
+
+func apply[From, To any](values []From, f func(From) To) []To {
+	results := make([]To, len(values))
+	for i, v := range values {
+		results[i] = f(v)
+	}
+	return results
+}
+
+// indices returns 0, 1, … as places on an axis of levels.
+func indices(count int) []float64 {
+	places := make([]float64, count)
+	for i := range places {
+		places[i] = float64(i)
+	}
+	return places
+}
+
+// function returns the mean and the interval of the function itself. They come
+// from its first two moments, so for a mixture they are approximate.
+func (s *scene) function(p *ockham.Prediction) (mean, lower, upper []float64) {
+	mean, lower, upper = slices.Clone(p.LatentMean), make([]float64, len(p.LatentSD)), make([]float64, len(p.LatentSD))
+	for i, sd := range p.LatentSD {
+		centre, undo := mean[i], func(v float64) float64 { return v }
+		switch {
+		case s.summary.Likelihood == ockham.Poisson:
+			mean[i], undo = p.Mean[i], math.Exp
+		case s.summary.Transform == ockham.TransformLog && centre > 0:
+			variance := math.Log1p(sd / centre * sd / centre)
+			centre, sd, undo = math.Log(centre)-variance/2, math.Sqrt(variance), math.Exp
+		}
+		lower[i], upper[i] = undo(centre-reach(s.Level)*sd), undo(centre+reach(s.Level)*sd)
+	}
+	return mean, lower, upper
+}
+
+// reach is how many standard deviations a normal interval extends each way.
+func reach(level float64) float64 { return math.Sqrt2 * math.Erfinv(level) }

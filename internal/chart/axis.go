@@ -1,0 +1,253 @@
+package chart
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/ockham-gp/ockham/dataset"
+)
+
+// Axis says what a panel's numbers stand for.
+type Axis struct {
+	Label string
+	// Min and Max fix the range, unless they are equal: it then fits the layers.
+	Min, Max float64
+	Log      bool
+	Percent  bool // 1 is 100%
+	// Calendar makes the values dates.
+	Calendar *dataset.Calendar
+	// Levels names the values 0, 1, …, which run from the top or the left.
+	Levels []string
+}
+
+// span is a range of values that grows.
+type span struct {
+	low, high float64
+	positive  bool // it ignores what has no logarithm
+}
+
+func newSpan(axis Axis) *span { return &span{math.Inf(1), math.Inf(-1), axis.Log} }
+
+func (s *span) add(values ...float64) {
+	for _, v := range values {
+		if finite(v) && (v > 0 || !s.positive) {
+			s.low, s.high = min(s.low, v), max(s.high, v)
+		}
+	}
+}
+
+func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
+
+// scale is an axis with its range and length.
+type scale struct {
+	Axis
+	low, high      float64 // logarithms, on a log axis
+	length, widest vg.Length
+	horizontal     bool
+	ticks          []tick
+}
+
+type tick struct {
+	at    float64
+	label string
+	// context is a second line: the part of a date that the label leaves out.
+	context string
+}
+
+func newScale(axis Axis, data *span) scale {
+	const padding = 0.03
+	s := scale{Axis: axis}
+	switch {
+	case axis.Levels != nil:
+		s.low, s.high = -0.5, float64(len(axis.Levels))-0.5
+	case axis.Min < axis.Max:
+		s.low, s.high = s.straight(axis.Min), s.straight(axis.Max)
+	case data.low > data.high:
+		s.low, s.high = 0, 1
+	default:
+		s.low, s.high = s.straight(data.low), s.straight(data.high)
+		room := padding * (s.high - s.low)
+		s.low, s.high = s.low-room, s.high+room
+	}
+	s.low, s.high = Widen(s.low, s.high)
+	return s
+}
+
+// Widen opens a range that is too narrow for its ends to be told apart.
+func Widen(low, high float64) (float64, float64) {
+	size := max(math.Abs(low), math.Abs(high))
+	switch {
+	case high-low > max(1e-13*size, 1e-200):
+		return low, high
+	case size < 1e-200:
+		return -1, 1
+	}
+	return low - size/10, high + size/10
+}
+
+// straight maps a value to the coordinate in which the axis is even.
+func (s *scale) straight(v float64) float64 {
+	if s.Log {
+		return math.Log10(v)
+	}
+	return v
+}
+
+// position is a value's distance along the axis. What is far outside is brought
+// near enough for the rasteriser's integers.
+func (s *scale) position(v float64) vg.Length {
+	const farthest = 1000
+	share := (s.straight(v) - s.low) / (s.high - s.low)
+	if s.Levels != nil && !s.horizontal {
+		share = 1 - share
+	}
+	return vg.Length(max(-farthest, min(farthest, share))) * s.length
+}
+
+// value is the inverse of position, for a share of the length.
+func (s *scale) value(share float64) float64 {
+	v := s.low + share*(s.high-s.low)
+	if s.Log {
+		return math.Pow(10, v)
+	}
+	return v
+}
+
+// fit picks the finest ticks whose labels have room.
+func (s *scale) fit(length vg.Length, horizontal bool) {
+	s.length, s.horizontal, s.ticks = length, horizontal, nil
+	if s.Levels != nil {
+		s.ticks = s.levelTicks()
+		return
+	}
+	for _, ticks := range s.choices() {
+		if ticks = slices.DeleteFunc(ticks, s.sticksOut); s.roomy(ticks, len(s.ticks) < 2) && len(ticks) > len(s.ticks) {
+			s.ticks = ticks
+		}
+	}
+}
+
+// extent is the room that a tick's label takes along the axis.
+func (s *scale) extent(t tick) vg.Length {
+	if s.horizontal {
+		return max(small.width(t.label), small.width(t.context))
+	}
+	return small.lines(1)
+}
+
+func (s *scale) sticksOut(t tick) bool {
+	const rounding = 0.01
+	at, reach := s.position(t.at), max(0, s.extent(t)/2-overhang)
+	return at < reach-rounding || at > s.length-reach+rounding
+}
+
+// roomy reports whether the labels are well apart, or if need be merely apart.
+func (s *scale) roomy(ticks []tick, needed bool) bool {
+	apart := vg.Length(13)
+	if s.horizontal {
+		apart = min(26, s.length/12)
+	}
+	if needed {
+		apart = gap
+	}
+	for i := 1; i < len(ticks); i++ {
+		if s.position(ticks[i].at)-s.position(ticks[i-1].at) < (s.extent(ticks[i])+s.extent(ticks[i-1]))/2+apart {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *scale) levelTicks() []tick {
+	room := s.widest
+	if s.horizontal {
+		room = s.length/vg.Length(len(s.Levels)) - 3
+	}
+	ticks := make([]tick, len(s.Levels))
+	for i, level := range s.Levels {
+		ticks[i] = tick{at: float64(i), label: small.shorten(level, room)}
+	}
+	return ticks
+}
+
+// depth is the room that a horizontal axis needs below its line.
+func (s *scale) depth() vg.Length {
+	depth := gap + small.lines(1)
+	if slices.ContainsFunc(s.ticks, func(t tick) bool { return t.context != "" }) {
+		depth += small.lines(1)
+	}
+	if s.Label != "" {
+		depth += body.lines(1) + 1
+	}
+	return depth
+}
+
+// breadth is the room that a vertical axis needs beside its line.
+func (s *scale) breadth() vg.Length {
+	var widest vg.Length
+	for _, t := range s.ticks {
+		widest = max(widest, small.width(t.oneLine()))
+	}
+	if s.Label != "" {
+		widest += body.lines(1) + 3
+	}
+	return widest + gap
+}
+
+func (t tick) oneLine() string {
+	if t.context == "" {
+		return t.label
+	}
+	return t.context + " " + t.label
+}
+
+func (a *area) drawGrid() {
+	style := draw.LineStyle{Color: gridColor, Width: 0.5}
+	for _, t := range a.x.ticks {
+		if x := a.Min.X + a.x.position(t.at); a.x.Levels == nil {
+			a.StrokeLine2(style, x, a.Min.Y, x, a.Max.Y)
+		}
+	}
+	for _, t := range a.y.ticks {
+		if y := a.Min.Y + a.y.position(t.at); a.y.Levels == nil {
+			a.StrokeLine2(style, a.Min.X, y, a.Max.X, y)
+		}
+	}
+}
+
+func (a *area) drawAxes() {
+	const mark = 2.5
+	style := draw.LineStyle{Color: Grey, Width: 0.6}
+	a.StrokeLines(style, []vg.Point{{X: a.Min.X, Y: a.Max.Y}, a.Min, {X: a.Max.X, Y: a.Min.Y}})
+	for _, t := range a.x.ticks {
+		at := vg.Point{X: a.Min.X + a.x.position(t.at), Y: a.Min.Y - gap - small.lines(1)/2 + 1}
+		a.StrokeLine2(style, at.X, a.Min.Y, at.X, a.Min.Y-mark)
+		small.write(a, at, centred, t.label)
+		small.write(a, at.Sub(vg.Point{Y: small.lines(1)}), centred, t.context)
+	}
+	for _, t := range a.y.ticks {
+		y := a.Min.Y + a.y.position(t.at)
+		a.StrokeLine2(style, a.Min.X, y, a.Min.X-mark, y)
+		small.write(a, vg.Point{X: a.Min.X - gap, Y: y}, flushRight, t.oneLine())
+	}
+	middle := a.Center()
+	body.write(a, vg.Point{X: middle.X, Y: a.Min.Y - a.x.depth() + body.lines(1)/2}, centred, body.shorten(a.x.Label, a.x.length+overhang))
+	body.upright(a, vg.Point{X: a.cellLeft + body.lines(1)/2, Y: middle.Y}, body.shorten(a.y.Label, a.height+overhang))
+}
+
+// Ranges returns the ends that a panel's even axes would have.
+func (p *Panel) Ranges() (x, y [2]float64) {
+	across, up := p.scales()
+	return [2]float64{across.low, across.high}, [2]float64{up.low, up.high}
+}
+
+func (p *Panel) scales() (across, up scale) {
+	x, y := newSpan(p.X), newSpan(p.Y)
+	for _, layer := range p.Layers {
+		layer.cover(x, y)
+	}
+	return newScale(p.X, x), newScale(p.Y, y)
+}
