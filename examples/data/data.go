@@ -1,10 +1,11 @@
-// Package data embeds the public data sets that the examples use. README.md in
-// this folder credits them.
+// Package data embeds the public data sets that the examples and the demo
+// use. README.md in this folder credits them. It is no part of the promised API.
 package data
 
 import (
 	"context"
 	"embed"
+	"io/fs"
 
 	"github.com/ockham-gp/ockham/dataset"
 	"github.com/ockham-gp/ockham/table"
@@ -13,7 +14,10 @@ import (
 //go:embed *.csv
 var files embed.FS
 
-// Load reads the chosen columns of a data set, such as "co2.csv".
+// Open opens a data set, such as "co2.csv".
+func Open(name string) (fs.File, error) { return files.Open(name) }
+
+// Load reads the chosen columns of a data set.
 func Load(ctx context.Context, name string, columns table.Selection) (dataset.Data, error) {
 	file, err := files.Open(name)
 	if err != nil {

@@ -119,7 +119,8 @@ the model by its evidence, and says how sure it is.
 
 A file named - is standard input. Results go to standard output, and progress
 and warnings to standard error.`,
-		Example: `  ockham forecast sales.csv --horizon 24
+		Example: `  ockham demo
+  ockham forecast sales.csv --horizon 24
   ockham fit experiments.csv -o model.ockham
   ockham predict model.ockham new.csv`,
 		Version:       version(),
@@ -130,7 +131,7 @@ and warnings to standard error.`,
 	root.SetFlagErrorFunc(suggestFlag)
 	root.AddCommand(
 		a.fitCommand(), a.predictCommand(), a.forecastCommand(), a.scoreCommand(), a.cvCommand(), a.compareCommand(),
-		a.sampleCommand(), a.updateCommand(), a.showCommand(), a.surfaceCommand(),
+		a.sampleCommand(), a.updateCommand(), a.showCommand(), a.surfaceCommand(), a.demoCommand(),
 	)
 	root.AddCommand(a.linearCommands()...)
 	root.AddCommand(a.explainCommands()...)
@@ -163,7 +164,13 @@ func arguments(required int, names ...string) cobra.PositionalArgs {
 	}
 }
 
+// released is the version, which the linker sets in a release.
+var released string
+
 func version() string {
+	if released != "" {
+		return released
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		return info.Main.Version
 	}
