@@ -181,6 +181,8 @@ func TestSentences(t *testing.T) {
 		{"constant(scale=3) + after(at=2.46, width=0.005, scale=1) + white(scale=0.5) * before(at=0.96, width=0.005)", series, false,
 			func(i int) float64 { return -2 * float64(min(1, i/30)) },
 			[]string{"A constant level", "A step down of 2 at 2022-07", "Further noise with a standard deviation of 0.5, only before 2021-01", ""}},
+		{"constant(scale=3) + white(scale=9) * after(at=0.96, width=0.002) * before(at=1.04, width=0.002)", series, false,
+			func(int) float64 { return 0 }, []string{"A constant level", "An outlier at 2021-01, which is set aside", ""}},
 		{"matern12(length=3mo, scale=1)", series, false, summer, []string{"A constant level of 5.", "Rough variation of about ±0.71 that fades over 3 months", ""}},
 		{"linear(offset=0, scale=1, on=[a]) + rbf(length=1, scale=1, on=[b]) + rbf(length=1, scale=1, on=[site]) + matern12(length=9, scale=0.01, on=[a, b])", rows, false,
 			func(i int) float64 { return -a[i] + math.Sin(b[i]) + site[i] },

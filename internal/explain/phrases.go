@@ -46,6 +46,16 @@ func duration(c frame.Column, v float64) string {
 	return number + " " + unit + "s"
 }
 
+// position writes a place on a column.
+func position(c frame.Column, v float64) string {
+	if c.Calendar != nil {
+		return c.Format(v)
+	}
+	// Enough digits to tell places a thousandth of the span apart.
+	digits := 4 + max(0, math.Ceil(math.Log10(math.Abs(v)/max(span(c), c.Spread))))
+	return c.Name + " = " + rounded(v, int(digits))
+}
+
 func cycleName(c frame.Column, period float64) string {
 	if c.Calendar == nil {
 		return fmt.Sprintf("a cycle, every %s in %s,", rounded(period, 3), c.Name)

@@ -56,6 +56,13 @@ func (w writer) noise(sd float64, alone bool) string {
 func (w writer) moreNoise(p *part) string {
 	variances := make([]float64, w.x.Len())
 	w.Part(p.summands).Diagonal(variances, w.x)
+	if gates := p.gates; len(gates) == 2 && gates[0].Name == "after" && gates[1].Name == "before" {
+		from, to := w.Value(gates[0], "at", 0), w.Value(gates[1], "at", 0)
+		inside := slices.DeleteFunc(slices.Clone(w.x[gates[0].Columns[0]]), func(x float64) bool { return x < from || x > to })
+		if len(inside) <= 1 {
+			return fmt.Sprintf("an outlier at %s, which is set aside", position(w.column(gates[0]), append(inside, (from+to)/2)[0]))
+		}
+	}
 	return "further noise with a standard deviation of " + w.size(math.Sqrt(slices.Max(variances))) + w.when(p)
 }
 
@@ -208,12 +215,7 @@ func (w writer) place(gate *cov.Term) string {
 			next = min(next, x)
 		}
 	}
-	if column.Calendar != nil {
-		return column.Format(next)
-	}
-	// Enough digits to tell places a hundredth of the span apart.
-	digits := 3 + max(0, math.Ceil(math.Log10(math.Abs(next)/max(span(column), column.Spread))))
-	return column.Name + " = " + rounded(next, int(digits))
+	return position(column, next)
 }
 
 // value is a level of the target.

@@ -42,7 +42,7 @@ func (t *target) misfit(ctx context.Context, m *model) *misfit {
 	return &misfit{t.rows.X[0], errors, alpha, k}
 }
 
-// split is a place between two rows.
+// split is a place between two rows or, from oddRow, the place of one.
 type split struct {
 	row     int // the first after it
 	at, gap float64
@@ -73,6 +73,22 @@ func (f *misfit) levelChange() split {
 		}
 		if row <= n-margin && norm > 0 {
 			best = f.better(best, row, projection*projection/(2*norm))
+		}
+	}
+	return best
+}
+
+// oddRow finds the row that gains most from a mean of its own: αᵢ² / 2K⁻¹ᵢᵢ, half
+// its squared leave-one-out error in standard deviations. The last row is passed
+// over, since it may as well be the start of a new level.
+func (f *misfit) oddRow() (best split) {
+	for row := range len(f.x) - 1 {
+		gap := f.x[row+1] - f.x[row]
+		if row > 0 {
+			gap = min(gap, f.x[row]-f.x[row-1])
+		}
+		if gain := f.alpha[row] * f.alpha[row] / (2 * f.precision.At(row, row)); gap > 0 && gain > best.gain {
+			best = split{row, f.x[row], gap, gain}
 		}
 	}
 	return best

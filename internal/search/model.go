@@ -19,6 +19,7 @@ const (
 	variation             // comes and goes
 	season
 	change
+	outlier
 )
 
 // part is one summand of a model, for a target of unit spread.

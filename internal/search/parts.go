@@ -129,3 +129,14 @@ func (g *series) clamour(side string, s split) part {
 	noise := cov.Leaf("white").Set("scale", near(0.3, 1.5))
 	return g.changePart("noise "+side, s.row, cov.Product(noise, g.gate(side, s.at, max(s.gap, g.Span/100))))
 }
+
+// spike is more noise at one place alone, which the fit then all but ignores.
+func (g *series) spike(s split) part {
+	reach := min(s.gap, g.Step) / 2
+	edge := func(side string, at float64) cov.Tree {
+		return cov.Leaf(side).Set("at", fixed(at)).Set("width", fixed(reach/20))
+	}
+	p := g.changePart("outlier", s.row, cov.Product(cov.Leaf("white").Set("scale", near(1, 1.5)), edge("after", s.at-reach), edge("before", s.at+reach)))
+	p.role = outlier
+	return p
+}

@@ -72,6 +72,7 @@ func TestRecoversStructure(t *testing.T) {
 		{"alternating", 40, func(t, z float64) float64 { return math.Mod(t, 2) + 0.1*z }, "steady cycle", false, "period", []float64{2}, 1e-9},
 		{"two cycles", 120, func(t, z float64) float64 { return wave(t, 7) + wave(t, 17.1) + 0.2*z }, "steady cycle + steady cycle", false, "period", []float64{7, 17.1}, 0.2},
 		{"step", 80, func(t, z float64) float64 { return 3*after(t, 49.5) + 0.3*z }, "step", false, "at", []float64{49.5}, 0.5},
+		{"outlier", 60, func(t, z float64) float64 { return t/10 - 3 + 0.2*z + 40*(after(t, 56.5)-after(t, 57.5)) }, "line + outlier", false, "at", []float64{56.5, 57.5}, 1e-9},
 		{"calmer", 100, func(t, z float64) float64 { return (2 - 1.9*after(t, 39.5)) * z }, "before", false, "at", []float64{39.5}, 3},
 	} {
 		f, y := generate(c.rows, 1, c.f)

@@ -23,6 +23,7 @@ const (
 	mostVariations = 2
 	mostSeasons    = 3
 	mostChanges    = 2
+	mostOutliers   = 3
 )
 
 func newSeries(column frame.Column, rows engine.Rows) *series {
@@ -76,7 +77,7 @@ func (g *series) neighbours(ctx context.Context, m *model, t *target) [][]part {
 		return nil
 	}
 	misfit := t.misfit(ctx, m)
-	return slices.Concat(g.newSeasons(m, misfit), g.otherSeasons(m), g.otherTrends(m), g.variations(m), g.changes(m, misfit), removals(m))
+	return slices.Concat(g.newSeasons(m, misfit), g.otherSeasons(m), g.otherTrends(m), g.variations(m), g.outliers(m, misfit), g.changes(m, misfit), removals(m))
 }
 
 func removals(m *model) (proposals [][]part) {
@@ -187,6 +188,20 @@ func (g *series) changes(m *model, misfit *misfit) (proposals [][]part) {
 	return proposals
 }
 
+// outliers sets aside the row that the others predict worst, if it is far off.
+// Its share of the variance may have passed for a change point, so it is also
+// tried in place of those.
+func (g *series) outliers(m *model, misfit *misfit) [][]part {
+	if len(m.having(outlier)) >= mostOutliers || misfit == nil {
+		return nil
+	}
+	s := misfit.oddRow()
+	if s.gain < math.Log(float64(len(misfit.x)))+1 {
+		return nil
+	}
+	return [][]part{m.plus(g.spike(s)), append(m.lacking(change), g.spike(s))}
+}
+
 // outlooks gives the model each kind of trend in turn.
 func (g *series) outlooks(m *model) (proposals [][]part) {
 	if g.Span == 0 {
@@ -204,7 +219,7 @@ func (g *series) outlooks(m *model) (proposals [][]part) {
 	}
 	// What looks like variation around a trend may be the trend itself.
 	for _, trends := range [][]part{{line, walk}, {walk}, {bend, walk}} {
-		proposals = append(proposals, slices.Concat(trends, m.having(season), m.having(change)))
+		proposals = append(proposals, slices.Concat(trends, m.having(season), m.having(change), m.having(outlier)))
 	}
 	return proposals
 }
