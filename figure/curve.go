@@ -21,7 +21,7 @@ var (
 
 var (
 	outerBand = chart.Tint(chart.Blue, 0.16)
-	innerBand = chart.Tint(chart.Blue, 0.34)
+	innerBand = chart.Tint(chart.Blue, 0.31)
 	guide     = chart.Pen{Color: chart.Grey, Width: 0.8, Dashed: true}
 )
 
@@ -126,11 +126,16 @@ func (s *scene) curvePanel(d int, x []float64, noisy bool) (*chart.Panel, error)
 		return panel, nil
 	}
 	mean, lower, upper := s.function(p)
-	if noisy && !slices.Equal(p.SD, p.LatentSD) {
-		panel.Add(chart.Band{Label: s.newRowLabel(), Color: outerBand, X: x, Lower: p.Lower, Upper: p.Upper})
-	}
-	if slices.Max(p.LatentSD) > 0 {
-		panel.Add(chart.Band{Label: s.functionLabel(), Color: innerBand, X: x, Lower: lower, Upper: upper})
+	outer := chart.Band{Label: s.newRowLabel(), Color: outerBand, X: x, Lower: p.Lower, Upper: p.Upper}
+	inner := chart.Band{Label: s.functionLabel(), Color: innerBand, X: x, Lower: lower, Upper: upper}
+	switch noisy := noisy && !slices.Equal(p.SD, p.LatentSD); {
+	case noisy && (s.Horizon > 0 || slices.Max(p.LatentSD) == 0):
+		outer.Color = innerBand // a forecast is of new rows, and a second band would only blur it
+		panel.Add(outer)
+	case noisy:
+		panel.Add(outer, inner)
+	case slices.Max(p.LatentSD) > 0:
+		panel.Add(inner)
 	}
 	if noisy {
 		mean = p.Mean

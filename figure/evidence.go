@@ -61,7 +61,7 @@ func (s *scene) zoom(name, other string) ([]float64, error) {
 		return nil, err
 	}
 	values, heights := profile.A.Values, mat.Col(nil, 0, profile.LogEvidence)
-	first, last, floor := len(values)/2, len(values)/2, slices.Max(heights)+evidenceSteps[0]
+	first, last, floor := len(values)/2, len(values)/2, slices.Max(heights)+evidenceSteps[1]
 	for i, height := range heights {
 		if height > floor {
 			first, last = min(first, i), max(last, i)
@@ -113,8 +113,8 @@ func (s *scene) evidence() (chart.Figure, error) {
 	}
 	panel := m.panel("",
 		chart.Field{Mesh: m.Mesh, Z: z, Steps: evidenceSteps, Ramp: chart.Cool, Label: "log evidence, from its peak"},
-		chart.Dots{Label: "fitted values", Color: chart.Vermilion, Marker: 3, Edged: true, X: []float64{s.fitted(axes[0].Name)}, Y: []float64{s.fitted(axes[1].Name)}})
-	note := fmt.Sprintf("The peak is %.2f.", peak)
+		chart.Dots{Label: "fitted values", Color: chart.Ink, Marker: 3, Edged: true, X: []float64{s.fitted(axes[0].Name)}, Y: []float64{s.fitted(axes[1].Name)}})
+	note := fmt.Sprintf("The peak is %.2f. The palest shade has no floor.", peak)
 	if len(s.summary.Parameters) > 2 {
 		note += " The other hyperparameters keep their fitted values."
 	}

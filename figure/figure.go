@@ -52,7 +52,7 @@ func finish(c chart.Figure, o Options) *Figure {
 		first.Y.Min, first.Y.Max = o.Bottom, o.Top
 	}
 	for i, series := range o.Series {
-		first.Add(series.layer(chart.Hue(i+2), i+3)) // the first hues and markers are the model's
+		first.Add(series.layer(chart.Hue(i+1), true)) // the first hue is the model's
 	}
 	return &Figure{c}
 }

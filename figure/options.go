@@ -104,28 +104,35 @@ func checkSeries(all []Series) error {
 	return nil
 }
 
-func (s Series) layer(hue color.NRGBA, marker int) chart.Layer {
-	if s.Dots {
-		return chart.Dots{Label: s.Name, Color: hue, Marker: marker, X: slices.Clone(s.X), Y: slices.Clone(s.Y)}
+// layer sets a series that lies over a model apart from it by more than colour.
+func (s Series) layer(hue color.NRGBA, over bool) chart.Layer {
+	const square = 2
+	x, y := slices.Clone(s.X), slices.Clone(s.Y)
+	switch {
+	case !s.Dots:
+		return chart.Line{Pen: chart.Pen{Label: s.Name, Color: hue, Width: 1.2, Dashed: over}, X: x, Y: y}
+	case over:
+		return chart.Dots{Label: s.Name, Color: hue, Marker: square, X: x, Y: y}
 	}
-	return chart.Line{Pen: chart.Pen{Label: s.Name, Color: hue, Dashed: marker > 0}, X: slices.Clone(s.X), Y: slices.Clone(s.Y)}
+	return chart.Dots{Label: s.Name, Color: hue, X: x, Y: y}
 }
 
-// Plot draws series of your own in the same style, on axes labelled x and y.
-// Series of one name share a colour.
-func Plot(title, x, y string, series ...Series) (*Figure, error) {
-	if err := checkSeries(series); err != nil {
+// Plot draws the options' Series alone, in the same style, on axes labelled x
+// and y. Series of one name share a colour.
+func Plot(x, y string, options Options) (*Figure, error) {
+	if err := options.Validate(); err != nil {
 		return nil, err
 	}
 	panel := &chart.Panel{X: chart.Axis{Label: x}, Y: chart.Axis{Label: y}}
 	var names []string
-	for _, s := range series {
+	for _, s := range options.Series {
 		if !slices.Contains(names, s.Name) {
 			names = append(names, s.Name)
 		}
-		panel.Add(s.layer(chart.Hue(slices.Index(names, s.Name)), 0))
+		panel.Add(s.layer(chart.Hue(slices.Index(names, s.Name)), false))
 	}
-	return &Figure{single(title, "", panel)}, nil
+	options.Series = nil
+	return finish(single("", "", panel), options), nil
 }
 
 func single(title, note string, panel *chart.Panel) chart.Figure {

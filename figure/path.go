@@ -46,6 +46,12 @@ func Path(path *ockham.Path, options Options) (*Figure, error) {
 		}
 		weights.Add(trace(pen, func(s ockham.PathStep) float64 { return s.Weights[j] }))
 	}
+	// Weights explode as λ falls, and would flatten the part that matters.
+	near := slices.DeleteFunc(slices.Clone(steps), func(s ockham.PathStep) bool { return s.Lambda < best.Lambda/10 })
+	sizes := slices.Concat(apply(near, func(s ockham.PathStep) []float64 { return pick(s.Weights, order) })...)
+	if low, high := slices.Min(append(sizes, 0)), slices.Max(append(sizes, 0)); low < high {
+		weights.Y.Min, weights.Y.Max = low-(high-low)/4, high+(high-low)/4
+	}
 	fit := &chart.Panel{X: weights.X, Y: chart.Axis{Label: "root mean square error"}}
 	fit.Add(trace(chart.Pen{Label: "validation error", Color: chart.Ink}, func(s ockham.PathStep) float64 { return s.ValidationRMSE }))
 	fit.Add(trace(chart.Pen{Label: "training error", Color: chart.Ink, Dashed: true}, func(s ockham.PathStep) float64 { return s.TrainingRMSE }))

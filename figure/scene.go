@@ -249,7 +249,8 @@ func indices(count int) []float64 {
 }
 
 // function returns the mean and the interval of the function itself. They come
-// from its first two moments, so for a mixture they are approximate.
+// from its first two moments, so for a mixture they are approximate, and are
+// kept inside the exact interval of a new row.
 func (s *scene) function(p *ockham.Prediction) (mean, lower, upper []float64) {
 	mean, lower, upper = slices.Clone(p.LatentMean), make([]float64, len(p.LatentSD)), make([]float64, len(p.LatentSD))
 	for i, sd := range p.LatentSD {
@@ -262,6 +263,9 @@ func (s *scene) function(p *ockham.Prediction) (mean, lower, upper []float64) {
 			centre, sd, undo = math.Log(centre)-variance/2, math.Sqrt(variance), math.Exp
 		}
 		lower[i], upper[i] = undo(centre-reach(s.Level)*sd), undo(centre+reach(s.Level)*sd)
+		if s.summary.Likelihood == ockham.Gaussian {
+			lower[i], upper[i] = max(lower[i], p.Lower[i]), min(upper[i], p.Upper[i])
+		}
 	}
 	return mean, lower, upper
 }

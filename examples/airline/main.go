@@ -12,12 +12,17 @@ import (
 
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/examples/data"
+	"github.com/ockham-gp/ockham/examples/internal/gallery"
 	"github.com/ockham-gp/ockham/kernel"
 	"github.com/ockham-gp/ockham/table"
 )
 
 func main() {
+	folder := gallery.Folder()
 	if err := run(context.Background(), os.Stdout); err != nil {
+		log.Fatal(err)
+	}
+	if err := gallery.Draw(context.Background(), folder, figures); err != nil {
 		log.Fatal(err)
 	}
 }

@@ -14,13 +14,18 @@ import (
 
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/basis"
+	"github.com/ockham-gp/ockham/examples/internal/gallery"
 	"github.com/ockham-gp/ockham/examples/internal/toy"
 	"github.com/ockham-gp/ockham/gaussian"
 	"github.com/ockham-gp/ockham/kernel"
 )
 
 func main() {
+	folder := gallery.Folder()
 	if _, err := run(context.Background(), os.Stdout); err != nil {
+		log.Fatal(err)
+	}
+	if err := gallery.Draw(context.Background(), folder, figures); err != nil {
 		log.Fatal(err)
 	}
 }

@@ -15,11 +15,16 @@ import (
 
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/basis"
+	"github.com/ockham-gp/ockham/examples/internal/gallery"
 	"github.com/ockham-gp/ockham/examples/internal/toy"
 )
 
 func main() {
+	folder := gallery.Folder()
 	if _, err := run(context.Background(), os.Stdout); err != nil {
+		log.Fatal(err)
+	}
+	if err := gallery.Draw(context.Background(), folder, figures); err != nil {
 		log.Fatal(err)
 	}
 }

@@ -12,20 +12,26 @@ import (
 
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/basis"
+	"github.com/ockham-gp/ockham/examples/internal/gallery"
 	"github.com/ockham-gp/ockham/examples/internal/toy"
 )
 
 func main() {
+	folder := gallery.Folder()
 	if _, err := run(context.Background(), os.Stdout); err != nil {
+		log.Fatal(err)
+	}
+	if err := gallery.Draw(context.Background(), folder, figures); err != nil {
 		log.Fatal(err)
 	}
 }
 
 var source = toy.Source{Curve: func(x float64) float64 { return 1 + 2*x + 0.8*x*x }, From: -1, To: 1, Noise: 0.3}
 
+var models = []ockham.Model{{Basis: basis.Polynomial(1)}, {Basis: basis.Polynomial(2)}, {Basis: basis.Polynomial(3)}}
+
 // run returns the average of the polynomials, for each number of points.
 func run(ctx context.Context, out io.Writer) (map[int]*ockham.Posterior, error) {
-	models := []ockham.Model{{Basis: basis.Polynomial(1)}, {Basis: basis.Polynomial(2)}, {Basis: basis.Polynomial(3)}}
 	averages := map[int]*ockham.Posterior{}
 	fmt.Fprintln(out, "points  degree  log evidence  probability")
 	for _, points := range []int{5, 30} {

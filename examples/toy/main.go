@@ -13,11 +13,16 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/ockham-gp/ockham"
+	"github.com/ockham-gp/ockham/examples/internal/gallery"
 	"github.com/ockham-gp/ockham/kernel"
 )
 
 func main() {
+	folder := gallery.Folder()
 	if err := run(context.Background(), os.Stdout); err != nil {
+		log.Fatal(err)
+	}
+	if err := gallery.Draw(context.Background(), folder, figures); err != nil {
 		log.Fatal(err)
 	}
 }

@@ -146,7 +146,7 @@ func (s *scale) sticksOut(t tick) bool {
 
 // roomy reports whether the labels are well apart, or if need be merely apart.
 func (s *scale) roomy(ticks []tick, needed bool) bool {
-	apart := vg.Length(13)
+	apart := min(16, s.length/12)
 	if s.horizontal {
 		apart = min(26, s.length/12)
 	}
@@ -192,7 +192,7 @@ func (s *scale) breadth() vg.Length {
 		widest = max(widest, small.width(t.oneLine()))
 	}
 	if s.Label != "" {
-		widest += body.lines(1) + 3
+		widest += body.lines(1) + gap
 	}
 	return widest + gap
 }

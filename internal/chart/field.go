@@ -70,7 +70,7 @@ type Field struct {
 // Steps returns round edges that cut a range into about ten.
 func Steps(low, high float64) []float64 {
 	low, high = Widen(low, high)
-	step := roundStep((high - low) / 5.5)
+	step := roundStep((high - low) / 5)
 	var edges []float64
 	for i := math.Floor(low / step); len(edges) < 2 || edges[len(edges)-1] < high; i++ {
 		edges = append(edges, i*step)

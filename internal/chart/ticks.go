@@ -55,7 +55,11 @@ func (s *scale) logTicks() [][]tick {
 		for power := (int(math.Floor(s.low))/every - 1) * every; float64(power) <= s.high; power += every {
 			for _, factor := range factors {
 				v := factor * math.Pow10(power)
-				ticks = append(ticks, tick{at: v, label: s.number(v, v, v)})
+				size := v
+				if s.low < -4 {
+					size = 0 // exponents for all, if any needs one
+				}
+				ticks = append(ticks, tick{at: v, label: s.number(v, v, size)})
 			}
 		}
 		return ticks

@@ -95,6 +95,7 @@ lambda. With one, of any value, it is on the basis as written.`,
 	command.Flags().SortFlags = false
 	output := command.Flags().StringP("output", "o", "", "write the table to this `file`")
 	lambdas := command.Flags().Float64Slice("lambdas", nil, "the `values` of lambda (default: all that matter)")
+	picture := addPlotFlag(command)
 	flags := addModelFlags(command)
 	command.RunE = action(func(args []string) error {
 		if flags.shapes == nil {
@@ -104,7 +105,7 @@ lambda. With one, of any value, it is on the basis as written.`,
 			return usagef("say which penalty, with --prior ridge, lasso or lq(q=…)")
 		}
 		model, options, err := flags.one(a)
-		if err := cmp.Or(err, checkOutput(*output, args...)); err != nil {
+		if err := cmp.Or(err, checkOutput(*output, args...), picture.check(args...)); err != nil {
 			return err
 		}
 		data, err := a.trainingData(args[0], flags)
@@ -116,6 +117,9 @@ lambda. With one, of any value, it is on the basis as written.`,
 			return err
 		}
 		defer a.note("lambda " + rounded(path.Steps[path.Best].Lambda) + " validates best")
+		if err := picture.drawPath(a, path); err != nil {
+			return err
+		}
 		return a.write(*output, func(w io.Writer) error {
 			rows := a.newRowWriter(w, nil, slices.Concat([]string{"lambda", "training_rmse", "validation_rmse"}, prefixed("w_", path.Names)))
 			for _, step := range path.Steps {
