@@ -273,7 +273,7 @@ var screening = optim.Settings{MaxEvaluations: 24, Tolerance: 0.1}
 // polish fits the finalists to convergence. On many rows a step costs more, and
 // a nat matters less to a prediction.
 func (s *searcher) polish(ctx context.Context, finalists []*model) error {
-	const fewest, most, rowEvaluations = 10, 60, 40_000
+	const fewest, most, rowEvaluations = 24, 60, 40_000
 	n := len(s.targets[0].rows.Y)
 	s.pool = slices.DeleteFunc(s.pool, func(m *model) bool { return slices.Contains(finalists, m) })
 	return s.fitAll(ctx, finalists, optim.Settings{MaxEvaluations: min(most, max(fewest, rowEvaluations/n)), Tolerance: max(0.02, float64(n)/2000)})
