@@ -129,7 +129,7 @@ func (v Value) Check(magnitude bool) error {
 func (v Value) Format(digits int) string {
 	quantity := func(x float64) string {
 		unit := ""
-		if v.Years {
+		if v.Years && (x != 0 || digits < 0) {
 			unit = "y"
 			if size := math.Abs(x); digits > 0 && size < 2*Day {
 				unit = "h"

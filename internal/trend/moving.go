@@ -16,6 +16,7 @@ type Moving struct {
 	Times, Levels []float64
 
 	meanTime, meanLevel, slope, timeSquares, scatter float64
+	redundancy                                       float64 // how many levels are worth one independent one
 }
 
 // Fit averages y over window rows centred on each, in order of time. The
@@ -56,10 +57,16 @@ func Through(times, levels []float64) *Moving {
 		m.timeSquares = 1
 	}
 	m.slope /= m.timeSquares
+	var squares, lagged, previous float64
 	for i, t := range times {
 		residual := levels[i] - m.line(t)
-		m.scatter += residual * residual / float64(max(1, len(times)-2))
+		squares, lagged, previous = squares+residual*residual, lagged+residual*previous, residual
 	}
+	// Neighbouring averages share their rows and their swings. Taken as a
+	// first-order autoregression, (1 + ρ)/(1 − ρ) of them count as one.
+	n, rho := float64(len(times)), max(0, lagged/cmp.Or(squares, 1))
+	m.redundancy = max(1, min((1+rho)/(1-rho), n/4))
+	m.scatter = squares / max(1, n-1-m.redundancy)
 	return m
 }
 
@@ -81,12 +88,12 @@ func (m *Moving) At(t float64) float64 {
 func (m *Moving) extends(t float64) bool { return t < m.Times[0] || t > m.Times[len(m.Times)-1] }
 
 // Covariance is that of the mean's errors at two times. It is zero within the
-// data. Past it, the line has the usual errors of level and slope, and the
+// data. Past it, the line has its errors of level and slope, and the
 // average will stray from the line as far as it did before; it strays slowly,
 // so that error is common to all times.
 func (m *Moving) Covariance(s, t float64) float64 {
 	if !m.extends(s) || !m.extends(t) {
 		return 0
 	}
-	return m.scatter * (1 + 1/float64(len(m.Times)) + (s-m.meanTime)*(t-m.meanTime)/m.timeSquares)
+	return m.scatter * (1 + m.redundancy*(1/float64(len(m.Times))+(s-m.meanTime)*(t-m.meanTime)/m.timeSquares))
 }

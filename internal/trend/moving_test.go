@@ -2,6 +2,7 @@ package trend
 
 import (
 	"math"
+	"math/rand/v2"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -26,5 +27,25 @@ func TestMovingAverageByHand(t *testing.T) {
 	}
 	if even := Fit(times, y, 2).Levels[2]; even != (0+2*9+6)/4.0 {
 		t.Errorf("an even window gives %v, want 6", even)
+	}
+}
+
+// Slow swings about a line make far fewer independent levels than rows.
+func TestTheLinesErrorIsHonestUnderSlowSwings(t *testing.T) {
+	const n, ahead, trials = 120, 160, 400
+	random := rand.New(rand.NewPCG(1, 2))
+	var missed, claimed float64
+	for range trials {
+		times, y, swing := make([]float64, ahead), make([]float64, ahead), 2.3*random.NormFloat64()
+		for i := range y {
+			swing = 0.9*swing + random.NormFloat64()
+			times[i], y[i] = float64(i), 0.1*float64(i)+swing
+		}
+		m, at := Fit(times[:n], y[:n], 9), times[ahead-5]
+		miss := m.At(at) - Fit(times, y, 9).At(at)
+		missed, claimed = missed+miss*miss, claimed+m.Covariance(at, at)
+	}
+	if ratio := math.Sqrt(missed / claimed); ratio < 0.75 || ratio > 1.15 {
+		t.Errorf("errors are %v times the stated standard deviation", ratio)
 	}
 }
