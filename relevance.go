@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/ockham-gp/ockham/internal/engine"
+	"github.com/ockham-gp/ockham/internal/engine/penalized"
 	"github.com/ockham-gp/ockham/internal/frame"
 	"github.com/ockham-gp/ockham/internal/linalg"
 )
@@ -27,12 +28,11 @@ type Relevance struct {
 	Share float64 `json:"share"`
 }
 
-// relevance measures the best model. Shuffling, unlike reading the lengths,
-// means the same for every kernel.
-func (p *Posterior) relevance(ctx context.Context) []Relevance {
+// shuffledRows are the rows that relevance is measured on, or nil if it is not.
+func (p *Posterior) shuffledRows() frame.Points {
 	const mostRows, leastRows, mostPredictions, widest = 256, 32, 4096, 512
-	m, columns := p.best(), len(p.data.Columns)
-	_, hasMean := m.posterior.(engine.Meaner)
+	columns := len(p.data.Columns)
+	_, hasMean := p.best().posterior.(engine.Meaner)
 	if columns < 2 || columns > widest || !hasMean && columns*leastRows > mostPredictions/4 {
 		return nil // with so many inputs it would cost as much as the fit, and nobody would read it
 	}
@@ -40,7 +40,16 @@ func (p *Posterior) relevance(ctx context.Context) []Relevance {
 	if !hasMean {
 		count = max(leastRows, count/4)
 	}
-	x := p.data.X.Pick(frame.Spaced(len(p.data.y), count))
+	return p.data.X.Pick(frame.Spaced(len(p.data.y), count))
+}
+
+// relevance measures the best model. Shuffling, unlike reading the lengths,
+// means the same for every kernel.
+func (p *Posterior) relevance(ctx context.Context) []Relevance {
+	m, x, columns := p.best(), p.shuffledRows(), len(p.data.Columns)
+	if x == nil {
+		return nil
+	}
 	order := rand.New(rand.NewPCG(0, 0)).Perm(x.Len())
 	base := m.response(ctx, x, len(p.data.classes))
 	relevance, total := make([]Relevance, columns), 0.0
@@ -77,21 +86,44 @@ func (m *member) response(ctx context.Context, x frame.Points, classes int) []fl
 }
 
 // relevanceWarnings names the inputs whose effect is small both beside the
-// largest and beside the noise.
+// largest and beside the noise. That says something of the data only if the model
+// was free to use the input, and the input varies in the rows that were shuffled.
 func (p *Posterior) relevanceWarnings() []string {
 	const mostNamed = 5
-	var idle []string
+	if p.summary.Relevance == nil {
+		return nil
+	}
+	m, x, largest := p.best(), p.shuffledRows(), p.summary.Relevance[0].Effect
+	_, isPoint := m.posterior.(penalized.Estimate)
+	learnt := isPoint || p.summary.Tuning != TuneNone
+	read := make([]bool, len(x))
+	if m.hyper.Kernel != nil {
+		for _, leaf := range m.hyper.Kernel.Kernel.Root.Leaves() {
+			for _, d := range leaf.Columns {
+				read[d] = true
+			}
+		}
+	}
+	var idle, unread []string
 	for _, r := range p.summary.Relevance {
-		largest, column := p.summary.Relevance[0].Effect, p.data.Columns[slices.Index(p.summary.Inputs, r.Name)]
-		if r.Effect <= min(0.05*largest, 0.25*p.best().noise+0.002*largest) && column.Min < column.Max && largest > 0 {
+		d := slices.Index(p.summary.Inputs, r.Name)
+		switch {
+		case largest == 0 || slices.Min(x[d]) == slices.Max(x[d]) || r.Effect > min(0.05*largest, 0.25*m.noise+0.002*largest):
+		case !read[d] && r.Effect == 0 && p.summary.Candidates == nil:
+			unread = append(unread, r.Name)
+		case learnt:
 			idle = append(idle, r.Name)
 		}
 	}
-	if len(idle) > mostNamed {
-		return []string{fmt.Sprintf("%d columns have no effect on %s, among them %s", len(idle), p.data.target, idle[len(idle)-1])}
+	name := func(columns []string, one, many string) (warnings []string) {
+		if len(columns) > mostNamed {
+			return []string{fmt.Sprintf("%d columns %s, among them %s", len(columns), many, columns[len(columns)-1])}
+		}
+		for _, column := range columns {
+			warnings = append(warnings, "column "+column+" "+one)
+		}
+		return warnings
 	}
-	for i, name := range idle {
-		idle[i] = fmt.Sprintf("column %s has no effect on %s", name, p.data.target)
-	}
-	return idle
+	return append(name(idle, "has no effect on "+p.data.target, "have no effect on "+p.data.target),
+		name(unread, "is in no term of the model", "are in no term of the model")...)
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"github.com/ockham-gp/ockham/internal/engine"
 	"github.com/ockham-gp/ockham/internal/frame"
@@ -45,7 +46,7 @@ func CrossValidate(ctx context.Context, model Model, data Data, folds int, optio
 	if folds = cmp.Or(folds, min(10, n)); folds != LeaveOneOut && (folds < 2 || folds > n) {
 		return nil, fmt.Errorf("cannot cut %d rows into %d folds; give from 2 to %d", n, folds, n)
 	}
-	v := &Validation{Method: "k-fold", Warnings: []string{}}
+	v := &Validation{Method: "k-fold", Warnings: append([]string{}, all.warnings()...)}
 	if all.timeColumn(options.Series) >= 0 {
 		v.Warnings = append(v.Warnings, "folds measure how well the model fills gaps in a series; to measure forecasts, use a backtest")
 	}
@@ -83,6 +84,7 @@ func prepareValidation(model Model, data Data, options Options) (*observations, 
 // run fits and scores each fold.
 func (v *Validation) run(ctx context.Context, model Model, folds int, options Options, cut func(fold int) (training, test *observations)) error {
 	predictions, tests, failures := make([]*Prediction, folds), make([]*observations, folds), make([]error, folds)
+	var unconverged atomic.Int64
 	step := options.stage("validating", folds)
 	// Large folds keep the cores busy by themselves, and would multiply the memory.
 	const smallFold = 1500
@@ -101,11 +103,17 @@ func (v *Validation) run(ctx context.Context, model Model, folds int, options Op
 				failures[fold] = fmt.Errorf("fold %d: %w", fold+1, err)
 				return
 			}
+			if !p.summary.Converged {
+				unconverged.Add(1)
+			}
 			step()
 		}
 	})
 	if err := cmp.Or(ctx.Err(), cmp.Or(failures...)); err != nil {
 		return err
+	}
+	if count := unconverged.Load(); count > 0 {
+		v.Warnings = append(v.Warnings, fmt.Sprintf("tuning has not converged in %d of %d fits, so the model may deserve better scores; try more restarts or a simpler kernel", count, folds))
 	}
 	var truth []float64
 	for fold, test := range tests {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ockham-gp/ockham/internal/cov"
 	"github.com/ockham-gp/ockham/internal/frame"
 	"github.com/ockham-gp/ockham/internal/param"
 )
@@ -28,7 +29,52 @@ func (o *observations) warnings() []string {
 	} else if constant != nil {
 		warnings = append(warnings, fmt.Sprintf("%d columns are the same in every row, so their effects cannot be learnt; the first is %s", len(constant), constant[0]))
 	}
+	return append(warnings, o.strayWarnings()...)
+}
+
+// strayWarnings names values that lie far from the rest of their column, as a
+// slip or a marker such as -999 does. One is enough to ruin a Gaussian fit.
+func (o *observations) strayWarnings() []string {
+	const mostNamed = 3
+	var warnings []string
+	check := func(name string, values []float64, low, high float64) {
+		for _, ends := range [][2]float64{{low, high}, {high, low}} {
+			if rows, next := stray(values, ends[0], ends[1]); rows > 0 && len(warnings) < mostNamed {
+				warnings = append(warnings, fmt.Sprintf("%s is %g in %d of %d rows, far from its other values (%g to %g); if that is a slip or marks a missing value, correct it or leave it out",
+					name, ends[0], rows, len(values), min(next, ends[1]), max(next, ends[1])))
+			}
+		}
+	}
+	if o.classes == nil {
+		check(o.target, o.y, slices.Min(o.y), slices.Max(o.y))
+	}
+	for d, c := range o.Columns {
+		if !c.IsCategory() && c.Calendar == nil {
+			check(c.Name, o.X[d], c.Min, c.Max)
+		}
+	}
 	return warnings
+}
+
+// stray counts the values at one end of a column, if they are few and the gap to
+// the next value is over three times the range of all the others.
+func stray(values []float64, end, otherEnd float64) (rows int, next float64) {
+	const leastOthers, mostShare = 12, 0.2
+	reach, next := math.Abs(end-otherEnd)/4, otherEnd
+	for _, v := range values {
+		switch distance := math.Abs(v - otherEnd); {
+		case v == end:
+			rows++
+		case distance >= reach:
+			return 0, 0
+		case distance > math.Abs(next-otherEnd):
+			next = v
+		}
+	}
+	if next == otherEnd || len(values)-rows < leastOthers || float64(rows) > mostShare*float64(len(values)) {
+		return 0, 0 // with two values it is an indicator
+	}
+	return rows, next
 }
 
 func (o *observations) constantTarget() bool { return slices.Min(o.y) == slices.Max(o.y) }
@@ -51,19 +97,43 @@ func boundWarnings(d *draft, theta []float64, o *observations) []string {
 	return warnings
 }
 
-// noiseWarnings says so when the model does no better than pure noise would.
+// noiseWarnings says so when a tuned model has taken the data for noise.
 func noiseWarnings(d *draft, m *member, o *observations) []string {
 	const worthMentioning, enoughRows = 1, 8 // nats, rows
+	const visible, farWorse = 0.02, 2        // spreads of the target
 	_, spread := frame.Moments(d.Rows.Y)
 	n := float64(len(d.Rows.Y))
-	if m.likelihood != Gaussian || m.mean != MeanAverage || d.Noise.Fixed || d.Rows.Noise != nil || spread == 0 || n < enoughRows || len(d.Rows.Y) != len(o.y) {
+	switch {
+	case m.likelihood != Gaussian || d.Rows.Noise != nil || spread == 0 || len(d.Rows.Y) != len(o.y):
+		return nil
+	case m.noise == 0 && jitterSD(m, o) > visible*spread:
+		return []string{fmt.Sprintf("the model cannot pass through every row, as a noise of 0 asks, and its error bars are too narrow: jitter stands in for a noise of about %.2g; let the noise be fitted", jitterSD(m, o))}
+	case d.Noise.Fixed || n < enoughRows:
+		return nil
+	case m.mean == MeanZero && m.noise > farWorse*spread:
+		return []string{fmt.Sprintf("the model fits %s far worse than its plain average would; leave out the zero mean, and the values given for the kernel or the prior", o.target)}
+	case m.mean != MeanAverage || m.posterior.Report().LogEvidence > worthMentioning-n*(math.Log(2*math.Pi*spread*spread)+1)/2:
 		return nil
 	}
-	pureNoise := -n * (math.Log(2*math.Pi*spread*spread) + 1) / 2
-	if m.posterior.Report().LogEvidence > pureNoise+worthMentioning {
-		return nil
+	warning := fmt.Sprintf("the model finds no pattern: pure noise around the average explains %s as well", o.target)
+	uncentred := m.kernel.Any(func(leaf cov.Tree) bool {
+		return leaf.Name == "polynomial" || leaf.Name == "linear" && leaf.Values["center"] == nil
+	})
+	const far = 100 // spreads
+	if d := slices.IndexFunc(o.Columns, func(c frame.Column) bool { return c.Min < c.Max && math.Abs(c.Mean) > far*c.Spread }); d >= 0 && uncentred {
+		warning += fmt.Sprintf("; but the kernel is centred on 0, far from column %s, so try a linear or polynomial basis in its place", o.Columns[d].Name)
 	}
-	return []string{fmt.Sprintf("the model finds no pattern: pure noise around the average explains %s as well", o.target)}
+	return []string{warning}
+}
+
+// jitterSD is the standard deviation of the noise that a member's jitter amounts to.
+func jitterSD(m *member, o *observations) float64 {
+	const sampled = 64
+	x := o.X.Pick(frame.Spaced(len(o.y), sampled))
+	variances := make([]float64, x.Len())
+	m.hyper.Kernel.Diagonal(variances, x)
+	variance, _ := frame.Moments(variances)
+	return math.Sqrt(m.posterior.Report().Jitter * variance)
 }
 
 func (s *Summary) numericalWarnings() []string {

@@ -68,6 +68,9 @@ func (c *compiler) term(tree Tree) (*Term, error) {
 	}
 	if tree.Terms == nil {
 		if err := c.leaf(t); err != nil {
+			if tree.Name == BasisName {
+				return nil, fmt.Errorf("basis: %w", err) // most users wrote no kernel
+			}
 			return nil, fmt.Errorf("kernel %s: %w", tree.Name, err)
 		}
 	}

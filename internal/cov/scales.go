@@ -56,9 +56,46 @@ func (s scaler) start(t *Term, amplitude float64) {
 		theta := param.Starts(s.Slots)
 		theta[t.Slots[scale.name][0]] = 1
 		fresh := param.Magnitude(param.Amplitude, amplitude/s.size(t, theta), 1.5, 1e6)
+		if gain := s.leverage(t, theta); gain > 1 {
+			lower := fresh.Lower
+			fresh = param.Magnitude(param.Amplitude, fresh.Start*gain, 1.5+math.Log(gain)/2, 1e6)
+			fresh.Lower = lower
+		}
 		fresh.Name = slot.Name
 		*slot = fresh.With(t.writtenScale())
 	}
+}
+
+// leverage is how many times larger than the target a linear or polynomial
+// summand must be for its slope to match the target's. On inputs far from its
+// center, such as years, nearly all of it is a constant; started at the target's
+// size it would sit on a plateau of the evidence, and the trend pass for noise.
+func (s scaler) leverage(t *Term, theta []float64) float64 {
+	// A covariance matrix squares the gain, and must keep digits for the noise.
+	const far, mostInAMatrix = 5, 1e4
+	if t.Slots["offset"] == nil || t.source.Custom != nil || !slices.Contains(s.Summands(), t) {
+		return 1
+	}
+	var distance, spread float64
+	for i, d := range t.Columns {
+		if c := s.Columns[d]; !c.IsCategory() && c.Min < c.Max {
+			if centers := t.Slots[center.name]; centers != nil {
+				c.Mean -= theta[centers[i]]
+			}
+			distance, spread = math.Hypot(distance, c.Mean), math.Hypot(spread, c.Spread)
+		}
+	}
+	if distance <= far*spread {
+		return 1
+	}
+	ratio, gain := distance/spread, 1.0
+	if !slices.ContainsFunc(s.Summands(), func(t *Term) bool { return t.features == nil }) {
+		return ratio // weight space forms no such matrix
+	}
+	for k := 0; k < t.Degree && gain*ratio <= mostInAMatrix; k++ {
+		gain *= ratio
+	}
+	return gain
 }
 
 // hold keeps a factor's overall size as written, or at 1.

@@ -22,7 +22,7 @@ type Summary struct {
 }
 
 // ErrNoNoise reports a row without noise, which would have infinite weight.
-var ErrNoNoise = errors.New("a linear model in weight space needs some noise on every row; give a noise above zero, or use the exact engine")
+var ErrNoNoise = errors.New("a linear model in weight space needs some noise on every row; give a noise above zero, or use a normal prior and the exact engine")
 
 // A block of rows stays in cache while it is reflected. A chunk of blocks is one
 // core's task, and a wave of chunks bounds the memory. None depends on the
