@@ -15,9 +15,9 @@ func Example() {
 }
 
 func ExampleParse() {
-	_, err := kernel.Parse("rbf(lenght=2)")
+	_, err := kernel.Parse("rbf(lngth=2)")
 	fmt.Println(err)
-	// Output: at character 5, "lenght=2)": rbf has no argument "lenght"; did you mean "length"? (choices: length, scale, on)
+	// Output: at character 5, "lngth=2)": rbf has no argument "lngth"; did you mean "length"? (choices: length, scale, on)
 }
 
 func TestGoAndTextAgree(t *testing.T) {
@@ -30,9 +30,9 @@ func TestGoAndTextAgree(t *testing.T) {
 		"linear(offset=2, center=normal(-1, 3))":          kernel.Linear(kernel.Line{Offset: two, Center: kernel.Normal(-1, 3)}),
 		"polynomial(degree=3, scale=loguniform(1, 9))":    kernel.Polynomial(kernel.Power{Degree: 3, Scale: kernel.LogUniform(1, 9)}),
 		"(constant(scale=2) + white) * after(at=2)":       kernel.Product(kernel.Sum(kernel.Constant(two), kernel.White(kernel.Param{})), kernel.After(kernel.Change{At: two})),
-		"before(width=2)":                                 kernel.Before(kernel.Change{Width: two}),
-		"own(p=2)":                                        kernel.Custom(own, kernel.Own{Parameters: []kernel.Param{two}}),
-		"auto":                                            kernel.Auto(),
+		"before(width=2)": kernel.Before(kernel.Change{Width: two}),
+		"own(p=2)":        kernel.Custom(own, kernel.Own{Parameters: []kernel.Param{two}}),
+		"auto":            kernel.Auto(),
 	} {
 		parsed, err := kernel.Parse(want, own)
 		if err != nil || built.String() != want || parsed.String() != want {
