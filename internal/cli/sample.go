@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 	"io"
 	"math"
 	"slices"
@@ -19,7 +20,7 @@ import (
 // sampleFlags say where to draw, and how many functions.
 type sampleFlags struct {
 	kernel        string
-	from, to      []float64
+	from, to      []string
 	points, count int
 	seed          uint64
 	table         *table.Options
@@ -41,15 +42,16 @@ the training inputs. A prior's inputs are named x1, x2 and so on.`,
 		Example: `  ockham sample model.ockham --count 10
   ockham sample model.ockham new.csv --seed 7
   ockham sample --kernel "rbf(length=1)" --from -5 --to 5
-  ockham sample --kernel "matern32(length=1)" --from 0,0 --to 4,4 --points 30`,
+  ockham sample --kernel "matern32(length=1)" --from 0,0 --to 4,4 --points 30
+  ockham sample --kernel "basis(linear, scale=0.7)" --from -1 --to 1`,
 		Args: arguments(0, "MODEL", "DATA"),
 	}
 	f, flags := &sampleFlags{}, command.Flags()
 	output := flags.StringP("output", "o", "", "write the draws to this `file`")
 	flags.StringVar(&f.kernel, "kernel", "", "draw from this `kernel`'s prior, in place of a model")
 	flags.IntVar(&f.count, "count", 5, "how many functions to draw")
-	flags.Float64SliceVar(&f.from, "from", nil, "where the grid starts, with a `number` for each input (default for a prior: 0)")
-	flags.Float64SliceVar(&f.to, "to", nil, "where the grid ends, with a `number` for each input (default for a prior: 10)")
+	flags.StringSliceVar(&f.from, "from", nil, "where the grid starts, with a number or date `value` for each input (default for a prior: 0)")
+	flags.StringSliceVar(&f.to, "to", nil, "where the grid ends, with a number or date `value` for each input (default for a prior: 10)")
 	flags.IntVar(&f.points, "points", 0, "grid points along each input (default: 200 for one input, 30 for two)")
 	flags.Uint64Var(&f.seed, "seed", 0, "the seed of the draws")
 	f.table = addTableFlags(command)
@@ -87,7 +89,7 @@ func (a *app) drawPrior(_ []string, f *sampleFlags) (d draws, err error) {
 	for i := range width {
 		d.inputs = append(d.inputs, dataset.Column{Name: "x" + strconv.Itoa(i+1)})
 	}
-	if d.x, err = f.grid(make([]float64, width), slices.Repeat([]float64{10}, width)); err == nil {
+	if d.x, err = f.grid(d.inputs, make([]float64, width), slices.Repeat([]float64{10}, width)); err == nil {
 		d.values, err = ockham.DrawPrior(a.ctx, k, d.x, d.inputs, f.count, f.seed)
 	}
 	return d, err
@@ -120,21 +122,15 @@ func (f *sampleFlags) trainingGrid(training ockham.Data) (mat.Matrix, error) {
 		values := mat.Col(nil, d, training.X)
 		from, to = append(from, slices.Min(values)), append(to, slices.Max(values))
 	}
-	return f.grid(from, to)
+	return f.grid(training.Inputs, from, to)
 }
 
 // grid spans the flags' ranges, or else the given ones.
-func (f *sampleFlags) grid(from, to []float64) (mat.Matrix, error) {
+func (f *sampleFlags) grid(inputs []dataset.Column, from, to []float64) (mat.Matrix, error) {
 	const mostPoints = 1e5
-	width := len(from)
-	if f.from != nil {
-		from = f.from
-	}
-	if f.to != nil {
-		to = f.to
-	}
-	if len(from) != width || len(to) != width {
-		return nil, usagef("--from and --to need %s each, one for every input", counted(width, "number"))
+	width := len(inputs)
+	if err := cmp.Or(replaceEnds(from, f.from, inputs), replaceEnds(to, f.to, inputs)); err != nil {
+		return nil, misuse(err)
 	}
 	side := cmp.Or(f.points, map[int]int{1: 200, 2: 30}[width])
 	total := math.Pow(float64(side), float64(width))
@@ -148,6 +144,22 @@ func (f *sampleFlags) grid(from, to []float64) (mat.Matrix, error) {
 		}
 	}
 	return x, nil
+}
+
+// replaceEnds overwrites one corner of a grid with a flag's values, if it has any.
+func replaceEnds(ends []float64, texts []string, inputs []dataset.Column) (err error) {
+	if texts != nil && len(texts) != len(inputs) {
+		return fmt.Errorf("--from and --to need %s each, one for every input", counted(len(inputs), "value"))
+	}
+	for d, text := range texts {
+		if ends[d], err = parseEnd(text, inputs[d].Calendar); err != nil {
+			return err
+		}
+		if math.IsNaN(ends[d]) || math.IsInf(ends[d], 0) {
+			return fmt.Errorf("a grid cannot end at %s; give --from and --to finite numbers", text)
+		}
+	}
+	return nil
 }
 
 func (a *app) writeDraws(w io.Writer, d draws) error {
