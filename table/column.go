@@ -127,7 +127,8 @@ func (t *Table) read(c *column, values []float64, cure string, n *notes) error {
 	} else if err := r.settle(t.cells(c.index)); err != nil {
 		return fmt.Errorf("%s: column %s: %w", t.file, quote(name), err)
 	}
-	err := t.each(c.index, func(row int, cell string) (err error) {
+	drop := func(row int) { values[row] = math.NaN() }
+	err := t.each(c.index, drop, func(row int, cell string) (err error) {
 		values[row], err = r.read(cell)
 		return err
 	})
@@ -137,7 +138,20 @@ func (t *Table) read(c *column, values []float64, cure string, n *notes) error {
 	if v := values[0]; err == nil && dateName.MatchString(name) && v > 30000 && v < 60000 {
 		n.add("column %s: kept as numbers, though %v looks like a spreadsheet's date; --date-format excel reads it as one", quote(name), v)
 	}
+	if err == nil && t.looksLikeDays(c.index) {
+		n.add("column %s: kept as numbers, though they look like dates; --date-format YYYYMMDD reads them as such, in the first column or one named date", quote(name))
+	}
 	return err
+}
+
+// looksLikeDays reports whether every value in a column is a day written YYYYMMDD.
+func (t *Table) looksLikeDays(col int) bool {
+	for cell := range t.cells(col) {
+		if s, ok := scanDigits(cell, "yyyymmdd"); !t.missing.noValue(cell) && (!ok || !s.isModern()) {
+			return false
+		}
+	}
+	return true
 }
 
 // levelKey is the same for two spellings of one level, such as 1 and 1.0. It
@@ -181,12 +195,13 @@ func (t *Table) readDates(c *column, n *notes) error {
 	if c.digits != "" && t.dates.digits == "" {
 		n.add("column %s: read the numbers as dates, in the form YYYYMMDD", quote(r.name))
 	}
-	err := t.each(c.index, func(row int, cell string) (err error) {
+	drop := func(row int) { c.stamps[row] = stamp{} }
+	err := t.each(c.index, drop, func(row int, cell string) (err error) {
 		c.stamps[row], err = r.scan(cell)
 		return err
 	})
 	if err == nil && c.clock != nil {
-		err = t.each(c.clock.index, func(row int, cell string) error { return r.addClock(&c.stamps[row], cell) })
+		err = t.each(c.clock.index, drop, func(row int, cell string) error { return r.addClock(&c.stamps[row], cell) })
 	}
 	if err != nil {
 		return err
@@ -196,6 +211,11 @@ func (t *Table) readDates(c *column, n *notes) error {
 	}
 	r.settleCentury(c.stamps)
 	for row, s := range c.stamps {
+		if t.lenient {
+			if _, exists := s.wall(r.order, r.century); !exists {
+				s.grain = absent
+			}
+		}
 		if c.values[row] = 0; s.grain == absent {
 			c.values[row] = math.NaN()
 		}

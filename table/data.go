@@ -116,10 +116,12 @@ func (b *builder) readAll(classify bool) error {
 	if err := b.readColumn(b.noise, make([]float64, rows), ""); err != nil {
 		return err
 	}
-	if row := slices.IndexFunc(b.noise.values, func(v float64) bool { return v < 0 }); row >= 0 {
-		return b.fault(row, b.noise.index, negativeNoise(b.Cell(row, b.noise.index)))
-	}
-	return nil
+	return b.each(b.noise.index, func(row int) { b.incomplete[row] = true }, func(row int, cell string) error {
+		if b.noise.values[row] < 0 {
+			return negativeNoise(cell)
+		}
+		return nil
+	})
 }
 
 func negativeNoise(cell string) error {

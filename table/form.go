@@ -34,6 +34,8 @@ type form struct {
 	headerLine record
 	// start is the first line that may hold data.
 	start int
+	// ignored counts the lines at the very top that are not read as records.
+	ignored int
 }
 
 // readHead returns the lines at the top of the file, and leaves them to be read again.
@@ -174,7 +176,7 @@ func newForm(l *lines, s settings, expected []string, n *notes) (*form, error) {
 		}
 		return nil, err
 	}
-	f := &form{settings: s}
+	f := &form{settings: s, ignored: l.number}
 	f.findValued(records, usualWidth(records))
 	body, err := f.findHeader(records, comments, expected, n)
 	if err != nil {

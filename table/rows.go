@@ -21,6 +21,8 @@ type rows struct {
 	notes notes
 	// keepBlank makes an empty row between others a row of missing values.
 	keepBlank bool
+	// lenient makes a broken row one of empty cells with a fault, not an error.
+	lenient bool
 
 	current record
 	// held may be a footer, or may turn out to lie between rows of data. Once
@@ -62,14 +64,23 @@ func openRows(ctx context.Context, r io.Reader, name string, o Options, expected
 
 // fault places an error in a cell of the file.
 func fault(file string, line int, column string, err error) error {
-	return fmt.Errorf("%s: line %d, column %s: %w", file, line, quote(column), err)
+	return fmt.Errorf("%s: %w", file, cellFault(line, column, err))
+}
+
+func cellFault(line int, column string, err error) error {
+	return fmt.Errorf("line %d, column %s: %w", line, quote(column), err)
 }
 
 // next returns a row whose cells last until the next call, or io.EOF.
 func (in *rows) next() (record, error) {
 	r, err := in.advance()
-	if err == nil && len(r.cells) != len(in.names) {
-		err = in.square(&r)
+	if err == nil && r.fault == nil && len(r.cells) != len(in.names) {
+		if err = in.square(&r); in.lenient {
+			r.fault, err = err, nil
+		}
+	}
+	if r.fault != nil {
+		r.cells = make([]string, len(in.names))
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
 		err = fmt.Errorf("%s: %w", in.file, err)
@@ -83,6 +94,8 @@ func (in *rows) advance() (record, error) {
 		if err := in.lines.scan(in.separator, r); errors.Is(err, io.EOF) {
 			in.finish()
 			return record{}, io.EOF
+		} else if in.lenient && errors.Is(err, errOpenQuote) {
+			r.cells, r.fault = append(r.cells[:0], r.text), err
 		} else if err != nil {
 			return record{}, err
 		}
@@ -94,7 +107,7 @@ func (in *rows) advance() (record, error) {
 			in.holdBlank(*r)
 		case in.repeatsHeader(*r):
 			in.repeats++
-		case in.mayBeFooter(*r):
+		case r.fault == nil && in.mayBeFooter(*r):
 			in.hold(*r)
 			in.released = len(in.held) > longestFooter
 		case len(in.held) == 0:

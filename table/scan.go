@@ -67,6 +67,9 @@ func (l *lines) next() (string, error) {
 	return line, nil
 }
 
+// offset counts the bytes of the lines given so far, once none is to be replayed.
+func (l *lines) offset() int64 { return l.size - int64(len(l.rest)) }
+
 func lineEnd(s string) int {
 	for i := range len(s) {
 		if c := s[i]; c <= '\r' && (c == '\n' || c == '\r') {
@@ -103,6 +106,7 @@ type record struct {
 	line  int    // where it starts
 	text  string // its first line
 	cells []string
+	fault error // why a lenient reader could make no cells of it
 }
 
 // isComment reports whether a line starts as a comment or a code fence does.
@@ -119,7 +123,12 @@ func (l *lines) scan(separator byte, r *record) error {
 	if err != nil {
 		return err
 	}
-	r.line, r.text, r.cells = l.number, line, r.cells[:0]
+	return l.cut(line, separator, r)
+}
+
+// cut is scan for a record whose first line has just been read.
+func (l *lines) cut(line string, separator byte, r *record) (err error) {
+	r.line, r.text, r.cells, r.fault = l.number, line, r.cells[:0], nil
 	aligned := separator == anyBlanks || separator == wideBlanks
 	quoted := strings.IndexByte(line, '"') >= 0 && !strings.HasPrefix(line, "# ")
 	if !aligned && !quoted && len(line) < maxColumns { // the common case, in one pass
@@ -172,11 +181,15 @@ func cellEnd(s string, separator byte) int {
 	return len(s)
 }
 
+var errOpenQuote = errors.New(`opens a quote (") that is not closed; close it or remove it`)
+
 // unquote reads from just after an opening quote to the closing one, which may
-// be on a later line, and returns what is left of that line.
+// be on a later line, and returns what is left of that line. If there is none,
+// the later lines are left to be read again.
 func (l *lines) unquote(line string, separator byte) (inside, rest string, err error) {
 	opened := l.number
 	var text []byte
+	var later []string
 	for len(text) <= maxLineBytes {
 		before, after, found := strings.Cut(line, `"`)
 		if found && strings.HasPrefix(after, `"`) {
@@ -197,6 +210,8 @@ func (l *lines) unquote(line string, separator byte) (inside, rest string, err e
 		} else if err != nil {
 			return "", "", err
 		}
+		later = append(later, line)
 	}
-	return "", "", fmt.Errorf(`line %d opens a quote (") that is not closed; close it or remove it`, opened)
+	l.replay, l.number = append(later, l.replay...), opened
+	return "", "", fmt.Errorf("line %d %w", opened, errOpenQuote)
 }

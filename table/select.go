@@ -99,7 +99,9 @@ func (c *chooser) take(name, flag string) (*column, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", flag, err)
 	}
-	if other, ok := c.taken[j]; ok {
+	if other, ok := c.taken[j]; other == flag {
+		return nil, fmt.Errorf("column %s is given twice to %s; leave one out", quote(c.names[j]), flag)
+	} else if ok {
 		return nil, fmt.Errorf("column %s is given twice, to %s and to %s; leave one out", quote(c.names[j]), other, flag)
 	}
 	c.taken[j] = flag

@@ -52,7 +52,7 @@ func openText(ctx context.Context, r io.Reader, s *settings, n *notes) (io.Reade
 	packed := &patientReader{ctx: ctx, r: r}
 	in := bufio.NewReader(packed)
 	start, err := peek(in)
-	if err == nil && strings.HasPrefix(start, "\x1f\x8b") {
+	if err == nil && isGzip(start) {
 		var unpacked *gzip.Reader
 		if unpacked, err = gzip.NewReader(in); err != nil {
 			return nil, damagedGzip(err)
@@ -63,7 +63,7 @@ func openText(ctx context.Context, r io.Reader, s *settings, n *notes) (io.Reade
 	switch {
 	case err != nil:
 		return nil, err
-	case strings.HasPrefix(start, "PK\x03\x04"):
+	case isWorkbook(start):
 		s.separator = ','
 		return openWorkbook(ctx, in, s.sheet, n)
 	case s.sheet != "":
@@ -74,11 +74,17 @@ func openText(ctx context.Context, r io.Reader, s *settings, n *notes) (io.Reade
 			return nil, errors.New("the file is " + what)
 		}
 	}
-	utf16 := strings.HasPrefix(start, "\xff\xfe") || strings.HasPrefix(start, "\xfe\xff")
-	if !utf16 && looksBinary(start) || strings.HasPrefix(start, "\xff\xfe\x00\x00") {
+	if !isUTF16(start) && looksBinary(start) || strings.HasPrefix(start, "\xff\xfe\x00\x00") {
 		return nil, errors.New("the file is not text in UTF-8, Windows-1252 or UTF-16 with a byte-order mark; save it as UTF-8 CSV")
 	}
 	return transform.NewReader(in, unicode.BOMOverride(transform.Nop)), nil
+}
+
+func isGzip(start string) bool     { return strings.HasPrefix(start, "\x1f\x8b") }
+func isWorkbook(start string) bool { return strings.HasPrefix(start, "PK\x03\x04") }
+
+func isUTF16(start string) bool {
+	return strings.HasPrefix(start, "\xff\xfe") || strings.HasPrefix(start, "\xfe\xff")
 }
 
 // peek returns the first bytes of the input without consuming them.

@@ -18,7 +18,8 @@ import (
 // when rows are very wide.
 const blockBytes = 8 << 20
 
-// Layout lists the columns that a trained model needs from a file.
+// Layout lists the columns that a trained model needs from a file. With no
+// inputs, a stream gives cells alone.
 type Layout struct {
 	Inputs []dataset.Column
 	// Target names the target, or is empty if that is not wanted.
@@ -27,16 +28,30 @@ type Layout struct {
 	Labels bool
 	// NoiseColumn names the column of known noise, which the file may lack.
 	NoiseColumn string
+	// Lenient puts a row that cannot be read in its block's Bad, and goes on.
+	Lenient bool
 }
 
 // Block is a run of rows from a [Stream].
 type Block struct {
 	// Cells holds every row's cells as they were given.
 	Cells [][]string
+	// Lines says on which line of the file each row starts.
+	Lines []int
 	// Complete says which rows have every value that the layout needs.
 	Complete []bool
 	// Data holds the complete rows, in order. X is nil if there are none.
 	Data dataset.Data
+	// Bad holds the rows that a Lenient layout set aside. They are not in Cells.
+	Bad []BadRow
+}
+
+// BadRow is a row that could not be read.
+type BadRow struct {
+	// Line is where it starts, and Text is that line.
+	Line int
+	Text string
+	Err  error
 }
 
 // Stream reads a file for a trained model, block by block, in constant memory.
@@ -60,9 +75,6 @@ type Stream struct {
 // order and case, and ignores the others; in a file with no header it goes by
 // position. The name is for messages.
 func NewStream(ctx context.Context, r io.Reader, name string, o Options, l Layout) (*Stream, error) {
-	if len(l.Inputs) == 0 {
-		return nil, errors.New("the layout has no inputs; give it those of the trained model")
-	}
 	var wanted []string
 	for _, input := range l.Inputs {
 		wanted = append(wanted, input.Name)
@@ -74,7 +86,7 @@ func NewStream(ctx context.Context, r io.Reader, name string, o Options, l Layou
 	if err != nil {
 		return nil, err
 	}
-	in.keepBlank = true
+	in.keepBlank, in.lenient = true, l.Lenient
 	s := &Stream{in: in, layout: l, gaps: newGaps()}
 	for size := 0; len(s.ahead) < headRecords && size < blockBytes; {
 		row, err := in.next()
@@ -97,6 +109,9 @@ func NewStream(ctx context.Context, r io.Reader, name string, o Options, l Layou
 // weight is about the memory that a row takes.
 func weight(r record) int {
 	size := 0
+	if r.fault != nil {
+		size = len(r.text)
+	}
 	for _, cell := range r.cells {
 		size += 16 + len(cell)
 	}
@@ -122,8 +137,9 @@ func (s *Stream) Notes() []string {
 	return n
 }
 
-// Next returns the next rows: at least one and at most maxRows. After the last
-// it returns io.EOF. A level that training never saw gets the code len(Levels).
+// Next returns the next rows: at least one and at most maxRows, bad ones included.
+// After the last it returns io.EOF. A level that training never saw gets the code
+// len(Levels).
 func (s *Stream) Next(maxRows int) (*Block, error) {
 	b := &Block{Data: dataset.Data{Inputs: s.layout.Inputs, Target: s.layout.Target}}
 	if s.noise != nil {
@@ -132,21 +148,28 @@ func (s *Stream) Next(maxRows int) (*Block, error) {
 	width := len(s.in.names)
 	room := max(1, min(maxRows, blockBytes/(16*width)))
 	cells, x := make([]string, 0, room*width), make([]float64, 0, room*len(s.inputs))
-	b.Cells, b.Complete = make([][]string, 0, room), make([]bool, 0, room)
-	for size := 0; len(b.Cells) < room && size < blockBytes; {
+	b.Cells, b.Lines, b.Complete = make([][]string, 0, room), make([]int, 0, room), make([]bool, 0, room)
+	for size := 0; len(b.Cells)+len(b.Bad) < room && size < blockBytes; {
 		row, err := s.nextRow()
-		if errors.Is(err, io.EOF) && len(b.Cells) > 0 {
+		if errors.Is(err, io.EOF) && len(b.Cells)+len(b.Bad) > 0 {
 			break
 		}
-		if err == nil {
-			x, err = s.add(b, x, row)
+		if err == nil && row.fault == nil {
+			x, row.fault = s.add(b, x, row)
+		}
+		if row.fault != nil && !s.layout.Lenient {
+			err = fmt.Errorf("%s: %w", s.in.file, row.fault)
 		}
 		if err != nil {
 			s.ahead, s.failed = nil, err
 			return nil, err
 		}
-		cells, size = append(cells, row.cells...), size+weight(row)
-		b.Cells = append(b.Cells, slices.Clip(cells[len(cells)-width:]))
+		if size += weight(row); row.fault != nil {
+			b.Bad = append(b.Bad, BadRow{row.line, row.text, row.fault})
+			continue
+		}
+		cells = append(cells, row.cells...)
+		b.Cells, b.Lines = append(b.Cells, slices.Clip(cells[len(cells)-width:])), append(b.Lines, row.line)
 	}
 	if len(x) > 0 {
 		b.Data.X = mat.NewDense(len(x)/len(s.inputs), len(s.inputs), x)
@@ -176,7 +199,7 @@ func (s *Stream) add(b *Block, x []float64, row record) ([]float64, error) {
 		}
 		v, err := f.read(trim(row.cells[f.index]), row.cells)
 		if err != nil {
-			failed = fault(s.in.file, row.line, f.name, err)
+			failed = cellFault(row.line, f.name, err)
 		} else if math.IsNaN(v) {
 			complete = false
 			s.gaps.add(f.name)
@@ -188,12 +211,14 @@ func (s *Stream) add(b *Block, x []float64, row record) ([]float64, error) {
 	}
 	y, noise := read(s.target), read(s.noise)
 	if noise < 0 {
-		failed = fault(s.in.file, row.line, s.noise.name, negativeNoise(row.cells[s.noise.index]))
+		failed = cellFault(row.line, s.noise.name, negativeNoise(row.cells[s.noise.index]))
 	}
-	s.rows, b.Complete = s.rows+1, append(b.Complete, complete)
-	if !complete || failed != nil {
-		s.incomplete++
+	if failed != nil {
 		return x[:before], failed
+	}
+	if s.rows, b.Complete = s.rows+1, append(b.Complete, complete); !complete {
+		s.incomplete++
+		return x[:before], nil
 	}
 	if s.target != nil && s.layout.Labels {
 		b.Data.Labels = append(b.Data.Labels, strings.Clone(tidy(row.cells[s.target.index])))

@@ -33,6 +33,8 @@ type Table struct {
 	lines []int32 // where each row is in the file
 	// columns holds blocks of trimmed cells, each preceded by its length.
 	columns [][]string
+	// lenient takes a cell that does not fit its column for a missing one.
+	lenient bool
 }
 
 // ReadFile reads the file at path, as [Read] does.
@@ -65,22 +67,36 @@ func Read(ctx context.Context, r io.Reader, name string, o Options) (*Table, err
 	if err != nil {
 		return nil, err
 	}
-	t := &Table{form: in.form, file: in.file, columns: make([][]string, len(in.names))}
-	open := make([][]byte, len(in.names))
+	t := &Table{form: in.form, file: in.file}
+	err = t.fill(func() (record, error) {
+		row, err := in.next()
+		if err == nil && (in.lines.size > maxTableBytes || row.line > maxRows) {
+			err = tooLarge(t.file)
+		}
+		return row, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	t.notes = in.notes
+	return t, nil
+}
+
+// fill stores the rows that next gives until io.EOF.
+func (t *Table) fill(next func() (record, error)) error {
+	t.columns = make([][]string, len(t.names))
+	open := make([][]byte, len(t.names))
 	seal := func() {
 		for j, block := range open {
 			t.columns[j], open[j] = append(t.columns[j], string(block)), block[:0]
 		}
 	}
 	for {
-		row, err := in.next()
+		row, err := next()
 		if errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			return nil, err
-		}
-		if in.lines.size > maxTableBytes || row.line > maxRows {
-			return nil, tooLarge(t.file)
+			return err
 		}
 		for j, cell := range row.cells {
 			cell = trim(cell)
@@ -90,11 +106,10 @@ func Read(ctx context.Context, r io.Reader, name string, o Options) (*Table, err
 			seal()
 		}
 	}
-	seal()
-	if t.notes = in.notes; len(t.lines) == 0 {
-		return nil, fmt.Errorf("%s: the table is empty: no rows of data follow the header %s; add some", t.file, quote(t.headerLine.text))
+	if seal(); len(t.lines) == 0 {
+		return fmt.Errorf("%s: the table is empty: no rows of data follow the header %s; add some", t.file, quote(t.headerLine.text))
 	}
-	return t, nil
+	return nil
 }
 
 // Names returns the names of the columns. One that the file does not name is
@@ -136,11 +151,14 @@ func (t *Table) cells(col int) iter.Seq[string] {
 	}
 }
 
-// each calls f on every cell of a column, and says where it fails.
-func (t *Table) each(col int, f func(row int, cell string) error) error {
+// each calls f on every cell of a column, and says where it fails. A lenient
+// table drops that row's value instead.
+func (t *Table) each(col int, drop func(row int), f func(row int, cell string) error) error {
 	row := 0
 	for cell := range t.cells(col) {
-		if err := f(row, cell); err != nil {
+		if err := f(row, cell); err != nil && t.lenient {
+			drop(row)
+		} else if err != nil {
 			return t.fault(row, col, err)
 		}
 		row++

@@ -302,3 +302,12 @@ func BenchmarkReadMillionRows(b *testing.B) {
 		}
 	}
 }
+
+func TestDaysUnderAnotherNameAreNoted(t *testing.T) {
+	for text, want := range map[string]bool{"x,y\n20200101,1\n20200201,2\n": true, "x,y\n20200101,1\n20201301,2\n": false} {
+		_, notes, err := load(text, table.Options{}, table.Selection{})
+		if got := strings.Contains(strings.Join(notes, "\n"), "look like dates"); err != nil || got != want {
+			t.Errorf("%q: got %q, %v", text, notes, err)
+		}
+	}
+}

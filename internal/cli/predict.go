@@ -68,6 +68,54 @@ adds class, and p_LABEL for each class. A row with a missing input gets none.`,
 	return command
 }
 
+// PredictionRows writes the CSV of the predict command, for ockham-beam.
+type PredictionRows struct {
+	rowWriter
+	fields []field
+}
+
+// NewPredictionRows starts a table of the named columns and the model's fields.
+func NewPredictionRows(w io.Writer, p *ockham.Posterior, names []string) PredictionRows {
+	fields := predictionFields(p)
+	return PredictionRows{new(app).newRowWriter(w, names, fieldNames(fields)), fields}
+}
+
+// Write adds a block, given the prediction for its complete rows.
+func (r PredictionRows) Write(block *table.Block, found *ockham.Prediction) {
+	writeBlock(r.rowWriter, block, r.fields, answers{Prediction: found})
+}
+
+// AddPredictionFlags gives ockham-beam the flags that settle how rows are read
+// and answered. The function returned reads them.
+func AddPredictionFlags(command *cobra.Command) func() (ockham.PredictOptions, table.Options, error) {
+	level, reading := addLevelFlag(command), addTableFlags(command)
+	return func() (ockham.PredictOptions, table.Options, error) {
+		options, err := level()
+		return options, *reading, cmp.Or(err, reading.Check())
+	}
+}
+
+// Training is what the flags of a command that fits come to.
+type Training struct {
+	Model     ockham.Model
+	Options   ockham.Options
+	Selection table.Selection
+	Table     table.Options
+}
+
+// AddTrainingFlags gives ockham-beam the flags of fit. The function returned
+// reads them.
+func AddTrainingFlags(command *cobra.Command) func() (Training, error) {
+	f := addModelFlags(command)
+	return func() (Training, error) {
+		model, options, err := f.one(&app{bar: newProgressBar(io.Discard)})
+		return Training{model, options, f.selection, *f.table}, cmp.Or(err, f.table.Check())
+	}
+}
+
+// ParseShare reads a flag's value, such as 0.15 or 15%.
+func ParseShare(flag, text string) (float64, error) { return parseShare(flag, text) }
+
 func addLevelFlag(command *cobra.Command) func() (ockham.PredictOptions, error) {
 	level := command.Flags().String("level", "95%", "the `probability` between lower and upper")
 	return func() (ockham.PredictOptions, error) {

@@ -1,0 +1,133 @@
+package table
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"strings"
+)
+
+// Part is a run of whole rows of a file, which can be read without the others.
+type Part struct {
+	// Offset and Size are in bytes. A Size of 0 stands for the whole file.
+	Offset, Size int64
+	// Line is how many lines come before.
+	Line int
+}
+
+// Cut reads r once, several times faster than a [Stream] would, and divides it
+// into parts of at least size bytes, the last excepted. No cut falls inside a
+// quoted cell or a footer. A small file is one part, and so is one that cannot be
+// entered midway: gzip, UTF-16 or a workbook.
+func Cut(ctx context.Context, r io.Reader, name string, o Options, size int64) ([]Part, error) {
+	buffered := bufio.NewReader(r)
+	start, err := peek(buffered)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	if isGzip(start) || isWorkbook(start) || isUTF16(start) {
+		return []Part{{}}, nil
+	}
+	in, err := openRows(ctx, buffered, name, o, nil)
+	if err != nil {
+		return nil, err
+	}
+	in.lenient = true
+	mark := int64(len(start) - len(strings.TrimPrefix(start, "\ufeff"))) // which the lines never see
+	var parts []Part
+	for open := (Part{Offset: mark}); ; {
+		err := in.passTo(open.Offset - mark + min(max(1, size), math.MaxInt64/2))
+		open.Size = mark + in.lines.offset() - open.Offset
+		switch {
+		case err == nil:
+			parts, open = append(parts, open), Part{Offset: open.Offset + open.Size, Line: in.lines.number}
+		case !errors.Is(err, io.EOF):
+			return nil, fmt.Errorf("%s: %w", in.file, err)
+		case len(parts) == 0:
+			return []Part{{}}, nil
+		case open.Size > 0:
+			return append(parts, open), nil
+		default:
+			return parts, nil
+		}
+	}
+}
+
+// passTo reads on to the end of a row of data at or past the offset.
+func (in *rows) passTo(offset int64) error {
+	l := in.lines
+	for {
+		for len(l.replay) == 0 && len(in.held) == 0 && l.offset() < offset {
+			line, err := l.next()
+			if err == nil && strings.Contains(line, `"`) { // only a quote can make a row of several lines
+				err = l.cut(line, in.separator, &in.current)
+			}
+			if err != nil && !errors.Is(err, errOpenQuote) {
+				return err
+			}
+		}
+		if _, err := in.advance(); err != nil || len(l.replay) == 0 && len(in.held) == 0 && l.offset() >= offset {
+			return err
+		}
+	}
+}
+
+// Narrow confines a new stream to one part of its file, which it then reads from
+// r, starting at the part's Offset. The top of the file has already settled how
+// rows are read, so the parts together give what the whole file would.
+func (s *Stream) Narrow(part Part, r io.Reader) error {
+	if part.Size == 0 {
+		return nil
+	}
+	whole := s.in
+	l := &lines{ctx: whole.lines.ctx, r: &measuredReader{r, part.Size}, number: part.Line}
+	for l.number < whole.ignored {
+		if _, err := l.next(); err != nil {
+			return fmt.Errorf("%s: %w", whole.file, err)
+		}
+	}
+	*whole = rows{form: whole.form, file: whole.file, lines: l, notes: whole.notes, keepBlank: true, lenient: whole.lenient}
+	s.ahead, s.failed = nil, nil
+	return nil
+}
+
+// measuredReader gives exactly so many bytes, or an error.
+type measuredReader struct {
+	r    io.Reader
+	left int64
+}
+
+func (m *measuredReader) Read(into []byte) (int, error) {
+	if m.left == 0 {
+		return 0, io.EOF
+	}
+	n, err := m.r.Read(into[:min(int64(len(into)), m.left)])
+	if m.left -= int64(n); errors.Is(err, io.EOF) && m.left > 0 {
+		err = errors.New("the file is shorter than when it was cut into parts; leave it unchanged while it is read")
+	}
+	return n, err
+}
+
+// Table returns a table of the given rows, such as a sample of those in the
+// stream's blocks, under the file's names and manner of writing. If the layout is
+// Lenient, [Table.Data] leaves out a row with a cell that does not fit its column.
+func (s *Stream) Table(rows [][]string) (*Table, error) {
+	t := &Table{form: s.in.form, file: "a sample of " + s.in.file, notes: s.Notes(), lenient: s.layout.Lenient}
+	err := t.fill(func() (record, error) {
+		i := len(t.lines)
+		if i == len(rows) {
+			return record{}, io.EOF
+		}
+		if len(rows[i]) != len(t.names) {
+			return record{}, fmt.Errorf("%s: row %d has %s; give it %d", t.file, i+1, counted(len(rows[i]), "cell"), len(t.names))
+		}
+		return record{line: i + 1, cells: rows[i]}, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return t, nil
+}
