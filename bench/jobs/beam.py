@@ -1,0 +1,59 @@
+"""ockham-beam on Prism at 10⁶ and 10⁷ rows: time in step with the rows, and flat memory.
+
+Prism runs its worker in the command's own process, so the peak is that of both.
+"""
+
+import os
+import subprocess
+from pathlib import Path
+
+from harness import ROOT, Harness, smooth_table
+
+SMALL, LARGE = 1_000_000, 10_000_000
+COLUMNS = 4
+PART_MB = 16  # so that the small file, too, is cut into more parts than there are cores
+
+
+def write_rows(h: Harness, rows: int) -> str:
+    path = h.scratch / f"beam{rows}.csv"
+    line = ",".join(["%.6f"] * (COLUMNS + 1)) + "\n"
+    with path.open("w") as file:
+        file.write(",".join([f"x{d + 1}" for d in range(COLUMNS)] + ["y"]) + "\n")
+        for seed in range(rows // SMALL):
+            x, y = smooth_table(SMALL, COLUMNS, seed)
+            file.writelines(line % row for row in zip(*x.T.tolist(), y.tolist(), strict=True))
+    return str(path)
+
+
+def run(h: Harness) -> None:
+    module, program = ROOT / "distributed", ROOT / ".cache/bin/ockham-beam"
+    build = ["go", "-C", str(module), "build", "-o", str(program), "./cmd/ockham-beam"]
+    subprocess.run(build, check=True, env=os.environ | {"CGO_ENABLED": "0"})
+    files = {rows: write_rows(h, rows) for rows in (SMALL, LARGE)}
+
+    def output(name: str, rows: int) -> Path:
+        return h.scratch / f"beam-{name}-{rows}"
+
+    jobs = {
+        "linear": ("Beam fit, cubic basis", ["fit", "--basis", "polynomial(degree=3)"]),
+        "sparse": ("Beam fit, 256 inducing points", ["fit", "--kernel", "rbf", "--engine", "sparse(inducing=256)"]),
+        "predict": ("Beam predict, 256 inducing points", ["predict", str(output("sparse", SMALL))]),
+    }
+    for name, (title, arguments) in jobs.items():
+        small, large = (
+            h.timer(
+                "command",
+                str(h.scratch / "beam-printed"),
+                *(str(module / "loopback"), str(program), *arguments, files[rows]),
+                *("-o", str(output(name, rows)), "--part-mb", str(PART_MB)),
+            )
+            for rows in (SMALL, LARGE)
+        )
+        per_row = (large["seconds"] - small["seconds"]) / (LARGE - SMALL) * 1e6
+        for what, figure, unit, most in (
+            (f"{per_row:.2g} µs a further row", "seconds", "s", 11),
+            ("peak memory", "peak_mb", "MB", 1.5),
+        ):
+            ratio = large[figure] / small[figure]
+            ours, beside = f"10⁷ rows {large[figure]:.4g} {unit}", f"10⁶ rows {small[figure]:.4g} {unit}"
+            h.row(f"{title}: {what}", ours, beside, f"{ratio:.2f}×", f"≤ {most:g}×", ratio <= most)

@@ -1,0 +1,216 @@
+// Package command is the ockham-beam command.
+package command
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ockham-gp/ockham/distributed/internal/pipeline"
+	"github.com/ockham-gp/ockham/internal/cli"
+	"github.com/ockham-gp/ockham/table"
+)
+
+// Exit statuses, as the ockham command's.
+const (
+	exitDone        = 0
+	exitFailed      = 1
+	exitUsage       = 2
+	exitInterrupted = 130
+)
+
+// app is one run of the command.
+type app struct {
+	ctx            context.Context
+	stdout, stderr io.Writer
+	json, verbose  bool
+	started        bool // the command line was sound, so an error is not one of usage
+}
+
+// Run runs the command line and returns its exit status.
+func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	a := &app{ctx: ctx, stdout: stdout, stderr: stderr}
+	root := a.rootCommand()
+	root.SetArgs(append([]string{}, args...)) // never nil, which would mean os.Args
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	command, err := root.ExecuteC()
+	switch {
+	case err == nil:
+		return exitDone
+	case ctx.Err() != nil:
+		fmt.Fprintln(stderr, "interrupted; a job on a cluster goes on until it is cancelled there")
+		return exitInterrupted
+	}
+	for line := range strings.Lines(err.Error()) {
+		fmt.Fprintln(stderr, "ockham-beam:", strings.TrimSpace(line))
+	}
+	if a.started {
+		return exitFailed
+	}
+	fmt.Fprintf(stderr, "Run '%s --help' for usage.\n", command.CommandPath())
+	return exitUsage
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "ockham-beam",
+		Short: "Fit and predict on Apache Beam, when the data outgrows one machine",
+		Long: `Fit and predict on Apache Beam, when the data outgrows one machine.
+
+DATA is any number of files or quoted patterns: local, gs:// or s3://. Beam's own
+flags, such as --runner and --endpoint, are accepted; --beam-flags lists them.
+With none, the job runs in this process on Prism, whose job server listens on
+every network interface for as long as the job lasts.`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON object")
+	root.PersistentFlags().BoolVar(&a.verbose, "verbose", false, "show the embedded runner's log")
+	addBeamFlags(root)
+	root.AddCommand(a.fitCommand(), a.predictCommand())
+	return root
+}
+
+// addJobFlags returns the function that reads the flags of either command. The
+// report goes by default to the output's name with the suffix.
+func addJobFlags(command *cobra.Command, outputUsage, reportSuffix string) func(table.Options) (pipeline.Job, error) {
+	flags := command.Flags()
+	flags.SortFlags = false
+	output := flags.StringP("output", "o", "", outputUsage)
+	report := flags.String("report", "", "the `folder` for bad rows and report.json (default: the output + "+reportSuffix+")")
+	maxBad := flags.String("max-bad", "0.1%", "the `share` of the rows that may be bad, or 0")
+	part := flags.Float64("part-mb", 64, "cut files into parts of about this many `megabytes`")
+	cobra.CheckErr(command.MarkFlagRequired("output"))
+	return func(reading table.Options) (job pipeline.Job, err error) {
+		job = pipeline.Job{Table: reading, Output: *output, ReportFolder: cmp.Or(*report, strings.TrimSuffix(*output, "/")+reportSuffix)}
+		if *output == "" || *output == "-" {
+			return job, errors.New("workers cannot write to standard output; give -o a name")
+		}
+		if !(*part >= 0.001 && *part <= 1e9) {
+			return job, fmt.Errorf("--part-mb is %g; give from 0.001 to 1e9", *part)
+		}
+		if job.PartBytes = int64(*part * 1e6); *maxBad != "0" && *maxBad != "0%" {
+			job.MaxBad, err = cli.ParseShare("max-bad", *maxBad)
+		}
+		return job, err
+	}
+}
+
+func (a *app) fitCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "fit DATA... -o MODEL",
+		Short: "Tune on a sample, condition on every row, and save the model",
+		Long: `Fit a Bayesian linear model (--basis) or a sparse Gaussian process (--kernel).
+Hyperparameters, the mean and inducing points come from a seeded sample, and the
+model is then conditioned on every row. The result is an ordinary model file.`,
+		Example: `  ockham-beam fit 'trips/*.csv' -y minutes --basis linear -o model.ockham
+  ockham-beam fit 'trips/*.csv' -y minutes --engine 'sparse(inducing=1000)' -o model.ockham`,
+		Args: cobra.MinimumNArgs(1),
+	}
+	readJob := addJobFlags(command, "save the model to this `file`", ".report")
+	sample := command.Flags().Int("sample", 20_000, "tune on this many `rows`")
+	readTraining := cli.AddTrainingFlags(command)
+	command.Flags().Lookup("engine").Usage = "weights, sparse or sparse(inducing=512) (default: weights for a basis, else sparse)"
+	command.Flags().Lookup("tune").Usage = "how to choose hyperparameters: auto, none or evidence"
+	command.Flags().Lookup("prior").Usage = "the `prior` on basis weights: normal(sd=2) or ard"
+	command.Flags().Lookup("mean").Usage = "the prior `mean`: zero, average, constant or linear"
+	command.Flags().Lookup("kernel").Usage = "a kernel `expression` (default: matern52)"
+	command.Flags().Lookup("likelihood").Hidden = true
+	unsupported := []string{"classify", "holdout", "budget", "chains", "draws"}
+	for _, name := range unsupported {
+		command.Flags().Lookup(name).Hidden = true
+	}
+	command.RunE = func(_ *cobra.Command, patterns []string) error {
+		for _, name := range unsupported {
+			if command.Flags().Changed(name) {
+				return fmt.Errorf("--%s has no meaning on Beam; leave it out", name)
+			}
+		}
+		if *sample < 2 || *sample > 1e6 {
+			return fmt.Errorf("--sample is %d; give from 2 to 1000000", *sample)
+		}
+		t, trainingErr := readTraining()
+		job, jobErr := readJob(t.Table)
+		_, modelErr := pipeline.Suit(t.Model)
+		if err := cmp.Or(trainingErr, jobErr, modelErr); err != nil {
+			return err
+		}
+		report, err := a.launch(job, func() (*pipeline.Report, error) {
+			return pipeline.Fit(a.ctx, job, patterns, t.Model, t.Selection, pipeline.Tuning{SampleRows: *sample, Seed: t.Options.Seed, Restarts: t.Options.Restarts})
+		})
+		if report == nil {
+			return err
+		}
+		return pipeline.Read(a.ctx, job.Output, func(model io.Reader) error {
+			if cli.Run(a.ctx, []string{"show", "-", fmt.Sprint("--json=", a.json)}, model, a.stdout, a.stderr) != exitDone {
+				return fmt.Errorf("the model was saved as %s, but cannot be shown", job.Output)
+			}
+			return nil
+		})
+	}
+	return command
+}
+
+func (a *app) predictCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "predict MODEL DATA... -o FOLDER",
+		Short: "Predict each row of sharded files, with any saved model",
+		Long: `Write what ockham predict would print, as a file for each part of the input.
+The files' names sort in the order of the rows, and each has a header. An empty
+file _SUCCESS marks the folder as complete.`,
+		Example: "  ockham-beam predict model.ockham 'new/*.csv.gz' -o predictions",
+		Args:    cobra.MinimumNArgs(2),
+	}
+	readJob := addJobFlags(command, "write the predictions in this `folder`", "/_report")
+	readOptions := cli.AddPredictionFlags(command)
+	command.RunE = func(_ *cobra.Command, args []string) error {
+		options, reading, optionsErr := readOptions()
+		job, jobErr := readJob(reading)
+		if err := cmp.Or(optionsErr, jobErr); err != nil {
+			return err
+		}
+		report, err := a.launch(job, func() (*pipeline.Report, error) {
+			return pipeline.Predict(a.ctx, job, args[0], args[1:], options.Level)
+		})
+		if report == nil || !a.json {
+			return err
+		}
+		return report.Write(a.stdout)
+	}
+	return command
+}
+
+// launch runs a job, and tells what became of its rows. The report is nil if the
+// job failed or is still running.
+func (a *app) launch(job pipeline.Job, run func() (*pipeline.Report, error)) (*pipeline.Report, error) {
+	if err := startBeam(a.verbose); err != nil {
+		return nil, err
+	}
+	a.started = true
+	report, err := run()
+	if err != nil {
+		return nil, err
+	}
+	if report == nil {
+		fmt.Fprintf(a.stderr, "note: the runner has not written %s/report.json; it will when the job ends\n", job.ReportFolder)
+		return nil, nil
+	}
+	for _, note := range report.Notes {
+		if note.File == "" {
+			fmt.Fprintf(a.stderr, "note: in the sample: %s\n", note.Text)
+		} else {
+			fmt.Fprintf(a.stderr, "note: %s, in the part from line %d: %s\n", note.File, note.Line, note.Text)
+		}
+	}
+	fmt.Fprintf(a.stderr, "note: rows used: %d; with missing values: %d; bad: %d\n", report.Used, report.Incomplete, report.Bad)
+	if report.Bad > 0 {
+		fmt.Fprintf(a.stderr, "warning: the bad rows are listed in %s; the first is in %s: %s\n", job.ReportFolder, report.FirstBad.File, report.FirstBad.Text)
+	}
+	return report, nil
+}

@@ -1,0 +1,105 @@
+package command
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"os"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/spf13/pflag"
+
+	"github.com/ockham-gp/ockham"
+	"github.com/ockham-gp/ockham/distributed/internal/pipeline"
+	"github.com/ockham-gp/ockham/distributed/internal/prismtest"
+	"github.com/ockham-gp/ockham/internal/promise"
+)
+
+func TestMain(m *testing.M) { os.Exit(prismtest.Main(m)) }
+
+func run(t *testing.T, line string) (status int, stdout, stderr string) {
+	var out, errs strings.Builder
+	status = Run(t.Context(), strings.Fields(line), &out, &errs)
+	return status, out.String(), errs.String()
+}
+
+func TestFitThenPredict(t *testing.T) {
+	t.Chdir(t.TempDir())
+	text := "y,x\n"
+	for i := range 1500 {
+		text += fmt.Sprintf("%d,%d\n", 2*i+i%3, i)
+	}
+	if err := os.WriteFile("a.csv", []byte(text+"1,1o\n3,1\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	status, stdout, stderr := run(t, "fit *.csv -y y --basis linear --sample 100 --part-mb 0.005 -o m --json --job_name=mine")
+	var summary ockham.Summary
+	if err := json.Unmarshal([]byte(stdout), &summary); status != exitDone || err != nil {
+		t.Fatal(status, err, stderr)
+	}
+	if slope := summary.Weights[1].Mean; summary.Rows != 1501 || slope < 1.999 || slope > 2.001 || !strings.Contains(stderr, "a.csv: line 1502") {
+		t.Errorf("got a slope of %g from %d rows, and %s", slope, summary.Rows, stderr)
+	}
+	named := false
+	if flag.Visit(func(f *flag.Flag) { named = named || f.Name == "job_name" && f.Value.String() == "mine" }); !named {
+		t.Error("Beam was not told of its flag")
+	}
+	status, stdout, stderr = run(t, "predict m a.csv -o out --json")
+	var report pipeline.Report
+	if err := json.Unmarshal([]byte(stdout), &report); status != exitDone || err != nil || report.Used != 1501 || report.Bad != 1 {
+		t.Error(status, err, stdout, stderr)
+	}
+	if status, _, stderr = run(t, "predict m a.csv -o strict --max-bad 0"); status != exitFailed || !strings.Contains(stderr, "1 of 1502 rows are bad") {
+		t.Error(status, stderr)
+	}
+}
+
+// The predictions' fields and the summary are the ockham command's, and are
+// recorded with it.
+func TestTheCommandIsAsPromised(t *testing.T) {
+	current := []string{"bad rows have " + strings.Join(pipeline.BadRowFields, ",")}
+	for _, command := range new(app).rootCommand().Commands() {
+		current = append(current, command.Name())
+		record := func(f *pflag.Flag) {
+			if f.Hidden { // Beam's own, or refused
+				return
+			}
+			if current = append(current, fmt.Sprintf("%s --%s %s", command.Name(), f.Name, f.Value.Type())); f.Shorthand != "" {
+				current = append(current, fmt.Sprintf("%s -%s is --%s", command.Name(), f.Shorthand, f.Name))
+			}
+		}
+		command.LocalFlags().VisitAll(record)
+		command.InheritedFlags().VisitAll(record)
+	}
+	for _, object := range []reflect.Type{reflect.TypeFor[pipeline.Report](), reflect.TypeFor[pipeline.Remark]()} {
+		for field := range object.Fields() {
+			current = append(current, fmt.Sprintf("report.json: a %s has %s", strings.ToLower(object.Name()), field.Tag.Get("json")))
+		}
+	}
+	promise.Check(t, "../../../api/beam.txt", current)
+}
+
+func TestMisuse(t *testing.T) {
+	for line, words := range map[string]string{
+		"fit a":                                   "output",
+		"fit a -o -":                              "standard output",
+		"fit a -o m --engine exact":               "weights and sparse",
+		"fit a -o m --likelihood poisson":         "only regression",
+		"fit a -o m --basis linear --prior lasso": "penalties",
+		"fit a -o m --kernel auto":                "search",
+		"fit a -o m --tune nuts":                  "--tune",
+		"fit a -o m --mean moving-average":        "moving average",
+		"fit a -o m --holdout 0.1":                "--holdout",
+		"fit a -o m --sample 0":                   "--sample",
+		"predict m a -o p --max-bad 7":            "--max-bad",
+		"predict m a -o p --part-mb NaN":          "--part-mb",
+		"predict m a -o p --decimal x":            "--decimal",
+		"fti":                                     "fit",
+	} {
+		if status, _, stderr := run(t, line); status != exitUsage || !strings.Contains(stderr, words) {
+			t.Errorf("%s: got status %d and %q, want a mention of %q", line, status, stderr, words)
+		}
+	}
+}

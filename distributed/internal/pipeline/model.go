@@ -1,0 +1,74 @@
+package pipeline
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+
+	"github.com/ockham-gp/ockham"
+	"github.com/ockham-gp/ockham/basis"
+	"github.com/ockham-gp/ockham/internal/linear"
+	"github.com/ockham-gp/ockham/internal/opaque"
+	"github.com/ockham-gp/ockham/kernel"
+)
+
+// writtenModel is an ockham.Model in a form that can be sent to a worker.
+type writtenModel struct {
+	Kernel, Basis, Prior, Noise string
+	Mean                        ockham.Mean
+	Transform                   ockham.Transform
+	Engine                      ockham.Engine
+	Tune                        ockham.Tuning
+}
+
+// Suit gives a model the engine that has sums, if it names none, and says why
+// if it cannot be fitted from sums.
+func Suit(m ockham.Model) (ockham.Model, error) {
+	named := func(value, name string) bool {
+		return strings.HasPrefix(strings.ToLower(strings.TrimSpace(value)), name)
+	}
+	isLinear := m.Basis.String() != ""
+	if m.Engine == "" || named(string(m.Engine), string(ockham.EngineAuto)) {
+		if m.Engine = ockham.EngineSparse; isLinear {
+			m.Engine = ockham.EngineWeights
+		}
+	}
+	switch {
+	case m.Likelihood != "" && m.Likelihood != ockham.Gaussian:
+		return m, errors.New("only regression with Gaussian noise can be fitted on Beam; fit a sample with ockham, and predict with that model here")
+	case !named(string(m.Engine), string(ockham.EngineSparse)) && !named(string(m.Engine), string(ockham.EngineWeights)):
+		return m, errors.New("only the weights and sparse engines can be fitted on Beam; choose one, or leave --engine out")
+	case opaque.Box[linear.Prior](m.Prior).Open().IsPoint():
+		return m, errors.New("least squares and its penalties cannot be fitted on Beam; use the prior normal or ard")
+	case m.Tune == ockham.TuneNUTS || m.Tune == ockham.TuneLOO:
+		return m, errors.New("on Beam, --tune is auto, evidence or none; choose one of those")
+	case named(m.Kernel.String(), "auto"):
+		return m, errors.New("a kernel search cannot run on Beam; search on a sample with ockham, and give its kernel here")
+	case named(string(m.Mean), "moving-average"):
+		return m, errors.New("a moving average needs all the rows in one place; choose another mean")
+	}
+	var err error
+	if !isLinear && m.Kernel.String() == "" { // with none named, a fit may return a mixture
+		m.Kernel, err = kernel.Parse("matern52")
+	}
+	return m, cmp.Or(err, m.Validate())
+}
+
+func writeModel(m ockham.Model) writtenModel {
+	return writtenModel{m.Kernel.String(), m.Basis.String(), m.Prior.String(), m.Noise.String(), m.Mean, m.Transform, m.Engine, m.Tune}
+}
+
+func (w writtenModel) parse() (ockham.Model, error) {
+	m := ockham.Model{Mean: w.Mean, Transform: w.Transform, Engine: w.Engine, Tune: w.Tune}
+	var shapeErr, priorErr, noiseErr error
+	if w.Basis != "" {
+		m.Basis, shapeErr = basis.Parse(w.Basis)
+		m.Prior, priorErr = basis.ParsePrior(w.Prior)
+	} else {
+		m.Kernel, shapeErr = kernel.Parse(w.Kernel)
+	}
+	if w.Noise != "" {
+		m.Noise, noiseErr = kernel.ParseParam(w.Noise)
+	}
+	return m, cmp.Or(shapeErr, priorErr, noiseErr)
+}

@@ -1,0 +1,124 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
+
+	"github.com/ockham-gp/ockham"
+	"github.com/ockham-gp/ockham/internal/cli"
+	"github.com/ockham-gp/ockham/table"
+)
+
+func init() {
+	register.DoFn2x2[context.Context, part, Report, error](&predictFn{})
+	register.Function2x1(mergeReports)
+	register.DoFn2x1[context.Context, Report, error](&finishFn{})
+}
+
+// Predict applies a saved model to the files that match the patterns, and writes
+// a file for each of their parts in the folder job.Output. The level is as in
+// ockham.PredictOptions. The report is nil if the runner did not wait for the end.
+func Predict(ctx context.Context, job Job, model string, patterns []string, level float64) (*Report, error) {
+	for _, pattern := range []string{shards(job.Output, "part"), literal(job.successPath())} {
+		if earlier, err := list(ctx, pattern); err != nil {
+			return nil, err
+		} else if len(earlier) > 0 {
+			return nil, fmt.Errorf("%s is from an earlier run, and would be mixed with this one's; empty the folder, or give another", earlier[0])
+		}
+	}
+	if err := Read(ctx, model, func(io.Reader) error { return checkWritable(ctx, job.successPath()) }); err != nil {
+		return nil, err
+	}
+	files, err := job.start(ctx, patterns)
+	if err != nil {
+		return nil, err
+	}
+	p, s := beam.NewPipelineWithRoot()
+	reports := beam.ParDo(s, &predictFn{job, model, level}, job.parts(s, files))
+	beam.ParDo0(s, &finishFn{job}, beam.Combine(s.Scope("MergeReports"), mergeReports, reports))
+	return job.run(ctx, p)
+}
+
+// predictFn writes the predictions for one part.
+type predictFn struct {
+	Job   Job
+	Model string
+	Level float64
+}
+
+func (fn *predictFn) ProcessElement(ctx context.Context, p part) (report Report, err error) {
+	defer mark(&err)
+	model, err := fn.Job.model(func() (model *ockham.Posterior, err error) {
+		err = Read(ctx, fn.Model, func(r io.Reader) error {
+			if model, err = ockham.Read(ctx, r, ockham.LoadOptions{}); err != nil {
+				return fmt.Errorf("%s: %w", fn.Model, err)
+			}
+			return nil
+		})
+		return model, err
+	})
+	if err != nil {
+		return report, err
+	}
+	layout := table.Layout{Inputs: model.Inputs(), NoiseColumn: model.Summary().NoiseColumn}
+	err = fn.Job.open(ctx, p, layout, func(stream *table.Stream) error {
+		return write(ctx, inFolder(fn.Job.Output, p.name("part")), func(w io.Writer) (err error) {
+			rows := cli.NewPredictionRows(w, model, stream.Names())
+			report, err = fn.Job.account(ctx, p, stream, func(block *table.Block) error {
+				found, err := fn.answer(ctx, model, block)
+				if err == nil {
+					rows.Write(block, found)
+				}
+				return err
+			})
+			if err != nil {
+				return err
+			}
+			return rows.Flush()
+		})
+	})
+	return report, err
+}
+
+// answer predicts a block, less the rows that the model refuses.
+func (fn *predictFn) answer(ctx context.Context, model *ockham.Posterior, block *table.Block) (*ockham.Prediction, error) {
+	predict := func(data ockham.Data) (*ockham.Prediction, error) {
+		if data.X == nil {
+			return nil, nil
+		}
+		return model.Predict(ctx, data.X, ockham.PredictOptions{Level: fn.Level, NoiseSD: data.NoiseSD})
+	}
+	setAside(block, unusable(block.Data, false))
+	found, err := predict(block.Data)
+	if err == nil {
+		return found, nil
+	}
+	// A row's answer is its own, so asking singly finds those that overflow.
+	faults := map[int]error{}
+	for row := range rowCount(block.Data) {
+		if _, err := predict(pick(block.Data, []int{row})); ctx.Err() != nil {
+			return nil, ctx.Err()
+		} else if err != nil {
+			faults[row] = fmt.Errorf("taken alone, %w", err)
+		}
+	}
+	setAside(block, faults)
+	return predict(block.Data)
+}
+
+// successPath is the empty file by which other tools know a folder to be complete.
+func (j Job) successPath() string { return inFolder(j.Output, "_SUCCESS") }
+
+type finishFn struct{ Job Job }
+
+func (fn *finishFn) ProcessElement(ctx context.Context, report Report) (err error) {
+	defer mark(&err)
+	if err := fn.Job.conclude(ctx, report); err != nil {
+		return err
+	}
+	return write(ctx, fn.Job.successPath(), func(io.Writer) error { return nil })
+}

@@ -1,0 +1,87 @@
+package pipeline
+
+import (
+	"context"
+	"io"
+	"os"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/io/filesystem"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/io/filesystem/local"
+
+	"github.com/ockham-gp/ockham"
+	"github.com/ockham-gp/ockham/internal/cli"
+)
+
+// countedFiles is the local file system under counted://, counting what it opens.
+type countedFiles struct{ filesystem.Interface }
+
+var opened atomic.Int64
+
+func init() {
+	filesystem.Register("counted", func(ctx context.Context) filesystem.Interface { return countedFiles{local.New(ctx)} })
+}
+
+func (c countedFiles) OpenRead(ctx context.Context, path string) (io.ReadCloser, error) {
+	opened.Add(1)
+	return c.Interface.OpenRead(ctx, strings.TrimPrefix(path, "counted://"))
+}
+
+func ockhamPrints(t *testing.T, args ...string) string {
+	var stdout, stderr strings.Builder
+	if cli.Run(t.Context(), args, nil, &stdout, &stderr) != 0 {
+		t.Fatal(stderr.String())
+	}
+	return stdout.String()
+}
+
+func TestPredictionsAreThoseOfOneProcess(t *testing.T) {
+	folder, rows := t.TempDir(), records(2500, 1)
+	rows[1700] = ",1,north,2\n"
+	training, all := save(t, folder+"/training.csv", header, strings.Join(records(40, 2), "")), save(t, folder+"/all.csv", header, strings.Join(rows, ""))
+	sharded(t, folder+"/new", rows, 3)
+	for _, flags := range [][]string{{"--restarts=0"}, {"-y", "site", "--engine", "generative"}} {
+		model, job := folder+"/model", newJob(t, 10_000)
+		ockhamPrints(t, append([]string{"fit", training, "-o", model}, flags...)...)
+		opened.Store(0)
+		report, err := Predict(t.Context(), job, "counted://"+model, []string{folder + "/new/*"}, 0.8)
+		if err != nil {
+			t.Fatal(err)
+		}
+		got, files := joined(shards(job.Output, "part"))
+		if got != ockhamPrints(t, "predict", model, all, "--level", "0.8") || files <= 3 {
+			t.Errorf("%v: %d files differ from the command's predictions", flags, files)
+		}
+		if _, err := os.Stat(job.successPath()); err != nil || report.Used != 2499 || report.Incomplete != 1 {
+			t.Errorf("got %+v, %v", report, err)
+		}
+		if opened.Load() != 2 {
+			t.Errorf("the model was opened %d times, want once to check it and once by the worker", opened.Load())
+		}
+		_, err = Predict(t.Context(), job, model, []string{all}, 0)
+		refused(t, err, "from an earlier run")
+	}
+}
+
+func TestPredictSetsAsideRowsThatOverflow(t *testing.T) {
+	folder, model := t.TempDir(), line
+	model.Transform = ockham.TransformLog
+	if err := must(ockham.Fit(t.Context(), model, dataOf(t, header, strings.Join(records(40, 2), "")), ockham.Options{})).Save(folder + "/model"); err != nil {
+		t.Fatal(err)
+	}
+	path, job := save(t, folder+"/new.csv", "a,b,site\n1,1,north\n,1,north\n1,1e9,north\n1,x,north\n2,1,south\n"), newJob(t, 1<<20)
+	_, err := Predict(t.Context(), job, folder+"/model", []string{path}, 0)
+	refused(t, err, "2 of 5 rows are bad")
+	refused(t, err, "line 4: taken alone")
+	if _, err := os.Stat(job.successPath()); err == nil {
+		t.Error("a failed job was marked a success")
+	}
+	got, _ := joined(shards(job.Output, "part"))
+	if want := ockhamPrints(t, "predict", folder+"/model", save(t, path, "a,b,site\n1,1,north\n,1,north\n2,1,south\n")); got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+	_, err = Predict(t.Context(), newJob(t, 1<<20), path, []string{path}, 0)
+	refused(t, err, path+": ")
+}
