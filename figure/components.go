@@ -50,7 +50,7 @@ func (s *scene) components() (chart.Figure, error) {
 		k = max(k, 0)
 		from, to := starts[k], starts[k]+len(lines[k])
 		panel := s.partPanel(shown[k], lines[k], part.Mean[from:to], part.SD[from:to])
-		panel.Title = strings.ReplaceAll(part.Name, "_", " ")
+		panel.Title = part.Name
 		if len(s.inputs) == 1 && part.Description != "" {
 			panel.Title = part.Description
 		}

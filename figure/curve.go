@@ -93,7 +93,10 @@ func (s *scene) curve() (chart.Figure, error) {
 	if err != nil {
 		return chart.Figure{}, err
 	}
-	s.addData(panel, d, x)
+	model := slices.Clone(panel.Layers)
+	if s.addData(panel, d, x); s.training.count() > 1000 {
+		panel.Add(model[len(model)-1]) // the mean again, or so many dots would bury it
+	}
 	if s.Horizon > 0 {
 		title = s.summary.Target + ", forecast for " + plural(s.Horizon, "step")
 	}

@@ -41,9 +41,9 @@ func (s *scene) findings() section {
 		words = append(words, "Most of the inputs' effect comes from "+list(leading)+".")
 	}
 	switch {
-	case m.Likelihood != ockham.Gaussian || m.Noise == 0:
+	case m.Likelihood != ockham.Gaussian || m.Noise == 0 || m.Explanation != nil && m.Transform != ockham.TransformLog:
 	case m.Transform == ockham.TransformLog:
-		words = append(words, fmt.Sprintf("It works on the logarithm of %s, so the noise is in proportion: about %s.", m.Target, percent(m.Noise)))
+		words = append(words, fmt.Sprintf("It works on the logarithm of %s, so its errors grow with the level.", m.Target))
 	default:
 		words = append(words, "What it cannot explain is noise, with a standard deviation of "+number(m.Noise)+".")
 	}
@@ -127,7 +127,7 @@ func roundedKernel(text string) string {
 
 func parameterTable(m ockham.Summary) table {
 	if m.Sampling == nil {
-		t := table{Caption: "Parameters, in the data's units", Head: []string{"Name", "Value"}, numbers: 1}
+		t := table{Caption: "Parameters", Head: []string{"Name", "Value"}, numbers: 1}
 		for _, p := range m.Parameters {
 			t.add(p.Name, number(p.Value))
 		}

@@ -32,7 +32,7 @@ func Path(path *ockham.Path, options Options) (*Figure, error) {
 	}
 	var order []int
 	for j, name := range path.Names {
-		if name != "1" || len(path.Names) == 1 {
+		if name != constant || len(path.Names) == 1 {
 			order = append(order, j)
 		}
 	}

@@ -15,6 +15,9 @@ import (
 	"github.com/ockham-gp/ockham/internal/suggest"
 )
 
+// constant is the name of the basis function that is always 1.
+const constant = "1"
+
 func (s *scene) hasWeights() bool { return len(s.summary.Weights) > 0 }
 
 func (s *scene) weights() (chart.Figure, error) {
@@ -25,8 +28,13 @@ func (s *scene) weights() (chart.Figure, error) {
 	sizes := apply(all, func(w ockham.Weight) float64 { return -math.Abs(w.Mean) / cmp.Or(w.SD, 1) })
 	order := make([]int, len(all))
 	floats.ArgsortStable(sizes, order)
-	shown := slices.Sorted(slices.Values(order[:min(mostWeights, len(all))]))
-	c := chart.Figure{Title: "The weights of the model of " + s.summary.Target, Note: someOf(len(shown), len(all), "most clearly not zero")}
+	c := chart.Figure{Title: "The weights of the model of " + s.summary.Target}
+	if j := slices.Index(names, constant); j >= 0 && len(all) > 2 {
+		order = slices.DeleteFunc(order, func(k int) bool { return k == j }) // it would dwarf the rest
+		c.Note = "The constant, not shown, is " + number(all[j].Mean) + "."
+	}
+	shown := slices.Sorted(slices.Values(order[:min(mostWeights, len(order))]))
+	c.Note = prose(c.Note, someOf(len(shown), len(order), "most clearly not zero"))
 
 	panel := &chart.Panel{X: chart.Axis{Label: "weight"}, Y: chart.Axis{Levels: pick(names, shown)}}
 	at, end := indices(len(shown)), func(side float64) []float64 {
@@ -36,7 +44,9 @@ func (s *scene) weights() (chart.Figure, error) {
 		panel.Add(chart.Whiskers{Pen: chart.Pen{Label: percent(s.Level) + " interval", Color: innerBand, Width: 5}, At: at, Lower: end(-1), Upper: end(1)})
 	}
 	panel.Add(chart.Dots{Label: "estimate", Color: chart.Blue, X: end(0), Y: at})
-	if c.Rows = chart.Grid(1, panel); !uncertain || len(all) < 2 || len(all) > mostWeights && s.Parameters == nil {
+	// A pair must be asked for among very many weights, and among several classes'.
+	unpaired := len(all) > mostWeights || len(s.summary.Classes) > 2
+	if c.Rows = chart.Grid(1, panel); !uncertain || len(all) < 2 || unpaired && s.Parameters == nil {
 		return c, nil
 	}
 	normal, err := s.posterior.Weights(s.ctx)

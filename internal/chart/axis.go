@@ -235,7 +235,7 @@ func (a *area) drawAxes() {
 	}
 	middle := a.Center()
 	body.write(a, vg.Point{X: middle.X, Y: a.Min.Y - a.x.depth() + body.lines(1)/2}, centred, body.shorten(a.x.Label, a.x.length+overhang))
-	body.upright(a, vg.Point{X: a.cellLeft + body.lines(1)/2, Y: middle.Y}, body.shorten(a.y.Label, a.height+overhang))
+	body.upright(a, vg.Point{X: a.cellLeft + body.lines(1)/2, Y: middle.Y}, body.shorten(a.y.Label, a.height+gap))
 }
 
 // Ranges returns the ends that a panel's even axes would have.

@@ -1,7 +1,7 @@
 package chart
 
 import (
-	"bytes"
+	"fmt"
 	"image"
 	"image/color"
 	"image/png"
@@ -24,7 +24,7 @@ func (f *Figure) PNG(w io.Writer) error {
 	p := f.layOut()
 	canvas := vgimg.NewWith(vgimg.UseWH(width, p.height), vgimg.UseDPI(72*pixelsPerPoint))
 	p.draw(canvas)
-	return png.Encode(w, canvas.Image())
+	return png.Encode(w, paletted(canvas.Image().(*image.RGBA)))
 }
 
 // svgRepairs name fonts for readers who lack ours, and give embedded images
@@ -37,14 +37,31 @@ var svgRepairs = strings.NewReplacer(
 // SVG writes the figure as a drawing whose text can be selected.
 func (f *Figure) SVG(w io.Writer) error {
 	p := f.layOut()
-	canvas := vgsvg.New(width, p.height)
+	canvas := &svgCanvas{Canvas: vgsvg.New(width, p.height)}
 	p.draw(canvas)
-	var text bytes.Buffer
+	var text strings.Builder
 	if _, err := canvas.WriteTo(&text); err != nil {
 		return err
 	}
-	_, err := svgRepairs.WriteString(w, text.String())
+	// Users' text cannot open an element, so these are exactly the texts drawn.
+	pieces := strings.Split(text.String(), "<text ")
+	for i, length := range canvas.lengths {
+		pieces[i] += fmt.Sprintf(`<text textLength="%.1f" lengthAdjust="spacingAndGlyphs" `, length)
+	}
+	_, err := svgRepairs.WriteString(w, strings.Join(pieces, ""))
 	return err
+}
+
+// svgCanvas notes each text's length. Stating it keeps the layout even for a
+// reader whose only fonts are wider than ours.
+type svgCanvas struct {
+	*vgsvg.Canvas
+	lengths []vg.Length
+}
+
+func (c *svgCanvas) FillString(face font.Face, origin vg.Point, text string) {
+	c.lengths = append(c.lengths, lettering{typeface: func() font.Face { return face }, size: face.Font.Size}.width(text))
+	c.Canvas.FillString(face, origin, text)
 }
 
 // PDF writes the figure as a page of its own size.
@@ -56,8 +73,8 @@ func (f *Figure) PDF(w io.Writer) error {
 	return err
 }
 
-// pdfCanvas makes up for two faults of vgpdf: it garbles text outside ASCII, and
-// darkens translucent colours.
+// pdfCanvas makes up for three faults of vgpdf: it garbles text outside ASCII,
+// darkens translucent colours, and draws images upside down.
 type pdfCanvas struct{ *vgpdf.Canvas }
 
 // unmultiplied reports its channels as they are, which is how vgpdf reads them.
@@ -69,10 +86,13 @@ func (c pdfCanvas) SetColor(fill color.Color) {
 	c.Canvas.SetColor(unmultiplied(color.NRGBAModel.Convert(fill).(color.NRGBA)))
 }
 
-// DrawImage keeps the last colour's opacity from fading the image.
 func (c pdfCanvas) DrawImage(box vg.Rectangle, picture image.Image) {
-	c.SetColor(paper)
+	c.SetColor(paper) // or the last colour's opacity would fade the image
+	c.Push()
+	c.Translate(vg.Point{Y: box.Min.Y + box.Max.Y})
+	c.Scale(1, -1)
 	c.Canvas.DrawImage(box, picture)
+	c.Pop()
 }
 
 // FillString draws the outlines of the letters.

@@ -16,8 +16,8 @@ import (
 	"gonum.org/v1/plot/vg"
 )
 
-// Liberation Sans has the widths of Arial and Helvetica, so an SVG's layout
-// holds wherever it is opened.
+// Liberation Sans has the widths of Arial and Helvetica, so an SVG looks much
+// the same wherever it is opened.
 var (
 	regular = typeface(liberationsansregular.TTF, xfont.WeightNormal)
 	bold    = typeface(liberationsansbold.TTF, xfont.WeightBold)

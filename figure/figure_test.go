@@ -1,0 +1,171 @@
+package figure
+
+import (
+	"context"
+	"errors"
+	"io"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/ockham-gp/ockham"
+	"github.com/ockham-gp/ockham/basis"
+	"github.com/ockham-gp/ockham/dataset"
+	"github.com/ockham-gp/ockham/gaussian"
+	"github.com/ockham-gp/ockham/internal/chart"
+	"github.com/ockham-gp/ockham/kernel"
+)
+
+func TestEveryKindThatAModelOffersIsDrawn(t *testing.T) {
+	site := dataset.Column{Name: "site", Levels: []string{"north", "south"}}
+	one, several := waves(12, named("a")...), waves(20, append(named("a", "b"), site)...)
+	counts, flat := waves(12, named("a")...), waves(6, named("a")...)
+	counts.Y, flat.Y = apply(counts.Y, math.Round), slices.Repeat([]float64{5}, 6)
+	for name, c := range map[string]struct {
+		model ockham.Model
+		data  ockham.Data
+		auto  string // in the default picture
+		kinds string
+	}{
+		"curve":    {ockham.Model{}, one, "height by a", "curve effects predicted residuals calibration components draws evidence"},
+		"one row":  {ockham.Model{}, waves(1, named("a")...), "training rows", "curve residuals calibration"},
+		"constant": {ockham.Model{}, flat, "training rows", "curve residuals calibration"},
+		"log":      {ockham.Model{Transform: ockham.TransformLog}, one, "height by a", "components residuals"},
+		"category": {ockham.Model{}, waves(8, site), "south", "effects residuals"},
+		"by level": {ockham.Model{}, waves(12, named("a")[0], site), "height by a and site", "relevance"},
+		"several":  {ockham.Model{}, several, "each row from the others", "map relevance components"},
+		"counts":   {ockham.Model{Likelihood: ockham.Poisson}, counts, "new row", "draws residuals"},
+		"linear":   {ockham.Model{Basis: basis.Linear()}, several, "Which inputs matter", "weights"},
+		"lasso":    {ockham.Model{Basis: basis.Polynomial(3), Prior: basis.Lasso(basis.Penalty{})}, one, "mean", "weights"},
+		"binary":   {ockham.Model{}, labelled(one, "no", "yes"), "probability of yes", "draws calibration"},
+		"classes":  {ockham.Model{Basis: basis.Linear()}, labelled(several, "p", "q", "r"), "the training rows", "map predicted"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := fit(t, c.model, c.data, 0)
+			if text := words(t, must(New(t.Context(), p, Options{}))); !strings.Contains(text, c.auto) {
+				t.Errorf("the default picture lacks %q: %s", c.auto, text)
+			}
+			offered := must(newScene(t.Context(), p, Options{})).suitableKinds()
+			for kind := range strings.FieldsSeq(c.kinds) {
+				if !slices.Contains(offered, kind) {
+					t.Errorf("%s is not among %v", kind, offered)
+				}
+			}
+			for _, kind := range Kinds()[1:] {
+				if kind == Evidence && name != "curve" && slices.Contains(offered, string(kind)) {
+					continue // slow, and the same for all
+				}
+				f, err := New(t.Context(), p, Options{Kind: kind})
+				if (err == nil) != slices.Contains(offered, string(kind)) {
+					t.Errorf("%s gave the error %v, and the model offers %v", kind, err, offered)
+				} else if err == nil && slices.Contains(strings.Fields(c.kinds), string(kind)) {
+					words(t, f)
+				}
+			}
+		})
+	}
+}
+
+func TestACurveIsThePredictionAndEndsAtTheHorizon(t *testing.T) {
+	data := waves(24, dataset.Column{Name: "month", Calendar: &dataset.Calendar{Origin: time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC), Monthly: true}})
+	data.X = mat.NewDense(24, 1, floats.Span(make([]float64, 24), 0, 23.0/12))
+	p := fit(t, ockham.Model{}, data, 0.25)
+	f := must(New(t.Context(), p, Options{Horizon: 10, Level: 0.8}))
+	band, want := layers[chart.Band](f)[0], must(p.Forecast(t.Context(), 10, ockham.PredictOptions{Level: 0.8}))
+	if len(band.X) != 28 || !floats.EqualApprox(band.Upper[18:], want.Upper, 1e-9) || !floats.EqualApprox(band.X[18:], want.Times, 1e-9) {
+		t.Errorf("the band is %v at %v, want it to end in %v", band.Upper, band.X, want.Upper)
+	}
+	if dots := layers[chart.Dots](f); !slices.Equal(dots[0].Y, data.Y[:18]) || !slices.Equal(dots[1].Y, data.Y[18:]) {
+		t.Errorf("the dots are %v", dots)
+	}
+	if text := words(t, f); !strings.Contains(text, "2021") || !strings.Contains(text, "80% interval") {
+		t.Errorf("the text is %s", text)
+	}
+}
+
+// On the log, the function's interval has a closed form in the model of log y.
+func TestALogModelsBandIsTheExponentialOfTheLogs(t *testing.T) {
+	model := ockham.Model{Kernel: must(kernel.Parse("rbf(length=0.3, scale=1)")), Noise: kernel.Fixed(0.5), Tune: ockham.TuneNone}
+	data, logs := waves(6, named("a")...), waves(6, named("a")...)
+	logs.Y = apply(logs.Y, math.Log)
+	plain := layers[chart.Band](must(New(t.Context(), fit(t, model, logs, 0), Options{})))[1]
+	model.Transform = ockham.TransformLog
+	got := layers[chart.Band](must(New(t.Context(), fit(t, model, data, 0), Options{})))[1]
+	if !floats.EqualApprox(got.Lower, apply(plain.Lower, math.Exp), 1e-8) || !floats.EqualApprox(got.Upper, apply(plain.Upper, math.Exp), 1e-8) {
+		t.Errorf("it starts from %g, want %g", got.Lower[0], math.Exp(plain.Lower[0]))
+	}
+}
+
+func TestAMapHasTheInputsAskedForOnItsAxes(t *testing.T) {
+	p := fit(t, ockham.Model{}, waves(20, named("a", "b", "c")...), 0)
+	field := layers[chart.Field](must(New(t.Context(), p, Options{Inputs: []string{"c", "a"}, From: []float64{1, 2}, To: []float64{3, 4}})))[0]
+	median := slices.Sorted(slices.Values(mat.Col(nil, 1, p.Training().X)))[10]
+	want := must(p.Predict(t.Context(), mat.NewDense(1, 3, []float64{4, median, 1}), ockham.PredictOptions{})).Mean[0]
+	if got := field.Z[len(field.Y)-1]; math.Abs(got-want) > 1e-9 {
+		t.Errorf("the top left is %g, want %g", got, want)
+	}
+}
+
+func TestEllipsesLieAtTheirMahalanobisDistance(t *testing.T) {
+	g := must(gaussian.New([]float64{1, -2}, mat.NewSymDense(2, []float64{4, -1.5, -1.5, 1})))
+	outermost := layers[chart.Band](must(Normal(g, []string{"a", "b"}, Options{})))[0]
+	for i, x := range outermost.X {
+		for _, y := range []float64{outermost.Lower[i], outermost.Upper[i]} {
+			if d := must(g.Mahalanobis([]float64{x, y})); math.Abs(d*d-5.991465) > 1e-6 { // the 95% point of χ²₂
+				t.Fatalf("(%g, %g) is at the distance %g", x, y, d)
+			}
+		}
+	}
+}
+
+func TestCalibrationTellsTrueNoiseFromFalse(t *testing.T) {
+	test := waves(6000, named("a")...)
+	for noise, want := range map[float64]float64{0.1: 0.68, 0.05: 0.38} { // P(|z| < 1), and P(|z| < ½)
+		p := fit(t, ockham.Model{Noise: kernel.Fixed(noise), Kernel: must(kernel.Parse("rbf(length=2, scale=1)")), Tune: ockham.TuneNone}, waves(200, named("a")...), 0)
+		line := layers[chart.Line](must(New(t.Context(), p, Options{Kind: Calibration, Test: &test})))[0]
+		if math.Abs(line.X[34]-0.68) > 1e-9 || math.Abs(line.Y[34]-want) > 0.03 {
+			t.Errorf("with noise %g, the %g intervals hold %g, want %g", noise, line.X[34], line.Y[34], want)
+		}
+		if dots := layers[chart.Dots](must(New(t.Context(), p, Options{Test: &test})))[1]; len(dots.X) != 5000 || dots.Label != "test rows (5,000 of 6,000)" {
+			t.Errorf("%d dots are labelled %q", len(dots.X), dots.Label)
+		}
+	}
+}
+
+func TestUsersTextStaysText(t *testing.T) {
+	data := labelled(waves(12, named("a\x00\u202e\xff", markup)...), "]]>", "<svg/>")
+	text := words(t, must(New(t.Context(), fit(t, ockham.Model{}, data, 0), Options{})))
+	if !strings.Contains(text, markup) || !strings.Contains(text, "probability of ]]>") || strings.Contains(text, "\u202e") {
+		t.Errorf("the text is %q", text)
+	}
+}
+
+func TestMistakesNameTheirCure(t *testing.T) {
+	p := fit(t, ockham.Model{}, waves(10, named("age")...), 0)
+	for want, options := range map[string]Options{
+		`did you mean "residuals"`: {Kind: "residual"},
+		`did you mean "age"`:       {Inputs: []string{"Age"}},
+		"this model has curve,":    {Kind: Map},
+		"does not start before":    {From: []float64{9}},
+		"not a number":             {To: []float64{math.NaN()}},
+		"name two":                 {Parameters: make([]ockham.Axis, 1)},
+		"no parameter":             {Kind: Evidence, Parameters: []ockham.Axis{{Name: "nose"}, {Name: "noise"}}},
+		"the test rows":            {Test: &ockham.Data{}},
+		"as many of each":          {Series: []Series{{X: []float64{1}}}},
+	} {
+		if _, err := New(t.Context(), p, options); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+	stopped, stop := context.WithCancel(t.Context())
+	stop()
+	if err := Report(stopped, io.Discard, p, Options{}); !errors.Is(err, context.Canceled) {
+		t.Errorf("a cancelled report gave %v", err)
+	}
+}

@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+)
+
+func pictureSession(t *testing.T) session {
+	sales := "month,sales\n"
+	for i := range 18 {
+		sales += fmt.Sprintf("%d-%02d,%d\n", 2020+i/12, 1+i%12, 10+i+i%3)
+	}
+	s := newSession(t, map[string]string{"sales.csv": sales})
+	s.text("fit sales.csv -o m")
+	return s
+}
+
+func TestPicturesComeInTheFormatOfTheirName(t *testing.T) {
+	s := pictureSession(t)
+	for line, wants := range map[string][]string{
+		"fit sales.csv --plot a.PNG":                                                         {"\x89PNG"},
+		"plot m --kind residuals -o a.pdf":                                                   {"%PDF"},
+		"forecast m --horizon 3 --level 80% --plot a.svg":                                    {"80% interval", "forecast for 3 steps"},
+		"plot m sales.csv --from 2021 --to 2025-06 -o a.svg":                                 {"test rows", ">2025<"},
+		"plot m --y-range -500,500 --title Sales -o a.svg":                                   {">−400<", ">Sales<"},
+		"plot --kernel rbf --from 0,0 --to 2,2 --count 1 -o a.svg":                           {"prior", "data:image/png"},
+		"path sales.csv --prior ridge --plot a.svg":                                          {"validation error"},
+		"report m --horizon 3 -o a.html":                                                     {"<h1>A model of sales", "leave-one-out"},
+		"plot m --kind evidence --parameter noise=0.1:3 --parameter matern52.scale -o a.svg": {"over noise and matern52.scale"},
+	} {
+		s.text(line)
+		file, err := os.ReadFile(line[strings.LastIndex(line, " ")+1:])
+		for _, want := range wants {
+			if err != nil || !strings.Contains(string(file), want) {
+				t.Errorf("%s: the file lacks %q (%v)", line, want, err)
+			}
+		}
+	}
+}
+
+// Where the input is absent, the complaint shows which was checked first.
+func TestPictureMistakesAreCaughtBeforeTheWork(t *testing.T) {
+	s := pictureSession(t)
+	for line, want := range map[string]struct {
+		status int
+		text   string
+	}{
+		"fit absent.csv --plot a.jpg":          {exitUsage, "end it in .png"},
+		"fit absent.csv --plot nowhere/a.png":  {exitFailed, "cannot write nowhere/a.png"},
+		"fit absent.csv -o a.png --plot a.png": {exitUsage, "its own file"},
+		"plot absent --kind residual -o a.png": {exitUsage, `did you mean "residuals"`},
+		"report absent -o a.pdf":               {exitUsage, "end it in .html"},
+		"plot -o a.png":                        {exitUsage, "either a MODEL"},
+		"plot m --from yesterday -o a.png":     {exitUsage, "is no date"},
+		"plot m --kind weights -o a.png":       {exitFailed, "this model has curve"},
+	} {
+		if status, _, stderr := s.run("", line); status != want.status || !strings.Contains(stderr, want.text) {
+			t.Errorf("%s exited %d: %s", line, status, stderr)
+		}
+	}
+	if files, _ := os.ReadDir("."); len(files) != 2 {
+		t.Errorf("the folder holds %v", files)
+	}
+}
