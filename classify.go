@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
@@ -19,7 +20,7 @@ import (
 
 // classifies reports whether the model takes even a numeric target for labels.
 func (m Model) classifies() bool {
-	return m.Likelihood.Classifies() || slices.Contains([]Engine{EngineOneVsRest, EngineCalibrated, EngineGenerative}, Engine(m.Engine.name()))
+	return m.Likelihood.Classifies() || m.Likelihood == "" && slices.Contains([]Engine{EngineOneVsRest, EngineCalibrated, EngineGenerative}, Engine(m.Engine.name()))
 }
 
 // fitNonGaussian fits a classifier, or a model of counts.
@@ -31,6 +32,18 @@ func (j job) fitNonGaussian(ctx context.Context) (*Posterior, error) {
 	if err != nil {
 		return nil, err
 	}
+	p, err := j.tuneNonGaussian(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	p.summary.Warnings = append(j.data.absentClassWarnings(), p.summary.Warnings...)
+	if r.likelihood == Poisson {
+		p.summary.Warnings = append(p.summary.Warnings, p.countWarnings(ctx)...)
+	}
+	return p, nil
+}
+
+func (j job) tuneNonGaussian(ctx context.Context, r recipe) (*Posterior, error) {
 	if r.engine.name() == string(EngineGenerative) {
 		j.Tune = TuneNone
 	}
@@ -48,11 +61,7 @@ func (j job) fitNonGaussian(ctx context.Context) (*Posterior, error) {
 		return nil, err
 	}
 	d.Rows = all
-	p, err := j.concludeWith(ctx, d, optima, note)
-	if err == nil && r.likelihood == Poisson {
-		p.summary.Warnings = append(p.summary.Warnings, p.dispersionWarnings(ctx)...)
-	}
-	return p, err
+	return j.concludeWith(ctx, d, optima, note)
 }
 
 func (j job) checkTarget() error {
@@ -64,10 +73,31 @@ func (j job) checkTarget() error {
 		return fmt.Errorf("the %s likelihood needs numbers, and %s holds labels such as %q; choose another target, or leave the likelihood out", j.Likelihood, o.target, o.classes[0])
 	case classes == 1:
 		return fmt.Errorf("%s has only one class, %q, so there is nothing to tell apart; add rows of another class, or choose another target", o.target, o.classes[0])
+	case classes > 4 && 2*classes > len(o.y) && slices.ContainsFunc(o.classes, isFraction):
+		return fmt.Errorf("%s has %d different values in %d rows, as a measurement would; to predict it as a number, leave the engine out and do not ask for classes", o.target, classes, len(o.y))
 	case classes > likelihood.MaxClasses || classes > 50 && 2*classes > len(o.y):
 		return fmt.Errorf("%s has %d classes in %d rows, as a name or a measurement would; choose another target, or merge the rare classes", o.target, classes, len(o.y))
 	}
 	return nil
+}
+
+func isFraction(label string) bool {
+	v, err := strconv.ParseFloat(label, 64)
+	return err == nil && finite(v) && v != math.Trunc(v)
+}
+
+// absentClassWarnings names a class that a holdout has left with no rows.
+func (o *observations) absentClassWarnings() (warnings []string) {
+	seen := make([]bool, len(o.classes))
+	for i := 0; i < len(o.y) && o.classes != nil; i++ {
+		seen[int(o.y[i])] = true
+	}
+	for class, label := range o.classes {
+		if !seen[class] {
+			warnings = append(warnings, fmt.Sprintf("every row of the class %q is held out, so the model cannot learn it; hold out less, or cross-validate", label))
+		}
+	}
+	return warnings
 }
 
 // checkNonGaussian refuses the settings that would otherwise be ignored.
@@ -82,8 +112,10 @@ func (j job) checkNonGaussian() error {
 		return errors.New("the kernel search is for regression; for classes or counts write a kernel, or leave it out for the default")
 	case mean == meanMoving:
 		return errors.New("a moving average is for a measured target; for classes or counts use the zero, average, constant or linear mean")
-	case j.Engine.name() == string(EngineGenerative) && (j.tree().Name != "" || j.isLinear() || mean != ""):
-		return errors.New("the generative engine models the inputs themselves, with no kernel, basis or mean; leave those out")
+	case j.Engine.name() == string(EngineGenerative) && (j.tree().Name != "" || j.isLinear() || mean != "" || j.Tune != TuneAuto && j.Tune != TuneNone):
+		return errors.New("the generative engine models the inputs themselves, with no kernel, basis, mean or tuning; leave those out")
+	case j.Tune == TuneLOO:
+		return errors.New("tuning by leave-one-out is for regression; for classes or counts tune by the evidence")
 	}
 	return nil
 }
@@ -151,8 +183,10 @@ func (j job) defaultEngine(l Likelihood) Engine {
 	chosen := j.Engine
 	switch {
 	case chosen.name() != "":
-	case j.isLinear() || l == Softmax || l == Poisson && dense:
+	case j.isLinear() || l == Softmax:
 		chosen = EngineLaplace
+	case l == Poisson && dense:
+		chosen = EngineEP // in a run of zeros the mode is far above most of the posterior
 	case l == Poisson:
 		chosen = Engine(fmt.Sprintf("%s(inducing=%d)", engineVariational, classifierInducing))
 	case dense:

@@ -175,19 +175,19 @@ func TestClassAndCountRefusals(t *testing.T) {
 		ockham.Model
 		ockham.Data
 	}{
-		"only one class":     {Data: onALine([]float64{1, 2}, "aa")},
-		"60 classes":         {ockham.Model{Likelihood: ockham.Softmax}, names},
-		"row 2 of y is 1.5":  {ockham.Model{Likelihood: ockham.Poisson}, ockham.Data{X: x, Y: []float64{1, 1.5, 2}}},
-		"holds labels":       {ockham.Model{Likelihood: ockham.Poisson}, two},
-		"no noise":           {ockham.Model{Noise: kernel.Fixed(1)}, two},
-		"log transform":      {ockham.Model{Transform: ockham.TransformLog}, two},
-		"moving average":     {ockham.Model{Mean: ockham.MovingAverage(3)}, two},
-		"no kernel":          {ockham.Model{Engine: "generative", Kernel: parsed("rbf")}, two},
-		"normal(sd=":         {ockham.Model{Basis: must(basis.Parse("linear")), Prior: flat}, two},
-		"two-class engine":   {ockham.Model{Engine: "one-vs-rest(over=exact)"}, two},
-		"does not work with": {ockham.Model{Engine: "ep", Likelihood: ockham.Softmax}, two},
-		"separate":           {ockham.Model{Engine: "generative(covariance=diagonal)"}, two},
-		"needs regression":   {ockham.Model{Tune: ockham.TuneLOO}, two},
+		"only one class":                  {Data: onALine([]float64{1, 2}, "aa")},
+		"60 classes":                      {ockham.Model{Likelihood: ockham.Softmax}, names},
+		"row 2 of y is 1.5":               {ockham.Model{Likelihood: ockham.Poisson}, ockham.Data{X: x, Y: []float64{1, 1.5, 2}}},
+		"holds labels":                    {ockham.Model{Likelihood: ockham.Poisson}, two},
+		"no noise":                        {ockham.Model{Noise: kernel.Fixed(1)}, two},
+		"log transform":                   {ockham.Model{Transform: ockham.TransformLog}, two},
+		"moving average":                  {ockham.Model{Mean: ockham.MovingAverage(3)}, two},
+		"no kernel":                       {ockham.Model{Engine: "generative", Kernel: parsed("rbf")}, two},
+		"normal(sd=":                      {ockham.Model{Basis: must(basis.Parse("linear")), Prior: flat}, two},
+		"two-class engine":                {ockham.Model{Engine: "one-vs-rest(over=exact)"}, two},
+		"does not work with":              {ockham.Model{Engine: "ep", Likelihood: ockham.Softmax}, two},
+		"separate":                        {ockham.Model{Engine: "generative(covariance=diagonal)"}, two},
+		"leave-one-out is for regression": {ockham.Model{Tune: ockham.TuneLOO}, two},
 	} {
 		if _, err := ockham.Fit(t.Context(), c.Model, c.Data, ockham.Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
@@ -213,5 +213,38 @@ func TestALargeLinearClassifierRecoversItsWeights(t *testing.T) {
 		}
 		at := column(90, 130)
 		near(t, "reloaded", predicted(t, reloaded(t, p), at).Probabilities.RawMatrix().Data, predicted(t, p, at).Probabilities.RawMatrix().Data, 0)
+	}
+}
+
+func TestDefaultClassifierFindsClassesThatAlternate(t *testing.T) {
+	labels := strings.Repeat("aaaaaaabbbbbbb", 4)
+	data := onALine(floats.Span(make([]float64, len(labels)), 0, 1), labels)
+	if got := strings.Join(predicted(t, fitted(t, ockham.Model{}, data), data.X).Class, ""); got != labels {
+		t.Errorf("predicted %s", got)
+	}
+}
+
+func TestARunOfZerosPredictsZeros(t *testing.T) {
+	data := ockham.Data{X: column(floats.Span(make([]float64, 40), 1, 40)...), Y: make([]float64, 40)}
+	copy(data.Y[30:], []float64{28, 35, 31, 24, 30, 33, 27, 38, 29, 30})
+	got := predicted(t, fitted(t, ockham.Model{Likelihood: ockham.Poisson}, data), column(15.5))
+	if got.Upper[0] > 1 || got.Mean[0] > 1 {
+		t.Errorf("the mean is %g, and the interval ends at %g", got.Mean[0], got.Upper[0])
+	}
+}
+
+func TestBurstsOfCountsWarnAboutTheMean(t *testing.T) {
+	data := ockham.Data{X: column(floats.Span(make([]float64, 40), 1, 40)...), Y: make([]float64, 40)}
+	data.Y[3], data.Y[11], data.Y[14], data.Y[26], data.Y[38] = 40, 35, 44, 38, 41
+	if got := fitted(t, ockham.Model{Likelihood: ockham.Poisson}, data).Summary().Warnings; !warns(got, "go by lower and upper") {
+		t.Errorf("the warnings are %q", got)
+	}
+}
+
+func TestAClassThatIsAllHeldOutIsNamed(t *testing.T) {
+	data := onALine([]float64{1, 2, 3, 4, 5, 6, 7, 8}, "aaabbbcc")
+	got := must(ockham.Fit(t.Context(), ockham.Model{}, data, ockham.Options{Holdout: 0.25, Series: true})).Summary().Warnings
+	if len(got) != 1 || !warns(got, `class "c" is held out`) {
+		t.Errorf("the warnings are %q", got)
 	}
 }

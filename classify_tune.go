@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/ockham-gp/ockham/internal/cov"
 	"github.com/ockham-gp/ockham/internal/engine"
 	"github.com/ockham-gp/ockham/internal/engine/ep"
@@ -132,6 +134,10 @@ func (j job) fitDefaultClassifier(ctx context.Context, r recipe, shared *draft) 
 func (s lengthSearch) run(ctx context.Context) (tune.Optimum, error) {
 	const rowsPerFreeLength = 10
 	units, one, err := s.oneLength(ctx)
+	if err == nil && s.settings.Restarts == 0 && s.needsRestarts(one) {
+		s.settings.Restarts = 2
+		units, one, err = s.oneLength(ctx)
+	}
 	if err != nil {
 		return one, err
 	}
@@ -151,6 +157,24 @@ func (s lengthSearch) run(ctx context.Context) (tune.Optimum, error) {
 	}
 	copy(s.separate.Kernel.Slots, closePriors)
 	return near, nil
+}
+
+// needsRestarts reports whether an optimum is hardly better than ignoring the
+// inputs. Classes that alternate within the starting length look like that.
+func (s lengthSearch) needsRestarts(optimum tune.Optimum) bool {
+	const littleGain = 0.1
+	rows := s.shared.Rows
+	shares := make([]float64, rows.Classes)
+	for _, y := range rows.Y {
+		shares[int(y)] += 1 / float64(len(rows.Y))
+	}
+	entropy := stat.Entropy(shares)
+	if _, byClass := s.shared.Engine.(onevsrest.Engine); byClass && rows.Classes > 2 {
+		for _, share := range shares {
+			entropy += stat.Entropy([]float64{max(0, 1-share)})
+		}
+	}
+	return -optimum.Objective > (1-littleGain)*entropy*float64(len(rows.Y))
 }
 
 // oneLength tunes a shared length in two kinds of unit, and returns the better.

@@ -22,21 +22,24 @@ func (o *observations) checkCounts() error {
 // countDistribution is that of a count, given its log rate.
 func countDistribution(latent mixture.Mixture) distribution { return likelihood.Counts(latent) }
 
-// dispersionWarnings compares some training counts' squared errors with their
-// predicted variances: Pearson's statistic, which is at most about 1 if the model
-// is right.
-func (p *Posterior) dispersionWarnings(ctx context.Context) []string {
+// countWarnings checks the model at some training rows. Pearson's statistic, the
+// mean of squared errors over predicted variances, is at most about 1 if the model
+// is right. A mean far above every count is owed to the far tail of the rate.
+func (p *Posterior) countWarnings(ctx context.Context) (warnings []string) {
 	const mostRows, excessive = 500, 2
 	rows := frame.Spaced(len(p.data.y), mostRows)
 	means, variances := p.best().latent(ctx, p.data.X.Pick(rows))
-	var dispersion float64
+	var dispersion, largestMean float64
 	for k, i := range rows {
 		mean, sd := likelihood.Counts{{Weight: 1, Mean: means[k], Variance: variances[k]}}.Moments()
 		z := (p.data.y[i] - mean) / max(sd, 1e-3)
-		dispersion += z * z / float64(len(rows))
+		dispersion, largestMean = dispersion+z*z/float64(len(rows)), max(largestMean, mean)
 	}
-	if !(dispersion > excessive) {
-		return nil
+	if dispersion > excessive {
+		warnings = append(warnings, fmt.Sprintf("%s varies %.3g times as much as the model expects, so its intervals are too narrow; use a kernel with a white term, under the laplace or ep engine", p.data.target, dispersion))
 	}
-	return []string{fmt.Sprintf("%s varies %.3g times as much as the model expects, so its intervals are too narrow; use a kernel with a white term, under the laplace or ep engine", p.data.target, dispersion)}
+	if largestMean > 10*(1+slices.Max(p.data.y)) {
+		warnings = append(warnings, fmt.Sprintf("the rate is so uncertain that a mean reaches %.3g, far above every count seen, as it can among many zeros; go by lower and upper, not by mean and sd", largestMean))
+	}
+	return warnings
 }

@@ -101,9 +101,17 @@ func (e Engine) build(s engineSetting) (engine.Engine, error) {
 		if kind.name == call.name {
 			return kind.build(call.arguments, s)
 		}
-		suitable = append(suitable, kind.name)
+		if kind.name != string(enginePoint) { // which only a prior can choose
+			suitable = append(suitable, kind.name)
+		}
 	}
-	return nil, fmt.Errorf("engine %s does not work with the %s likelihood; choose from: auto, %s", e, s.likelihood, strings.Join(suitable, ", "))
+	fault := fmt.Sprintf("does not work with the %s likelihood;", s.likelihood)
+	if s.likelihood == Gaussian {
+		fault = "is for classes or counts; say that the target is one, with a likelihood such as probit or poisson, or"
+	} else if s.classes > 0 && !slices.ContainsFunc(classifierEngines(), func(kind engineKind) bool { return kind.name == call.name }) {
+		fault = "is for a measured target, and this one holds classes;"
+	}
+	return nil, fmt.Errorf("engine %s %s choose from: auto, %s", e, fault, strings.Join(suitable, ", "))
 }
 
 // checkMemory refuses at once what would be killed later.

@@ -180,7 +180,7 @@ func checkJointSize(points, training, draws int) error {
 func (m *member) joint(ctx context.Context, x frame.Points) (mean []float64, covariance *mat.SymDense, rounding float64, err error) {
 	posterior, ok := m.posterior.(engine.Joint)
 	if !ok {
-		return nil, nil, 0, fmt.Errorf("this model (engine %s) has no joint distribution of one function; use regression, counts or two classes, with a dense engine", m.engine)
+		return nil, nil, 0, fmt.Errorf("this model (%s likelihood, engine %s) is not one of a single function; fit two classes under the logistic or probit likelihood, numbers or counts", m.likelihood, m.engine)
 	}
 	n := x.Len()
 	mean, prior, lower := make([]float64, n), make([]float64, n), linalg.New(n, n)

@@ -38,8 +38,11 @@ func (p *Posterior) Slopes(ctx context.Context, x mat.Matrix) (*Slopes, error) {
 	members := p.weighted()
 	steps := make([][]float64, len(members))
 	for k, m := range members {
-		if m.kernel.Any(func(leaf cov.Tree) bool { return leaf.Name == "matern12" }) || hasWhite(m.kernel) || m.moving != nil {
-			return nil, errors.New("a function with a matern12 or white term, or a moving-average mean, is too rough to have slopes; fit matern32 or a smoother kernel")
+		if m.kernel.Any(func(leaf cov.Tree) bool { return leaf.Name == "matern12" }) || hasWhite(m.kernel) {
+			return nil, errors.New("a function with a matern12 or white term is too rough to have slopes; fit matern32 or a smoother kernel")
+		}
+		if m.moving != nil {
+			return nil, errors.New("a moving average is too rough to have slopes; use the average mean, or the linear one")
 		}
 		steps[k] = m.steps(p.data.Columns)
 	}

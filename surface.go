@@ -35,8 +35,11 @@ type Surface struct {
 // fitted one. Each point costs about a third of a tuning step.
 func (p *Posterior) Surface(ctx context.Context, a, b Axis) (*Surface, error) {
 	m := p.best()
-	if !p.complete() || p.summary.EvidenceKind == noEvidence {
-		return nil, errors.New("an evidence surface needs a Bayesian model that holds all its rows; fit one to at most 5000 rows")
+	if p.summary.EvidenceKind == noEvidence {
+		return nil, errors.New("a point estimate has no evidence to map; fit with a Bayesian prior, normal or ard")
+	}
+	if !p.complete() {
+		return nil, fmt.Errorf("an evidence surface needs every row, and this model holds a sample; fit it to at most %d rows", sampledRows)
 	}
 	slotA, errA := m.axis(&a)
 	slotB, errB := m.axis(&b)

@@ -121,3 +121,13 @@ func TestSeparableAtHugeScales(t *testing.T) {
 		et.Near(t, "the middle of a class", answers[1][30:32], []float64{1, 0}, 0.01)
 	}
 }
+
+// One class of a one-vs-rest model may have no rows in a fold.
+func TestSettlesWhenEveryLabelIsTheSame(t *testing.T) {
+	for _, n := range []int{50, 150} {
+		rows := et.Separable(n)
+		clear(rows.Y)
+		p := et.Condition(t, Engine{Likelihood: likelihood.Probit{}}, et.Hyper(t, "rbf(length=2, scale=0.5) + constant(scale=20)", rows.X, 0), rows)
+		et.Near(t, "a row", et.Probabilities(t, p, 2, rows.X.Slice(20, 21)).Data, []float64{1, 0}, 0.01)
+	}
+}

@@ -11,6 +11,7 @@ import (
 
 const (
 	mixedIterates = 3
+	longestRest   = 12
 	// The share of a proposed change that is taken, which falls while the
 	// mismatch grows.
 	fullDamping, leastDamping = 0.9, 0.1
@@ -24,6 +25,10 @@ type Mixer struct {
 	past     []iterate // the newest last
 	damping  float64
 	mismatch float64
+	// Far from the fixed point, mixing can leap to the same bad place again and
+	// again. So each failure earns a longer rest, of plain steps.
+	mixed          bool // whether the latest step was
+	failures, rest int
 }
 
 // iterate is a value of the sites with the change that was proposed for it.
@@ -41,10 +46,15 @@ func (m *Mixer) Move(sites, proposed Sites, mean, variance []float64) {
 	mismatch := simd.Dot(residual, residual)
 	if mismatch > m.mismatch {
 		m.past, m.damping = nil, max(leastDamping, m.damping*0.7)
+		m.blameMixing()
 	} else {
 		m.damping = min(fullDamping, m.damping*1.15)
 	}
 	m.mismatch = mismatch
+	if m.rest > 0 {
+		m.past, m.rest = nil, m.rest-1
+	}
+	m.mixed = len(m.past) > 0
 	sites.add(m.damping, now.change)
 	for j, weight := range m.weights(residual, mean, variance) {
 		sites.add(weight, m.past[j].at)
@@ -62,13 +72,24 @@ func (m *Mixer) Move(sites, proposed Sites, mean, variance []float64) {
 	m.past = m.past[max(0, len(m.past)-mixedIterates):]
 }
 
-// Retreat follows a Move that went too far. It takes a shorter, plain step from
-// the same place, and a shorter one again each time.
+// Retreat follows a Move that went too far. It takes a plain step from the same
+// place, and a shorter one each time that a plain step has failed.
 func (m *Mixer) Retreat(sites Sites) {
-	m.past, m.damping = m.past[len(m.past)-1:], m.damping/2
+	if !m.mixed {
+		m.damping /= 2
+	}
+	m.blameMixing()
+	m.past = m.past[len(m.past)-1:]
 	sites.Clear()
 	sites.add(1, m.past[0].at)
 	sites.add(m.damping, m.past[0].change)
+}
+
+// blameMixing starts a rest, if the step that failed was a mixed one.
+func (m *Mixer) blameMixing() {
+	if m.mixed {
+		m.mixed, m.rest, m.failures = false, min(2*m.failures+1, longestRest), m.failures+1
+	}
 }
 
 // weights minimises ‖residual + Σ weightⱼ (residualⱼ − residual)‖.

@@ -64,7 +64,9 @@ func TestRepeatable(t *testing.T) {
 func TestSeparableAtALargeScale(t *testing.T) {
 	rows := et.Separable(400)
 	for _, l := range []likelihood.Likelihood{likelihood.Logistic{}, likelihood.Probit{}} {
-		p := et.Condition(t, Engine{Likelihood: l, Inducing: 20}, et.Hyper(t, "rbf(length=0.5, scale=300)", rows.X, 0), rows)
-		et.Near(t, "a row of the first class", et.Probabilities(t, p, 2, rows.X.Slice(150, 151)).Data, []float64{1, 0}, 0.01)
+		for _, scale := range []string{"299", "300", "302", "1000"} {
+			p := et.Condition(t, Engine{Likelihood: l, Inducing: 20}, et.Hyper(t, "rbf(length=0.5, scale="+scale+")", rows.X, 0), rows)
+			et.Near(t, "a row of the first class", et.Probabilities(t, p, 2, rows.X.Slice(150, 151)).Data, []float64{1, 0}, 0.01)
+		}
 	}
 }
