@@ -159,6 +159,9 @@ func (o *observations) setTarget(data Data) error {
 	o.y = make([]float64, rows)
 	for i, label := range labelsOf(data) {
 		class, known := index[label]
+		if value, err := strconv.ParseFloat(label, 64); !known && err == nil {
+			class, known = index[numberLabel(value)]
+		}
 		if !known {
 			return fmt.Errorf("row %d has the class %q, which training never saw; %s", i+1, label, suggest.Hint(label, o.classes))
 		}
@@ -173,9 +176,17 @@ func labelsOf(data Data) []string {
 	}
 	labels := make([]string, len(data.Y))
 	for i, v := range data.Y {
-		labels[i] = strconv.FormatFloat(v, 'f', -1, 64)
+		labels[i] = numberLabel(v)
 	}
 	return labels
+}
+
+// numberLabel is the one spelling of a class that is a number.
+func numberLabel(v float64) string {
+	if v == 0 {
+		return "0" // and not -0
+	}
+	return strconv.FormatFloat(v, 'f', -1, 64)
 }
 
 // sortedLabels returns the distinct labels, by value if all are numbers.

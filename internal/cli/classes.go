@@ -5,10 +5,12 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/ockham-gp/ockham"
+	"github.com/ockham-gp/ockham/dataset"
 	"github.com/ockham-gp/ockham/internal/suggest"
 	"github.com/ockham-gp/ockham/table"
 )
@@ -42,11 +44,19 @@ func lossMatrix(t *table.Table, classes []string) (*mat.Dense, error) {
 	if err != nil {
 		return nil, err
 	}
+	// The table's own reading knows decimal commas and currency signs. It would
+	// also drop a row with a gap, or take text for a category, so it is checked.
+	data, _, dataErr := t.Data(table.Selection{Target: t.Names()[0], Inputs: decisions, Classify: true})
+	read := dataErr == nil && len(data.Labels)+len(data.Y) == len(rows) &&
+		!slices.ContainsFunc(data.Inputs, func(c dataset.Column) bool { return c.Levels != nil || c.Calendar != nil })
 	loss := mat.NewDense(len(classes), len(classes), nil)
 	for row, truth := range rows {
 		for column, decision := range columns {
 			cell := t.Cell(row, column+1)
 			v, err := strconv.ParseFloat(cell, 64)
+			if read {
+				v, err = data.X.At(row, column), nil
+			}
 			if err != nil || math.IsNaN(v) || math.IsInf(v, 0) {
 				return nil, fmt.Errorf("the loss of deciding %q for a true %q is %q; give a number such as 0 or 2.5", decisions[column], truths[row], cell)
 			}
@@ -63,6 +73,9 @@ func classOrder(line string, labels, classes []string) ([]int, error) {
 		class := slices.Index(classes, label)
 		if v, err := strconv.ParseFloat(label, 64); class < 0 && err == nil {
 			class = slices.Index(classes, strconv.FormatFloat(v, 'f', -1, 64))
+		}
+		if class < 0 {
+			class = slices.IndexFunc(classes, func(c string) bool { return strings.EqualFold(c, label) })
 		}
 		switch {
 		case class < 0:
