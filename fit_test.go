@@ -224,3 +224,24 @@ func TestCancellingStopsAtTheNextStep(t *testing.T) {
 		t.Errorf("got %v after %d steps", err, steps)
 	}
 }
+
+func TestManyExactRowsStillGiveHonestExtrapolations(t *testing.T) {
+	data := waves(500, 1, 1)
+	for i := range data.Y {
+		x := 2.5 * data.X.At(i, 0)
+		data.Y[i] = x * math.Cos(x)
+	}
+	p := fitted(t, ockham.Model{Noise: kernel.Fixed(0)}, data)
+	got := predicted(t, p, column(2, 4.4))
+	if miss := math.Abs(got.Mean[1] - 11*math.Cos(11)); miss > 3*got.SD[1] || p.Summary().Noise != 0 {
+		t.Errorf("it misses by %v with an sd of %v and noise %v", miss, got.SD[1], p.Summary().Noise)
+	}
+	near(t, "inside the data", got.Mean[:1], []float64{5 * math.Cos(5)}, 1e-4)
+}
+
+func TestStartsInTheWrongUnitsAreOvercome(t *testing.T) {
+	data := example(t, "motorcycle.csv")
+	poor := ockham.Model{Kernel: parsed("rbf(length=0.001, scale=0.001)"), Noise: kernel.Start(0.001), Tune: ockham.TuneEvidence}
+	bare := ockham.Model{Kernel: parsed("rbf"), Tune: ockham.TuneEvidence}
+	near(t, "evidence", []float64{fitted(t, poor, data).Summary().LogEvidence}, []float64{fitted(t, bare, data).Summary().LogEvidence}, 1e-6)
+}

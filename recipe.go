@@ -35,8 +35,9 @@ type recipe struct {
 // adjusted first: other slots, fewer rows, a cheaper engine.
 type draft struct {
 	tune.Problem
-	member   member // all but the kernel's and the noise's values
-	ownTerms int    // how many of the kernel's summands are not the mean's
+	member    member // all but the kernel's and the noise's values
+	ownTerms  int    // how many of the kernel's summands are not the mean's
+	noiseless bool   // the problem's noise only stands in for none
 }
 
 // fit takes a recipe the usual way: draft, tune, condition.
@@ -77,6 +78,12 @@ func (j job) draft(r recipe) (*draft, error) {
 				return nil, err
 			}
 		}
+	}
+	// These engines' jitter is a share of the scale, so on many exact rows tuning
+	// would shrink the scale only to shrink the jitter. It sees the least noise
+	// in its place.
+	if name := Engine(r.engine.name()); r.likelihood == Gaussian && d.Noise.Start == 0 && (name == EngineExact || name == EngineVecchia) {
+		d.Noise.Start, d.noiseless = d.Noise.Lower, true
 	}
 	if d.Kernel, err = cov.Compile(cov.Sum(r.kernel, d.member.terms), j.data.Frame, amplitude); err != nil {
 		return nil, err
@@ -140,7 +147,7 @@ func (j job) conclude(ctx context.Context, d *draft, optima []tune.Optimum) (*Po
 		}
 	}
 	if j.tunes() {
-		p.summary.Warnings = slices.Concat(boundWarnings(d, optima[0].Theta, j.data), noiseWarnings(d, best, j.data))
+		p.summary.Warnings = slices.Concat(boundWarnings(d, optima[0].Theta, j.data), noiseWarnings(ctx, d, best, j.data))
 	}
 	if j.Tune == TuneAuto && j.tree().Name == "" && !j.isLinear() {
 		return p, j.stack(ctx, d, optima, p)
@@ -152,6 +159,9 @@ func (j job) conclude(ctx context.Context, d *draft, optima []tune.Optimum) (*Po
 func (d *draft) at(theta []float64) *member {
 	m, h := d.member, d.Hyper(theta)
 	m.kernel, m.noise = cov.Sum(h.Kernel.Tree().Operands(cov.SumName)[:d.ownTerms]...), h.Noise
+	if d.noiseless {
+		m.noise = 0
+	}
 	return &m
 }
 

@@ -1,11 +1,15 @@
 package ockham
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/ockham-gp/ockham/internal/cov"
+	"github.com/ockham-gp/ockham/internal/engine"
 	"github.com/ockham-gp/ockham/internal/frame"
 	"github.com/ockham-gp/ockham/internal/param"
 )
@@ -98,7 +102,7 @@ func boundWarnings(d *draft, theta []float64, o *observations) []string {
 }
 
 // noiseWarnings says so when a tuned model has taken the data for noise.
-func noiseWarnings(d *draft, m *member, o *observations) []string {
+func noiseWarnings(ctx context.Context, d *draft, m *member, o *observations) []string {
 	const worthMentioning, enoughRows = 1, 8 // nats, rows
 	const visible, farWorse = 0.02, 2        // spreads of the target
 	_, spread := frame.Moments(d.Rows.Y)
@@ -106,8 +110,8 @@ func noiseWarnings(d *draft, m *member, o *observations) []string {
 	switch {
 	case m.likelihood != Gaussian || d.Rows.Noise != nil || spread == 0 || len(d.Rows.Y) != len(o.y):
 		return nil
-	case m.noise == 0 && jitterSD(m, o) > visible*spread:
-		return []string{fmt.Sprintf("the model cannot pass through every row, as a noise of 0 asks, and its error bars are too narrow: jitter stands in for a noise of about %.2g; let the noise be fitted", jitterSD(m, o))}
+	case m.noise == 0 && !hasWhite(m.kernel) && misfit(ctx, m, d.Rows) > visible*spread:
+		return []string{fmt.Sprintf("the model cannot pass through every row, as a noise of 0 asks, and its error bars are too narrow: it misses them by about %.2g; let the noise be fitted", misfit(ctx, m, d.Rows))}
 	case d.Noise.Fixed || n < enoughRows:
 		return nil
 	case m.mean == MeanZero && m.noise > farWorse*spread:
@@ -126,14 +130,11 @@ func noiseWarnings(d *draft, m *member, o *observations) []string {
 	return []string{warning}
 }
 
-// jitterSD is the standard deviation of the noise that a member's jitter amounts to.
-func jitterSD(m *member, o *observations) float64 {
+// misfit is the root mean square by which a member misses some of its own rows.
+func misfit(ctx context.Context, m *member, rows engine.Rows) float64 {
 	const sampled = 64
-	x := o.X.Pick(frame.Spaced(len(o.y), sampled))
-	variances := make([]float64, x.Len())
-	m.hyper.Kernel.Diagonal(variances, x)
-	variance, _ := frame.Moments(variances)
-	return math.Sqrt(m.posterior.Report().Jitter * variance)
+	some := rows.Pick(frame.Spaced(len(rows.Y), sampled))
+	return floats.Distance(m.response(ctx, some.X, 0), some.Y, 2) / math.Sqrt(float64(len(some.Y)))
 }
 
 func (s *Summary) numericalWarnings() []string {

@@ -28,6 +28,7 @@ type Slot struct {
 	Start, Lower, Upper float64
 	Fixed               bool    // held at Start
 	Given               bool    // Start came from the user, not from the data
+	Typical             float64 // of a magnitude: the start that the data suggests
 	Extent              float64 // of a Period: the range of its column
 
 	Prior Prior // the user's
@@ -39,7 +40,7 @@ type Slot struct {
 // reach.
 func Magnitude(role Role, typical, sigma, reach float64) Slot {
 	return Slot{
-		Role: role, Column: -1, Start: typical, Lower: typical / reach, Upper: typical * reach,
+		Role: role, Column: -1, Start: typical, Typical: typical, Lower: typical / reach, Upper: typical * reach,
 		Weak: Prior{LogNormal, typical, sigma},
 	}
 }

@@ -65,7 +65,7 @@ func Maximize(ctx context.Context, p Problem, settings Settings) ([]Optimum, err
 		return []Optimum{best}, err
 	}
 	if settings.Restarts > 0 && len(s.free) > 0 {
-		guesses, err := rank(p.landscape(ctx, s).density, s, slices.Concat(settings.Starts, p.shorterLengths(s)))
+		guesses, err := rank(p.landscape(ctx, s).density, s, slices.Concat(settings.Starts, p.shorterLengths(s), fromTheData(s)))
 		if err != nil {
 			return nil, err
 		}

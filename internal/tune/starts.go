@@ -31,6 +31,22 @@ func (p Problem) shorterLengths(s space) [][]float64 {
 	return guesses
 }
 
+// fromTheData replaces the user's starts, which may be in the wrong units, with
+// the data's own. It returns none if the user gave none. A period is kept, since
+// the user knows it better.
+func fromTheData(s space) [][]float64 {
+	theta, changed := param.Starts(s.slots), false
+	for _, i := range s.free {
+		if slot := s.slots[i]; slot.Given && slot.Typical > 0 && slot.Role != param.Period {
+			theta[i], changed = slot.Typical, true
+		}
+	}
+	if !changed {
+		return nil
+	}
+	return [][]float64{theta}
+}
+
 // scattered draws starts around the slots' own. Periods stay put, since a
 // random period is almost surely a wrong one.
 func scattered(s space, count int, seed uint64) [][]float64 {
