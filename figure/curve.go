@@ -45,7 +45,7 @@ func (s *scene) along(k, d int, f fineness) ([]float64, error) {
 	}
 	step, isSeries := regularStep(known, s.inputs[d].Calendar != nil)
 	known = slices.DeleteFunc(known, func(v float64) bool { return v <= low || v >= high })
-	if len(known) > f.most/2 && !(isSeries && len(known) <= f.most) {
+	if len(known) > f.most || len(known) > f.most/2 && !isSeries {
 		return floats.Span(make([]float64, f.most), low, high), nil
 	}
 	// Between the steps of a series nothing is ever observed, and the doubt there

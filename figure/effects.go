@@ -57,7 +57,7 @@ func (s *scene) effects() (chart.Figure, error) {
 	}
 	which := "inputs that matter most"
 	if s.Inputs != nil || !s.hasRelevance() {
-		which = "first inputs"
+		which = "inputs that come first"
 	}
 	note := prose(s.sliceNote(shown[0]), someOf(len(shown), len(s.shown), which))
 	return chart.Figure{Title: "The effect of each input on " + s.summary.Target, Note: note, Rows: chart.Grid(columns, panels...)}, nil

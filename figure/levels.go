@@ -33,7 +33,7 @@ func (s *scene) levelsPanel(d, most int, noisy bool) (*chart.Panel, error) {
 		place := func(i int) int { return slices.Index(levels, r.X.At(i, d)) }
 		if chosen, label := r.sample(func(i int) bool { return place(i) >= 0 }); noisy && len(chosen) > 0 && !s.isSlice(d) {
 			below := apply(chosen, func(i int) float64 { return float64(place(i)) + 0.3 })
-			panel.Add(dotsOf(set, label, pick(r.Y, chosen), below, max(mostDots/10, s.training.count())))
+			panel.Add(dotsOf(set, label, pick(r.Y, chosen), below, s.training.count()))
 		}
 	}
 	panel.Add(chart.Dots{Label: "mean", Color: chart.Blue, X: mean, Y: at})
@@ -52,7 +52,7 @@ func (s *scene) curvesByLevel() (chart.Figure, error) {
 		return chart.Figure{}, err
 	}
 	panel, levels := &chart.Panel{X: s.axis(d), Y: s.targetAxis()}, s.commonest(category, chart.Hues)
-	var front []chart.Layer
+	var front, rings []chart.Layer
 	for k, level := range levels {
 		points, name := s.line(d, x), s.inputs[category].Format(level)
 		points.SetCol(category, slices.Repeat([]float64{level}, len(x)))
@@ -62,17 +62,19 @@ func (s *scene) curvesByLevel() (chart.Figure, error) {
 		}
 		mean, lower, upper := s.function(p)
 		panel.Add(chart.Band{Color: chart.Veil(chart.Hue(k), 0.18), X: x, Lower: lower, Upper: upper})
-		if r := s.training; !s.isSlice(d, category) {
-			chosen, _ := r.sample(nil)
-			crowd := len(chosen)
-			chosen = slices.DeleteFunc(chosen, func(i int) bool {
-				return r.X.At(i, category) != level || r.X.At(i, d) < x[0] || r.X.At(i, d) > x[len(x)-1]
-			})
-			front = append(front, chart.Dots{Label: name, Color: chart.Hue(k), Marker: k, X: r.column(d, chosen), Y: pick(r.Y, chosen), Crowd: crowd})
+		for set, r := range []rows{s.training, s.unseen} {
+			chosen, label := r.sample(func(i int) bool { return !s.isSlice(d, category) && r.X.At(i, d) >= x[0] && r.X.At(i, d) <= x[len(x)-1] })
+			if chosen = slices.DeleteFunc(chosen, func(i int) bool { return r.X.At(i, category) != level }); len(chosen) == 0 {
+				continue
+			}
+			dots := chart.Dots{Label: name, Color: chart.Hue(k), Marker: k, X: r.column(d, chosen), Y: pick(r.Y, chosen), Crowd: s.training.count()}
+			if front = append(front, dots); set == 1 {
+				rings = append(rings, chart.Dots{Label: label, Color: chart.Ink, X: dots.X, Y: dots.Y, Crowd: dots.Crowd, Rings: true})
+			}
 		}
 		front = append(front, chart.Line{Pen: chart.Pen{Label: name, Color: chart.Hue(k)}, X: x, Y: mean})
 	}
-	panel.Add(front...)
+	panel.Add(slices.Concat(front, rings)...)
 	note := prose("Each band is the "+s.functionLabel()+".", s.sliceNote(d, category), someOf(len(levels), len(s.inputs[category].Levels), "commonest levels"))
 	return single(s.summary.Target+" by "+s.inputs[d].Name+" and "+s.inputs[category].Name, note, panel), nil
 }

@@ -10,8 +10,8 @@ import (
 )
 
 // paletted reduces an opaque image to 256 colours, which makes its file a third
-// of the size. Colours are taken from the commonest down, so that flat areas keep
-// theirs, and each one that is near to one already taken is passed over.
+// of the size. Flat areas keep their colours. The rest are taken from the
+// commonest down, passing over any that is near to one already taken.
 func paletted(picture *image.RGBA) *image.Paletted {
 	pixel := func(i int) uint32 { return binary.BigEndian.Uint32(picture.Pix[4*i:]) >> 8 }
 	result, counts := image.NewPaletted(picture.Rect, nil), map[uint32]int{}
@@ -30,7 +30,8 @@ func paletted(picture *image.RGBA) *image.Paletted {
 	for near := 32; taken == nil || len(taken) > 256; near += near / 2 {
 		taken = taken[:0]
 		for i := 0; i < len(commonest) && len(taken) <= 256; i++ {
-			if _, distance := nearest(taken, hex(commonest[i])); distance > near {
+			flat := i < 128 && counts[commonest[i]] > len(result.Pix)/1000
+			if _, distance := nearest(taken, hex(commonest[i])); flat || distance > near {
 				taken = append(taken, hex(commonest[i]))
 			}
 		}
