@@ -63,7 +63,9 @@ func (s *scene) curvesByLevel() (chart.Figure, error) {
 		mean, lower, upper := s.function(p)
 		panel.Add(chart.Band{Color: chart.Veil(chart.Hue(k), 0.18), X: x, Lower: lower, Upper: upper})
 		for set, r := range []rows{s.training, s.unseen} {
-			chosen, label := r.sample(func(i int) bool { return !s.isSlice(d, category) && r.X.At(i, d) >= x[0] && r.X.At(i, d) <= x[len(x)-1] })
+			chosen, label := r.sample(func(i int) bool {
+				return !s.isSlice(d, category) && r.X.At(i, d) >= x[0] && r.X.At(i, d) <= x[len(x)-1]
+			})
 			if chosen = slices.DeleteFunc(chosen, func(i int) bool { return r.X.At(i, category) != level }); len(chosen) == 0 {
 				continue
 			}
