@@ -56,8 +56,8 @@ func Vecchia(ctx context.Context, pilots []Plan, e vecchia.Engine, everyRow bool
 	plan.Engine, plan.Notes = e, nil
 	if err == nil && everyRow {
 		plan.Optimum, err = tune.Climb(ctx, plan.Problem, plan.Theta, thorough)
-	} else {
-		plan.Notes = []string{fmt.Sprintf("tuned on %d of the %d rows, each given its nearest neighbours", min(n, lastSample), n)}
+	} else if n > lastSample {
+		plan.Notes = []string{fmt.Sprintf("tuned on %d of the %d rows, each given its nearest neighbours", lastSample, n)}
 	}
 	return plan, err
 }

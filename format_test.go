@@ -1,0 +1,119 @@
+package ockham_test
+
+import (
+	"encoding/csv"
+	"flag"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/ockham-gp/ockham"
+	"github.com/ockham-gp/ockham/internal/cli"
+)
+
+var addFixtures = flag.Bool("add-fixtures", false, "write the model files and predictions that testdata/v1 lacks")
+
+const fixtureFolder = "testdata/v1"
+
+// fixtures has, for each kept model file, the command that once wrote it. They
+// stand for the files that users hold, so none may be replaced or removed.
+var fixtures = map[string]string{
+	"exact":                "fit -x x -y number --engine exact --holdout 15%",
+	"weights":              "fit -x x,site -y number --basis polynomial(degree=2) --prior ard",
+	"least-squares":        "fit -x x,site -y number --basis linear --prior flat",
+	"lasso":                "fit -x x -y number --basis gaussian(count=6) --prior lasso",
+	"fourier-wavelet":      "fit -x x -y number --basis fourier+wavelet",
+	"statespace":           "fit -x month -y sales --engine statespace --kernel matern32+periodic(period=fixed(0.5y))",
+	"sparse":               "fit -x x,site -y number --engine sparse(inducing=8)",
+	"vecchia":              "fit -x x,month -y number --engine vecchia(neighbors=3)",
+	"laplace":              "fit -x x,site -y answer --engine laplace",
+	"laplace-basis":        "fit -x x,site -y answer --basis polynomial(degree=2)",
+	"softmax":              "fit -x x -y grade --likelihood softmax",
+	"softmax-basis":        "fit -x x -y grade --basis linear",
+	"ep":                   "fit -x x,site -y answer --engine ep",
+	"sparse-classes":       "fit -x x -y answer --engine sparse(inducing=8)",
+	"one-vs-rest":          "fit -x x -y grade --engine one-vs-rest(over=laplace)",
+	"calibrated":           "fit -x x,site -y grade",
+	"generative":           "fit -x x,site -y grade --engine generative",
+	"counts":               "fit -x x,site -y count --likelihood poisson",
+	"mixture":              "compare -x x -y number --kernel rbf --kernel matern32 --kernel rq --basis polynomial(degree=3)",
+	"nuts":                 "fit -x x -y number --tune nuts --chains 1 --draws 20",
+	"moving-average":       "fit -x month -y sales --mean moving-average(window=5)",
+	"categories-and-dates": "fit -x month,site,x -y number --mean linear",
+	"log-and-known-noise":  "fit -x month -y sales --transform log --noise-column error --kernel linear+rbf*periodic(period=fixed(0.5y))+white",
+}
+
+func command(t *testing.T, args ...string) string {
+	t.Helper()
+	var stdout, stderr strings.Builder
+	if status := cli.Run(t.Context(), args, strings.NewReader(""), &stdout, &stderr); status != 0 {
+		t.Fatalf("%v exited %d: %s", args, status, &stderr)
+	}
+	return stdout.String()
+}
+
+func TestVersion1FilesPredictAsTheyDid(t *testing.T) {
+	toAdd := func(path string) bool {
+		_, err := os.Stat(path)
+		return *addFixtures && os.IsNotExist(err)
+	}
+	for name, line := range fixtures {
+		t.Run(name, func(t *testing.T) {
+			model, kept := filepath.Join(fixtureFolder, name+".ockham"), filepath.Join(fixtureFolder, name+".csv")
+			predict := []string{"predict", model, filepath.Join(fixtureFolder, "new.csv")}
+			if toAdd(model) {
+				command(t, append(strings.Fields(line), filepath.Join(fixtureFolder, "training.csv"), "-o", model)...)
+			}
+			if toAdd(kept) {
+				command(t, append(predict, "-o", kept)...)
+			}
+			if !strings.HasPrefix(string(must(os.ReadFile(model))), "ockham-model 1\n") {
+				t.Error("the file is not of version 1")
+			}
+			samePredictions(t, command(t, predict...), string(must(os.ReadFile(kept))))
+		})
+	}
+}
+
+// samePredictions allows for further columns, and for another processor's rounding.
+func samePredictions(t *testing.T, gotText, wantText string) {
+	t.Helper()
+	got, want := must(csv.NewReader(strings.NewReader(gotText)).ReadAll()), must(csv.NewReader(strings.NewReader(wantText)).ReadAll())
+	if len(got) != len(want) || len(want) < 2 {
+		t.Fatalf("there are %d rows, want %d", len(got), len(want))
+	}
+	for k, name := range want[0] {
+		d := slices.Index(got[0], name)
+		if d < 0 {
+			t.Fatalf("the column %s is gone", name)
+		}
+		for i := 1; i < len(want); i++ {
+			if number, err := strconv.ParseFloat(want[i][k], 64); err == nil {
+				near(t, name, []float64{must(strconv.ParseFloat(got[i][d], 64))}, []float64{number}, 1e-7)
+			} else if got[i][d] != want[i][k] {
+				t.Errorf("%s is %q in row %d, want %q", name, got[i][d], i, want[i][k])
+			}
+		}
+	}
+}
+
+func TestEveryEngineHasAVersion1File(t *testing.T) {
+	paths, have := must(filepath.Glob(filepath.Join(fixtureFolder, "*.ockham"))), []string{"auto"}
+	if len(paths) != len(fixtures) {
+		t.Errorf("there are %d model files for %d fixtures", len(paths), len(fixtures))
+	}
+	for _, path := range paths {
+		name, _, _ := strings.Cut(string(must(ockham.Load(t.Context(), path, ockham.LoadOptions{})).Summary().Engine), "(")
+		have = append(have, name)
+	}
+	_, known, _ := strings.Cut(ockham.Model{Engine: "qqqqqq"}.Validate().Error(), "choose from: ")
+	known, _, _ = strings.Cut(known, "\n")
+	for name := range strings.SplitSeq(known, ", ") {
+		if !slices.Contains(have, name) {
+			t.Errorf("engine %q has no model file; add it to the fixtures, and run the tests with -add-fixtures", name)
+		}
+	}
+}
