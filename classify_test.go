@@ -161,7 +161,7 @@ func TestCountIntervalsCover(t *testing.T) {
 		scores, err := p.Score(t.Context(), test)
 		et.Must(t, err)
 		if scores.Coverage95 < 0.92 || scores.Coverage95 > 0.995 || scores.NLPD > 1.1*best {
-			t.Errorf("%s: %+v, where the best NLPD is %g", engine, *scores.RegressionScores, best)
+			t.Errorf("%s: %+v, where the best NLPD is %g", engine, scores.RegressionScores, best)
 		}
 	}
 }

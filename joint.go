@@ -123,6 +123,9 @@ func DrawPrior(ctx context.Context, k kernel.Kernel, x mat.Matrix, inputs []data
 	if err := checkJointSize(n, 0, count); err != nil {
 		return nil, err
 	}
+	if name := treeOf(k).Name; name == "" || name == "auto" {
+		return nil, errors.New("a prior has no data to choose its kernel; name one, such as matern52")
+	}
 	compiled, err := cov.Compile(treeOf(k), frame.New(points, inputs), 1)
 	if err != nil {
 		return nil, err

@@ -30,8 +30,11 @@ type Relevance struct {
 
 // shuffledRows are the rows that relevance is measured on, or nil if it is not.
 func (p *Posterior) shuffledRows() frame.Points {
-	const mostRows, leastRows, mostPredictions, widest = 256, 32, 4096, 512
-	columns := len(p.data.Columns)
+	const mostRows, leastRows, mostPredictions = 256, 32, 4096
+	columns, widest := len(p.data.Columns), 512
+	if len(p.best().hyper.Kernel.Theta) < columns {
+		widest = 128 // the kernel treats the inputs alike, as it would pixels
+	}
 	_, hasMean := p.best().posterior.(engine.Meaner)
 	if columns < 2 || columns > widest || !hasMean && columns*leastRows > mostPredictions/4 {
 		return nil // with so many inputs it would cost as much as the fit, and nobody would read it

@@ -2,18 +2,36 @@ package ockham
 
 import (
 	"context"
+	"encoding/json"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
 )
 
-// Scores say how well predictions matched the truth. One of the two embedded
-// sets is nil.
+// Scores say how well predictions matched the truth. A classifier's have
+// Classes. Of the two embedded sets, the one that does not apply is zero, and
+// is left out of the JSON.
 type Scores struct {
+	Rows int `json:"rows"`
+	RegressionScores
+	ClassScores
+}
+
+// MarshalJSON writes the scores that apply.
+func (s Scores) MarshalJSON() ([]byte, error) { return json.Marshal(s.applying()) }
+
+type applyingScores struct {
 	Rows int `json:"rows"`
 	*RegressionScores
 	*ClassScores
+}
+
+func (s Scores) applying() applyingScores {
+	if s.Classes != nil {
+		return applyingScores{Rows: s.Rows, ClassScores: &s.ClassScores}
+	}
+	return applyingScores{Rows: s.Rows, RegressionScores: &s.RegressionScores}
 }
 
 // RegressionScores are the scores of a numeric target.
@@ -56,7 +74,7 @@ func (p *Posterior) test(ctx context.Context, rows *observations) (*Prediction, 
 
 func (out *Prediction) scores(truth []float64, classes []string) *Scores {
 	if classes != nil {
-		return &Scores{Rows: len(truth), ClassScores: out.classScores(truth, classes)}
+		return &Scores{Rows: len(truth), ClassScores: *out.classScores(truth, classes)}
 	}
 	var s RegressionScores
 	for i, y := range truth {
@@ -67,7 +85,7 @@ func (out *Prediction) scores(truth []float64, classes []string) *Scores {
 		}
 	}
 	n := float64(len(truth))
-	return &Scores{Rows: len(truth), RegressionScores: &RegressionScores{math.Sqrt(s.RMSE / n), s.MAE / n, s.NLPD / n, s.Coverage95 / n}}
+	return &Scores{Rows: len(truth), RegressionScores: RegressionScores{math.Sqrt(s.RMSE / n), s.MAE / n, s.NLPD / n, s.Coverage95 / n}}
 }
 
 // pool joins the predictions of several folds.

@@ -3,6 +3,7 @@ package ockham
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -26,6 +27,18 @@ type Validation struct {
 	Horizon  int       `json:"horizon,omitempty"`
 	Baseline *Baseline `json:"baseline,omitempty"`
 	Warnings []string  `json:"warnings"`
+}
+
+// MarshalJSON writes the scores that apply beside the other fields.
+func (v Validation) MarshalJSON() ([]byte, error) {
+	return json.Marshal(struct {
+		applyingScores
+		Method   string    `json:"method"`
+		Folds    []Scores  `json:"folds,omitempty"`
+		Horizon  int       `json:"horizon,omitempty"`
+		Baseline *Baseline `json:"baseline,omitempty"`
+		Warnings []string  `json:"warnings"`
+	}{v.applying(), v.Method, v.Folds, v.Horizon, v.Baseline, v.Warnings})
 }
 
 // LeaveOneOut is the number of folds that puts each row in a fold of its own.

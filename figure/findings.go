@@ -70,7 +70,7 @@ func (s *scene) validation(t *trial) section {
 			words = append(words, "In a series it measures the filling of gaps; to measure forecasts, hold out the end or run a backtest.")
 		}
 	default:
-		s.addErrors(&scores, t, *t.scores.RegressionScores)
+		s.addErrors(&scores, t, t.scores.RegressionScores)
 		scores.add("NLPD", number(t.scores.NLPD), "The negative log predictive density, which punishes false confidence")
 	}
 	return section{Heading: "How well it predicts", Paragraphs: []string{prose(words...)}, Tables: []table{scores}}

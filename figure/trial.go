@@ -97,7 +97,7 @@ func (s *scene) predicted() (chart.Figure, error) {
 
 func (s *scene) predictedPanel(t *trial) *chart.Panel {
 	if !s.isNumeric() {
-		return confusion(t.scores.ClassScores)
+		return confusion(&t.scores.ClassScores)
 	}
 	const mostWhiskers = 150
 	chosen, label := t.sample(nil)

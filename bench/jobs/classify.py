@@ -27,18 +27,31 @@ def sklearn_fit(x: Array, y: Array) -> tuple[GaussianProcessClassifier, float]:
     return model, time.perf_counter() - start
 
 
-def laplace(h: Harness, rows: int) -> None:
-    """The same model from the same start, tuned to the same evidence."""
-    x, y = noisy_labels(rows, 8)
-    flags = ["--likelihood", "logistic", "--engine", "laplace", "--mean", "zero", "--tune", "evidence"]
-    kernel = f"rbf(length={math.sqrt(x.shape[1])}, scale=1)"
-    ours = h.ockham("fit", h.csv("labels", x, y), "--kernel", kernel, *flags, "--json")
+def wide_labels(rows: int, columns: int) -> tuple[Array, Array]:
+    """Like pixels, the columns are noisy views of a few factors."""
+    factors, y = noisy_labels(rows, 8)
+    random = np.random.default_rng(2)
+    x = factors @ random.standard_normal((8, columns)) + random.standard_normal((rows, columns))
+    return x / 3, y
+
+
+def laplace(h: Harness, x: Array, y: Array, at_least: float) -> None:
+    """The same model from the same one start, tuned to the same evidence."""
+    model_flags = ["--kernel", f"rbf(length={math.sqrt(x.shape[1])}, scale=1)", "--likelihood", "logistic"]
+    flags = [h.csv("labels", x, y), *model_flags, "--mean", "zero", "--tune", "evidence", "--restarts", "0", "--json"]
+    ours, ep = (
+        min((h.ockham("fit", *flags, "--engine", engine) for _ in range(2)), key=lambda run: run.seconds)
+        for engine in ("laplace", "ep")
+    )
     model, seconds = sklearn_fit(x, y)
     evidence, theirs = ours.json()["log_evidence"], model.log_marginal_likelihood_value_
     if evidence < theirs - 0.01:
         raise RuntimeError(f"scikit-learn's evidence is {theirs} and ours is only {evidence}")
-    job = f"Tuned logistic Laplace, {rows:,} × 8 (log evidence {evidence:.2f} and {theirs:.2f})"
-    h.race(job, ours.seconds, "scikit-learn", seconds, 5)
+    size, ratio = f"{len(y):,} × {x.shape[1]}", ep.seconds / ours.seconds
+    job = f"Tuned logistic Laplace, {size} (log evidence {evidence:.2f} and {theirs:.2f})"
+    h.race(job, ours.seconds, "scikit-learn", seconds, at_least)
+    beside = f"our Laplace {ours.seconds:.3g} s"
+    h.row(f"Tuned logistic EP, {size}", f"{ep.seconds:.3g} s", beside, f"{ratio:.2f}× as long", "≤ 3×", ratio <= 3)
 
 
 def digits(h: Harness, rows: int) -> None:
@@ -71,6 +84,7 @@ def growth(h: Harness, rows: int) -> None:
 
 
 def run(h: Harness) -> None:
-    laplace(h, 1000)
+    laplace(h, *noisy_labels(1000, 8), 5)
+    laplace(h, *wide_labels(1100, 256), 8)
     digits(h, 1797)
     growth(h, 100_000)

@@ -104,7 +104,7 @@ func (p *page) validation(v *ockham.Validation) {
 		p.heading("Leave-one-out on %s", counted(v.Rows, "row"))
 	}
 	p.scores(v.Scores)
-	if v.Folds != nil && v.RegressionScores != nil {
+	if v.Folds != nil && v.Classes == nil {
 		var errors []float64
 		for _, fold := range v.Folds {
 			errors = append(errors, fold.RMSE)

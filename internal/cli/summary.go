@@ -168,8 +168,8 @@ func (p *page) sampling(s *ockham.Sampling) {
 }
 
 func (p *page) scores(s ockham.Scores) {
-	if s.ClassScores != nil {
-		p.classScores(s.ClassScores)
+	if s.Classes != nil {
+		p.classScores(&s.ClassScores)
 		return
 	}
 	p.row("rmse", rounded(s.RMSE))

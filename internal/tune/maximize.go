@@ -43,7 +43,10 @@ func Maximize(ctx context.Context, p Problem, settings Settings) ([]Optimum, err
 	s := p.space()
 	starts := append([][]float64{param.Starts(s.slots)}, settings.Starts...)
 	if n := len(p.Rows.Y); n > exploredRows && len(s.free) > 0 {
+		// What a subset cannot see, the pure evidence switches off so far that no
+		// gradient is left to bring it back. The weak priors keep it in reach.
 		subset := p
+		subset.Weak = true
 		subset.Rows = p.Rows.Pick(Subset(n, max(exploredRows*3/4, n/4), settings.Seed))
 		optima, err := Maximize(ctx, subset, settings)
 		if err != nil {
