@@ -25,6 +25,15 @@ def write_rows(h: Harness, rows: int) -> str:
     return str(path)
 
 
+def measure(h: Harness, *command: str) -> dict[str, float]:
+    """Add processor time to the timer's figures: it is what a cluster charges for."""
+    before = os.times()
+    cost = h.timer("command", str(h.scratch / "beam-printed"), *command, "--part-mb", str(PART_MB))
+    after = os.times()
+    spent = after.children_user + after.children_system - before.children_user - before.children_system
+    return cost | {"cpu_seconds": spent}
+
+
 def run(h: Harness) -> None:
     module, program = ROOT / "distributed", ROOT / ".cache/bin/ockham-beam"
     build = ["go", "-C", str(module), "build", "-o", str(program), "./cmd/ockham-beam"]
@@ -41,19 +50,16 @@ def run(h: Harness) -> None:
     }
     for name, (title, arguments) in jobs.items():
         small, large = (
-            h.timer(
-                "command",
-                str(h.scratch / "beam-printed"),
-                *(str(module / "loopback"), str(program), *arguments, files[rows]),
-                *("-o", str(output(name, rows)), "--part-mb", str(PART_MB)),
-            )
+            measure(h, str(module / "loopback"), str(program), *arguments, files[rows], "-o", str(output(name, rows)))
             for rows in (SMALL, LARGE)
         )
-        per_row = (large["seconds"] - small["seconds"]) / (LARGE - SMALL) * 1e6
+        per_row = (large["cpu_seconds"] - small["cpu_seconds"]) / (LARGE - SMALL) * 1e6
         for what, figure, unit, most in (
-            (f"{per_row:.2g} µs a further row", "seconds", "s", 11),
+            (f"processor time, {per_row:.2g} µs a further row", "cpu_seconds", "s", 11),
+            ("elapsed time", "seconds", "s", None),
             ("peak memory", "peak_mb", "MB", 1.5),
         ):
             ratio = large[figure] / small[figure]
             ours, beside = f"10⁷ rows {large[figure]:.4g} {unit}", f"10⁶ rows {small[figure]:.4g} {unit}"
-            h.row(f"{title}: {what}", ours, beside, f"{ratio:.2f}×", f"≤ {most:g}×", ratio <= most)
+            target, met = ("", None) if most is None else (f"≤ {most:g}×", ratio <= most)
+            h.row(f"{title}: {what}", ours, beside, f"{ratio:.2f}×", target, met)

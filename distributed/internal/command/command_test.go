@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/options/jobopts"
 	"github.com/spf13/pflag"
 
 	"github.com/ockham-gp/ockham"
@@ -17,7 +19,10 @@ import (
 	"github.com/ockham-gp/ockham/internal/promise"
 )
 
-func TestMain(m *testing.M) { os.Exit(prismtest.Main(m)) }
+func TestMain(m *testing.M) {
+	ServeIfWorker(os.Args[1:])
+	os.Exit(prismtest.Main(m))
+}
 
 func run(t *testing.T, line string) (status int, stdout, stderr string) {
 	var out, errs strings.Builder
@@ -25,7 +30,8 @@ func run(t *testing.T, line string) (status int, stdout, stderr string) {
 	return status, out.String(), errs.String()
 }
 
-func TestFitThenPredict(t *testing.T) {
+// enterFolder moves to a folder whose a.csv has a line of slope 2 and one bad row.
+func enterFolder(t *testing.T) {
 	t.Chdir(t.TempDir())
 	text := "y,x\n"
 	for i := range 1500 {
@@ -34,6 +40,10 @@ func TestFitThenPredict(t *testing.T) {
 	if err := os.WriteFile("a.csv", []byte(text+"1,1o\n3,1\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
+}
+
+func TestFitThenPredict(t *testing.T) {
+	enterFolder(t)
 	status, stdout, stderr := run(t, "fit *.csv -y y --basis linear --sample 100 --part-mb 0.005 -o m --json --job_name=mine")
 	var summary ockham.Summary
 	if err := json.Unmarshal([]byte(stdout), &summary); status != exitDone || err != nil {
@@ -53,6 +63,29 @@ func TestFitThenPredict(t *testing.T) {
 	}
 	if status, _, stderr = run(t, "predict m a.csv -o strict --max-bad 0"); status != exitFailed || !strings.Contains(stderr, "1 of 1502 rows are bad") {
 		t.Error(status, stderr)
+	}
+}
+
+// On a cluster a worker shares no memory with the command. The script stands in
+// for the boot program of Beam's container.
+func TestWorkerInAnotherProcess(t *testing.T) {
+	enterFolder(t)
+	self, err := os.Executable()
+	script := fmt.Sprintf(`#!/bin/sh
+touch started
+exec '%s' --worker=true "$(echo "$1" | tr -d "'")" --logging_endpoint="${2#*=}" --control_endpoint="${2#*=}" >/dev/null 2>&1
+`, self)
+	if err := cmp.Or(err, os.WriteFile("boot", []byte(script), 0o700)); err != nil {
+		t.Fatal(err)
+	}
+	const fit = "fit a.csv -y y --engine sparse(inducing=10) --restarts 0 --sample 50 --part-mb 0.005 -o m "
+	_, want, _ := run(t, fit)
+	defer func() {
+		*jobopts.EnvironmentType, *jobopts.EnvironmentConfig, *jobopts.WorkerBinary = "loopback", "", ""
+	}()
+	status, got, stderr := run(t, fit+`--environment_type=process --environment_config={"command":"./boot"} --worker_binary=boot`)
+	if _, err := os.Stat("started"); err != nil || status != exitDone || got != want {
+		t.Errorf("got status %d, %v, %s%s, want %s", status, err, stderr, got, want)
 	}
 }
 

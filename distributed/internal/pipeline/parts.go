@@ -96,7 +96,7 @@ func (j Job) open(ctx context.Context, p part, layout table.Layout, use func(*ta
 }
 
 // blockRows make the merge after each block cheap beside the block itself.
-const blockRows = 16384
+const blockRows = 8192
 
 func eachBlock(stream *table.Stream, visit func(*table.Block) error) error {
 	for {

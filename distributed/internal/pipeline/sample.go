@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
@@ -76,7 +77,7 @@ type drawFn struct{ Fit fitting }
 
 func (fn *drawFn) ProcessElement(ctx context.Context, p part) (drawn sample, err error) {
 	defer mark(&err)
-	f, bar := fn.Fit, int64(math.MaxInt64)
+	f, bar := fn.Fit, fn.Fit.bar(nil)
 	err = f.Job.open(ctx, p, table.Layout{}, func(stream *table.Stream) error {
 		newRow, err := f.rowMaker(p, stream.Names())
 		if err != nil {
@@ -89,13 +90,47 @@ func (fn *drawFn) ProcessElement(ctx context.Context, p part) (drawn sample, err
 				}
 			}
 			if len(drawn.Rows) > f.SampleRows+f.SampleRows/2 {
-				drawn.Rows = lowest(drawn.Rows, f.SampleRows)
-				bar = drawn.Rows[f.SampleRows-1].Ticket
+				bar = f.sift(&drawn)
 			}
 			return nil
 		})
 	})
-	return sample{lowest(drawn.Rows, f.SampleRows)}, err
+	f.sift(&drawn)
+	return drawn, err
+}
+
+// sift drops the rows that cannot be in the sample, and returns the bar that did so.
+func (f fitting) sift(drawn *sample) int64 {
+	bar := f.bar(drawn.Rows)
+	drawn.Rows = slices.DeleteFunc(drawn.Rows, func(r row) bool { return r.Ticket > bar })
+	return bar
+}
+
+// tickets holds the lowest that this process has met in a job, each once.
+var tickets struct {
+	sync.Mutex
+	job    string
+	lowest []int64
+}
+
+// bar takes note of some rows, and returns a ticket that none in the sample
+// exceeds. Parts share it, so a worker's nth part sends on about 1/n of a sample,
+// where a whole one from each would fill the runner's memory.
+func (f fitting) bar(rows []row) int64 {
+	tickets.Lock()
+	defer tickets.Unlock()
+	if tickets.job != f.Job.ID {
+		tickets.job, tickets.lowest = f.Job.ID, nil
+	}
+	for _, r := range rows {
+		tickets.lowest = append(tickets.lowest, r.Ticket)
+	}
+	slices.Sort(tickets.lowest)
+	if tickets.lowest = slices.Compact(tickets.lowest); len(tickets.lowest) < f.SampleRows {
+		return math.MaxInt64
+	}
+	tickets.lowest = tickets.lowest[:f.SampleRows]
+	return tickets.lowest[f.SampleRows-1]
 }
 
 type lowestFn struct{ Count int }
