@@ -31,8 +31,8 @@ type Options struct {
 	Missing []string
 }
 
-// Check reports an option that has no meaning, whatever the file.
-func (o Options) Check() error {
+// Validate reports an option that has no meaning, whatever the file.
+func (o Options) Validate() error {
 	_, err := o.parse()
 	return err
 }

@@ -125,24 +125,18 @@ def product_rate() -> float:
     return float(2 * n**3 / fastest(partial(scipy.linalg.blas.dgemm, 1.0, a, a, c=c, overwrite_c=True)))
 
 
+def against_floor(h: Harness, job: str, flops: float, at_least: float, rounds: int, *timer: str) -> None:
+    """The two sides take turns, because a shared processor's speed drifts."""
+    turns = [(h.timer(*timer)["seconds"], flops / product_rate()) for _ in range(rounds)]
+    ours, floor = (min(times) for times in zip(*turns, strict=True))
+    h.race(job, ours, "its flops at OpenBLAS's product rate", floor, at_least)
+
+
 def floors(h: Harness) -> None:
-    ours = h.timer("evidence", h.csv("floor", *smooth_table(4000, 8)), f"rbf(length={[2.0] * 8}, scale=1)", "0.3")
-    h.race(
-        "Evidence and gradient, 4,000 × 8",
-        ours["seconds"],
-        "n³ flops at OpenBLAS's rate",
-        4000**3 / product_rate(),
-        0.85,
-    )
-    ours = h.timer("predict-many", h.csv("many", *smooth_table(2000, 8)), "100000")
-    floor = 100_000 * 2000**2 / product_rate()
-    h.race(
-        "100,000 predictions with variance, 2,000-row model",
-        ours["seconds"],
-        "the solve's flops at that rate",
-        floor,
-        0.8,
-    )
+    path, kernel = h.csv("floor", *smooth_table(4000, 8)), f"rbf(length={[2.0] * 8}, scale=1)"
+    against_floor(h, "Evidence and gradient, 4,000 × 8", 4000**3, 0.85, 3, "evidence", path, kernel, "0.3")
+    path, job = h.csv("many", *smooth_table(2000, 8)), "100,000 predictions with variance, 2,000-row model"
+    against_floor(h, job, 100_000 * 2000**2, 0.8, 1, "predict-many", path, "100000")
 
 
 def run(h: Harness) -> None:

@@ -48,7 +48,7 @@ func checkTable(file *source, o table.Options) error {
 	if modelfile.Sniff(file.Reader) {
 		return usagef("%s is a model, and a table belongs here; check the order of the files", file.name)
 	}
-	return misuse(o.Check())
+	return misuse(o.Validate())
 }
 
 // trainingData reads the columns that the flags select.

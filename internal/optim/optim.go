@@ -37,6 +37,9 @@ type Settings struct {
 	// at the point that the function last saw. The model then starts from it at
 	// each step, and the latest secant only corrects it.
 	Curvature func() *mat.SymDense
+	// Guess, if set, is a positive definite Hessian for the secants to start from,
+	// such as the Model of a search on a similar function. It is not changed.
+	Guess *mat.SymDense
 }
 
 // Result is the best point that a search saw.
@@ -49,6 +52,8 @@ type Result struct {
 	// evaluations ran out, or if the way down is barred by points where the
 	// function cannot be computed.
 	Converged bool
+	// Model is the Hessian that the search last believed in.
+	Model *mat.SymDense
 }
 
 // ErrBadStart reports that the function or its gradient is not finite at the start.
@@ -92,7 +97,7 @@ func Minimize(f Func, start, lower, upper []float64, s Settings) (Result, error)
 	if errors.Is(err, errExhausted) {
 		err = nil
 	}
-	return Result{X: p.best.x, Value: p.best.value, Evaluations: p.evaluations, Converged: converged}, err
+	return Result{X: p.best.x, Value: p.best.value, Evaluations: p.evaluations, Converged: converged, Model: p.model}, err
 }
 
 // A point is one evaluation. Its value is +Inf where the function cannot be computed.
@@ -110,6 +115,7 @@ type problem struct {
 	lower, upper []float64
 	evaluations  int
 	best         point
+	model        *mat.SymDense
 }
 
 func newProblem(f Func, start, lower, upper []float64, s Settings) (*problem, error) {
@@ -182,12 +188,7 @@ func (p *problem) descend(here point) (bool, error) {
 	for {
 		lo, hi := p.room(here.x, radius)
 		informed := p.Curvature != nil
-		var model *mat.SymDense
-		if informed {
-			model = past.correct(p.Curvature(), here.grad)
-		} else {
-			model = past.hessian(past.diagonal(here.grad, radius))
-		}
+		model := p.believe(past, here.grad, radius)
 		step, gain := minimizeQuadratic(model, here.grad, lo, hi)
 		if gain < p.Tolerance && informed {
 			return true, nil // No direction is unexplored.
@@ -209,8 +210,8 @@ func (p *problem) descend(here point) (bool, error) {
 		if err != nil {
 			return false, err
 		}
-		if found.fraction == 0 && informed {
-			p.Curvature = nil // It may have misled; ask the secants alone.
+		if found.fraction == 0 && (informed || p.Guess != nil) {
+			p.Curvature, p.Guess = nil, nil // They may have misled; ask the secants alone.
 			continue
 		}
 		if found.fraction == 0 {
@@ -230,6 +231,21 @@ func (p *problem) descend(here point) (bool, error) {
 		radius = min(radius, maxStep)
 		here, lastGain = found.point, here.value-found.value
 	}
+}
+
+// believe makes the quadratic model from the best that is known.
+func (p *problem) believe(past history, grad []float64, radius float64) *mat.SymDense {
+	switch {
+	case p.Curvature != nil:
+		p.model = past.correct(p.Curvature(), grad)
+	case p.Guess != nil:
+		p.model = mat.NewSymDense(len(grad), nil)
+		p.model.CopySym(p.Guess)
+		past.update(p.model)
+	default:
+		p.model = past.hessian(past.diagonal(grad, radius))
+	}
+	return p.model
 }
 
 // room returns the limits on a step from x that stays in the box and within the radius.

@@ -8,6 +8,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/ockham-gp/ockham/internal/engine"
 	"github.com/ockham-gp/ockham/internal/optim"
 	"github.com/ockham-gp/ockham/internal/par"
@@ -31,6 +33,8 @@ type Optimum struct {
 	Score       float64 // with the log prior
 	Converged   bool
 	Evaluations int
+
+	curvature *mat.SymDense // over positions, as the search saw it
 }
 
 // exploredRows is the most rows on which every start is climbed. More rows are
@@ -63,6 +67,12 @@ func Maximize(ctx context.Context, p Problem, settings Settings) ([]Optimum, err
 		f := p.landscape(ctx, s)
 		if starts, err = rank(f.density, s, starts); err != nil {
 			return nil, err
+		}
+		if slices.Equal(starts[0], optima[0].Theta) {
+			// More rows make the same hill steeper: in proportion for the noise, and
+			// far less for a length.
+			settings.Search.Guess = optima[0].curvature
+			settings.Search.Guess.ScaleSym(math.Sqrt(float64(n)/float64(len(subset.Rows.Y))), optima[0].curvature)
 		}
 		best, err := p.climb(f, s, starts[0], settings.Search)
 		return []Optimum{best}, err
@@ -130,7 +140,7 @@ func (p Problem) climb(f landscape, s space, start []float64, settings optim.Set
 		return Optimum{}, err
 	}
 	theta := s.theta(result.X)
-	return Optimum{theta, -result.Value - p.logPrior(s, theta, nil), -result.Value, result.Converged, result.Evaluations}, nil
+	return Optimum{theta, -result.Value - p.logPrior(s, theta, nil), -result.Value, result.Converged, result.Evaluations, result.Model}, nil
 }
 
 // distinct sorts optima and drops repeats. Optima are told apart by height,

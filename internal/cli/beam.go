@@ -1,0 +1,59 @@
+package cli
+
+import (
+	"cmp"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ockham-gp/ockham"
+	"github.com/ockham-gp/ockham/table"
+)
+
+// PredictionRows writes the CSV of the predict command, for ockham-beam.
+type PredictionRows struct {
+	rowWriter
+	fields []field
+}
+
+// NewPredictionRows starts a table of the named columns and the model's fields.
+func NewPredictionRows(w io.Writer, p *ockham.Posterior, names []string) PredictionRows {
+	fields := predictionFields(p)
+	return PredictionRows{new(app).newRowWriter(w, names, fieldNames(fields)), fields}
+}
+
+// Write adds a block, given the prediction for its complete rows.
+func (r PredictionRows) Write(block *table.Block, found *ockham.Prediction) {
+	writeBlock(r.rowWriter, block, r.fields, answers{Prediction: found})
+}
+
+// AddPredictionFlags gives ockham-beam the flags that settle how rows are read
+// and answered. The function returned reads them.
+func AddPredictionFlags(command *cobra.Command) func() (ockham.PredictOptions, table.Options, error) {
+	level, reading := addLevelFlag(command), addTableFlags(command)
+	return func() (ockham.PredictOptions, table.Options, error) {
+		options, err := level()
+		return options, *reading, cmp.Or(err, reading.Validate())
+	}
+}
+
+// Training is what the flags of a command that fits come to.
+type Training struct {
+	Model     ockham.Model
+	Options   ockham.Options
+	Selection table.Selection
+	Table     table.Options
+}
+
+// AddTrainingFlags gives ockham-beam the flags of fit. The function returned
+// reads them.
+func AddTrainingFlags(command *cobra.Command) func() (Training, error) {
+	f := addModelFlags(command)
+	return func() (Training, error) {
+		model, options, err := f.one(&app{bar: newProgressBar(io.Discard)})
+		return Training{model, options, f.selection, *f.table}, cmp.Or(err, f.table.Validate())
+	}
+}
+
+// ParseShare reads a flag's value, such as 0.15 or 15%.
+func ParseShare(flag, text string) (float64, error) { return parseShare(flag, text) }
