@@ -209,8 +209,3 @@ func (t *Term) Leaves() []*Term {
 	}
 	return leaves
 }
-
-// Stationary reports whether the term depends only on differences of inputs.
-func (t *Term) Stationary() bool {
-	return !t.source.Any(func(leaf Tree) bool { return !leaf.family().stationary })
-}
