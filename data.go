@@ -83,10 +83,7 @@ func (o *observations) inputs() []dataset.Column {
 }
 
 func checkedPoints(x mat.Matrix, inputs []dataset.Column) (frame.Points, error) {
-	var rows, columns int
-	if dense, ok := x.(*mat.Dense); x != nil && (!ok || dense != nil) {
-		rows, columns = x.Dims()
-	}
+	rows, columns := frame.Dims(x)
 	if rows == 0 || columns == 0 {
 		return nil, errors.New("there are no rows; give X a row for each observation")
 	}

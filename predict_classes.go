@@ -71,10 +71,7 @@ func checkLoss(loss mat.Matrix, classes []string) error {
 	if loss == nil {
 		return nil
 	}
-	var rows, columns int
-	if dense, ok := loss.(*mat.Dense); !ok || dense != nil {
-		rows, columns = loss.Dims()
-	}
+	rows, columns := frame.Dims(loss)
 	if rows != len(classes) || columns != len(classes) {
 		return fmt.Errorf("the loss matrix is %d × %d for %d classes; give it a row and a column for each", rows, columns, len(classes))
 	}

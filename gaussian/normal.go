@@ -20,6 +20,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/ockham-gp/ockham/internal/frame"
 	"github.com/ockham-gp/ockham/internal/inexact"
 )
 
@@ -61,10 +62,11 @@ func New(mean []float64, cov mat.Symmetric) (*Normal, error) {
 		cov, tolerance = computed.Symmetric, computed.Error
 	}
 	n := len(mean)
-	if dense, ok := cov.(*mat.SymDense); n == 0 || cov == nil || ok && dense == nil {
+	size, _ := frame.Dims(cov)
+	if n == 0 || size == 0 {
 		return nil, errors.New("gaussian: a distribution needs a mean and a covariance with at least one coordinate")
 	}
-	if size := cov.SymmetricDim(); size != n {
+	if size != n {
 		return nil, fmt.Errorf("gaussian: the mean has %d coordinates but the covariance is %d×%d", n, size, size)
 	}
 	if !isFinite(tolerance) || tolerance < 0 {

@@ -27,7 +27,7 @@ func (k Kernel) Matrix(x mat.Matrix) (*mat.SymDense, error) {
 	if k.tree().Name == "" {
 		return nil, errors.New("the zero Kernel has no matrix; give a kernel such as RBF")
 	}
-	if dense, ok := x.(*mat.Dense); x == nil || ok && (dense == nil || dense.IsEmpty()) {
+	if rows, columns := frame.Dims(x); rows == 0 || columns == 0 {
 		return nil, errors.New("there are no rows; give x a row for each point")
 	}
 	points := frame.FromMatrix(x)

@@ -3,6 +3,8 @@
 package frame
 
 import (
+	"reflect"
+
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/ockham-gp/ockham/internal/memory"
@@ -19,6 +21,19 @@ func NewPoints(rows, columns int) Points {
 		p[d] = store[d*rows : (d+1)*rows : (d+1)*rows]
 	}
 	return p
+}
+
+// Dims is the size of a caller's matrix. Nil is empty, and so is a nil pointer of
+// any type, or its transpose, on which the method would panic.
+func Dims(m mat.Matrix) (rows, columns int) {
+	if v := reflect.ValueOf(m); m == nil || v.Kind() == reflect.Pointer && v.IsNil() {
+		return 0, 0
+	}
+	if transpose, ok := m.(mat.Untransposer); ok {
+		columns, rows = Dims(transpose.Untranspose())
+		return rows, columns
+	}
+	return m.Dims()
 }
 
 // FromMatrix copies a matrix whose rows are points.
