@@ -15,12 +15,10 @@ import (
 
 // The limits on input. docs/input.md states them.
 const (
-	maxTableBytes    = 4 << 30 // of text held whole, after unpacking; a stream has no limit
-	maxRows          = 100_000_000
-	maxColumns       = 20_000
-	maxLineBytes     = 4 << 20
-	maxWorkbookBytes = 256 << 20
-	maxSheetBytes    = 1 << 30 // a workbook, unpacked
+	maxTableBytes = 4 << 30 // of text held whole, after unpacking; a stream has no limit
+	maxRows       = 100_000_000
+	maxColumns    = 20_000
+	maxLineBytes  = 4 << 20
 	// Past freeUnpacking bytes, gzip may expand by maxExpansion at most. Tables
 	// of measurements expand 3 to 30 times.
 	freeUnpacking = 64 << 20

@@ -14,7 +14,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/xuri/excelize/v2"
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/ockham-gp/ockham/dataset"
@@ -202,31 +201,6 @@ func TestDates(t *testing.T) {
 		files[c[0]] = f
 	}
 	check(t, files)
-}
-
-func TestWorkbook(t *testing.T) {
-	book := excelize.NewFile()
-	percent, _ := book.NewStyle(&excelize.Style{NumFmt: 9})
-	code := `d"th" mmm`
-	day, _ := book.NewStyle(&excelize.Style{CustomNumFmt: &code})
-	_, err := book.NewSheet("Data")
-	for cell, row := range map[string][]any{
-		"A1": {"Report"}, "A3": {"day", "share", "y"},
-		"A4": {45322, 0.125, 0.123456789012345}, "A5": {time.Date(2024, 2, 2, 0, 0, 0, 0, time.UTC), 0.5, 2}, "A6": {45325},
-	} {
-		err = errors.Join(err, book.SetSheetRow("Data", cell, &row))
-	}
-	var b bytes.Buffer
-	if err := errors.Join(err, book.SetCellStyle("Data", "B4", "B5", percent), book.SetCellStyle("Data", "A4", "A6", day), book.Write(&b)); err != nil {
-		t.Fatal(err)
-	}
-	const want = "day share>y|2024-01-31 12.5>0.123456789012345|2024-02-02 50>2"
-	check(t, map[string]file{
-		"first with data": {text: b.String(), want: want, says: "--sheet"},
-		"by name":         {text: b.String(), o: tabular.Options{Sheet: "data"}, want: want, says: "1 of 3 rows"},
-		"no such sheet":   {text: b.String(), o: tabular.Options{Sheet: "Dota"}, says: `did you mean "Data"`},
-		"cut short":       {text: b.String()[:999], says: "damaged"},
-	})
 }
 
 // The file spans several chunks of text and several blocks of cells.

@@ -4,207 +4,205 @@ import (
 	"archive/zip"
 	"bytes"
 	"context"
+	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
+	"path"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
-	"time"
 
-	"github.com/xuri/excelize/v2"
+	"golang.org/x/net/html/charset"
 )
 
-// Built-in number formats whose output shows what kind of cell wore them.
+// The limits on a workbook, which is held in memory with the text of one sheet.
+// docs/input.md states them.
 const (
-	generalFormat = 0
-	percentFormat = 9  // 12%
-	clockFormat   = 21 // 18:00:00
-	dayFormat     = 22 // 1/31/24 18:00
+	maxWorkbookBytes = 128 << 20
+	maxUnpackedBytes = 512 << 20 // of all its parts, and of a sheet as CSV
 )
+
+// workbook is an xlsx file: a zip archive of XML parts. They are decoded here
+// because excelize's row reader takes a damaged sheet for a short one, and does
+// not tell a cell's type, format or formula.
+type workbook struct {
+	ctx   context.Context
+	parts map[string]*zip.File // by partKey
+
+	Sheets []struct {
+		Name  string `xml:"name,attr"`
+		State string `xml:"state,attr"`
+		Link  string `xml:"id,attr"`
+	} `xml:"sheets>sheet"`
+	Dates struct {
+		From1904 bool `xml:"date1904,attr"`
+	} `xml:"workbookPr"`
+	Formulas struct {
+		Stale bool `xml:"fullCalcOnLoad,attr"`
+	} `xml:"calcPr"`
+
+	links   map[string]string // the names of parts, by Link
+	texts   []richText        // that cells share
+	formats []numberFormat    // by style
+}
 
 // openWorkbook turns a sheet into CSV with one line for each of its rows.
-func openWorkbook(ctx context.Context, r io.Reader, sheet string, n *notes) (io.Reader, error) {
+func openWorkbook(ctx context.Context, r io.Reader, wanted string, n *notes) (io.Reader, error) {
+	w := &workbook{ctx: ctx, parts: map[string]*zip.File{}, links: map[string]string{}}
+	index, err := w.unzip(r)
+	if err != nil {
+		return nil, err
+	}
+	if err := w.readIndex(index); err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, entry := range w.Sheets {
+		names = append(names, entry.Name)
+	}
+	chosen := -1
+	if wanted != "" {
+		if chosen, err = choose(names, wanted, "sheet"); err != nil {
+			return nil, err
+		}
+	}
+	for i, entry := range w.Sheets {
+		if i != chosen && (wanted != "" || entry.State != "" && entry.State != "visible") {
+			continue
+		}
+		s := &sheet{book: w, name: entry.Name, merged: map[int][]cellRange{}}
+		if err := w.decode(w.links[entry.Link], s); err != nil {
+			return nil, err
+		}
+		if len(s.rows) > 0 || s.uncomputed != "" {
+			if wanted == "" && len(names) > 1 {
+				n.add("read sheet %s of %s; --sheet picks another", quote(entry.Name), quoteSome(names))
+			}
+			return s.csv()
+		}
+	}
+	return strings.NewReader(""), nil
+}
+
+func damagedWorkbook(place string, err error) error {
+	return fmt.Errorf("the workbook is damaged or cut short (%s: %s); save it again, or as CSV", place, tidy(err.Error()))
+}
+
+// partKey gives one spelling to the name of a part, which writers vary.
+func partKey(name string) string {
+	return path.Clean("/" + strings.ToLower(strings.ReplaceAll(name, `\`, "/")))
+}
+
+// unzip lists the parts, and returns the name of the one that lists the sheets.
+func (w *workbook) unzip(r io.Reader) (index string, err error) {
 	packed, err := io.ReadAll(io.LimitReader(r, maxWorkbookBytes+1))
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	if len(packed) > maxWorkbookBytes {
-		return nil, fmt.Errorf("the workbook is larger than the limit of %d MiB; save the sheet as CSV", maxWorkbookBytes>>20)
+		return "", fmt.Errorf("the workbook is larger than the limit of %d MiB; save the sheet as CSV", maxWorkbookBytes>>20)
 	}
-	if err := checkArchive(packed); err != nil {
-		return nil, err
-	}
-	var said notes // apart from n, which an abandoned conversion must not touch
-	text, err := await(ctx, func() (text *bytes.Buffer, err error) {
-		defer func() {
-			if fault := recover(); fault != nil { // excelize trusts the indices in a file
-				err = damagedWorkbook(fmt.Errorf("%v", fault))
-			}
-		}()
-		return convertWorkbook(ctx, packed, sheet, &said)
-	})
-	if err != nil {
-		return nil, err
-	}
-	*n = append(*n, said...)
-	return text, nil
-}
-
-func damagedWorkbook(err error) error {
-	return fmt.Errorf("the workbook is damaged or cut short (%s); save it again, or as CSV", quote(err.Error()))
-}
-
-func checkArchive(packed []byte) error {
 	archive, err := zip.NewReader(bytes.NewReader(packed), int64(len(packed)))
 	if err != nil {
-		return damagedWorkbook(err)
+		return "", damagedWorkbook("its list of parts", err)
 	}
 	var size uint64
 	for _, f := range archive.File {
-		if size += min(f.UncompressedSize64, maxSheetBytes+1); size > maxSheetBytes {
-			return fmt.Errorf("the workbook unpacks to more than the limit of %d GiB; save the sheet as CSV", maxSheetBytes>>30)
+		if size += min(f.UncompressedSize64, maxUnpackedBytes+1); size > maxUnpackedBytes {
+			return "", fmt.Errorf("the workbook unpacks to more than the limit of %d MiB; save the sheet as CSV", maxUnpackedBytes>>20)
+		}
+		name := partKey(f.Name)
+		if w.parts[name] = f; path.Base(name) == "workbook.xml" {
+			index = name
 		}
 	}
-	if !slices.ContainsFunc(archive.File, func(f *zip.File) bool { return strings.HasSuffix(f.Name, "workbook.xml") }) {
-		return errors.New("the file is a zip archive but not an .xlsx workbook; unpack it, or save it as .xlsx or CSV")
+	if index == "" {
+		return "", errors.New("the file is a zip archive but not an .xlsx workbook; unpack it, or save it as .xlsx or CSV")
 	}
+	return index, nil
+}
+
+// readIndex reads the list of sheets, and the parts that they have in common.
+func (w *workbook) readIndex(index string) error {
+	var links struct {
+		Relationship []struct {
+			ID     string `xml:"Id,attr"`
+			Type   string `xml:"Type,attr"`
+			Target string `xml:"Target,attr"`
+		}
+	}
+	var shared struct {
+		Texts []richText `xml:"si"`
+	}
+	var styles styleSheet
+	folder := path.Dir(index)
+	if err := w.decode(index, w); err != nil {
+		return err
+	}
+	if err := w.decode(folder+"/_rels/workbook.xml.rels", &links); err != nil {
+		return err
+	}
+	common := map[string]any{"sharedStrings": &shared, "styles": &styles}
+	for _, link := range links.Relationship {
+		if !path.IsAbs(link.Target) {
+			link.Target = path.Join(folder, link.Target)
+		}
+		w.links[link.ID] = link.Target
+		// Some writers link to a part that they leave out. A cell that needs it fails.
+		if kind := path.Base(link.Type); common[kind] != nil && w.parts[partKey(link.Target)] != nil {
+			if err := w.decode(link.Target, common[kind]); err != nil {
+				return err
+			}
+			delete(common, kind)
+		}
+	}
+	w.texts, w.formats = shared.Texts, styles.formats()
 	return nil
 }
 
-func convertWorkbook(ctx context.Context, packed []byte, wanted string, n *notes) (*bytes.Buffer, error) {
-	// With equal limits excelize keeps everything in memory, and leaves no files.
-	book, err := excelize.OpenReader(bytes.NewReader(packed), excelize.Options{UnzipSizeLimit: maxSheetBytes, UnzipXMLSizeLimit: maxSheetBytes})
+// decode unmarshals a part, and reads on to its end, where the checksum is tested.
+func (w *workbook) decode(name string, into any) error {
+	part := w.parts[partKey(name)]
+	if part == nil {
+		return damagedWorkbook(quote(name), errors.New("the part is missing"))
+	}
+	r, err := part.Open()
 	if err != nil {
-		return nil, damagedWorkbook(err)
+		return damagedWorkbook(quote(name), err)
 	}
-	defer book.Close()
-	sheets := book.GetSheetList()
-	styled := simplifyStyles(book)
-	if wanted != "" {
-		i, err := choose(sheets, wanted, "sheet")
-		if err != nil {
-			return nil, err
-		}
-		return convertSheet(ctx, book, sheets[i], styled)
+	defer r.Close()
+	rest := &patientReader{ctx: w.ctx, r: r}
+	d := xml.NewDecoder(rest)
+	d.CharsetReader = charset.NewReaderLabel
+	if err = d.Decode(into); err == nil {
+		_, err = io.Copy(io.Discard, rest)
 	}
-	for _, sheet := range sheets {
-		if visible, err := book.GetSheetVisible(sheet); err != nil || !visible {
-			continue
-		}
-		text, err := convertSheet(ctx, book, sheet, styled)
-		if err != nil {
-			return nil, err
-		}
-		if len(bytes.Trim(text.Bytes(), "\n,")) > 0 {
-			if len(sheets) > 1 {
-				n.add("read sheet %s of %s; --sheet picks another", quote(sheet), quoteSome(sheets))
-			}
-			return text, nil
-		}
+	if err == nil || w.ctx.Err() != nil || errors.Is(err, errVastSheet) {
+		return err
 	}
-	return &bytes.Buffer{}, nil
+	return damagedWorkbook(quote(name), err)
 }
 
-var formatLiterals = regexp.MustCompile(`"[^"]*"|\[[^\]]*\]|[\\_*].|general`)
+// richText is the text of a cell, without its fonts and its phonetic guide.
+type richText string
 
-// simplifyStyles gives every style one of four formats, since excelize's row
-// iterator tells a cell's style only by how it prints. It reports whether any
-// style makes a number stand for something else.
-func simplifyStyles(book *excelize.File) (styled bool) {
-	if book.Styles == nil || book.Styles.CellXfs == nil {
-		return false
-	}
-	codes := map[int]string{}
-	if book.Styles.NumFmts != nil {
-		for _, f := range book.Styles.NumFmts.NumFmt {
-			codes[f.NumFmtID] = formatLiterals.ReplaceAllString(strings.ToLower(f.FormatCode), "")
-		}
-	}
-	for _, style := range book.Styles.CellXfs.Xf {
-		if style.NumFmtID == nil {
-			continue
-		}
-		switch id, code := *style.NumFmtID, codes[*style.NumFmtID]; {
-		case id >= 14 && id <= 17, id == 22, id >= 27 && id <= 31, id >= 50 && id <= 58, strings.ContainsAny(code, "yd"), strings.Contains(code, "mmm"):
-			*style.NumFmtID = dayFormat
-		case id >= 18 && id <= 21, id >= 45 && id <= 47, strings.ContainsAny(code, "hms"):
-			*style.NumFmtID = clockFormat
-		case id == 9, id == 10, strings.Contains(code, "%"):
-			*style.NumFmtID = percentFormat
-		default:
-			*style.NumFmtID = generalFormat
-		}
-		styled = styled || *style.NumFmtID != generalFormat
-	}
-	return styled
+// escapedCharacter is how a workbook spells those that XML forbids.
+var escapedCharacter = regexp.MustCompile(`_x[[:xdigit:]]{4}_`)
+
+func unescape(text string) string {
+	return escapedCharacter.ReplaceAllStringFunc(text, func(escape string) string {
+		code, _ := strconv.ParseUint(escape[2:6], 16, 16) // the pattern allows no other
+		return string(rune(code))
+	})
 }
 
-var onOneLine = strings.NewReplacer("\r", " ", "\n", " ")
-
-func convertSheet(ctx context.Context, book *excelize.File, sheet string, styled bool) (*bytes.Buffer, error) {
-	properties, err := book.GetWorkbookProps()
-	if err != nil {
-		return nil, damagedWorkbook(err)
+func (t *richText) UnmarshalXML(d *xml.Decoder, start xml.StartElement) error {
+	var text struct {
+		Plain string   `xml:"t"`
+		Runs  []string `xml:"r>t"`
 	}
-	from1904 := properties.Date1904 != nil && *properties.Date1904
-	// One pass gives the numbers in full, and another shows which are dates.
-	var stored, shown *excelize.Rows
-	for _, rows := range []**excelize.Rows{&stored, &shown} {
-		if *rows, err = book.Rows(sheet); err != nil {
-			return nil, damagedWorkbook(err)
-		}
-	}
-	var rows []string
-	var widths []int
-	for stored.Next() && ctx.Err() == nil {
-		cells, err := stored.Columns(excelize.Options{RawCellValue: true})
-		var looks []string
-		if err == nil && styled && shown.Next() {
-			looks, err = shown.Columns()
-		}
-		if err != nil {
-			return nil, damagedWorkbook(err)
-		}
-		for j, cell := range cells {
-			if j < len(looks) && looks[j] != cell {
-				cell = restyle(cell, looks[j], from1904)
-			}
-			cells[j] = quoteCell(onOneLine.Replace(cell))
-		}
-		rows, widths = append(rows, strings.Join(cells, ",")), append(widths, max(1, len(cells)))
-	}
-	if err := stored.Error(); err != nil {
-		return nil, damagedWorkbook(err)
-	}
-	// A sheet omits the empty cells at the end of a row.
-	text, width := &bytes.Buffer{}, slices.Max(append(widths, 1))
-	if len(rows)*width > maxSheetBytes {
-		return nil, fmt.Errorf("sheet %s spans %d rows by %d columns, which is past the limit; delete its stray cells", quote(sheet), len(rows), width)
-	}
-	for i, row := range rows {
-		text.WriteString(row + strings.Repeat(",", width-widths[i]) + "\n")
-	}
-	return text, ctx.Err()
-}
-
-// restyle spells a stored number as the date, time or percentage that it shows.
-func restyle(stored, shown string, from1904 bool) string {
-	v, ok := parsePlain(stored)
-	switch {
-	case !ok:
-		return stored
-	case strings.HasSuffix(shown, "%"):
-		return strconv.FormatFloat(100*v, 'g', 15, 64) + "%"
-	case strings.Contains(shown, "/"):
-		if from1904 {
-			v += 1462
-		}
-		return serialTime(v).Format("2006-01-02 15:04:05.999")
-	case strings.Contains(shown, ":") && v >= 0:
-		d := time.Duration(v * 24 * float64(time.Hour)).Round(time.Millisecond)
-		return fmt.Sprintf("%02d:%02d:%06.3f", d/time.Hour, d/time.Minute%60, (d % time.Minute).Seconds())
-	}
-	return stored
+	err := d.DecodeElement(&text, &start)
+	*t = richText(unescape(text.Plain + strings.Join(text.Runs, "")))
+	return err
 }
