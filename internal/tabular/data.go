@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -54,16 +53,8 @@ func (g *gaps) add(name string) {
 
 // String lists the worst columns first.
 func (g *gaps) String() string {
-	const most = 5
-	var list []string
-	for _, name := range slices.SortedStableFunc(slices.Values(g.names), func(a, b string) int { return g.counts[b] - g.counts[a] }) {
-		if len(list) == most {
-			list = append(list, "…")
-			break
-		}
-		list = append(list, fmt.Sprintf("%d in %s", g.counts[name], quote(name)))
-	}
-	return strings.Join(list, ", ")
+	list := slices.SortedStableFunc(slices.Values(g.names), func(a, b string) int { return g.counts[b] - g.counts[a] })
+	return listSome(list, func(name string) string { return fmt.Sprintf("%d in %s", g.counts[name], quote(name)) })
 }
 
 func (b *builder) readColumn(c *column, values []float64, cure string) error {

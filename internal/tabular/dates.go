@@ -59,10 +59,13 @@ func parseDateFormat(text string) (dateFormat, error) {
 
 // scanDigits reads a plain number as a date in the given format.
 func scanDigits(cell, format string) (stamp, bool) {
+	if format == "" {
+		return stamp{}, false
+	}
 	v, ok := parsePlain(cell)
 	var t time.Time
 	switch {
-	case !ok || format == "" || math.Abs(v) > 1e15:
+	case !ok || math.Abs(v) > 1e15:
 		return stamp{}, false
 	case format == "excel":
 		t = serialTime(min(v, 1e7))

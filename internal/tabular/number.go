@@ -11,7 +11,7 @@ import (
 	"strings"
 	"unicode"
 
-	"golang.org/x/text/unicode/norm"
+	"golang.org/x/text/width"
 
 	"github.com/ockham-gp/ockham/internal/notation"
 )
@@ -26,9 +26,21 @@ var measures = strings.Fields(`mm cm m km in ft mi m² m³ µm nm mg g kg t lb l
 
 func isUnitSign(r rune) bool { return r == '%' || r == '°' || unicode.Is(unicode.Sc, r) }
 
-// undress takes the sign and the unit off a number as people write it, such as
+// parsePlain reads a finite number as programs write it: -12.5 or 1e-3, but not
+// the rest of Go's syntax, such as Inf, 0x10 or 1_000.
+func parsePlain(s string) (float64, bool) {
+	for _, c := range []byte(s) {
+		if c > '9' && c != 'e' && c != 'E' {
+			return 0, false
+		}
+	}
+	v, err := strconv.ParseFloat(s, 64)
+	return v, err == nil
+}
+
+// cutSignAndUnit leaves the digits of a number as people write it, such as
 // -$1,200, (35), 12 % or 5 kg.
-func undress(s string) (digits, unit string, negative bool) {
+func cutSignAndUnit(s string) (digits, unit string, negative bool) {
 	if strings.ContainsFunc(s, func(r rune) bool { return r > unicode.MaxASCII }) {
 		s = strings.Map(func(r rune) rune {
 			switch {
@@ -39,7 +51,7 @@ func undress(s string) (digits, unit string, negative bool) {
 			case unicode.IsSpace(r):
 				return ' '
 			case r >= '！' && r <= '～':
-				return []rune(norm.NFKC.String(string(r)))[0]
+				return width.LookupRune(r).Narrow()
 			}
 			return r
 		}, s)
@@ -87,7 +99,7 @@ func cutUnit(s string) (rest, unit string) {
 // parseNumber reads a number with the given decimal mark, and any of the other
 // mark, spaces or apostrophes between its thousands.
 func parseNumber(s string, mark byte) (v float64, unit string, ok bool) {
-	s, unit, negative := undress(s)
+	s, unit, negative := cutSignAndUnit(s)
 	if s == "" || !isDigit(s[0]) && s[0] != mark {
 		return 0, "", false
 	}

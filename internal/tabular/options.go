@@ -63,28 +63,26 @@ func (o Options) parse() (settings, error) {
 
 // quote makes a user's text safe and short enough for a message.
 func quote(s string) string {
-	const longest = 60
-	count := 0
-	for i := range s {
-		if count++; count > longest {
-			return strconv.Quote(s[:i] + "…")
-		}
+	if short := fmt.Sprintf("%.60s", s); short != s {
+		s = short + "…"
 	}
 	return strconv.Quote(s)
 }
 
-// quoteSome quotes the first few items of a list.
-func quoteSome(items []string) string {
+// listSome prints the first few items of a list.
+func listSome[T any](items []T, format func(T) string) string {
 	const most = 5
-	quoted := make([]string, min(len(items), most))
-	for i := range quoted {
-		quoted[i] = quote(items[i])
+	var list []string
+	for _, item := range items[:min(len(items), most)] {
+		list = append(list, format(item))
 	}
 	if len(items) > most {
-		quoted = append(quoted, "…")
+		list = append(list, "…")
 	}
-	return strings.Join(quoted, ", ")
+	return strings.Join(list, ", ")
 }
+
+func quoteSome(items []string) string { return listSome(items, quote) }
 
 // counted returns "1 row" or "2 rows".
 func counted(n int, noun string) string {

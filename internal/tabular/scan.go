@@ -1,6 +1,7 @@
 package tabular
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -83,20 +84,14 @@ func (l *lines) fill() error {
 	if err := l.ctx.Err(); err != nil {
 		return err
 	}
-	if l.buffer == nil {
-		l.buffer = make([]byte, chunkBytes)
+	text := bytes.NewBuffer(append(l.buffer[:0], l.rest...))
+	n, err := io.CopyN(text, l.r, chunkBytes)
+	if errors.Is(err, io.EOF) {
+		l.r = nil
+	} else if err != nil {
+		return err
 	}
-	n := 0
-	for n < len(l.buffer) && l.r != nil {
-		more, err := l.r.Read(l.buffer[n:])
-		if n += more; errors.Is(err, io.EOF) {
-			l.r = nil
-		} else if err != nil {
-			return err
-		}
-	}
-	l.size += int64(n)
-	l.rest += string(l.buffer[:n])
+	l.buffer, l.rest, l.size = text.Bytes(), text.String(), l.size+n
 	l.valid = utf8.ValidString(l.rest)
 	return nil
 }

@@ -130,10 +130,8 @@ func scanDate(text string) (s stamp, ok bool) {
 }
 
 // atoi reads a few digits.
-func atoi(digits string) (n int) {
-	for i := range len(digits) {
-		n = 10*n + int(digits[i]-'0')
-	}
+func atoi(digits string) int {
+	n, _ := strconv.Atoi(digits) // the caller has seen that they are digits
 	return n
 }
 
