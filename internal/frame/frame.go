@@ -66,16 +66,19 @@ func Names(described []dataset.Column) []string {
 // the first value makes both exact for a constant, and accurate far from zero.
 func Moments(values []float64) (mean, sd float64) {
 	n := float64(len(values))
-	var shift, squares float64
+	var shift, widest, squares float64
 	for _, v := range values {
-		shift += v - values[0]
+		shift, widest = shift+(v-values[0]), max(widest, math.Abs(v-values[0]))
 	}
 	shift /= n
+	// In this unit the squares cannot underflow, and a power of two changes no digit.
+	_, exponent := math.Frexp(widest)
+	unit := math.Ldexp(0.5, exponent)
 	for _, v := range values {
-		d := v - values[0] - shift
+		d := (v - values[0] - shift) / unit
 		squares += d * d
 	}
-	return values[0] + shift, math.Sqrt(squares / n)
+	return values[0] + shift, unit * math.Sqrt(squares/n)
 }
 
 // Step is the median gap between neighbouring distinct values of a column, or
