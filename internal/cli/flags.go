@@ -69,6 +69,8 @@ func addModelFlags(command *cobra.Command) *modelFlags {
 	flags.IntVar(&f.options.Draws, "draws", 500, "draws in each chain for --tune nuts")
 	flags.StringVar(&f.holdout, "holdout", "", "a `share` of the rows, such as 15%, to keep out of the fit and score on")
 	flags.Uint64Var(&f.options.Seed, "seed", 0, "the seed of every random choice")
+	allowQuotes(flags.Lookup("inputs"))
+	allowQuotes(flags.Lookup("categorical"))
 	flags.VisitAll(func(flag *pflag.Flag) {
 		if !slices.Contains(withoutFlags[command.Name()].names, flag.Name) {
 			command.Flags().AddFlag(flag)
@@ -91,6 +93,24 @@ func addModelFlags(command *cobra.Command) *modelFlags {
 		}
 	}
 	return f
+}
+
+// nameList is a list in which a name may hold a quote, as pipe 5" does.
+type nameList struct {
+	pflag.Value
+	pflag.SliceValue
+}
+
+func allowQuotes(list *pflag.Flag) {
+	list.Value, list.DefValue = nameList{list.Value, list.Value.(pflag.SliceValue)}, "" // or the help would add "(default [])"
+}
+
+// Set takes text that is not CSV for names between commas.
+func (c nameList) Set(text string) error {
+	if c.Value.Set(text) == nil {
+		return nil
+	}
+	return c.Value.Set(`"` + strings.NewReplacer(`"`, `""`, ",", `","`).Replace(text) + `"`)
 }
 
 var engineChoices = []string{"exact", "weights", "statespace", "sparse", "vecchia", "laplace", "ep", "one-vs-rest", "calibrated", "generative"}

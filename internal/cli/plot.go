@@ -103,6 +103,7 @@ has not seen, to draw and to judge it by. The kinds of picture are:
 	f := &plotFlags{}
 	kind := flags.String("kind", string(figure.Auto), "the `kind` of picture")
 	inputs := flags.StringSliceP("inputs", "x", nil, "the `inputs` to draw along (default: those that matter most)")
+	allowQuotes(flags.Lookup("inputs"))
 	flags.StringSliceVar(&f.from, "from", nil, "where the picture starts, with a number or date `value` for each input drawn")
 	flags.StringSliceVar(&f.to, "to", nil, "where the picture ends, with a number or date `value` for each input drawn")
 	yRange := flags.Float64Slice("y-range", nil, "the `bottom,top` of the vertical axis")
