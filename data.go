@@ -12,6 +12,7 @@ import (
 
 	"github.com/ockham-gp/ockham/dataset"
 	"github.com/ockham-gp/ockham/internal/frame"
+	"github.com/ockham-gp/ockham/internal/notation"
 	"github.com/ockham-gp/ockham/internal/suggest"
 )
 
@@ -149,15 +150,12 @@ func (o *observations) setTarget(data Data) error {
 	if err := cmp.Or(checkNumbers(o.target, o.y), checkNoise(o.noiseSD, rows)); err != nil || o.classes == nil {
 		return err
 	}
-	index := map[string]int{}
-	for class, label := range o.classes {
-		index[label] = class
-	}
+	find := notation.Finder(o.classes)
 	o.y = make([]float64, rows)
 	for i, label := range labelsOf(data) {
-		class, known := index[label]
+		class, known := find(label)
 		if value, err := strconv.ParseFloat(label, 64); !known && err == nil {
-			class, known = index[numberLabel(value)]
+			class, known = find(numberLabel(value))
 		}
 		if !known {
 			return fmt.Errorf("row %d has the class %q, which training never saw; %s", i+1, label, suggest.Hint(label, o.classes))

@@ -103,13 +103,10 @@ func recode(values []float64, from, to dataset.Column) ([]float64, error) {
 }
 
 func recodeLevels(values []float64, from, to []string) {
-	known := make(map[string]int, len(to))
-	for code, level := range to {
-		known[level] = code
-	}
+	find := notation.Finder(to)
 	codes := slices.Repeat([]int{len(to)}, len(from)+1)
 	for i, level := range from {
-		if code, ok := known[level]; ok {
+		if code, ok := find(level); ok {
 			codes[i] = code
 		}
 	}

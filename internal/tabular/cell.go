@@ -5,10 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
-	"golang.org/x/text/unicode/norm"
-
+	"github.com/ockham-gp/ockham/internal/notation"
 	"github.com/ockham-gp/ockham/internal/suggest"
 )
 
@@ -24,28 +22,26 @@ func leadingDigits(s string) int {
 	return n
 }
 
-// isInvisible covers spaces, controls, the zero-width space and a stray
-// byte-order mark.
-func isInvisible(r rune) bool {
-	return unicode.IsSpace(r) || unicode.IsControl(r) || r == '\u200b' || r == '\ufeff'
-}
-
 func trim(s string) string {
 	if s == "" || s[0]-'!' <= '~'-'!' && s[len(s)-1]-'!' <= '~'-'!' {
 		return s
 	}
-	return strings.TrimFunc(s, isInvisible)
-}
-
-// tidy gives one spelling to texts that look the same.
-func tidy(s string) string {
-	return norm.NFC.String(strings.Join(strings.FieldsFunc(s, isInvisible), " "))
+	return strings.TrimFunc(s, notation.IsInvisible)
 }
 
 // isBlank also covers the stray separators that a round trip through a
 // spreadsheet in another locale leaves at the end of rows.
 func isBlank(cell string) bool {
 	return cell == "" || !isDigit(cell[0]) && strings.Trim(trim(cell), ",;") == ""
+}
+
+func countFunc(cells []string, f func(string) bool) (n int) {
+	for _, cell := range cells {
+		if f(cell) {
+			n++
+		}
+	}
+	return n
 }
 
 // filledTo returns the length of a row without the blank cells at its end.
@@ -62,11 +58,8 @@ func isValue(cell string) bool {
 	if isNumber(cell) {
 		return true
 	}
-	if _, ok := scanDate(cell); ok {
-		return true
-	}
-	_, ok := parseClock(cell)
-	return ok
+	_, isDate := scanDate(cell)
+	return isDate || isClock(cell)
 }
 
 // markers are the user's own spellings of a missing value.
@@ -112,13 +105,17 @@ func (m markers) noValue(cell string) bool {
 	return false
 }
 
-// find returns the index of a name, exactly or else in any case, or -1.
+// find returns the index of a name, exactly or else in any case, or -1. Failing
+// both it overlooks quotes around a name, which a list of names takes off.
 func find(names []string, name string) int {
-	name = tidy(name)
+	name = notation.Tidy(name)
 	if i := slices.Index(names, name); i >= 0 {
 		return i
 	}
-	return slices.IndexFunc(names, func(n string) bool { return strings.EqualFold(tidy(n), name) })
+	if i := slices.IndexFunc(names, func(n string) bool { return strings.EqualFold(notation.Tidy(n), name) }); i >= 0 {
+		return i
+	}
+	return slices.IndexFunc(names, func(n string) bool { return strings.HasPrefix(n, `"`) && strings.Trim(n, `"`) == name })
 }
 
 // choose finds a column or a sheet by its name or its 1-based number.
@@ -128,7 +125,7 @@ func choose(names []string, name, noun string) (int, error) {
 	}
 	number, err := strconv.Atoi(trim(name))
 	if err != nil {
-		return 0, fmt.Errorf("there is no %s %s; %s", noun, quote(name), suggest.Hint(tidy(name), names))
+		return 0, fmt.Errorf("there is no %s %s; %s", noun, quote(name), suggest.Hint(notation.Tidy(name), names))
 	}
 	if number < 1 || number > len(names) {
 		return 0, fmt.Errorf("there is no %s %d; give a name, or a number from 1 to %d", noun, number, len(names))

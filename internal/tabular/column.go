@@ -9,8 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/text/width"
-
 	"github.com/ockham-gp/ockham/dataset"
 	"github.com/ockham-gp/ockham/internal/notation"
 )
@@ -102,7 +100,7 @@ func kindOf(cell string) kind {
 		return numbers
 	}
 	s, isDate := scanDate(cell)
-	if _, isClock := parseClock(cell); isClock {
+	if isClock(cell) {
 		if _, exists := s.wall("dmy", 2000); !isDate || !exists {
 			return clocks
 		}
@@ -172,23 +170,13 @@ func (t *Table) allDates(col int, digits string) bool {
 	return true
 }
 
-// levelKey is the same for two spellings of one level, such as 1 and 1.0. It
-// keeps apart codes such as 01 and 1, and long ones that a float64 would merge.
-func levelKey(cell string) string {
-	whole, fraction, _ := strings.Cut(cell, ".")
-	if _, ok := parsePlain(cell); ok && strings.Trim(fraction, "0") == "" && whole != "" {
-		return strings.TrimPrefix(whole, "+")
-	}
-	return width.Fold.String(tidy(cell))
-}
-
 func (t *Table) readLevels(c *column, n *notes) {
 	codes, byKey, byCase := map[string]float64{}, map[string]float64{}, map[string]string{}
 	warned, row := false, 0
 	for cell := range t.cells(c.index) {
 		code, known := codes[cell]
 		if !known {
-			key, level := levelKey(cell), tidy(cell)
+			key, level := notation.Key(cell), notation.Tidy(cell)
 			if code, known = byKey[key]; t.missing.noText(cell) {
 				code = math.NaN()
 			} else if !known {
@@ -265,7 +253,7 @@ func (t *Table) zoneOf(c *column, rows []int32) (*time.Location, error) {
 }
 
 // placeDates returns the calendar of the kept rows, and sets their years.
-func (t *Table) placeDates(c *column, rows []int32, set func(i int, v float64)) (*dataset.Calendar, error) {
+func (t *Table) placeDates(c *column, rows []int32, n *notes, set func(i int, v float64)) (*dataset.Calendar, error) {
 	zone, err := t.zoneOf(c, rows)
 	if err != nil {
 		return nil, err
@@ -289,8 +277,38 @@ func (t *Table) placeDates(c *column, rows []int32, set func(i int, v float64)) 
 	// Two-digit years in later files may reach a quarter of a century ahead.
 	first, last := calendar.Origin.Year(), slices.MaxFunc(times, time.Time.Compare).Year()
 	c.written.Century = max(1, min(last-74, max(first, last-99)))
+	years := make([]float64, len(times))
 	for i, when := range times {
-		set(i, calendar.Years(when))
+		years[i] = calendar.Years(when)
+		set(i, years[i])
+	}
+	const wrongCentury, wrongYear = 75, 0.5 // the gaps that they leave, in years
+	if i, gap := isolated(years); gap > wrongYear {
+		row := int(rows[i])
+		err := fmt.Errorf("%s is %.1f years from the other dates; correct or remove it", quote(t.Cell(row, c.index)), gap)
+		if gap > wrongCentury && !t.lenient {
+			return nil, t.fault(row, c.index, fmt.Errorf("%w, or if it is right, write the dates as decimal years", err))
+		}
+		n.add("%v if it is a mistake", cellFault(int(t.lines[row]), t.names[c.index], err))
 	}
 	return calendar, nil
+}
+
+// isolated finds the widest gap that parts up to three values from the rest, and
+// the value just beyond it. The gap is 0 unless it is twice the span of the rest
+// or a thousand of their steps.
+func isolated(values []float64) (index int, gap float64) {
+	sorted := slices.Sorted(slices.Values(values))
+	last := len(sorted) - 1
+	few := min(3, last/4)
+	rest := slices.Compact(slices.Clone(sorted[few : last-few+1]))
+	least := (rest[len(rest)-1] - rest[0]) * min(2, 1000/float64(len(rest)))
+	for k := range few {
+		for _, pair := range [][2]float64{{sorted[k], sorted[k+1]}, {sorted[last-k], sorted[last-k-1]}} {
+			if width := math.Abs(pair[0] - pair[1]); width > max(least, gap) {
+				index, gap = slices.Index(values, pair[0]), width
+			}
+		}
+	}
+	return index, gap
 }

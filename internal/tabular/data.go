@@ -147,7 +147,7 @@ func (b *builder) assemble() (dataset.Data, error) {
 		switch c.kind {
 		case dates:
 			var err error
-			if input.Calendar, err = b.placeDates(c, rows, func(i int, v float64) { x.Set(i, j, v) }); err != nil {
+			if input.Calendar, err = b.placeDates(c, rows, b.said, func(i int, v float64) { x.Set(i, j, v) }); err != nil {
 				return dataset.Data{}, err
 			}
 		case text:

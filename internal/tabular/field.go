@@ -109,13 +109,7 @@ func (s *Stream) newField(c dataset.Column, index int) (*field, error) {
 	}
 	r := &numberReader{form: s.in.form, name: f.name, notes: &s.in.notes, trainedUnit: notation.Open(c.Notation).Unit}
 	f.read = func(cell string, _ []string) (float64, error) { return r.read(cell) }
-	times := 0
-	for _, cell := range first {
-		if _, ok := parseClock(cell); ok {
-			times++
-		}
-	}
-	if r.clock = 2*times > len(first); r.clock {
+	if r.clock = 2*countFunc(first, isClock) > len(first); r.clock {
 		r.noteClock()
 	} else if err := r.settle(slices.Values(first)); err != nil {
 		return nil, fmt.Errorf("%s: column %s: %w", s.in.file, quote(f.name), err)
@@ -125,25 +119,21 @@ func (s *Stream) newField(c dataset.Column, index int) (*field, error) {
 
 func (f *field) bindLevels(levels []string, missing markers) {
 	const remembered = 6
-	codes, folded := map[string]int{}, map[string]int{}
+	find, anyCase := notation.Finder(levels), map[string]int{}
 	for code, level := range levels {
-		codes[level] = code
-		key := strings.ToLower(levelKey(level))
-		if _, twice := folded[key]; twice {
+		key := strings.ToLower(notation.Key(level))
+		if _, twice := anyCase[key]; twice {
 			code = len(levels) // case matters to this model
 		}
-		folded[key] = code
+		anyCase[key] = code
 	}
 	f.read = func(cell string, _ []string) (float64, error) {
-		code, known := codes[cell]
-		if !known && missing.noText(cell) {
+		if missing.noText(cell) && !slices.Contains(levels, cell) {
 			return math.NaN(), nil
 		}
+		code, known := find(cell)
 		if !known {
-			code, known = codes[tidy(cell)]
-		}
-		if !known {
-			code, known = folded[strings.ToLower(levelKey(cell))]
+			code, known = anyCase[strings.ToLower(notation.Key(cell))]
 		}
 		if known && code < len(levels) {
 			return float64(code), nil

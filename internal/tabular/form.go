@@ -6,6 +6,9 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/ockham-gp/ockham/dataset"
+	"github.com/ockham-gp/ockham/internal/notation"
 )
 
 // The top of a file, from which its form is worked out, ends at the first of
@@ -36,6 +39,8 @@ type form struct {
 	start int
 	// ignored counts the lines at the very top that are not read as records.
 	ignored int
+	// trained holds the inputs of the model that the file is for, if any.
+	trained []dataset.Column
 }
 
 // readHead returns the lines at the top of the file, and leaves them to be read again.
@@ -94,15 +99,7 @@ func sample(head []string, before int, separator byte, most int) (records, comme
 // valueShare returns the share of a record's filled cells that are values.
 func valueShare(r record) float64 {
 	cells := r.cells[:min(len(r.cells), sniffCells)]
-	values, gaps := 0, 0
-	for _, cell := range cells {
-		if isBlank(cell) {
-			gaps++
-		} else if isValue(cell) {
-			values++
-		}
-	}
-	return float64(values) / float64(max(1, len(cells)-gaps))
+	return float64(countFunc(cells, isValue)) / float64(max(1, len(cells)-countFunc(cells, isBlank)))
 }
 
 // usualWidth returns the commonest number of cells. A row with values outweighs
@@ -130,7 +127,10 @@ func sniffSeparator(head []string) byte {
 		if separator != oneColumn && !mayPart(head, separator) {
 			continue
 		}
-		records, _, _ := sample(head, 0, separator, sniffRecords) // a fault just ends the sample
+		records, _, err := sample(head, 0, separator, sniffRecords) // any other fault just ends the sample
+		if errors.Is(err, errManyColumns) && best == oneColumn {
+			return separator // reading will report it
+		}
 		width := usualWidth(records)
 		if width < 2 && separator != oneColumn {
 			continue
@@ -269,7 +269,7 @@ func (f *form) nameColumns(body []record, n *notes) {
 	for j := range f.names {
 		name := positionName(j)
 		if j < len(given) && !isBlank(given[j]) {
-			name, f.named[j] = tidy(given[j]), true
+			name, f.named[j] = notation.Tidy(given[j]), true
 		}
 		for f.names[j] = name; taken[f.names[j]] > 0; {
 			taken[name]++

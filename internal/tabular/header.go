@@ -116,14 +116,11 @@ func (f *form) namesAll(r, data record) bool {
 	return len(r.cells) < len(f.valued) && len(r.cells) >= filledTo(data.cells)
 }
 
-func countAmong(cells, names []string) (count int) {
+func countAmong(cells, names []string) int {
 	const enough = 20 // to tell the header, and the search is quadratic
-	for _, name := range names[:min(len(names), enough)] {
-		if slices.ContainsFunc(cells, func(cell string) bool { return strings.EqualFold(cell, name) }) {
-			count++
-		}
-	}
-	return count
+	return countFunc(names[:min(len(names), enough)], func(name string) bool {
+		return slices.ContainsFunc(cells, func(cell string) bool { return strings.EqualFold(cell, name) })
+	})
 }
 
 // headerOfText finds the header where no row is plainly data: it is the first

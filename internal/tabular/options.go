@@ -69,14 +69,15 @@ func quote(s string) string {
 	return strconv.Quote(s)
 }
 
+const mostListed = 5
+
 // listSome prints the first few items of a list.
 func listSome[T any](items []T, format func(T) string) string {
-	const most = 5
 	var list []string
-	for _, item := range items[:min(len(items), most)] {
+	for _, item := range items[:min(len(items), mostListed)] {
 		list = append(list, format(item))
 	}
-	if len(items) > most {
+	if len(items) > mostListed {
 		list = append(list, "…")
 	}
 	return strings.Join(list, ", ")
@@ -90,6 +91,22 @@ func counted(n int, noun string) string {
 		return "1 " + noun
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// lineList holds as many lines as a note names, and one more if there are others.
+type lineList []int
+
+func (l *lineList) add(line int) {
+	if len(*l) <= mostListed {
+		*l = append(*l, line)
+	}
+}
+
+func (l lineList) String() string {
+	if len(l) == 1 {
+		return fmt.Sprint("line ", l[0])
+	}
+	return "lines " + listSome(l, strconv.Itoa)
 }
 
 // notes tell the user what was skipped or guessed.

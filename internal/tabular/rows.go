@@ -7,6 +7,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/ockham-gp/ockham/internal/notation"
 )
 
 // longestFooter is how many lines of prose may follow a table.
@@ -27,13 +29,14 @@ type rows struct {
 	current record
 	// held may be a footer, or may turn out to lie between rows of data. Once
 	// data follows they are released, and given out in turn.
-	held      []heldRow
-	released  bool
-	afterGap  bool // a blank line came since the last row of data
-	hasTotals bool // "Total" is an ordinary value in this file
-	repeats   int  // of the header
-	comments  int
-	finished  bool
+	held     []heldRow
+	released bool
+	afterGap bool // a blank line came since the last row of data
+	totals   totals
+	repeats  int // of the header
+	comments int
+	joined   lineList // rows of several lines
+	finished bool
 }
 
 // heldRow is a record, or a run of empty rows.
@@ -48,7 +51,7 @@ func openRows(ctx context.Context, r io.Reader, name string, o Options, expected
 		return nil, err
 	}
 	in := &rows{file: name}
-	if strings.ContainsFunc(name, func(r rune) bool { return r != ' ' && isInvisible(r) }) {
+	if strings.ContainsFunc(name, func(r rune) bool { return r != ' ' && notation.IsInvisible(r) }) {
 		in.file = fmt.Sprintf("%q", name)
 	}
 	text, err := openText(ctx, r, &s, &in.notes)
@@ -74,6 +77,9 @@ func cellFault(line int, column string, err error) error {
 // next returns a row whose cells last until the next call, or io.EOF.
 func (in *rows) next() (record, error) {
 	r, err := in.advance()
+	for err == nil && in.totals.skips(r, in.form) {
+		r, err = in.advance()
+	}
 	if err == nil && r.fault == nil && len(r.cells) != len(in.names) {
 		if err = in.square(&r); in.lenient {
 			r.fault, err = err, nil
@@ -99,6 +105,9 @@ func (in *rows) advance() (record, error) {
 		} else if err != nil {
 			return record{}, err
 		}
+		if in.lines.number > r.line && r.line >= in.start {
+			in.joined.add(r.line)
+		}
 		switch {
 		case in.isComment(*r):
 			in.comments++
@@ -120,7 +129,6 @@ func (in *rows) advance() (record, error) {
 	}
 	first := &in.held[0]
 	r := first.record
-	in.hasTotals = in.hasTotals || isTotal(r.cells[0])
 	if first.blanks--; first.blanks <= 0 {
 		in.held = in.held[1:]
 		in.released = len(in.held) > 0
@@ -160,25 +168,13 @@ func (in *rows) repeatsHeader(r record) bool {
 	return in.named != nil && r.text == in.headerLine.text && slices.Contains(in.valued, true)
 }
 
-func isTotal(cell string) bool {
-	if cell == "" || cell[0] <= '9' && cell[0] > ' ' || len(cell) > len(" grand total: ") {
-		return false
-	}
-	cell = strings.TrimSuffix(trim(cell), ":")
-	for _, word := range [...]string{"total", "totals", "grand total", "sum", "summe", "gesamt"} {
-		if strings.EqualFold(cell, word) {
-			return true
-		}
-	}
-	return false
-}
-
 // mayBeFooter recognises prose and totals. A last row with a typo in it must
 // not pass for either.
 func (in *rows) mayBeFooter(r record) bool {
 	lead := r.cells[max(0, slices.IndexFunc(r.cells, func(cell string) bool { return cell != "" }))]
-	if isTotal(lead) {
-		return !in.hasTotals
+	if isTotal(lead) { // unless it is a category, as it is if it comes again
+		return !in.totals.isCategory && !in.isLevel(lead) &&
+			!slices.ContainsFunc(in.held, func(h heldRow) bool { return slices.Contains(h.cells, lead) })
 	}
 	width := len(in.names)
 	// Prose with separators in it can fill a row, but starts with several words.
@@ -231,6 +227,15 @@ func (in *rows) finish() {
 	footer := slices.DeleteFunc(in.held, func(h heldRow) bool { return h.blanks > 0 })
 	if in.held = nil; len(footer) > 0 {
 		in.notes.add("skipped %s below the table, starting with line %d: %s", counted(len(footer), "line"), footer[0].line, quote(footer[0].text))
+	}
+	if in.totals.skipped != nil {
+		in.notes.add("skipped the totals on %s; if they are data, give them another label", in.totals.skipped)
+	}
+	if in.totals.kept != nil {
+		in.notes.add("kept %s as data: labelled as a total, but not found to be the sum of the rows above", in.totals.kept)
+	}
+	if in.joined != nil {
+		in.notes.add("read a quoted cell of several lines, starting on %s", in.joined)
 	}
 	if in.comments > 0 {
 		in.notes.add("skipped %s", counted(in.comments, "comment line"))

@@ -29,6 +29,7 @@ type lines struct {
 	r      io.Reader // nil once exhausted
 	replay []string  // lines to give again before reading on
 	number int       // of the last line given
+	later  []string  // the lines of the current record after its first
 
 	buffer  []byte
 	rest    string
@@ -122,7 +123,43 @@ func (l *lines) scan(separator byte, r *record) error {
 }
 
 // cut is scan for a record whose first line has just been read.
-func (l *lines) cut(line string, separator byte, r *record) (err error) {
+// After a stray quote, the lines that it took in are left to be read again.
+func (l *lines) cut(line string, separator byte, r *record) error {
+	l.later = nil
+	err := l.split(line, separator, r)
+	if err == nil && l.later != nil && areRows(append([]string{line}, l.later...), separator, r.cells) {
+		err = fmt.Errorf("line %d %w before line %d, and the lines between look like rows; close it or remove it", r.line, errOpenQuote, l.number)
+	}
+	if err != nil && errors.Is(err, errOpenQuote) {
+		l.replay, l.number = append(l.later, l.replay...), r.line
+	}
+	return err
+}
+
+// areRows tells rows that two stray quotes have joined from one row with a line
+// break in a cell. Read without quotes, most of them have as many cells and
+// values as the joined row. Rows with no values must also agree in width.
+func areRows(text []string, separator byte, joined []string) bool {
+	holdsValue := func(cell string) bool { return isValue(trim(cell)) }
+	isGap := func(cell string) bool { return markers{}.noValue(trim(cell)) }
+	wanted, lead, previous := countFunc(joined, holdsValue), 0, 0
+	for _, line := range text {
+		var r record
+		if trim(line) == "" || new(lines).split(strings.ReplaceAll(line, `"`, ""), separator, &r) != nil {
+			continue
+		}
+		width, values := len(r.cells), countFunc(r.cells, holdsValue)
+		if width >= max(2, len(joined)) && values+countFunc(r.cells, isGap) >= wanted && (values > 0 || width == previous) {
+			lead++
+		} else {
+			lead--
+		}
+		previous = width
+	}
+	return lead >= 2
+}
+
+func (l *lines) split(line string, separator byte, r *record) (err error) {
 	r.line, r.text, r.cells, r.fault = l.number, line, r.cells[:0], nil
 	aligned := separator == anyBlanks || separator == wideBlanks
 	quoted := strings.IndexByte(line, '"') >= 0 && !strings.HasPrefix(line, "# ")
@@ -152,7 +189,7 @@ func (l *lines) cut(line string, separator byte, r *record) (err error) {
 		}
 		end := cellEnd(line, separator)
 		if r.cells = append(r.cells, inside+line[:end]); len(r.cells) > maxColumns {
-			return fmt.Errorf("line %d has more than the limit of %d columns; a table has one row for each observation", r.line, maxColumns)
+			return fmt.Errorf("line %d %w", r.line, errManyColumns)
 		}
 		if end == len(line) {
 			return nil
@@ -176,15 +213,16 @@ func cellEnd(s string, separator byte) int {
 	return len(s)
 }
 
-var errOpenQuote = errors.New(`opens a quote (") that is not closed; close it or remove it`)
+var (
+	errOpenQuote   = errors.New(`opens a quote (") that is not closed`)
+	errManyColumns = fmt.Errorf("has more than the limit of %d columns; a table has one row for each observation", maxColumns)
+)
 
 // unquote reads from just after an opening quote to the closing one, which may
-// be on a later line, and returns what is left of that line. If there is none,
-// the later lines are left to be read again.
+// be on a later line, and returns what is left of that line.
 func (l *lines) unquote(line string, separator byte) (inside, rest string, err error) {
 	opened := l.number
 	var text []byte
-	var later []string
 	for len(text) <= maxLineBytes {
 		before, after, found := strings.Cut(line, `"`)
 		if found && strings.HasPrefix(after, `"`) {
@@ -205,8 +243,7 @@ func (l *lines) unquote(line string, separator byte) (inside, rest string, err e
 		} else if err != nil {
 			return "", "", err
 		}
-		later = append(later, line)
+		l.later = append(l.later, line)
 	}
-	l.replay, l.number = append(later, l.replay...), opened
-	return "", "", fmt.Errorf("line %d %w", opened, errOpenQuote)
+	return "", "", fmt.Errorf("line %d %w; close it or remove it", opened, errOpenQuote)
 }

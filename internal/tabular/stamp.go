@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/ockham-gp/ockham/internal/notation"
 )
 
 // stamp is a date as it was written, before its column has settled the order
@@ -87,8 +89,10 @@ func scanDate(text string) (s stamp, ok bool) {
 	if len(text) < 5 || len(text) > 60 {
 		return s, false
 	}
-	if len(text) >= 15 && text[8] == 'T' && allDigits(text[:8]) && allDigits(text[9:15]) { // 20240131T180000
+	if len(text) >= 15 && text[8]|0x20 == 't' && allDigits(text[:8]) && allDigits(text[9:15]) { // 20240131T180000
 		text = text[:4] + "-" + text[4:6] + "-" + text[6:11] + ":" + text[11:13] + ":" + text[13:]
+	} else if len(text) >= 8 && text[4]|0x20 == 'w' && allDigits(text[5:8]) { // 2020W537
+		text = text[:7] + "-" + text[7:]
 	}
 	var w dateWords
 	for text != "" {
@@ -184,8 +188,11 @@ func (w *dateWords) arrange(s *stamp) bool {
 		return other >= 1 && other <= 4 && (long || size[0] == 1)
 	case w.letter == 'w' && long && w.count >= 2:
 		fourth := time.Date(int(n[year]), 1, 4, 0, 0, 0, 0, time.UTC) // always in ISO week 1
-		y, m, d := fourth.AddDate(0, 0, 7*int(other-1)-(int(fourth.Weekday())+6)%7+int(max(n[2], 1)-1)).Date()
-		s.parts, s.grain = [3]int16{int16(y), int16(m), int16(d)}, byDay
+		day := fourth.AddDate(0, 0, 7*int(other-1)-(int(fourth.Weekday())+6)%7+int(max(n[2], 1)-1))
+		s.parts, s.grain = stampOf(day).parts, byDay
+		if _, week := day.ISOWeek(); week != int(other) {
+			s.parts[2] = 0 // no such day: the year has 52 weeks
+		}
 		return other >= 1 && other <= 53 && n[2] <= 7
 	case w.letter == 'q' || w.letter == 'w' || w.between == ',' || w.between == ' ' && w.letter == 0:
 		return false
@@ -220,7 +227,7 @@ func cutClock(text string) (micros int64, rest string, ok bool) {
 		fraction, _ := strconv.ParseFloat("."+rest[1:end], 64) // digits alone
 		micros, rest = micros+int64(math.Round(fraction*1e6)), rest[end:]
 	}
-	half := strings.TrimLeftFunc(rest, isInvisible)
+	half := strings.TrimLeftFunc(rest, notation.IsInvisible)
 	if len(half) >= 2 && hours <= 12 && (strings.EqualFold(half[:2], "am") || strings.EqualFold(half[:2], "pm")) {
 		if hours %= 12; half[0]|0x20 == 'p' {
 			hours += 12
@@ -236,6 +243,11 @@ func parseClock(cell string) (micros int64, ok bool) {
 	return micros, ok && rest == ""
 }
 
+func isClock(cell string) bool {
+	_, ok := parseClock(cell)
+	return ok
+}
+
 // cutZone takes Z, CET, +01:00, UTC+1 or +0100 CET from the start of text.
 func (s *stamp) cutZone(text string) string {
 	cutName := func() (hours int32) {
@@ -244,7 +256,7 @@ func (s *stamp) cutZone(text string) string {
 		for n < len(text) && isLetter(text[n]) {
 			n++
 		}
-		hours, known := zoneHours[text[:n]]
+		hours, known := zoneHours[strings.ToUpper(text[:n])]
 		if known {
 			text, s.flags = text[n:], s.flags|zoned
 		}

@@ -81,7 +81,7 @@ func NewStream(ctx context.Context, r io.Reader, name string, o Options, l Layou
 	if err != nil {
 		return nil, err
 	}
-	in.keepBlank, in.lenient = true, l.Lenient
+	in.keepBlank, in.lenient, in.trained = true, l.Lenient, l.Inputs
 	s := &Stream{in: in, layout: l, gaps: newGaps()}
 	for size := 0; len(s.ahead) < headRecords && size < blockBytes; {
 		row, err := in.next()
@@ -216,7 +216,7 @@ func (s *Stream) add(b *Block, x []float64, row record) ([]float64, error) {
 		return x[:before], nil
 	}
 	if s.target != nil && s.layout.Labels {
-		b.Data.Labels = append(b.Data.Labels, strings.Clone(tidy(row.cells[s.target.index])))
+		b.Data.Labels = append(b.Data.Labels, strings.Clone(notation.Tidy(row.cells[s.target.index])))
 	} else if s.target != nil {
 		b.Data.Y = append(b.Data.Y, y)
 	}

@@ -14,6 +14,8 @@ import (
 	"strings"
 
 	"golang.org/x/net/html/charset"
+
+	"github.com/ockham-gp/ockham/internal/notation"
 )
 
 // The limits on a workbook, which is held in memory with the text of one sheet.
@@ -86,7 +88,7 @@ func openWorkbook(ctx context.Context, r io.Reader, wanted string, n *notes) (io
 }
 
 func damagedWorkbook(place string, err error) error {
-	return fmt.Errorf("the workbook is damaged or cut short (%s: %s); save it again, or as CSV", place, tidy(err.Error()))
+	return fmt.Errorf("the workbook is damaged or cut short (%s: %s); save it again, or as CSV", place, notation.Tidy(err.Error()))
 }
 
 // partKey gives one spelling to the name of a part, which writers vary.
