@@ -35,7 +35,8 @@ type Block struct {
 }
 
 // Stream reads a file for a trained model, block by block, in constant memory.
-// A workbook is the exception: its sheet is held whole.
+// A workbook is the exception: its sheet is held whole. Of Parquet, one page of
+// each column is held.
 type Stream struct{ inner *tabular.Stream }
 
 // NewStream starts to read r. It finds the layout's columns by name, in any

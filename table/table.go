@@ -1,5 +1,5 @@
 // Package table reads files as people save them: delimited or aligned text in
-// the usual encodings, gzip, and xlsx workbooks.
+// the usual encodings, gzip, xlsx workbooks and Parquet.
 //
 // [Read] holds a whole file, and [Table.Data] turns chosen columns into the
 // numbers that a model learns from. [NewStream] reads rows for a trained model
@@ -69,6 +69,10 @@ type Table struct{ inner *tabular.Table }
 // Read reads a table from r. The name is for messages: the format is told from
 // the content. It fails if there is no row of data, or if rows differ in width;
 // what the cells hold is not checked until they are used.
+//
+// Parquet is read in place if r is an io.ReaderAt and an io.Seeker, as a file is,
+// and otherwise through a temporary file. Its cells are those of the same table
+// in CSV.
 func Read(ctx context.Context, r io.Reader, name string, o Options) (*Table, error) {
 	t, err := tabular.Read(ctx, r, name, tabular.Options(o))
 	if err != nil {

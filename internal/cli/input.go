@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -41,7 +42,17 @@ func (a *app) tableFrom(file *source, o table.Options) (*table.Table, error) {
 		return nil, err
 	}
 	a.bar.show(ockham.Progress{Stage: "reading"})
-	return table.Read(a.ctx, file, file.name, o)
+	return table.Read(a.ctx, file.rewound(), file.name, o)
+}
+
+// rewound returns the file itself if it can seek, so that Parquet is read in place.
+func (s *source) rewound() io.Reader {
+	if file, ok := s.Closer.(*os.File); ok {
+		if _, err := file.Seek(0, io.SeekStart); err == nil {
+			return file
+		}
+	}
+	return s
 }
 
 func checkTable(file *source, o table.Options) error {
@@ -86,7 +97,7 @@ func (a *app) stream(path string, o table.Options, layout table.Layout, start fu
 	if err := checkTable(file, o); err != nil {
 		return nil, err
 	}
-	stream, err := table.NewStream(a.ctx, file, file.name, o, layout)
+	stream, err := table.NewStream(a.ctx, file.rewound(), file.name, o, layout)
 	if err != nil {
 		return nil, err
 	}

@@ -96,6 +96,9 @@ func (s *Stream) bind(positions []int) error {
 
 func (s *Stream) newField(c dataset.Column, index int) (*field, error) {
 	f := &field{name: s.in.names[index], index: index}
+	if err := s.in.need(index); err != nil {
+		return nil, fmt.Errorf("%s: %w", s.in.file, err)
+	}
 	first := make([]string, len(s.ahead))
 	for i, row := range s.ahead {
 		first[i] = trim(row.cells[index])

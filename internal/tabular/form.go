@@ -41,6 +41,8 @@ type form struct {
 	ignored int
 	// trained holds the inputs of the model that the file is for, if any.
 	trained []dataset.Column
+	// stored describes the columns of a Parquet file, and is nil for text.
+	stored []parquetColumn
 }
 
 // readHead returns the lines at the top of the file, and leaves them to be read again.

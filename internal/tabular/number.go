@@ -196,7 +196,10 @@ type numberReader struct {
 // settle chooses the decimal mark from the user's word, else from the given
 // cells, else from the rest of the file, else from the separator's custom.
 func (r *numberReader) settle(cells iter.Seq[string]) error {
-	if r.mark = r.decimal; r.mark != 0 {
+	if r.mark = r.decimal; r.storesNumbers(r.name) {
+		r.mark = '.'
+	}
+	if r.mark != 0 {
 		return nil
 	}
 	mark, doubtful := voteOnMark(func(yield func(string) bool) {

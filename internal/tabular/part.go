@@ -13,6 +13,7 @@ import (
 // Part is a run of whole rows of a file, which can be read without the others.
 type Part struct {
 	// Offset and Size are in bytes. A Size of 0 stands for the whole file.
+	// In Parquet, Size counts rows and Line alone says where they start.
 	Offset, Size int64
 	// Line is how many lines come before.
 	Line int
@@ -21,19 +22,27 @@ type Part struct {
 // Cut reads r once, several times faster than a [Stream] would, and divides it
 // into parts of at least size bytes, the last excepted. No cut falls inside a
 // quoted cell or a footer. A small file is one part, and so is one that cannot be
-// entered midway: gzip, UTF-16 or a workbook.
+// entered midway: gzip, UTF-16 or a workbook. Parquet is cut between row groups.
 func Cut(ctx context.Context, r io.Reader, name string, o Options, size int64) ([]Part, error) {
 	buffered := bufio.NewReader(r)
 	start, err := peek(buffered)
+	if file, seeks := r.(io.Seeker); seeks && err == nil && isParquet(start) {
+		_, err = file.Seek(0, io.SeekStart) // to read it in place
+	} else {
+		r = buffered
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	if isGzip(start) || isWorkbook(start) || isUTF16(start) {
 		return []Part{{}}, nil
 	}
-	in, err := openRows(ctx, buffered, name, o, nil)
+	in, err := openRows(ctx, r, name, o, nil)
 	if err != nil {
 		return nil, err
+	}
+	if in.parquet != nil {
+		return in.parquet.cut(size), nil
 	}
 	in.lenient = true
 	mark := int64(len(start) - len(strings.TrimPrefix(start, "\ufeff"))) // which the lines never see
@@ -83,13 +92,18 @@ func (s *Stream) Narrow(part Part, r io.Reader) error {
 		return nil
 	}
 	whole := s.in
+	if whole.parquet != nil {
+		if err := whole.parquet.narrow(part); err != nil {
+			return fmt.Errorf("%s: %w", whole.file, err)
+		}
+	}
 	l := &lines{ctx: whole.lines.ctx, r: &measuredReader{r, part.Size}, number: part.Line}
 	for l.number < whole.ignored {
 		if _, err := l.next(); err != nil {
 			return fmt.Errorf("%s: %w", whole.file, err)
 		}
 	}
-	*whole = rows{form: whole.form, file: whole.file, lines: l, notes: whole.notes, keepBlank: true, lenient: whole.lenient}
+	*whole = rows{form: whole.form, file: whole.file, lines: l, parquet: whole.parquet, notes: whole.notes, keepBlank: true, lenient: whole.lenient}
 	s.ahead, s.failed = nil, nil
 	return nil
 }

@@ -21,6 +21,8 @@ type rows struct {
 	file  string
 	lines *lines
 	notes notes
+	// parquet gives the rows in place of lines, if it is not nil.
+	parquet *parquetRows
 	// keepBlank makes an empty row between others a row of missing values.
 	keepBlank bool
 	// lenient makes a broken row one of empty cells with a fault, not an error.
@@ -54,12 +56,7 @@ func openRows(ctx context.Context, r io.Reader, name string, o Options, expected
 	if strings.ContainsFunc(name, func(r rune) bool { return r != ' ' && notation.IsInvisible(r) }) {
 		in.file = fmt.Sprintf("%q", name)
 	}
-	text, err := openText(ctx, r, &s, &in.notes)
-	if err == nil {
-		in.lines = &lines{ctx: ctx, r: text}
-		in.form, err = newForm(in.lines, s, expected, &in.notes)
-	}
-	if err != nil {
+	if err := in.open(ctx, r, s, expected); err != nil {
 		return nil, fmt.Errorf("%s: %w", in.file, err)
 	}
 	return in, nil
@@ -95,6 +92,13 @@ func (in *rows) next() (record, error) {
 }
 
 func (in *rows) advance() (record, error) {
+	if in.parquet != nil {
+		r, err := in.parquet.next(&in.lines.size)
+		if errors.Is(err, io.EOF) {
+			in.finish()
+		}
+		return r, err
+	}
 	for !in.released {
 		r := &in.current
 		if err := in.lines.scan(in.separator, r); errors.Is(err, io.EOF) {

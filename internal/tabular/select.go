@@ -97,7 +97,7 @@ func (c *chooser) take(name, flag string) (*column, error) {
 		return nil, fmt.Errorf("column %s is given twice, to %s and to %s; leave one out", quote(c.names[j]), other, flag)
 	}
 	c.taken[j] = flag
-	return c.survey(j), nil
+	return c.survey(j), c.need(j)
 }
 
 func (c *chooser) isUnnamed(j int) bool { return c.named != nil && !c.named[j] }
@@ -111,7 +111,7 @@ func (c *chooser) isRemarks(j int, name string) bool {
 func (c *chooser) defaultTarget() error {
 	var free []int
 	for j, name := range c.names {
-		if c.taken[j] == "" && !c.isRemarks(j, name) && (!c.isUnnamed(j) || j == 0 || len(c.names) == 2) {
+		if c.taken[j] == "" && c.unreadable(j) == "" && !c.isRemarks(j, name) && (!c.isUnnamed(j) || j == 0 || len(c.names) == 2) {
 			free = append(free, j)
 		}
 	}
@@ -136,6 +136,8 @@ func (c *chooser) defaultInputs(categorical map[int]bool) {
 			continue
 		}
 		switch input := c.survey(j); {
+		case c.unreadable(j) != "":
+			c.said.add("left out column %s, which holds %s", quote(name), c.unreadable(j))
 		case input.kind == empty:
 			c.said.add("left out column %s, which is empty", quote(name))
 		case categorical[j]:

@@ -29,7 +29,7 @@ const (
 // to what they are and the cure.
 var foreignFormats = map[string]string{
 	"\xd0\xcf\x11\xe0": "an old (.xls) or password-protected workbook; save it as .xlsx with no password, or as CSV",
-	"PAR1\x15":         "a Parquet file; export it as CSV",
+	"PARE\x1c":         "encrypted Parquet; save it with no encryption",
 	"%PDF-":            "a PDF document; export its table as CSV",
 	"SQLite format":    "an SQLite database; export a table as CSV",
 	"BZh91AY":          "packed with bzip2; unpack it first",
@@ -45,27 +45,37 @@ var foreignFormats = map[string]string{
 	"[\n":              "JSON; export it as CSV",
 }
 
-// openText unpacks and decodes r. A workbook becomes CSV, which sets s.separator.
-func openText(ctx context.Context, r io.Reader, s *settings, n *notes) (io.Reader, error) {
+// open unpacks r, tells its format, and works out its form.
+func (in *rows) open(ctx context.Context, r io.Reader, s settings, expected []string) error {
 	packed := &patientReader{ctx: ctx, r: r}
-	in := bufio.NewReader(packed)
-	start, err := peek(in)
+	content := bufio.NewReader(packed)
+	start, err := peek(content)
 	if err == nil && isGzip(start) {
-		var unpacked *gzip.Reader
-		if unpacked, err = gzip.NewReader(in); err != nil {
-			return nil, damagedGzip(err)
-		}
-		in = bufio.NewReader(&gzipGuard{r: unpacked, packed: packed})
-		start, err = peek(in)
+		g := &gzipGuard{members: content, packed: packed}
+		content, r = bufio.NewReader(g), g
+		start, err = peek(content)
 	}
 	switch {
 	case err != nil:
-		return nil, err
-	case isWorkbook(start):
+		return err
+	case s.sheet != "" && !isWorkbook(start):
+		return errors.New("--sheet is for .xlsx workbooks, and this is not one; leave it out")
+	case isParquet(start):
+		return in.openParquet(ctx, r, content, s)
+	}
+	text, err := openText(ctx, content, start, &s, &in.notes)
+	if err == nil {
+		in.lines = &lines{ctx: ctx, r: text}
+		in.form, err = newForm(in.lines, s, expected, &in.notes)
+	}
+	return err
+}
+
+// openText decodes what begins with start. A workbook becomes CSV, which sets s.separator.
+func openText(ctx context.Context, in io.Reader, start string, s *settings, n *notes) (io.Reader, error) {
+	if isWorkbook(start) {
 		s.separator = ','
 		return openWorkbook(ctx, in, s.sheet, n)
-	case s.sheet != "":
-		return nil, errors.New("--sheet is for .xlsx workbooks, and this is not one; leave it out")
 	}
 	for magic, what := range foreignFormats {
 		if strings.HasPrefix(start, magic) {
@@ -155,22 +165,40 @@ func (p *patientReader) Read(into []byte) (int, error) {
 
 // gzipGuard refuses a small file that unpacks to a vast one.
 type gzipGuard struct {
-	r      io.Reader
-	packed *patientReader
-	count  int64
+	members *bufio.Reader
+	member  *gzip.Reader // nil between members
+	packed  *patientReader
+	count   int64
 }
 
-func (g *gzipGuard) Read(into []byte) (int, error) {
-	n, err := g.r.Read(into)
-	if g.count += int64(n); g.count > freeUnpacking && g.count > maxExpansion*g.packed.count {
-		return 0, fmt.Errorf("the file unpacks to over %d times its size, which is past the limit; unpack it first if that is right", maxExpansion)
+// unpack reads on through the members, and the zeros with which tapes and block
+// devices pad them.
+func (g *gzipGuard) unpack(into []byte) (int, error) {
+	for g.member == nil {
+		b, err := g.members.ReadByte()
+		if err == nil && b != 0 {
+			_ = g.members.UnreadByte() // cannot fail after a read
+			g.member, err = gzip.NewReader(g.members)
+		}
+		if err != nil {
+			return 0, err
+		}
 	}
-	if err != nil && !errors.Is(err, io.EOF) && g.packed.ctx.Err() == nil {
-		return 0, damagedGzip(err)
+	g.member.Multistream(false)
+	n, err := g.member.Read(into)
+	if errors.Is(err, io.EOF) {
+		g.member, err = nil, nil
 	}
 	return n, err
 }
 
-func damagedGzip(err error) error {
-	return fmt.Errorf("the gzip data is damaged or cut short (%w); copy or download it again", err)
+func (g *gzipGuard) Read(into []byte) (int, error) {
+	n, err := g.unpack(into)
+	if g.count += int64(n); g.count > freeUnpacking && g.count > maxExpansion*g.packed.count {
+		return 0, fmt.Errorf("the file unpacks to over %d times its size, which is past the limit; unpack it first if that is right", maxExpansion)
+	}
+	if err != nil && !errors.Is(err, io.EOF) && g.packed.ctx.Err() == nil {
+		return 0, fmt.Errorf("the gzip data is damaged or cut short (%w); copy or download it again", err)
+	}
+	return n, err
 }

@@ -120,6 +120,11 @@ func (s *Stream) Names() []string { return slices.Clone(s.in.names) }
 // [Stream.Next] has returned io.EOF.
 func (s *Stream) Notes() []string {
 	n := slices.Clone(s.in.notes)
+	for j, name := range s.in.names {
+		if what := s.in.unreadable(j); what != "" {
+			n.add("column %s holds %s, so its cells are left empty", quote(name), what)
+		}
+	}
 	for _, f := range s.inputs {
 		if f.unseenRows > 0 {
 			n.add("column %s: %s with a level that training never saw (%s), where predictions are less certain",
@@ -151,6 +156,9 @@ func (s *Stream) Next(maxRows int) (*Block, error) {
 		}
 		if err == nil && row.fault == nil {
 			x, row.fault = s.add(b, x, row)
+		}
+		if row.fault != nil && s.in.parquet != nil { // which has no lines to quote
+			row.text = strings.Join(row.cells, ",")
 		}
 		if row.fault != nil && !s.layout.Lenient {
 			err = fmt.Errorf("%s: %w", s.in.file, row.fault)

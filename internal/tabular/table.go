@@ -1,6 +1,6 @@
 // Package tabular reads and writes tables. Package table is its public face, and
 // documents what the two share; the rest serves the commands alone: reading a
-// file in parts, setting bad rows aside, and writing CSV.
+// file in parts, setting bad rows aside, and writing CSV and Parquet.
 package tabular
 
 import (
@@ -57,6 +57,9 @@ func Read(ctx context.Context, r io.Reader, name string, o Options) (*Table, err
 	in, err := openRows(ctx, r, name, o, nil)
 	if err != nil {
 		return nil, err
+	}
+	if in.parquet != nil && in.parquet.file.NumRows() > maxRows {
+		return nil, tooLarge(in.file)
 	}
 	t := &Table{form: in.form, file: in.file}
 	err = t.fill(func() (record, error) {
