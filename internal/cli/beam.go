@@ -20,7 +20,7 @@ type PredictionRows struct {
 // NewPredictionRows starts a table of the named columns and the model's fields.
 func NewPredictionRows(w io.Writer, p *ockham.Posterior, names []string) PredictionRows {
 	fields := predictionFields(p)
-	return PredictionRows{new(app).newRowWriter(w, names, fieldNames(fields)), fields}
+	return PredictionRows{tableOutput{Writer: w}.begin(names, fieldNames(fields)), fields}
 }
 
 // Write adds a block, given the prediction for its complete rows.

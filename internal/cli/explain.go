@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"io"
 
 	"github.com/spf13/cobra"
 	"gonum.org/v1/gonum/mat"
@@ -43,19 +42,19 @@ model has the log transform.`,
 		if err != nil {
 			return err
 		}
-		err = a.write(*output, func(w io.Writer) error { return a.writeComponents(w, p, data.X, components) })
+		err = a.writeTable(*output, func(w tableOutput) error { return writeComponents(w, p, data.X, components) })
 		return cmp.Or(err, a.tellComponents(p.Summary(), components))
 	})
 	return []*cobra.Command{command}
 }
 
-func (a *app) writeComponents(w io.Writer, p *ockham.Posterior, x mat.Matrix, components []ockham.Component) error {
+func writeComponents(w tableOutput, p *ockham.Posterior, x mat.Matrix, components []ockham.Component) error {
 	var names []string
 	for _, c := range components {
 		names = append(names, c.Name, c.Name+"_sd")
 	}
 	inputs := p.Inputs()
-	rows := a.newRowWriter(w, columnNames(inputs), names)
+	rows := w.begin(columnNames(inputs), names)
 	for i := range components[0].Mean {
 		for d, input := range inputs {
 			writeInput(rows, input, x.At(i, d))

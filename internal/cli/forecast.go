@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -60,7 +59,7 @@ standard error what it found.
 		if err := a.saveModel(*save, p); err != nil {
 			return err
 		}
-		if err := a.write(*output, func(w io.Writer) error { return a.writeForecast(w, p, forecast) }); err != nil {
+		if err := a.writeTable(*output, func(w tableOutput) error { return writeForecast(w, p, forecast) }); err != nil {
 			return err
 		}
 		return cmp.Or(a.tellForecast(p.Summary(), forecast), picture.draw(a, p, forecast))
@@ -152,9 +151,9 @@ func searchByDefault(model ockham.Model, data ockham.Data, flags *modelFlags) oc
 	return model
 }
 
-func (a *app) writeForecast(w io.Writer, p *ockham.Posterior, forecast *ockham.Forecast) error {
+func writeForecast(w tableOutput, p *ockham.Posterior, forecast *ockham.Forecast) error {
 	time, fields := p.Inputs()[0], predictionFields(p)
-	rows := a.newRowWriter(w, []string{time.Name}, fieldNames(fields))
+	rows := w.begin([]string{time.Name}, fieldNames(fields))
 	for i, t := range forecast.Times {
 		writeInput(rows, time, t)
 		for _, f := range fields {

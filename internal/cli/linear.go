@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"math"
 	"slices"
 
@@ -59,8 +58,8 @@ their posterior instead.`,
 		}
 		if *count == 0 {
 			covariance := posterior.Covariance()
-			return a.write(*output, func(w io.Writer) error {
-				rows := a.newRowWriter(w, nil, slices.Concat([]string{"name", "mean", "sd"}, prefixed("cov_", names)))
+			return a.writeTable(*output, func(w tableOutput) error {
+				rows := w.begin(nil, slices.Concat([]string{"name", "mean", "sd"}, prefixed("cov_", names)))
 				for j, weight := range weights {
 					rows.Text(weight.Name)
 					writeNumbers(rows, slices.Concat([]float64{weight.Mean, weight.SD}, mat.Row(nil, j, covariance)))
@@ -72,8 +71,8 @@ their posterior instead.`,
 		if err != nil {
 			return err
 		}
-		return a.write(*output, func(w io.Writer) error {
-			rows := a.newRowWriter(w, nil, prefixed("w_", names))
+		return a.writeTable(*output, func(w tableOutput) error {
+			rows := w.begin(nil, prefixed("w_", names))
 			for i := range *count {
 				writeNumbers(rows, draws.RawRowView(i))
 			}
@@ -127,8 +126,8 @@ lambda. With one, of any value, it is on the basis as written.`,
 		if err := picture.drawPath(a, path); err != nil {
 			return err
 		}
-		return a.write(*output, func(w io.Writer) error {
-			rows := a.newRowWriter(w, nil, slices.Concat([]string{"lambda", "training_rmse", "validation_rmse", "best"}, prefixed("w_", path.Names)))
+		return a.writeTable(*output, func(w tableOutput) error {
+			rows := w.begin(nil, slices.Concat([]string{"lambda", "training_rmse", "validation_rmse", "best"}, prefixed("w_", path.Names)))
 			for i, step := range path.Steps {
 				var best float64
 				if i == path.Best {

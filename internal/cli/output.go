@@ -5,9 +5,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	_ "time/tzdata" // Parquet names its zones, and not every system knows them
 	"unicode"
 
 	"github.com/ockham-gp/ockham/dataset"
@@ -16,10 +19,14 @@ import (
 
 // plain keeps users' text from steering the terminal.
 func plain(text string) string {
+	return escapeControls(text, 0, func(r rune) string { return strings.Trim(strconv.QuoteRune(r), "'") })
+}
+
+func escapeControls(text string, from rune, escape func(rune) string) string {
 	var b strings.Builder
 	for _, r := range text {
-		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
-			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		if r >= from && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+			b.WriteString(escape(r))
 		} else {
 			b.WriteRune(r)
 		}
@@ -50,10 +57,20 @@ func (a *app) print(value any, forPeople func(*page)) error {
 }
 
 func writeJSON(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
+	var encoded strings.Builder
+	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	_, err := io.WriteString(w, plainJSON(encoded.String()))
+	return err
+}
+
+// plainJSON escapes the controls that the encoder leaves, which changes no value.
+func plainJSON(encoded string) string {
+	return escapeControls(encoded, '\x7f', func(r rune) string { return fmt.Sprintf(`\u%04x`, r) })
 }
 
 // rowWriter writes a table of results a cell at a time.
@@ -65,9 +82,31 @@ type rowWriter interface {
 	Flush() error
 }
 
-// newRowWriter starts a table of the echoed input columns and then our fields,
-// as CSV or as one JSON object with a list of rows.
-func (a *app) newRowWriter(w io.Writer, echoed, fields []string) rowWriter {
+// tableOutput is where a table goes, and in what format. The default is CSV.
+type tableOutput struct {
+	io.Writer
+	parquet, json, terminal bool
+}
+
+// writeTable is write for a table, whose format the path or --json settles.
+func (a *app) writeTable(path string, fill func(tableOutput) error) error {
+	info, err := os.Stat(path)
+	if file, ok := a.stdout.(*os.File); ok && (path == "" || path == "-") {
+		info, err = file.Stat()
+	}
+	terminal := err == nil && info.Mode()&os.ModeCharDevice != 0
+	return a.write(path, func(w io.Writer) error {
+		return fill(tableOutput{w, strings.EqualFold(filepath.Ext(path), ".parquet"), a.json, terminal})
+	})
+}
+
+// terminalRows shows the control characters in cells as text.
+type terminalRows struct{ rowWriter }
+
+func (t terminalRows) Text(text string) { t.rowWriter.Text(plain(text)) }
+
+// begin starts a table of the echoed input columns and then our fields.
+func (w tableOutput) begin(echoed, fields []string) rowWriter {
 	names := slices.Concat(echoed, fields)
 	for i := range echoed {
 		if slices.Contains(fields, names[i]) {
@@ -76,10 +115,15 @@ func (a *app) newRowWriter(w io.Writer, echoed, fields []string) rowWriter {
 			}
 		}
 	}
-	if a.json {
+	var csv rowWriter = tabular.NewWriter(w)
+	switch {
+	case w.parquet:
+		return tabular.NewParquetWriter(w, names)
+	case w.json:
 		return newJSONRows(w, names)
+	case w.terminal:
+		csv = terminalRows{csv}
 	}
-	csv := tabular.NewWriter(w)
 	for _, name := range names {
 		csv.Text(name)
 	}
@@ -136,7 +180,7 @@ func newJSONRows(w io.Writer, names []string) *jsonRows {
 
 func jsonString(text string) string {
 	encoded, _ := json.Marshal(text) // a string always encodes
-	return string(encoded)
+	return plainJSON(string(encoded))
 }
 
 func (j *jsonRows) value(encoded string) {

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"io"
 
 	"github.com/spf13/cobra"
 	"gonum.org/v1/gonum/mat"
@@ -51,9 +50,9 @@ adds class, and p_LABEL for each class. A row with a missing input gets none.`,
 		if *slopes {
 			fields = append(fields, slopeFields(p)...)
 		}
-		return a.write(*output, func(w io.Writer) error {
+		return a.writeTable(*output, func(w tableOutput) error {
 			var rows rowWriter
-			start := func(names []string) { rows = a.newRowWriter(w, names, fieldNames(fields)) }
+			start := func(names []string) { rows = w.begin(names, fieldNames(fields)) }
 			warnings, err := a.stream(args[1], *tableOptions, inputLayout(p), start, func(block *table.Block) error {
 				options.NoiseSD = block.Data.NoiseSD
 				found, err := a.answer(p, block.Data.X, options, *slopes)

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"math"
 	"slices"
 	"strconv"
@@ -75,7 +74,7 @@ the training inputs. A prior's inputs are named x1, x2 and so on.`,
 		if err != nil {
 			return err
 		}
-		return a.write(*output, func(w io.Writer) error { return a.writeDraws(w, d) })
+		return a.writeTable(*output, func(w tableOutput) error { return writeDraws(w, d) })
 	})
 	return command
 }
@@ -162,13 +161,13 @@ func replaceEnds(ends []float64, texts []string, inputs []dataset.Column) (err e
 	return nil
 }
 
-func (a *app) writeDraws(w io.Writer, d draws) error {
+func writeDraws(w tableOutput, d draws) error {
 	count, points := d.values.Dims()
 	fields := make([]string, count)
 	for k := range fields {
 		fields[k] = "draw_" + strconv.Itoa(k+1)
 	}
-	rows := a.newRowWriter(w, columnNames(d.inputs), fields)
+	rows := w.begin(columnNames(d.inputs), fields)
 	for i := range points {
 		for j, input := range d.inputs {
 			writeInput(rows, input, d.x.At(i, j))

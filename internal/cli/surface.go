@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"io"
 	"math"
 	"strconv"
 	"strings"
@@ -37,7 +36,7 @@ values. show --json lists their names. NAME=LOW:HIGH sets an axis's range.`,
 		if err != nil {
 			return err
 		}
-		return a.write(*output, func(w io.Writer) error { return a.writeSurface(w, s) })
+		return a.writeTable(*output, func(w tableOutput) error { return writeSurface(w, s) })
 	})
 	return command
 }
@@ -61,8 +60,8 @@ func parseAxis(text string) (ockham.Axis, error) {
 	return ockham.Axis{Name: name, Values: floats.Span(make([]float64, points), low, high)}, nil
 }
 
-func (a *app) writeSurface(w io.Writer, s *ockham.Surface) error {
-	rows := a.newRowWriter(w, nil, []string{s.A.Name, s.B.Name, "log_evidence"})
+func writeSurface(w tableOutput, s *ockham.Surface) error {
+	rows := w.begin(nil, []string{s.A.Name, s.B.Name, "log_evidence"})
 	for i, first := range s.A.Values {
 		for j, second := range s.B.Values {
 			rows.Number(first)
