@@ -3,6 +3,8 @@ package atomicfile
 
 import (
 	"bufio"
+	"cmp"
+	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -10,63 +12,101 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 )
 
 // Write has fill write to a temporary file beside path, and then renames it.
-// After any failure the path holds what it held before. A device or a pipe is
-// written directly, and a symbolic link is followed.
+// After any failure the path holds what it held before. A file that is replaced
+// keeps its permissions and, where the system allows, its owner. A symbolic link
+// is followed. A device, a pipe or an open descriptor such as /dev/stdout is
+// written directly.
 func Write(path string, fill func(io.Writer) error) error {
-	return withFile(path, true, fill)
+	return WriteContext(context.Background(), path, fill)
+}
+
+// WriteContext also removes the temporary file as soon as ctx ends, so that a
+// program may exit without waiting for a fill that is stuck.
+func WriteContext(ctx context.Context, path string, fill func(io.Writer) error) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	file, target, err := create(path)
+	if err != nil {
+		return err
+	}
+	defer onExit(ctx, func() { discard(file, target) })()
+	buffered := bufio.NewWriter(file)
+	if err := cmp.Or(fill(buffered), ctx.Err()); err != nil {
+		return err
+	}
+	if target == "" {
+		return explain(path, cmp.Or(buffered.Flush(), file.Close()))
+	}
+	if err := cmp.Or(buffered.Flush(), file.Sync(), file.Close()); err != nil {
+		return explain(path, err)
+	}
+	return explain(path, os.Rename(file.Name(), target))
 }
 
 // Check reports whether Write could create the file, so that a long
 // computation can fail before it starts.
 func Check(path string) error {
-	return withFile(path, false, func(io.Writer) error { return nil })
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() && !info.IsDir() {
+		return nil // to open and close a pipe would end its reader
+	}
+	file, target, err := create(path)
+	if err == nil {
+		discard(file, target)
+	}
+	return err
 }
 
-func withFile(path string, keep bool, fill func(io.Writer) error) error {
-	target := path
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		target = resolved
-	}
-	old, err := os.Stat(target)
-	exists := err == nil
-	switch {
-	case exists && old.IsDir():
-		return fmt.Errorf("cannot write %s: it is a folder; give a file's name", path)
-	case exists && !old.Mode().IsRegular() && !keep:
-		return nil
-	case exists && !old.Mode().IsRegular():
-		return writeTo(path, target, 0, fill)
-	}
+// create opens what Write fills. The target is the name that the file is to
+// take, or empty if it is written directly.
+func create(path string) (file *os.File, target string, err error) {
+	old, err := os.Stat(path)
+	target = resolve(path)
 	temporary := filepath.Join(filepath.Dir(target), ".ockham-"+rand.Text()[:10]+".tmp")
-	defer os.Remove(temporary)
-	if err := writeTo(path, temporary, os.O_CREATE|os.O_EXCL, fill); err != nil || !keep {
-		return err
-	}
-	if exists {
-		if err := os.Chmod(temporary, old.Mode().Perm()); err != nil {
-			return explain(path, err)
+	const fresh = os.O_WRONLY | os.O_CREATE | os.O_EXCL
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		file, err = os.OpenFile(temporary, fresh, 0o666)
+	case err != nil:
+	case old.IsDir():
+		return nil, "", fmt.Errorf("cannot write %s: it is a folder; give a file's name", path)
+	case isDescriptor(target):
+		file, err = duplicate(target)
+		target = ""
+	case !old.Mode().IsRegular():
+		file, err = os.OpenFile(path, os.O_WRONLY, 0)
+		target = ""
+	default:
+		// It is private until it has the old file's owner, as access is checked only on opening.
+		if file, err = os.OpenFile(temporary, fresh, 0o600); err == nil {
+			keepOwner(file, old)
+			if err = file.Chmod(old.Mode().Perm()); err != nil {
+				discard(file, target)
+			}
 		}
 	}
-	return explain(path, os.Rename(temporary, target))
+	return file, target, explain(path, err)
 }
 
-func writeTo(path, name string, flags int, fill func(io.Writer) error) error {
-	file, err := os.OpenFile(name, os.O_WRONLY|flags, 0o666)
-	if err != nil {
-		return explain(path, err)
+// discard does nothing to a file that has taken its target's name.
+func discard(file *os.File, target string) {
+	if _ = file.Close(); target != "" {
+		_ = os.Remove(file.Name())
 	}
-	defer file.Close()
-	buffered := bufio.NewWriter(file)
-	if err := fill(buffered); err != nil {
-		return err
+}
+
+// onExit runs cleanup once: when ctx ends, or when the function returned is called.
+func onExit(ctx context.Context, cleanup func()) func() {
+	cleanup = sync.OnceFunc(cleanup)
+	stop := context.AfterFunc(ctx, cleanup)
+	return func() {
+		stop()
+		cleanup()
 	}
-	if err = buffered.Flush(); err == nil && flags&os.O_CREATE != 0 {
-		err = file.Sync()
-	}
-	return explain(path, errors.Join(err, file.Close()))
 }
 
 // explain names the user's path in place of the temporary one.
@@ -74,8 +114,5 @@ func explain(path string, err error) error {
 	if err == nil {
 		return nil
 	}
-	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		err = cause.Err
-	}
-	return fmt.Errorf("cannot write %s: %w; check that its folder exists, is writable and has room", path, err)
+	return fmt.Errorf("cannot write %s: %w; check that its folder exists, is writable and has room", path, cmp.Or(errors.Unwrap(err), err))
 }
