@@ -61,17 +61,27 @@ func build(version, system, processor string) (name string, archive []byte, err 
 	}
 	defer os.RemoveAll(stage)
 	name = fmt.Sprintf("ockham-%s-%s-%s", version, system, processor)
-	if err := copyShipped(filepath.Join(stage, name)); err != nil {
+	folder := filepath.Join(stage, name)
+	if err := copyShipped(folder); err != nil {
 		return "", nil, err
 	}
-	compile := exec.Command("go", "build", "-trimpath", "-o", filepath.Join(stage, name),
+	if err := copyLicences(filepath.Join(folder, "licences"), system, processor); err != nil {
+		return "", nil, err
+	}
+	compile := goFor(system, processor, "build", "-trimpath", "-o", folder,
 		"-ldflags", "-s -w -X github.com/ockham-gp/ockham/internal/cli.released="+version, "./cmd/ockham")
-	compile.Env, compile.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+processor), os.Stderr
 	if err := compile.Run(); err != nil {
 		return "", nil, err
 	}
 	extension, archive, err := pack(os.DirFS(stage), system == "windows")
 	return name + extension, archive, err
+}
+
+// goFor prepares the go command with a release's settings.
+func goFor(system, processor string, args ...string) *exec.Cmd {
+	command := exec.Command("go", args...)
+	command.Env, command.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+processor), os.Stderr
+	return command
 }
 
 func copyShipped(folder string) error {
@@ -81,14 +91,17 @@ func copyShipped(folder string) error {
 			return fmt.Errorf("nothing matches %s; run this in the repository's root", pattern)
 		}
 		for _, path := range paths {
-			content, err := os.ReadFile(path)
-			target := filepath.Join(folder, path)
-			if err := cmp.Or(err, os.MkdirAll(filepath.Dir(target), 0o755), os.WriteFile(target, content, 0o644)); err != nil {
+			if err := copyFile(filepath.Join(folder, path), path); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+func copyFile(target, source string) error {
+	content, err := os.ReadFile(source)
+	return cmp.Or(err, os.MkdirAll(filepath.Dir(target), 0o755), os.WriteFile(target, content, 0o644))
 }
 
 func pack(files fs.FS, asZip bool) (extension string, archive []byte, err error) {
