@@ -3,6 +3,7 @@ module github.com/ockham-gp/ockham
 go 1.26.0
 
 require (
+	github.com/gofrs/flock v0.13.2
 	github.com/google/flatbuffers v26.12.11+incompatible
 	github.com/google/uuid v1.6.0
 	github.com/parquet-go/parquet-go v0.34.0

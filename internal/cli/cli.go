@@ -10,7 +10,6 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -34,7 +33,6 @@ type app struct {
 	stdout, stderr io.Writer
 	json           bool
 	bar            *progressBar
-	writing        sync.Mutex // held while a file is half written
 }
 
 // Run runs the command line and returns its exit status.
@@ -52,13 +50,13 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	case <-ctx.Done():
 	}
 	// Most work notices the context at once. What cannot, such as a read from a
-	// terminal, is abandoned, but never in the middle of writing a file.
+	// terminal or a write to a full pipe, is abandoned; the end of the context
+	// has removed its temporary files.
 	const patience = 300 * time.Millisecond
 	select {
 	case status := <-done:
 		return status
 	case <-time.After(patience):
-		a.writing.Lock()
 		return a.report(root, ctx.Err())
 	}
 }
@@ -130,6 +128,9 @@ and warnings to standard error.`,
 	}
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON object")
 	root.SetFlagErrorFunc(suggestFlag)
+	root.PersistentPreRunE = func(command *cobra.Command, args []string) error {
+		return action(func(args []string) error { return a.checkOutputs(command, args) })(command, args)
+	}
 	root.AddCommand(
 		a.fitCommand(), a.predictCommand(), a.forecastCommand(), a.scoreCommand(), a.cvCommand(), a.compareCommand(),
 		a.sampleCommand(), a.updateCommand(), a.showCommand(), a.surfaceCommand(), a.demoCommand(),

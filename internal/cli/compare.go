@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"cmp"
-
 	"github.com/spf13/cobra"
 
 	"github.com/ockham-gp/ockham"
@@ -27,7 +25,7 @@ probability. The saved model predicts with their weighted average.`,
 		if err == nil && len(models) < 2 {
 			err = usagef("give at least two models, each with --kernel or --basis")
 		}
-		if err := cmp.Or(err, checkModelOutput(*output, args[0]), picture.check(args[0])); err != nil {
+		if err != nil {
 			return err
 		}
 		data, err := a.trainingData(args[0], flags)

@@ -25,7 +25,7 @@ model has the log transform.`,
 	output := command.Flags().StringP("output", "o", "", "write the parts to this `file`")
 	tableOptions := addTableFlags(command)
 	command.RunE = action(func(args []string) error {
-		if err := cmp.Or(refuseTableFlags(command, args), checkOutput(*output, args...)); err != nil {
+		if err := refuseTableFlags(command, args); err != nil {
 			return err
 		}
 		p, err := a.loadModel(args[0])

@@ -1,11 +1,11 @@
 package cli
 
 import (
-	"cmp"
-
 	"github.com/spf13/cobra"
 
 	"github.com/ockham-gp/ockham"
+	"github.com/ockham-gp/ockham/internal/atomicfile"
+	"github.com/ockham-gp/ockham/table"
 )
 
 func (a *app) fitCommand() *cobra.Command {
@@ -28,7 +28,7 @@ numbers, and by a classifier if it holds text.
 	flags := addModelFlags(command)
 	command.RunE = action(func(args []string) error {
 		model, options, err := flags.one(a)
-		if err := cmp.Or(err, checkModelOutput(*output, args[0]), picture.check(args[0])); err != nil {
+		if err != nil {
 			return err
 		}
 		data, err := a.trainingData(args[0], flags)
@@ -83,17 +83,31 @@ func (a *app) updateCommand() *cobra.Command {
 	picture := addPlotFlag(command)
 	tableOptions := addTableFlags(command)
 	command.RunE = action(func(args []string) error {
-		if err := cmp.Or(checkModelOutput(*output, args[1]), picture.check(args...)); err != nil {
-			return err
-		}
-		p, data, err := a.modelAndRows(args, *tableOptions)
+		p, err := a.update(args, *tableOptions, *output)
 		if err != nil {
 			return err
 		}
-		if p, err = p.Update(a.ctx, data); err != nil {
-			return err
-		}
-		return a.deliver(p, *output, picture, a.printSummary)
+		return a.deliver(p, "", picture, a.printSummary)
 	})
 	return command
+}
+
+// update takes turns with other updates of the same file, so that none saves
+// over another's rows.
+func (a *app) update(args []string, o table.Options, output string) (*ockham.Posterior, error) {
+	if atomicfile.Same(args[0], output) {
+		unlock, err := atomicfile.Lock(a.ctx, output)
+		if err != nil {
+			return nil, err
+		}
+		defer unlock()
+	}
+	p, data, err := a.modelAndRows(args, o)
+	if err != nil {
+		return nil, err
+	}
+	if p, err = p.Update(a.ctx, data); err != nil {
+		return nil, err
+	}
+	return p, a.saveModel(output, p)
 }

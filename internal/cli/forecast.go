@@ -41,7 +41,7 @@ standard error what it found.
 		if *horizon < 1 {
 			err = usagef("say how many steps to predict, as in --horizon 12")
 		}
-		if err := cmp.Or(err, checkOutput(*output, args[0]), checkModelOutput(*save, args[0]), picture.check(args[0])); err != nil {
+		if err != nil {
 			return err
 		}
 		p, warnings, err := a.seriesModel(command, args[0], flags)

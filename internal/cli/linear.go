@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -37,8 +36,8 @@ their posterior instead.`,
 		if *count == 0 {
 			idle = refuse(command, "with nothing to draw; give a positive --count", "seed", "count")
 		}
-		if err := cmp.Or(idle, checkOutput(*output, args...)); err != nil {
-			return err
+		if idle != nil {
+			return idle
 		}
 		p, err := a.loadModel(args[0])
 		if err != nil {
@@ -111,7 +110,7 @@ lambda. With one, of any value, it is on the basis as written.`,
 			return usagef("say which penalty, with --prior ridge, lasso or lq(q=…)")
 		}
 		model, options, err := flags.one(a)
-		if err := cmp.Or(err, checkOutput(*output, args...), picture.check(args...)); err != nil {
+		if err != nil {
 			return err
 		}
 		data, err := a.trainingData(args[0], flags)

@@ -50,7 +50,7 @@ func (f *pictureFlags) check(args []string) error {
 	}
 	predict, err := f.level()
 	f.options.Level = predict.Level
-	return cmp.Or(err, misuse(f.options.Validate()), refuseTableFlags(f.command, args), checkOutput(f.output, args...))
+	return cmp.Or(err, misuse(f.options.Validate()), refuseTableFlags(f.command, args))
 }
 
 // load reads the model, and the test rows if there are any.

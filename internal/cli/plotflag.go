@@ -1,9 +1,6 @@
 package cli
 
 import (
-	"cmp"
-	"path/filepath"
-
 	"github.com/spf13/cobra"
 
 	"github.com/ockham-gp/ockham"
@@ -22,33 +19,12 @@ func addPlotFlag(command *cobra.Command) *plotFlag {
 	return f
 }
 
-// other returns the value of another of the command's flags, if it has it.
-func (f *plotFlag) other(name string) string {
-	if flag := f.command.Flags().Lookup(name); flag != nil {
-		return flag.Value.String()
-	}
-	return ""
-}
-
-// check runs before the work, with the files that the picture must not replace.
-func (f *plotFlag) check(inputs ...string) error {
-	if f.path == "" {
-		return nil
-	}
-	for _, name := range []string{"output", "save"} {
-		if filepath.Clean(f.other(name)) == filepath.Clean(f.path) {
-			return usagef("--plot and --%s both name %s; give each its own file", name, f.path)
-		}
-	}
-	return cmp.Or(checkPicture(f.path), checkOutput(f.path, inputs...))
-}
-
-// draw runs after it. Forecast may be nil.
+// draw runs after the work. Forecast may be nil.
 func (f *plotFlag) draw(a *app, p *ockham.Posterior, forecast *ockham.Forecast) error {
 	return f.deliver(a, func() (*figure.Figure, error) {
 		var options figure.Options
 		if forecast != nil {
-			level, err := parseShare("level", f.other("level"))
+			level, err := parseShare("level", flagValue(f.command, "level"))
 			if err != nil {
 				return nil, err
 			}

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"cmp"
-
 	"github.com/spf13/cobra"
 	"gonum.org/v1/gonum/mat"
 
@@ -31,7 +29,7 @@ adds class, and p_LABEL for each class. A row with a missing input gets none.`,
 	tableOptions := addTableFlags(command)
 	command.RunE = action(func(args []string) error {
 		options, err := level()
-		if err := cmp.Or(err, checkOutput(*output, args[0], args[1], *loss)); err != nil {
+		if err != nil {
 			return err
 		}
 		p, err := a.loadModel(args[0])

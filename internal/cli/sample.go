@@ -63,7 +63,7 @@ the training inputs. A prior's inputs are named x1, x2 and so on.`,
 		case f.count < 1 || f.points < 0 || f.points == 1:
 			return usagef("--count must be at least 1, and --points at least 2")
 		}
-		if err := cmp.Or(refuseTableFlags(command, args), checkOutput(*output, args...)); err != nil {
+		if err := refuseTableFlags(command, args); err != nil {
 			return err
 		}
 		drawFrom := a.drawPosterior

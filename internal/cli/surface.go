@@ -25,7 +25,7 @@ values. show --json lists their names. NAME=LOW:HIGH sets an axis's range.`,
 	command.RunE = action(func(args []string) error {
 		first, firstErr := parseAxis(args[1])
 		second, secondErr := parseAxis(args[2])
-		if err := cmp.Or(firstErr, secondErr, checkOutput(*output, args[0])); err != nil {
+		if err := cmp.Or(firstErr, secondErr); err != nil {
 			return err
 		}
 		p, err := a.loadModel(args[0])
