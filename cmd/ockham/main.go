@@ -6,13 +6,17 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 	"time"
 
 	"github.com/ockham-gp/ockham/internal/cli"
+	"github.com/ockham-gp/ockham/internal/memory"
 )
 
 func main() {
+	// Otherwise the collector lets garbage double a heap that only just fits.
+	debug.SetMemoryLimit(memory.Limit())
 	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
 	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
 		signals = append(signals, syscall.SIGHUP)

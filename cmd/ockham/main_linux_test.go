@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -109,6 +110,16 @@ func TestSignalsEndAStuckCommandCleanly(t *testing.T) {
 	} {
 		if got := inShell(t, script+"; wait $!; echo $?"); got != want {
 			t.Errorf("%s gave %q, want status %s and no hidden file", script, got, want)
+		}
+	}
+}
+
+func TestAFitPastTheProcessLimitIsRefused(t *testing.T) {
+	t.Setenv("GOMAXPROCS", "2")                                  // with cgo each thread reserves addresses of its own
+	for _, limit := range []string{"-v 3000000", "-d 1000000"} { // kilobytes; the fit needs 3.2 GB
+		script := fmt.Sprintf("(ulimit %s; ockham fit long $unit --engine exact 2>said; echo $?); grep -c 'needs .* of memory' said", limit)
+		if got := inShell(t, script); got != "1 1" {
+			t.Errorf("ulimit %s gave %q, want status 1 and a refusal", limit, got)
 		}
 	}
 }

@@ -10,8 +10,8 @@ import (
 
 var physicalOnce = sync.OnceValue(physical)
 
-// Limit is the least of the machine's memory, the container's limit and
-// GOMEMLIMIT, in bytes.
+// Limit is the least of the machine's memory, the container's limit, the
+// process's own on Linux, and GOMEMLIMIT, in bytes.
 func Limit() int64 {
 	limit := debug.SetMemoryLimit(-1)
 	if installed := physicalOnce(); installed > 0 {

@@ -1,7 +1,9 @@
 package memory
 
 import (
+	"fmt"
 	"io/fs"
+	"math"
 	"os"
 	"path"
 	"strconv"
@@ -15,7 +17,26 @@ func physical() int64 {
 	if unix.Sysinfo(&info) != nil {
 		return 0
 	}
-	return containerLimit(os.DirFS("/"), int64(info.Totalram)*int64(info.Unit))
+	return processLimit(containerLimit(os.DirFS("/"), int64(info.Totalram)*int64(info.Unit)))
+}
+
+// processLimit lowers limit to what ulimit -v and -d leave for arrays. They count
+// addresses, used or not, and the runtime starts by reserving over a gigabyte.
+func processLimit(limit int64) int64 {
+	var all, data, other int64
+	pages, _ := os.ReadFile("/proc/self/statm") // without it nothing counts as taken
+	_, _ = fmt.Sscan(string(pages), &all, &other, &other, &other, &other, &data)
+	const arena = 64 << 20 // the heap reserves addresses in whole ones, and may leave two part empty
+	page := int64(os.Getpagesize())
+	for resource, taken := range map[int]int64{unix.RLIMIT_AS: all*page + 2*arena, unix.RLIMIT_DATA: data * page} {
+		var allowed unix.Rlimit
+		if unix.Getrlimit(resource, &allowed) == nil && allowed.Cur < math.MaxInt64 {
+			// A quarter is kept back for the gaps that freed arrays leave between addresses.
+			// A small fit has room in the arena that the heap starts with.
+			limit = min(limit, max(arena/4, (int64(allowed.Cur)-taken)/4*3))
+		}
+	}
+	return limit
 }
 
 // containerLimit lowers limit to that of the process's control group or any of
