@@ -11,9 +11,9 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/ockham-gp/ockham/dataset"
-	"github.com/ockham-gp/ockham/internal/frame"
-	"github.com/ockham-gp/ockham/internal/notation"
-	"github.com/ockham-gp/ockham/internal/suggest"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/text/notation"
+	"github.com/ockham-gp/ockham/internal/text/spelling"
 )
 
 // Data is a set of observations; see [dataset.Data] for its fields.
@@ -158,7 +158,7 @@ func (o *observations) setTarget(data Data) error {
 			class, known = find(numberLabel(value))
 		}
 		if !known {
-			return fmt.Errorf("row %d has the class %q, which training never saw; %s", i+1, label, suggest.Hint(label, o.classes))
+			return fmt.Errorf("row %d has the class %q, which training never saw; %s", i+1, label, spelling.Hint(label, o.classes))
 		}
 		o.y[i] = float64(class)
 	}

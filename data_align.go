@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/ockham-gp/ockham/dataset"
-	"github.com/ockham-gp/ockham/internal/frame"
-	"github.com/ockham-gp/ockham/internal/notation"
-	"github.com/ockham-gp/ockham/internal/suggest"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/text/notation"
+	"github.com/ockham-gp/ockham/internal/text/spelling"
 )
 
 // Align returns the data in the model's terms, so that its X can go to Predict
@@ -66,7 +66,7 @@ func place(name string, names, wanted []string) (int, error) {
 	}
 	switch j := slices.IndexFunc(names, same); {
 	case j < 0:
-		return 0, fmt.Errorf("the data has no input %q, which the model needs; rename one, or leave Inputs nil to go by position; %s", name, suggest.Hint(name, names))
+		return 0, fmt.Errorf("the data has no input %q, which the model needs; rename one, or leave Inputs nil to go by position; %s", name, spelling.Hint(name, names))
 	case slices.ContainsFunc(names[j+1:], same) || slices.Contains(wanted[slices.Index(wanted, name)+1:], name):
 		return 0, fmt.Errorf("more than one input is named %q; rename one, or give the inputs in the model's order", name)
 	default:

@@ -6,11 +6,11 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/ockham-gp/ockham/internal/cov"
+	"github.com/ockham-gp/ockham/internal/base/memory"
 	"github.com/ockham-gp/ockham/internal/engine"
 	"github.com/ockham-gp/ockham/internal/engine/exact"
-	"github.com/ockham-gp/ockham/internal/expr"
-	"github.com/ockham-gp/ockham/internal/memory"
+	"github.com/ockham-gp/ockham/internal/kern/cov"
+	"github.com/ockham-gp/ockham/internal/text/expr"
 )
 
 // Engine is a method of inference, with any settings, as the command line

@@ -4,15 +4,15 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/ockham-gp/ockham/internal/cov"
+	"github.com/ockham-gp/ockham/internal/engine/common/inducing"
 	"github.com/ockham-gp/ockham/internal/engine/exact"
 	"github.com/ockham-gp/ockham/internal/engine/sparse"
 	"github.com/ockham-gp/ockham/internal/engine/statespace"
 	"github.com/ockham-gp/ockham/internal/engine/vecchia"
-	"github.com/ockham-gp/ockham/internal/inducing"
-	"github.com/ockham-gp/ockham/internal/param"
-	"github.com/ockham-gp/ockham/internal/route"
-	"github.com/ockham-gp/ockham/internal/tune"
+	"github.com/ockham-gp/ockham/internal/kern/cov"
+	"github.com/ockham-gp/ockham/internal/kern/param"
+	"github.com/ockham-gp/ockham/internal/search/route"
+	"github.com/ockham-gp/ockham/internal/search/tune"
 )
 
 // fitRegression settles the engine of a Gaussian recipe, and fits it.

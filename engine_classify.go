@@ -11,9 +11,9 @@ import (
 	"github.com/ockham-gp/ockham/internal/engine/onevsrest"
 	"github.com/ockham-gp/ockham/internal/engine/softmax"
 	"github.com/ockham-gp/ockham/internal/engine/variational"
-	"github.com/ockham-gp/ockham/internal/expr"
-	"github.com/ockham-gp/ockham/internal/likelihood"
-	"github.com/ockham-gp/ockham/internal/param"
+	"github.com/ockham-gp/ockham/internal/kern/param"
+	"github.com/ockham-gp/ockham/internal/obs"
+	"github.com/ockham-gp/ockham/internal/text/expr"
 )
 
 // The engines for classes and counts. The sparse engine serves them too.
@@ -40,8 +40,8 @@ const (
 const classifierInducing = 256
 
 // single returns the likelihood of one latent function, or nil for the softmax.
-func (l Likelihood) single() likelihood.Likelihood {
-	return map[Likelihood]likelihood.Likelihood{Logistic: likelihood.Logistic{}, Probit: likelihood.Probit{}, Poisson: likelihood.Poisson{}}[l]
+func (l Likelihood) single() obs.Likelihood {
+	return map[Likelihood]obs.Likelihood{Logistic: obs.Logistic{}, Probit: obs.Probit{}, Poisson: obs.Poisson{}}[l]
 }
 
 func classifierEngines() []engineKind {

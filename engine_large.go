@@ -4,12 +4,12 @@ import (
 	"fmt"
 
 	"github.com/ockham-gp/ockham/internal/engine"
+	"github.com/ockham-gp/ockham/internal/engine/common/inducing"
 	"github.com/ockham-gp/ockham/internal/engine/sparse"
 	"github.com/ockham-gp/ockham/internal/engine/statespace"
 	"github.com/ockham-gp/ockham/internal/engine/vecchia"
-	"github.com/ockham-gp/ockham/internal/expr"
-	"github.com/ockham-gp/ockham/internal/inducing"
-	"github.com/ockham-gp/ockham/internal/param"
+	"github.com/ockham-gp/ockham/internal/kern/param"
+	"github.com/ockham-gp/ockham/internal/text/expr"
 )
 
 // The engines whose time is linear in the rows.

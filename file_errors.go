@@ -1,6 +1,6 @@
 package ockham
 
-import "github.com/ockham-gp/ockham/internal/modelfile"
+import "github.com/ockham-gp/ockham/internal/model/modelfile"
 
 // Errors of [Load] and [Read], to test for with errors.Is.
 var (

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/ockham-gp/ockham"
-	"github.com/ockham-gp/ockham/internal/cli"
+	"github.com/ockham-gp/ockham/internal/app/cli"
 )
 
 var addFixtures = flag.Bool("add-fixtures", false, "write the model files and predictions that testdata/v1 lacks")

@@ -7,7 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/ockham-gp/ockham/internal/frame"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
 )
 
 // probe stands in for the user's own functions, which a file cannot hold. It adds

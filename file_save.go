@@ -6,9 +6,9 @@ import (
 	"io"
 	"time"
 
-	"github.com/ockham-gp/ockham/internal/atomicfile"
-	"github.com/ockham-gp/ockham/internal/modelfile"
-	"github.com/ockham-gp/ockham/internal/notation"
+	"github.com/ockham-gp/ockham/internal/base/atomicfile"
+	"github.com/ockham-gp/ockham/internal/model/modelfile"
+	"github.com/ockham-gp/ockham/internal/text/notation"
 )
 
 // savedModel is the JSON of a model file. docs/model-file.md describes it.

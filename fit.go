@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/ockham-gp/ockham/internal/cov"
+	"github.com/ockham-gp/ockham/internal/kern/cov"
 )
 
 // Fit tunes the model's hyperparameters and conditions it on the data, which

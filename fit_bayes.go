@@ -9,11 +9,11 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/ockham-gp/ockham/internal/frame"
-	"github.com/ockham-gp/ockham/internal/nuts"
-	"github.com/ockham-gp/ockham/internal/par"
-	"github.com/ockham-gp/ockham/internal/param"
-	"github.com/ockham-gp/ockham/internal/tune"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/kern/param"
+	"github.com/ockham-gp/ockham/internal/num/nuts"
+	"github.com/ockham-gp/ockham/internal/num/par"
+	"github.com/ockham-gp/ockham/internal/search/tune"
 )
 
 // Sampling describes the chains of TuneNUTS. The Summary's own kernel and

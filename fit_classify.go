@@ -12,10 +12,10 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/ockham-gp/ockham/internal/cov"
-	"github.com/ockham-gp/ockham/internal/likelihood"
-	"github.com/ockham-gp/ockham/internal/memory"
-	"github.com/ockham-gp/ockham/internal/param"
+	"github.com/ockham-gp/ockham/internal/base/memory"
+	"github.com/ockham-gp/ockham/internal/kern/cov"
+	"github.com/ockham-gp/ockham/internal/kern/param"
+	"github.com/ockham-gp/ockham/internal/obs"
 )
 
 // classifies reports whether the model takes even a numeric target for labels.
@@ -75,7 +75,7 @@ func (j job) checkTarget() error {
 		return fmt.Errorf("%s has only one class, %q, so there is nothing to tell apart; add rows of another class, or choose another target", o.target, o.classes[0])
 	case classes > 4 && 2*classes > len(o.y) && slices.ContainsFunc(o.classes, isFraction):
 		return fmt.Errorf("%s has %d different values in %d rows, as a measurement would; to predict it as a number, leave the engine out and do not ask for classes", o.target, classes, len(o.y))
-	case classes > likelihood.MaxClasses || classes > 50 && 2*classes > len(o.y):
+	case classes > obs.MaxClasses || classes > 50 && 2*classes > len(o.y):
 		return fmt.Errorf("%s has %d classes in %d rows, as a name or a measurement would; choose another target, or merge the rare classes", o.target, classes, len(o.y))
 	}
 	return nil

@@ -13,8 +13,8 @@ import (
 
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/basis"
-	et "github.com/ockham-gp/ockham/internal/engine/enginetest"
-	"github.com/ockham-gp/ockham/internal/likelihood"
+	et "github.com/ockham-gp/ockham/internal/engine/common/enginetest"
+	"github.com/ockham-gp/ockham/internal/obs"
 	"github.com/ockham-gp/ockham/kernel"
 )
 
@@ -154,7 +154,7 @@ func TestCountIntervalsCover(t *testing.T) {
 	var best float64 // the NLPD of the model that made the counts
 	for i, y := range test.Y {
 		logRate := math.Log(8) + math.Sin(2*test.X.At(i, 0)) + math.Sin(test.X.At(i, 1))
-		best -= likelihood.Poisson{}.Tilted(y, logRate, 0.04).Log / 500
+		best -= obs.Poisson{}.Tilted(y, logRate, 0.04).Log / 500
 	}
 	for _, engine := range []ockham.Engine{"auto", "ep"} {
 		p := fitted(t, ockham.Model{Likelihood: ockham.Poisson, Engine: engine}, counted(80, 1))

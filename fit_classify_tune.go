@@ -8,16 +8,16 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/ockham-gp/ockham/internal/cov"
 	"github.com/ockham-gp/ockham/internal/engine"
 	"github.com/ockham-gp/ockham/internal/engine/ep"
 	"github.com/ockham-gp/ockham/internal/engine/glm"
 	"github.com/ockham-gp/ockham/internal/engine/onevsrest"
 	"github.com/ockham-gp/ockham/internal/engine/variational"
-	"github.com/ockham-gp/ockham/internal/frame"
-	"github.com/ockham-gp/ockham/internal/optim"
-	"github.com/ockham-gp/ockham/internal/param"
-	"github.com/ockham-gp/ockham/internal/tune"
+	"github.com/ockham-gp/ockham/internal/kern/cov"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/kern/param"
+	"github.com/ockham-gp/ockham/internal/num/optim"
+	"github.com/ockham-gp/ockham/internal/search/tune"
 )
 
 // What one evaluation may cost under TuneAuto, summed over the latent functions:

@@ -6,9 +6,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/ockham-gp/ockham/internal/frame"
-	"github.com/ockham-gp/ockham/internal/likelihood"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/mixture"
+	"github.com/ockham-gp/ockham/internal/obs"
 )
 
 func (o *observations) checkCounts() error {
@@ -20,7 +20,7 @@ func (o *observations) checkCounts() error {
 }
 
 // countDistribution is that of a count, given its log rate.
-func countDistribution(latent mixture.Mixture) distribution { return likelihood.Counts(latent) }
+func countDistribution(latent mixture.Mixture) distribution { return obs.Counts(latent) }
 
 // countWarnings checks the model at some training rows. Pearson's statistic, the
 // mean of squared errors over predicted variances, is at most about 1 if the model
@@ -31,7 +31,7 @@ func (p *Posterior) countWarnings(ctx context.Context) (warnings []string) {
 	means, variances := p.best().latent(ctx, p.data.X.Pick(rows))
 	var dispersion, largestMean float64
 	for k, i := range rows {
-		mean, sd := likelihood.Counts{{Weight: 1, Mean: means[k], Variance: variances[k]}}.Moments()
+		mean, sd := obs.Counts{{Weight: 1, Mean: means[k], Variance: variances[k]}}.Moments()
 		z := (p.data.y[i] - mean) / max(sd, 1e-3)
 		dispersion, largestMean = dispersion+z*z/float64(len(rows)), max(largestMean, mean)
 	}

@@ -8,15 +8,15 @@ import (
 	"slices"
 
 	"github.com/ockham-gp/ockham/basis"
-	"github.com/ockham-gp/ockham/internal/cov"
+	"github.com/ockham-gp/ockham/internal/base/opaque"
 	"github.com/ockham-gp/ockham/internal/engine"
 	"github.com/ockham-gp/ockham/internal/engine/penalized"
 	"github.com/ockham-gp/ockham/internal/engine/weights"
-	"github.com/ockham-gp/ockham/internal/expr"
-	"github.com/ockham-gp/ockham/internal/feature"
-	"github.com/ockham-gp/ockham/internal/linear"
-	"github.com/ockham-gp/ockham/internal/opaque"
-	"github.com/ockham-gp/ockham/internal/param"
+	"github.com/ockham-gp/ockham/internal/kern/cov"
+	"github.com/ockham-gp/ockham/internal/kern/feature"
+	"github.com/ockham-gp/ockham/internal/kern/param"
+	"github.com/ockham-gp/ockham/internal/model/linear"
+	"github.com/ockham-gp/ockham/internal/text/expr"
 	"github.com/ockham-gp/ockham/kernel"
 )
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/ockham-gp/ockham/internal/engine/penalized"
-	"github.com/ockham-gp/ockham/internal/linear"
-	"github.com/ockham-gp/ockham/internal/param"
+	"github.com/ockham-gp/ockham/internal/kern/param"
+	"github.com/ockham-gp/ockham/internal/model/linear"
 )
 
 // Path is how a penalized estimate changes with λ.

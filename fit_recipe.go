@@ -10,12 +10,12 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/ockham-gp/ockham/internal/cov"
 	"github.com/ockham-gp/ockham/internal/engine"
 	"github.com/ockham-gp/ockham/internal/engine/exact"
-	"github.com/ockham-gp/ockham/internal/optim"
-	"github.com/ockham-gp/ockham/internal/param"
-	"github.com/ockham-gp/ockham/internal/tune"
+	"github.com/ockham-gp/ockham/internal/kern/cov"
+	"github.com/ockham-gp/ockham/internal/kern/param"
+	"github.com/ockham-gp/ockham/internal/num/optim"
+	"github.com/ockham-gp/ockham/internal/search/tune"
 )
 
 // recipe is a model with every choice made but its hyperparameters' values.

@@ -7,13 +7,13 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/ockham-gp/ockham/internal/cov"
 	"github.com/ockham-gp/ockham/internal/engine"
 	"github.com/ockham-gp/ockham/internal/engine/exact"
 	"github.com/ockham-gp/ockham/internal/engine/statespace"
-	"github.com/ockham-gp/ockham/internal/param"
-	"github.com/ockham-gp/ockham/internal/route"
+	"github.com/ockham-gp/ockham/internal/kern/cov"
+	"github.com/ockham-gp/ockham/internal/kern/param"
 	"github.com/ockham-gp/ockham/internal/search"
+	"github.com/ockham-gp/ockham/internal/search/route"
 )
 
 func (m Model) searches() bool { return m.tree().Name == "auto" }

@@ -4,7 +4,7 @@ import (
 	"math"
 	"testing"
 
-	"github.com/ockham-gp/ockham/internal/frame"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
 )
 
 // Where each row is explained by one model only, the weights are the shares of

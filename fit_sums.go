@@ -13,11 +13,11 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/ockham-gp/ockham/internal/design"
 	"github.com/ockham-gp/ockham/internal/engine"
+	"github.com/ockham-gp/ockham/internal/engine/common/design"
 	"github.com/ockham-gp/ockham/internal/engine/sparse"
 	"github.com/ockham-gp/ockham/internal/engine/weights"
-	"github.com/ockham-gp/ockham/internal/frame"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
 )
 
 // Sums is all that one model needs to know of any number of rows, in a size that

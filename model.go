@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"github.com/ockham-gp/ockham/basis"
-	"github.com/ockham-gp/ockham/internal/cov"
-	"github.com/ockham-gp/ockham/internal/opaque"
-	"github.com/ockham-gp/ockham/internal/param"
-	"github.com/ockham-gp/ockham/internal/suggest"
+	"github.com/ockham-gp/ockham/internal/base/opaque"
+	"github.com/ockham-gp/ockham/internal/kern/cov"
+	"github.com/ockham-gp/ockham/internal/kern/param"
+	"github.com/ockham-gp/ockham/internal/text/spelling"
 	"github.com/ockham-gp/ockham/kernel"
 )
 
@@ -94,7 +94,7 @@ func oneOf[T ~string](what string, value T, choices ...T) error {
 	for i, choice := range choices {
 		names[i] = string(choice)
 	}
-	return fmt.Errorf("unknown %s %q; %s", what, value, suggest.Hint(string(value), names))
+	return fmt.Errorf("unknown %s %q; %s", what, value, spelling.Hint(string(value), names))
 }
 
 func (m Model) validateNoise() error {

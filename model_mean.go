@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/ockham-gp/ockham/internal/cov"
-	"github.com/ockham-gp/ockham/internal/expr"
-	"github.com/ockham-gp/ockham/internal/frame"
-	"github.com/ockham-gp/ockham/internal/param"
-	"github.com/ockham-gp/ockham/internal/trend"
+	"github.com/ockham-gp/ockham/internal/kern/cov"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/kern/param"
+	"github.com/ockham-gp/ockham/internal/kern/trend"
+	"github.com/ockham-gp/ockham/internal/text/expr"
 )
 
 // Mean is the function's prior mean, which predictions return to far from the

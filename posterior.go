@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/ockham-gp/ockham/dataset"
-	"github.com/ockham-gp/ockham/internal/frame"
-	"github.com/ockham-gp/ockham/internal/tune"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/search/tune"
 	"github.com/ockham-gp/ockham/kernel"
 )
 

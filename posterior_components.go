@@ -8,12 +8,12 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/ockham-gp/ockham/internal/cov"
 	"github.com/ockham-gp/ockham/internal/engine"
 	"github.com/ockham-gp/ockham/internal/engine/exact"
-	"github.com/ockham-gp/ockham/internal/explain"
-	"github.com/ockham-gp/ockham/internal/route"
-	"github.com/ockham-gp/ockham/internal/tune"
+	"github.com/ockham-gp/ockham/internal/kern/cov"
+	"github.com/ockham-gp/ockham/internal/search/explain"
+	"github.com/ockham-gp/ockham/internal/search/route"
+	"github.com/ockham-gp/ockham/internal/search/tune"
 )
 
 // Component is one additive part of a regression's function.

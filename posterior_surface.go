@@ -11,9 +11,9 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/ockham-gp/ockham/internal/engine"
-	"github.com/ockham-gp/ockham/internal/par"
-	"github.com/ockham-gp/ockham/internal/param"
-	"github.com/ockham-gp/ockham/internal/suggest"
+	"github.com/ockham-gp/ockham/internal/kern/param"
+	"github.com/ockham-gp/ockham/internal/num/par"
+	"github.com/ockham-gp/ockham/internal/text/spelling"
 )
 
 // Axis is the values of one hyperparameter, named as in Summary.Parameters.
@@ -81,7 +81,7 @@ func (m *member) axis(axis *Axis) (int, error) {
 	}
 	i := slices.Index(names, axis.Name)
 	if i < 0 {
-		return 0, fmt.Errorf("there is no parameter %q; %s", axis.Name, suggest.Hint(axis.Name, names))
+		return 0, fmt.Errorf("there is no parameter %q; %s", axis.Name, spelling.Hint(axis.Name, names))
 	}
 	slot := param.Slot{Start: m.noise}
 	if places[i] < len(slots) {

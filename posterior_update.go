@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/ockham-gp/ockham/internal/engine"
-	"github.com/ockham-gp/ockham/internal/frame"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
 )
 
 // Update returns the model given further rows too, as a fit of all the rows at

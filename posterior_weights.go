@@ -8,8 +8,8 @@ import (
 	"github.com/ockham-gp/ockham/gaussian"
 	"github.com/ockham-gp/ockham/internal/engine"
 	"github.com/ockham-gp/ockham/internal/engine/penalized"
-	"github.com/ockham-gp/ockham/internal/inexact"
-	"github.com/ockham-gp/ockham/internal/linear"
+	"github.com/ockham-gp/ockham/internal/model/linear"
+	"github.com/ockham-gp/ockham/internal/num/inexact"
 )
 
 // Weight is the posterior of one weight of a linear model, in the basis as written

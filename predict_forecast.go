@@ -6,7 +6,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/ockham-gp/ockham/internal/frame"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
 )
 
 // Forecast is a Prediction at the times that follow a series.

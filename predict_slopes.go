@@ -10,10 +10,10 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/ockham-gp/ockham/internal/cov"
-	"github.com/ockham-gp/ockham/internal/frame"
+	"github.com/ockham-gp/ockham/internal/kern/cov"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/mixture"
-	"github.com/ockham-gp/ockham/internal/par"
+	"github.com/ockham-gp/ockham/internal/num/par"
 )
 
 // Slopes is the posterior of the function's derivatives, with a row for each

@@ -10,9 +10,9 @@ import (
 	"sync/atomic"
 
 	"github.com/ockham-gp/ockham/internal/engine"
-	"github.com/ockham-gp/ockham/internal/frame"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/mixture"
-	"github.com/ockham-gp/ockham/internal/par"
+	"github.com/ockham-gp/ockham/internal/num/par"
 )
 
 // Method is a way of holding rows out.

@@ -8,7 +8,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/ockham-gp/ockham/internal/trend"
+	"github.com/ockham-gp/ockham/internal/kern/trend"
 )
 
 // Baseline is the error of the seasonal-naive forecast, which repeats the last

@@ -16,9 +16,9 @@ package basis
 import (
 	"slices"
 
-	"github.com/ockham-gp/ockham/internal/expr"
-	"github.com/ockham-gp/ockham/internal/feature"
-	"github.com/ockham-gp/ockham/internal/opaque"
+	"github.com/ockham-gp/ockham/internal/base/opaque"
+	"github.com/ockham-gp/ockham/internal/kern/feature"
+	"github.com/ockham-gp/ockham/internal/text/expr"
 )
 
 // Basis is a list of functions of the inputs. It is immutable. The zero Basis is

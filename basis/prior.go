@@ -7,9 +7,9 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/ockham-gp/ockham/gaussian"
-	"github.com/ockham-gp/ockham/internal/linear"
-	"github.com/ockham-gp/ockham/internal/opaque"
-	"github.com/ockham-gp/ockham/internal/param"
+	"github.com/ockham-gp/ockham/internal/base/opaque"
+	"github.com/ockham-gp/ockham/internal/kern/param"
+	"github.com/ockham-gp/ockham/internal/model/linear"
 	"github.com/ockham-gp/ockham/kernel"
 )
 

@@ -8,7 +8,7 @@ package dataset
 import (
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/ockham-gp/ockham/internal/notation"
+	"github.com/ockham-gp/ockham/internal/text/notation"
 )
 
 // Data is a set of observations. Exactly one of Y and Labels is set.

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/ockham-gp/ockham"
-	"github.com/ockham-gp/ockham/internal/chart"
+	"github.com/ockham-gp/ockham/internal/app/chart"
 )
 
 const mostInputs = 12

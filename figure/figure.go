@@ -18,8 +18,8 @@ import (
 	"strings"
 
 	"github.com/ockham-gp/ockham"
-	"github.com/ockham-gp/ockham/internal/atomicfile"
-	"github.com/ockham-gp/ockham/internal/chart"
+	"github.com/ockham-gp/ockham/internal/app/chart"
+	"github.com/ockham-gp/ockham/internal/base/atomicfile"
 )
 
 // Figure is a picture, ready to be written. It is immutable.

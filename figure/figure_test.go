@@ -17,7 +17,7 @@ import (
 	"github.com/ockham-gp/ockham/basis"
 	"github.com/ockham-gp/ockham/dataset"
 	"github.com/ockham-gp/ockham/gaussian"
-	"github.com/ockham-gp/ockham/internal/chart"
+	"github.com/ockham-gp/ockham/internal/app/chart"
 	"github.com/ockham-gp/ockham/kernel"
 )
 

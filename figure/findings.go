@@ -11,7 +11,7 @@ import (
 
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/basis"
-	"github.com/ockham-gp/ockham/internal/expr"
+	"github.com/ockham-gp/ockham/internal/text/expr"
 	"github.com/ockham-gp/ockham/kernel"
 )
 

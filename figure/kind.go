@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/ockham-gp/ockham/internal/chart"
+	"github.com/ockham-gp/ockham/internal/app/chart"
 )
 
 // Kind is a way to look at a model.

@@ -6,7 +6,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/ockham-gp/ockham"
-	"github.com/ockham-gp/ockham/internal/chart"
+	"github.com/ockham-gp/ockham/internal/app/chart"
 )
 
 // levelsPanel is the prediction for each level of a category. The levels run

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/ockham-gp/ockham"
-	"github.com/ockham-gp/ockham/internal/chart"
-	"github.com/ockham-gp/ockham/internal/suggest"
+	"github.com/ockham-gp/ockham/internal/app/chart"
+	"github.com/ockham-gp/ockham/internal/text/spelling"
 )
 
 // Options adjust a picture. The zero value works, and a picture ignores the
@@ -52,7 +52,7 @@ func (o Options) Validate() error {
 		for _, k := range Kinds() {
 			names = append(names, string(k))
 		}
-		return fmt.Errorf("there is no kind of picture %q; %s", o.Kind, suggest.Hint(string(o.Kind), names))
+		return fmt.Errorf("there is no kind of picture %q; %s", o.Kind, spelling.Hint(string(o.Kind), names))
 	case !(o.Level >= 0 && o.Level < 1):
 		return fmt.Errorf("the level is %g; give a probability between 0 and 1, such as 0.95", o.Level)
 	case o.Count < 0 || o.Count > mostDraws:

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/ockham-gp/ockham"
-	"github.com/ockham-gp/ockham/internal/chart"
+	"github.com/ockham-gp/ockham/internal/app/chart"
 )
 
 // Path draws a regularization path: the weights, and the training and validation

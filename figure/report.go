@@ -13,7 +13,7 @@ import (
 	"sync"
 
 	"github.com/ockham-gp/ockham"
-	"github.com/ockham-gp/ockham/internal/chart"
+	"github.com/ockham-gp/ockham/internal/app/chart"
 )
 
 //go:embed report.html

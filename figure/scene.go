@@ -13,8 +13,8 @@ import (
 
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/dataset"
-	"github.com/ockham-gp/ockham/internal/chart"
-	"github.com/ockham-gp/ockham/internal/suggest"
+	"github.com/ockham-gp/ockham/internal/app/chart"
+	"github.com/ockham-gp/ockham/internal/text/spelling"
 )
 
 // scene is a model made ready for the pictures of one call.
@@ -93,7 +93,7 @@ func (s *scene) chooseInputs() error {
 	for _, name := range names {
 		d := slices.Index(s.summary.Inputs, name)
 		if d < 0 {
-			return fmt.Errorf("the model has no input %q; %s", name, suggest.Hint(name, s.summary.Inputs))
+			return fmt.Errorf("the model has no input %q; %s", name, spelling.Hint(name, s.summary.Inputs))
 		}
 		if !slices.Contains(s.shown, d) && (s.Inputs != nil || s.varies(d)) {
 			s.shown = append(s.shown, d)

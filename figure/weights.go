@@ -11,8 +11,8 @@ import (
 
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/gaussian"
-	"github.com/ockham-gp/ockham/internal/chart"
-	"github.com/ockham-gp/ockham/internal/suggest"
+	"github.com/ockham-gp/ockham/internal/app/chart"
+	"github.com/ockham-gp/ockham/internal/text/spelling"
 )
 
 // constant is the name of the basis function that is always 1.
@@ -97,7 +97,7 @@ func jointPanel(g *gaussian.Normal, names []string, o Options) (*chart.Panel, er
 	}
 	for k, axis := range o.Parameters {
 		if pair[k] = slices.Index(names, axis.Name); pair[k] < 0 {
-			return nil, fmt.Errorf("there is no weight %q; %s", axis.Name, suggest.Hint(axis.Name, names))
+			return nil, fmt.Errorf("there is no weight %q; %s", axis.Name, spelling.Hint(axis.Name, names))
 		}
 	}
 	var axes [2]chart.Axis

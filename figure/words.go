@@ -7,8 +7,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/ockham-gp/ockham/internal/chart"
-	"github.com/ockham-gp/ockham/internal/expr"
+	"github.com/ockham-gp/ockham/internal/app/chart"
+	"github.com/ockham-gp/ockham/internal/text/expr"
 )
 
 func grouped(count int) string { return chart.Grouped(strconv.Itoa(count)) }

@@ -7,7 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/ockham-gp/ockham/internal/inexact"
+	"github.com/ockham-gp/ockham/internal/num/inexact"
 )
 
 type normalJSON struct {

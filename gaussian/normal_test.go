@@ -13,7 +13,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distmv"
 
-	"github.com/ockham-gp/ockham/internal/inexact"
+	"github.com/ockham-gp/ockham/internal/num/inexact"
 )
 
 func must[T any](v T, err error) T {

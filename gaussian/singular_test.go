@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/ockham-gp/ockham/internal/inexact"
+	"github.com/ockham-gp/ockham/internal/num/inexact"
 )
 
 // smooth returns a squared-exponential prior at the points x.

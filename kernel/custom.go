@@ -3,7 +3,7 @@ package kernel
 import (
 	"slices"
 
-	"github.com/ockham-gp/ockham/internal/cov"
+	"github.com/ockham-gp/ockham/internal/kern/cov"
 )
 
 // Definition is a kernel of your own. It is tuned, combined, printed and saved

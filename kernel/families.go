@@ -1,6 +1,6 @@
 package kernel
 
-import "github.com/ockham-gp/ockham/internal/cov"
+import "github.com/ockham-gp/ockham/internal/kern/cov"
 
 // Radial configures a kernel of the distance r, where r² = Σ((xᵢ−x′ᵢ)/lengthᵢ)²
 // and two levels of a category are 1 apart. A Length that is left out is tuned

@@ -17,8 +17,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ockham-gp/ockham/internal/cov"
-	"github.com/ockham-gp/ockham/internal/opaque"
+	"github.com/ockham-gp/ockham/internal/base/opaque"
+	"github.com/ockham-gp/ockham/internal/kern/cov"
 )
 
 // Kernel is a covariance function. It is immutable. The zero Kernel leaves the

@@ -3,9 +3,9 @@ package kernel
 import (
 	"strings"
 
-	"github.com/ockham-gp/ockham/internal/expr"
-	"github.com/ockham-gp/ockham/internal/opaque"
-	"github.com/ockham-gp/ockham/internal/param"
+	"github.com/ockham-gp/ockham/internal/base/opaque"
+	"github.com/ockham-gp/ockham/internal/kern/param"
+	"github.com/ockham-gp/ockham/internal/text/expr"
 )
 
 // Param is what is known about a hyperparameter, in the data's own units. The

@@ -5,7 +5,7 @@ import (
 	"io"
 
 	"github.com/ockham-gp/ockham/dataset"
-	"github.com/ockham-gp/ockham/internal/tabular"
+	"github.com/ockham-gp/ockham/internal/text/tabular"
 )
 
 // Layout lists the columns that a trained model needs from a file. With no

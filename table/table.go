@@ -15,7 +15,7 @@ import (
 	"io"
 
 	"github.com/ockham-gp/ockham/dataset"
-	"github.com/ockham-gp/ockham/internal/tabular"
+	"github.com/ockham-gp/ockham/internal/text/tabular"
 )
 
 // Options settle what a file leaves open. The zero value works everything out

@@ -10,8 +10,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/ockham-gp/ockham/internal/cli"
-	"github.com/ockham-gp/ockham/internal/memory"
+	"github.com/ockham-gp/ockham/internal/app/cli"
+	"github.com/ockham-gp/ockham/internal/base/memory"
 )
 
 func main() {

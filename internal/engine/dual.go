@@ -4,11 +4,11 @@ import (
 	"context"
 	"sync"
 
-	"github.com/ockham-gp/ockham/internal/cov"
-	"github.com/ockham-gp/ockham/internal/frame"
-	"github.com/ockham-gp/ockham/internal/linalg"
-	"github.com/ockham-gp/ockham/internal/par"
-	"github.com/ockham-gp/ockham/internal/simd"
+	"github.com/ockham-gp/ockham/internal/kern/cov"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/num/linalg"
+	"github.com/ockham-gp/ockham/internal/num/par"
+	"github.com/ockham-gp/ockham/internal/num/simd"
 )
 
 // Dual is the form that every dense Gaussian posterior takes. With k the

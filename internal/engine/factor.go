@@ -6,8 +6,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/ockham-gp/ockham/internal/linalg"
-	"github.com/ockham-gp/ockham/internal/memory"
+	"github.com/ockham-gp/ockham/internal/base/memory"
+	"github.com/ockham-gp/ockham/internal/num/linalg"
 )
 
 // Jitters are the relative amounts tried on a diagonal, least first.

@@ -3,8 +3,8 @@ package engine
 import (
 	"context"
 
-	"github.com/ockham-gp/ockham/internal/frame"
-	"github.com/ockham-gp/ockham/internal/linalg"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/num/linalg"
 )
 
 // AverageInformation is ½ (∂ᵢK α)ᵀ K⁻¹ (∂ⱼK α), of Gilmour, Thompson and Cullis

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/ockham-gp/ockham/internal/cov"
+	"github.com/ockham-gp/ockham/internal/kern/cov"
 )
 
 // The parts of a series. Scales are in spreads of the target, and lengths are

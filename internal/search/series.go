@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/ockham-gp/ockham/internal/engine"
-	"github.com/ockham-gp/ockham/internal/frame"
-	"github.com/ockham-gp/ockham/internal/periodogram"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/search/periodogram"
 )
 
 // series is the grammar of one numeric input, whose rows are in ascending order.

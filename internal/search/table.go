@@ -5,9 +5,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/ockham-gp/ockham/internal/cov"
-	"github.com/ockham-gp/ockham/internal/frame"
-	"github.com/ockham-gp/ockham/internal/tune"
+	"github.com/ockham-gp/ockham/internal/kern/cov"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/search/tune"
 )
 
 // table is the grammar of several inputs, or of a category: a surface over them

@@ -1,5 +1,5 @@
-// Command asm generates the assembly of internal/simd. Run it with
-// `go generate ./internal/simd`.
+// Command asm generates the assembly of internal/num/simd. Run it with
+// `go generate ./internal/num/simd`.
 //
 // Each routine mirrors a Go twin in that package, which explains the method.
 // Operands are in Go's order, with the destination last.

@@ -69,7 +69,7 @@ func build(version, system, processor string) (name string, archive []byte, err 
 		return "", nil, err
 	}
 	compile := goFor(system, processor, "build", "-trimpath", "-o", folder,
-		"-ldflags", "-s -w -X github.com/ockham-gp/ockham/internal/cli.released="+version, "./cmd/ockham")
+		"-ldflags", "-s -w -X github.com/ockham-gp/ockham/internal/app/cli.released="+version, "./cmd/ockham")
 	if err := compile.Run(); err != nil {
 		return "", nil, err
 	}

@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ockham-gp/ockham/distributed/internal/pipeline"
-	"github.com/ockham-gp/ockham/internal/cli"
-	"github.com/ockham-gp/ockham/internal/tabular"
+	"github.com/ockham-gp/ockham/internal/app/cli"
+	"github.com/ockham-gp/ockham/internal/text/tabular"
 )
 
 // app is one run of the command.

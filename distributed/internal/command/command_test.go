@@ -16,8 +16,8 @@ import (
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/distributed/internal/pipeline"
 	"github.com/ockham-gp/ockham/distributed/internal/prismtest"
-	"github.com/ockham-gp/ockham/internal/cli"
-	"github.com/ockham-gp/ockham/internal/promise"
+	"github.com/ockham-gp/ockham/internal/app/cli"
+	"github.com/ockham-gp/ockham/internal/base/promise"
 )
 
 func TestMain(m *testing.M) {

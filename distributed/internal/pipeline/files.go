@@ -13,7 +13,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/io/filesystem"
 	_ "github.com/apache/beam/sdks/v2/go/pkg/beam/io/filesystem/s3" // beamx brings the local one and gs
 
-	"github.com/ockham-gp/ockham/internal/atomicfile"
+	"github.com/ockham-gp/ockham/internal/base/atomicfile"
 )
 
 // file is an input, numbered in the order of the names.

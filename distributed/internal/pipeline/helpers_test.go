@@ -15,7 +15,7 @@ import (
 
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/distributed/internal/prismtest"
-	"github.com/ockham-gp/ockham/internal/tabular"
+	"github.com/ockham-gp/ockham/internal/text/tabular"
 )
 
 func TestMain(m *testing.M) { os.Exit(prismtest.Main(m)) }

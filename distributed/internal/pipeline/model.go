@@ -7,8 +7,8 @@ import (
 
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/basis"
-	"github.com/ockham-gp/ockham/internal/linear"
-	"github.com/ockham-gp/ockham/internal/opaque"
+	"github.com/ockham-gp/ockham/internal/base/opaque"
+	"github.com/ockham-gp/ockham/internal/model/linear"
 	"github.com/ockham-gp/ockham/kernel"
 )
 

@@ -8,7 +8,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/ockham-gp/ockham/internal/tabular"
+	"github.com/ockham-gp/ockham/internal/text/tabular"
 )
 
 func TestAWorkerOpensFewPartsAtOnce(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/io/filesystem/local"
 
 	"github.com/ockham-gp/ockham"
-	"github.com/ockham-gp/ockham/internal/cli"
+	"github.com/ockham-gp/ockham/internal/app/cli"
 )
 
 // countedFiles is the local file system under counted://, counting what it opens.

@@ -14,8 +14,8 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
 	"github.com/ockham-gp/ockham"
-	"github.com/ockham-gp/ockham/internal/notation"
-	"github.com/ockham-gp/ockham/internal/tabular"
+	"github.com/ockham-gp/ockham/internal/text/notation"
+	"github.com/ockham-gp/ockham/internal/text/tabular"
 )
 
 func init() {

@@ -11,16 +11,16 @@ import (
 	"context"
 	"math"
 
-	"github.com/ockham-gp/ockham/internal/cov"
 	"github.com/ockham-gp/ockham/internal/engine"
-	"github.com/ockham-gp/ockham/internal/engine/site"
-	"github.com/ockham-gp/ockham/internal/likelihood"
-	"github.com/ockham-gp/ockham/internal/linalg"
+	"github.com/ockham-gp/ockham/internal/engine/common/site"
+	"github.com/ockham-gp/ockham/internal/kern/cov"
+	"github.com/ockham-gp/ockham/internal/num/linalg"
+	"github.com/ockham-gp/ockham/internal/obs"
 )
 
 // Engine is expectation propagation for two classes or for counts.
 type Engine struct {
-	Likelihood likelihood.Likelihood
+	Likelihood obs.Likelihood
 	// Tolerance bounds the mismatch between any row's marginal and its tilted
 	// distribution: in the mean, in standard deviations, and in the variance, as
 	// a share. The error of the evidence is of its square. Zero means 1e-4,
@@ -97,7 +97,7 @@ func (e Engine) propagate(ctx context.Context, s *site.System, offset float64, y
 	const maxSweeps = 200
 	n, tolerance := len(y), cmp.Or(e.Tolerance, 1e-4)
 	mean, variance, proposed := make([]float64, n), make([]float64, n), site.New(n)
-	mixer, tilts := site.NewMixer(), make([]likelihood.Expansion, n)
+	mixer, tilts := site.NewMixer(), make([]obs.Expansion, n)
 	for sweep := 1; ; sweep++ {
 		// Equation 3.65, in which everything but these terms cancels.
 		var evidence, mismatch float64

@@ -8,25 +8,25 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/ockham-gp/ockham/internal/engine"
-	et "github.com/ockham-gp/ockham/internal/engine/enginetest"
-	"github.com/ockham-gp/ockham/internal/engine/site"
-	"github.com/ockham-gp/ockham/internal/frame"
-	"github.com/ockham-gp/ockham/internal/likelihood"
+	et "github.com/ockham-gp/ockham/internal/engine/common/enginetest"
+	"github.com/ockham-gp/ockham/internal/engine/common/site"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/obs"
 )
 
 const kernel = "matern52(length=[1, 2], scale=4) + linear(scale=0.2)"
 
 var cases = []struct {
-	l    likelihood.Likelihood
+	l    obs.Likelihood
 	rows engine.Rows
 }{
-	{likelihood.Logistic{}, et.Labels(30, 2, 1)},
-	{likelihood.Probit{}, et.Labels(30, 2, 1)},
-	{likelihood.Poisson{}, et.Counts(30, 3, 1)},
+	{obs.Logistic{}, et.Labels(30, 2, 1)},
+	{obs.Probit{}, et.Labels(30, 2, 1)},
+	{obs.Poisson{}, et.Counts(30, 3, 1)},
 }
 
 // sequential is algorithm 3.5, one site at a time, with equation 3.65 as printed.
-func sequential(t *testing.T, l likelihood.Likelihood, h engine.Hyper, rows engine.Rows) (evidence float64, mean, variance []float64) {
+func sequential(t *testing.T, l obs.Likelihood, h engine.Hyper, rows engine.Rows) (evidence float64, mean, variance []float64) {
 	n := len(rows.Y)
 	sigma, mu := mat.DenseCopyOf(et.Gram(t, h.Kernel, rows.X)), mat.NewVecDense(n, nil)
 	tau, nu := make([]float64, n), make([]float64, n)
@@ -69,7 +69,7 @@ func TestEqualsSequentialUpdates(t *testing.T) {
 // Two probit labels have an orthant probability for their evidence.
 func TestNearlyExactForTwoRows(t *testing.T) {
 	rows := engine.Rows{X: frame.Points{{0, 1}}, Y: []float64{1, 1}, Classes: 2}
-	p := et.Condition(t, Engine{Likelihood: likelihood.Probit{}}, et.Hyper(t, "rbf(length=1, scale=2)", rows.X, 0), rows)
+	p := et.Condition(t, Engine{Likelihood: obs.Probit{}}, et.Hyper(t, "rbf(length=1, scale=2)", rows.X, 0), rows)
 	exact := 0.25 + math.Asin(0.8*math.Exp(-0.5))/(2*math.Pi)
 	et.Near(t, "evidence", []float64{p.Report().LogEvidence}, []float64{math.Log(exact)}, 1e-3)
 }
@@ -79,16 +79,16 @@ func TestGradients(t *testing.T) {
 		et.CheckGradient(t, Engine{c.l, 1e-9}.Objective(c.rows), et.Hyper(t, kernel, c.rows.X, 0), 1e-6)
 	}
 	rows := et.Labels(205, 2, 1) // for an inverse of several bands
-	et.CheckGradient(t, Engine{likelihood.Probit{}, 1e-9}.Objective(rows), et.Hyper(t, kernel, rows.X, 0), 1e-6)
+	et.CheckGradient(t, Engine{obs.Probit{}, 1e-9}.Objective(rows), et.Hyper(t, kernel, rows.X, 0), 1e-6)
 }
 
 func TestInformed(t *testing.T) {
 	rows := et.Labels(260, 2, 1)
-	et.CheckInformed(t, Engine{Likelihood: likelihood.Logistic{}}, et.Hyper(t, "matern52(length=[1, 2], scale=2.5)", rows.X, 0), rows)
+	et.CheckInformed(t, Engine{Likelihood: obs.Logistic{}}, et.Hyper(t, "matern52(length=[1, 2], scale=2.5)", rows.X, 0), rows)
 }
 
 func TestAWarmStartAtAnotherScaleSettlesWhereAColdOneDoes(t *testing.T) {
-	rows, e := et.Separable(40), Engine{likelihood.Probit{}, 1e-7}
+	rows, e := et.Separable(40), Engine{obs.Probit{}, 1e-7}
 	warm := e.Objective(rows)
 	for _, scale := range []string{"1", "300", "3000", "0.1"} {
 		h := et.Hyper(t, "rbf(length=0.5, scale="+scale+")", rows.X, 0)
@@ -100,7 +100,7 @@ func TestAWarmStartAtAnotherScaleSettlesWhereAColdOneDoes(t *testing.T) {
 
 func TestRepeatable(t *testing.T) {
 	rows := et.Labels(300, 2, 1)
-	e, h := Engine{Likelihood: likelihood.Probit{}}, et.Hyper(t, kernel, rows.X, 0)
+	e, h := Engine{Likelihood: obs.Probit{}}, et.Hyper(t, kernel, rows.X, 0)
 	et.CheckRepeatable(t, e, h, rows, et.Rows(250, 2, 2).X)
 	et.CheckDamage(t, e, h, rows)
 }
@@ -108,7 +108,7 @@ func TestRepeatable(t *testing.T) {
 func TestCavitiesAreNearlyLeaveOneOut(t *testing.T) {
 	const n = 30
 	rows := et.Labels(n, 2, 1)
-	e, h := Engine{Likelihood: likelihood.Probit{}}, et.Hyper(t, kernel, rows.X, 0)
+	e, h := Engine{Likelihood: obs.Probit{}}, et.Hyper(t, kernel, rows.X, 0)
 	h.Offset = -0.5
 	mean, variance := make([]float64, n), make([]float64, n)
 	p := et.Condition(t, e, h, rows)
@@ -117,7 +117,7 @@ func TestCavitiesAreNearlyLeaveOneOut(t *testing.T) {
 	var cavityError, fittedError float64
 	for i := range n {
 		others := et.Condition(t, e, h, rows.Pick(slices.Delete(frame.Spaced(n, n), i, i+1)))
-		_, got := likelihood.Probabilities(e.Likelihood, mean[i], variance[i])
+		_, got := obs.Probabilities(e.Likelihood, mean[i], variance[i])
 		want := et.Probabilities(t, others, 2, rows.X.Slice(i, i+1)).At(0, 1)
 		cavityError, fittedError = cavityError+math.Abs(got-want), fittedError+math.Abs(fitted.At(i, 1)-want)
 	}
@@ -129,7 +129,7 @@ func TestCavitiesAreNearlyLeaveOneOut(t *testing.T) {
 // Past a scale of hundreds the likelihood is a step, and the scale drops out.
 func TestSeparableAtHugeScales(t *testing.T) {
 	rows := et.Separable(60)
-	for _, l := range []likelihood.Likelihood{likelihood.Logistic{}, likelihood.Probit{}} {
+	for _, l := range []obs.Likelihood{obs.Logistic{}, obs.Probit{}} {
 		var answers [][]float64
 		for _, scale := range []string{"1e4", "1e6"} {
 			p := et.Condition(t, Engine{Likelihood: l}, et.Hyper(t, "rbf(length=0.5, scale="+scale+")", rows.X, 0), rows)
@@ -145,7 +145,7 @@ func TestSettlesWhenEveryLabelIsTheSame(t *testing.T) {
 	for _, n := range []int{50, 150} {
 		rows := et.Separable(n)
 		clear(rows.Y)
-		p := et.Condition(t, Engine{Likelihood: likelihood.Probit{}}, et.Hyper(t, "rbf(length=2, scale=0.5) + constant(scale=20)", rows.X, 0), rows)
+		p := et.Condition(t, Engine{Likelihood: obs.Probit{}}, et.Hyper(t, "rbf(length=2, scale=0.5) + constant(scale=20)", rows.X, 0), rows)
 		et.Near(t, "a row", et.Probabilities(t, p, 2, rows.X.Slice(20, 21)).Data, []float64{1, 0}, 0.01)
 	}
 }

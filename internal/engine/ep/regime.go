@@ -3,8 +3,8 @@ package ep
 import (
 	"math"
 
-	"github.com/ockham-gp/ockham/internal/engine/site"
-	"github.com/ockham-gp/ockham/internal/linalg"
+	"github.com/ockham-gp/ockham/internal/engine/common/site"
+	"github.com/ockham-gp/ockham/internal/num/linalg"
 )
 
 // regime is each row's variance under the prior and in its cavity, where the sites

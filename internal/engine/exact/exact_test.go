@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/ockham-gp/ockham/internal/engine"
-	et "github.com/ockham-gp/ockham/internal/engine/enginetest"
-	"github.com/ockham-gp/ockham/internal/frame"
+	et "github.com/ockham-gp/ockham/internal/engine/common/enginetest"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
 )
 
 const mixed = "matern52(length=[1, 2], scale=1.5) * periodic(period=3, length=1.1) + linear(scale=0.2) + white(scale=0.05)"

@@ -5,9 +5,9 @@ import (
 	"math"
 
 	"github.com/ockham-gp/ockham/internal/engine"
-	"github.com/ockham-gp/ockham/internal/linalg"
-	"github.com/ockham-gp/ockham/internal/par"
-	"github.com/ockham-gp/ockham/internal/simd"
+	"github.com/ockham-gp/ockham/internal/num/linalg"
+	"github.com/ockham-gp/ockham/internal/num/par"
+	"github.com/ockham-gp/ockham/internal/num/simd"
 )
 
 // leaveOneOut is Σ log p(yᵢ | the other rows). With P = K⁻¹, row i is predicted

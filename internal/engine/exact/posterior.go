@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"github.com/ockham-gp/ockham/internal/engine"
-	"github.com/ockham-gp/ockham/internal/linalg"
+	"github.com/ockham-gp/ockham/internal/num/linalg"
 )
 
 type posterior struct {

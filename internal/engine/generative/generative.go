@@ -14,12 +14,12 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"github.com/ockham-gp/ockham/internal/cov"
 	"github.com/ockham-gp/ockham/internal/engine"
-	"github.com/ockham-gp/ockham/internal/frame"
-	"github.com/ockham-gp/ockham/internal/likelihood"
-	"github.com/ockham-gp/ockham/internal/linalg"
-	"github.com/ockham-gp/ockham/internal/simd"
+	"github.com/ockham-gp/ockham/internal/kern/cov"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/num/linalg"
+	"github.com/ockham-gp/ockham/internal/num/simd"
+	"github.com/ockham-gp/ockham/internal/obs"
 )
 
 // Engine is quadratic discriminant analysis, or linear if the covariance is Shared.
@@ -120,7 +120,7 @@ func (d *densities) Probabilities(ctx context.Context, x frame.Points, dst linal
 			}
 		}
 		for i := from; i < to; i++ {
-			likelihood.Softmax(dst.Row(i))
+			obs.Softmax(dst.Row(i))
 		}
 	})
 }

@@ -13,21 +13,21 @@ import (
 	"errors"
 	"math"
 
-	"github.com/ockham-gp/ockham/internal/cov"
 	"github.com/ockham-gp/ockham/internal/engine"
-	"github.com/ockham-gp/ockham/internal/engine/site"
-	"github.com/ockham-gp/ockham/internal/frame"
-	"github.com/ockham-gp/ockham/internal/likelihood"
-	"github.com/ockham-gp/ockham/internal/linalg"
-	"github.com/ockham-gp/ockham/internal/newton"
-	"github.com/ockham-gp/ockham/internal/simd"
+	"github.com/ockham-gp/ockham/internal/engine/common/site"
+	"github.com/ockham-gp/ockham/internal/kern/cov"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/num/linalg"
+	"github.com/ockham-gp/ockham/internal/num/newton"
+	"github.com/ockham-gp/ockham/internal/num/simd"
+	"github.com/ockham-gp/ockham/internal/obs"
 )
 
 // Engine serves kernels that have cov.Features.
 type Engine struct {
 	// Likelihood is that of one latent function. Nil means the softmax of one
 	// function for each class.
-	Likelihood likelihood.Likelihood
+	Likelihood obs.Likelihood
 }
 
 var errNoFeatures = errors.New("the kernel has no finite basis, so it has no weights; use a basis, or an engine for kernels")

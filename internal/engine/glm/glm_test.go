@@ -8,22 +8,22 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/ockham-gp/ockham/internal/engine"
-	et "github.com/ockham-gp/ockham/internal/engine/enginetest"
+	et "github.com/ockham-gp/ockham/internal/engine/common/enginetest"
+	"github.com/ockham-gp/ockham/internal/engine/common/site"
 	"github.com/ockham-gp/ockham/internal/engine/laplace"
-	"github.com/ockham-gp/ockham/internal/engine/site"
 	functions "github.com/ockham-gp/ockham/internal/engine/softmax"
-	"github.com/ockham-gp/ockham/internal/likelihood"
+	"github.com/ockham-gp/ockham/internal/obs"
 )
 
 const kernel = "basis(polynomial(degree=2), scale=0.3) + linear(scale=0.4, offset=2)"
 
 var cases = []struct {
-	l    likelihood.Likelihood
+	l    obs.Likelihood
 	rows engine.Rows
 }{
-	{likelihood.Logistic{}, et.Labels(70, 2, 1)},
-	{likelihood.Probit{}, et.Labels(70, 2, 1)},
-	{likelihood.Poisson{}, et.Counts(70, 3, 1)},
+	{obs.Logistic{}, et.Labels(70, 2, 1)},
+	{obs.Probit{}, et.Labels(70, 2, 1)},
+	{obs.Poisson{}, et.Counts(70, 3, 1)},
 	{nil, et.Labels(70, 2, 1)},
 	{nil, et.Labels(70, 4, 1)},
 }
@@ -62,7 +62,7 @@ func TestGradients(t *testing.T) {
 }
 
 func TestRepeatable(t *testing.T) {
-	for classes, e := range map[int]Engine{2: {likelihood.Probit{}}, 3: {}} {
+	for classes, e := range map[int]Engine{2: {obs.Probit{}}, 3: {}} {
 		rows := et.Labels(2*blockRows+9, classes, 1)
 		h := et.Hyper(t, kernel, rows.X, 0)
 		et.CheckRepeatable(t, e, h, rows, et.Rows(250, 2, 2).X)
@@ -74,7 +74,7 @@ func TestRepeatable(t *testing.T) {
 func TestWeightsAcrossBlocks(t *testing.T) {
 	rows := et.Counts(3*blockRows, 5, 1)
 	total := floats.Sum(rows.Y)
-	p := et.Condition(t, Engine{likelihood.Poisson{}}, et.Hyper(t, "constant(scale=1e4)", rows.X, 0), rows)
+	p := et.Condition(t, Engine{obs.Poisson{}}, et.Hyper(t, "constant(scale=1e4)", rows.X, 0), rows)
 	mean, root := p.(*posterior).Weights()
 	et.Near(t, "weight", []float64{math.Exp(mean[0]), root.At(0, 0)}, []float64{total / float64(len(rows.Y)), 1 / math.Sqrt(total)}, 1e-9)
 }

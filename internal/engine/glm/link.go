@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/ockham-gp/ockham/internal/engine"
-	"github.com/ockham-gp/ockham/internal/likelihood"
-	"github.com/ockham-gp/ockham/internal/linalg"
-	"github.com/ockham-gp/ockham/internal/simd"
+	"github.com/ockham-gp/ockham/internal/num/linalg"
+	"github.com/ockham-gp/ockham/internal/num/simd"
+	"github.com/ockham-gp/ockham/internal/obs"
 )
 
 // link is the likelihood of a row's latent values f, whether one or several.
@@ -27,7 +27,7 @@ func (e Engine) link(offset float64) link {
 }
 
 type single struct {
-	likelihood.Likelihood
+	obs.Likelihood
 	offset float64
 }
 
@@ -49,7 +49,7 @@ func (softmax) outputs(rows engine.Rows) int { return rows.Classes }
 
 func (softmax) expand(slope, pi []float64, y float64, f []float64) float64 {
 	copy(pi, f)
-	logTotal := likelihood.Softmax(pi)
+	logTotal := obs.Softmax(pi)
 	simd.Affine(slope, pi, 0, -1)
 	slope[int(y)]++
 	return f[int(y)] - logTotal
@@ -57,6 +57,6 @@ func (softmax) expand(slope, pi []float64, y float64, f []float64) float64 {
 
 func (softmax) skew(dst []float64, _ float64, f []float64, covariance linalg.Matrix) {
 	pi := slices.Clone(f)
-	likelihood.Softmax(pi)
-	likelihood.SoftmaxSkew(dst, pi, covariance)
+	obs.Softmax(pi)
+	obs.SoftmaxSkew(dst, pi, covariance)
 }

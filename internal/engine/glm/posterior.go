@@ -4,14 +4,14 @@ import (
 	"context"
 	"errors"
 
-	"github.com/ockham-gp/ockham/internal/cov"
 	"github.com/ockham-gp/ockham/internal/engine"
-	"github.com/ockham-gp/ockham/internal/engine/site"
-	"github.com/ockham-gp/ockham/internal/frame"
-	"github.com/ockham-gp/ockham/internal/likelihood"
-	"github.com/ockham-gp/ockham/internal/linalg"
-	"github.com/ockham-gp/ockham/internal/newton"
-	"github.com/ockham-gp/ockham/internal/simd"
+	"github.com/ockham-gp/ockham/internal/engine/common/site"
+	"github.com/ockham-gp/ockham/internal/kern/cov"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/num/linalg"
+	"github.com/ockham-gp/ockham/internal/num/newton"
+	"github.com/ockham-gp/ockham/internal/num/simd"
+	"github.com/ockham-gp/ockham/internal/obs"
 )
 
 // Condition implements engine.Engine.
@@ -107,7 +107,7 @@ func (w weights) visit(ctx context.Context, phi linalg.Matrix, visit func(i int,
 type posterior struct {
 	site.Record
 	weights
-	likelihood likelihood.Likelihood
+	likelihood obs.Likelihood
 	offset     float64
 }
 

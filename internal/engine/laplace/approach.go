@@ -5,9 +5,9 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/ockham-gp/ockham/internal/linalg"
-	"github.com/ockham-gp/ockham/internal/newton"
-	"github.com/ockham-gp/ockham/internal/simd"
+	"github.com/ockham-gp/ockham/internal/num/linalg"
+	"github.com/ockham-gp/ockham/internal/num/newton"
+	"github.com/ockham-gp/ockham/internal/num/simd"
 )
 
 const (

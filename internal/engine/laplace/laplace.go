@@ -14,18 +14,18 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/ockham-gp/ockham/internal/cov"
 	"github.com/ockham-gp/ockham/internal/engine"
-	"github.com/ockham-gp/ockham/internal/engine/site"
-	"github.com/ockham-gp/ockham/internal/likelihood"
-	"github.com/ockham-gp/ockham/internal/linalg"
-	"github.com/ockham-gp/ockham/internal/newton"
-	"github.com/ockham-gp/ockham/internal/simd"
+	"github.com/ockham-gp/ockham/internal/engine/common/site"
+	"github.com/ockham-gp/ockham/internal/kern/cov"
+	"github.com/ockham-gp/ockham/internal/num/linalg"
+	"github.com/ockham-gp/ockham/internal/num/newton"
+	"github.com/ockham-gp/ockham/internal/num/simd"
+	"github.com/ockham-gp/ockham/internal/obs"
 )
 
 // Engine is the Laplace approximation for two classes or for counts.
 type Engine struct {
-	Likelihood likelihood.Likelihood
+	Likelihood obs.Likelihood
 
 	tolerance float64 // of the mode; zero means newton.Tolerance
 }
@@ -64,7 +64,7 @@ func (e Engine) Restore(ctx context.Context, h engine.Hyper, rows engine.Rows, s
 // mode is the search for the latent values f = Kα of greatest posterior density.
 type mode struct {
 	*site.System
-	likelihood likelihood.Likelihood
+	likelihood obs.Likelihood
 	y          []float64
 	offset     float64
 	sites      site.Sites

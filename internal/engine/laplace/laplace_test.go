@@ -7,22 +7,22 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/ockham-gp/ockham/internal/engine"
-	et "github.com/ockham-gp/ockham/internal/engine/enginetest"
-	"github.com/ockham-gp/ockham/internal/likelihood"
+	et "github.com/ockham-gp/ockham/internal/engine/common/enginetest"
+	"github.com/ockham-gp/ockham/internal/obs"
 )
 
 const kernel = "matern52(length=[1, 2], scale=2.5) + linear(scale=0.2)"
 
 var cases = []struct {
-	l    likelihood.Likelihood
+	l    obs.Likelihood
 	rows engine.Rows
 }{
-	{likelihood.Logistic{}, et.Labels(50, 2, 1)},
-	{likelihood.Probit{}, et.Labels(50, 2, 1)},
-	{likelihood.Poisson{}, et.Counts(50, 3, 1)},
+	{obs.Logistic{}, et.Labels(50, 2, 1)},
+	{obs.Probit{}, et.Labels(50, 2, 1)},
+	{obs.Poisson{}, et.Counts(50, 3, 1)},
 	// With these many, conjugate gradients come first. Large counts use up their budget.
-	{likelihood.Logistic{}, et.Labels(leastProducts*rowsPerProduct/2, 2, 1)},
-	{likelihood.Poisson{}, et.Counts(leastProducts*rowsPerProduct/2, 30, 1)},
+	{obs.Logistic{}, et.Labels(leastProducts*rowsPerProduct/2, 2, 1)},
+	{obs.Poisson{}, et.Counts(leastProducts*rowsPerProduct/2, 30, 1)},
 }
 
 // The mode satisfies f = K∇log p, and the rest is equations 3.20 and 3.32.
@@ -64,19 +64,19 @@ func TestGradients(t *testing.T) {
 
 func TestInformed(t *testing.T) {
 	rows := et.Labels(260, 2, 1)
-	et.CheckInformed(t, Engine{Likelihood: likelihood.Logistic{}}, et.Hyper(t, "matern52(length=[1, 2], scale=2.5)", rows.X, 0), rows)
+	et.CheckInformed(t, Engine{Likelihood: obs.Logistic{}}, et.Hyper(t, "matern52(length=[1, 2], scale=2.5)", rows.X, 0), rows)
 }
 
 func TestRepeatable(t *testing.T) {
 	rows := et.Labels(300, 2, 1)
-	e, h := Engine{Likelihood: likelihood.Logistic{}}, et.Hyper(t, kernel, rows.X, 0)
+	e, h := Engine{Likelihood: obs.Logistic{}}, et.Hyper(t, kernel, rows.X, 0)
 	et.CheckRepeatable(t, e, h, rows, et.Rows(250, 2, 2).X)
 	et.CheckDamage(t, e, h, rows)
 }
 
 func TestSeparableAtAHugeScale(t *testing.T) {
 	rows := et.Separable(60)
-	for _, l := range []likelihood.Likelihood{likelihood.Logistic{}, likelihood.Probit{}} {
+	for _, l := range []obs.Likelihood{obs.Logistic{}, obs.Probit{}} {
 		p := et.Condition(t, Engine{Likelihood: l}, et.Hyper(t, "rbf(length=0.5, scale=1e4)", rows.X, 0), rows)
 		for i, y := range rows.Y {
 			if got := et.Probabilities(t, p, 2, rows.X).At(i, int(y)); !(got > 0.5) {
@@ -88,7 +88,7 @@ func TestSeparableAtAHugeScale(t *testing.T) {
 
 func TestHugeCountsFromAColdStart(t *testing.T) {
 	rows := et.Counts(40, 1e8, 1)
-	p := et.Condition(t, Engine{Likelihood: likelihood.Poisson{}}, et.Hyper(t, "matern12(length=1, scale=10)", rows.X, 0), rows)
+	p := et.Condition(t, Engine{Likelihood: obs.Poisson{}}, et.Hyper(t, "matern12(length=1, scale=10)", rows.X, 0), rows)
 	mean, _ := et.Latent(t, p, rows.X)
 	for i, y := range rows.Y {
 		et.Near(t, "log rate", mean[i:i+1], []float64{math.Log(y)}, 1e-7)

@@ -2,10 +2,10 @@ package onevsrest
 
 import (
 	"github.com/ockham-gp/ockham/internal/engine"
-	"github.com/ockham-gp/ockham/internal/likelihood"
-	"github.com/ockham-gp/ockham/internal/linalg"
-	"github.com/ockham-gp/ockham/internal/optim"
-	"github.com/ockham-gp/ockham/internal/simd"
+	"github.com/ockham-gp/ockham/internal/num/linalg"
+	"github.com/ockham-gp/ockham/internal/num/optim"
+	"github.com/ockham-gp/ockham/internal/num/simd"
+	"github.com/ockham-gp/ockham/internal/obs"
 )
 
 // powers are a and b.
@@ -18,7 +18,7 @@ var normalised = powers{1, 0}
 type claims [2]linalg.Matrix
 
 // claimsOf takes latent moments with a row per member.
-func claimsOf(l likelihood.Likelihood, mean, variance linalg.Matrix) claims {
+func claimsOf(l obs.Likelihood, mean, variance linalg.Matrix) claims {
 	classes := max(2, mean.Rows)
 	all := claims{linalg.New(mean.Cols, classes), linalg.New(mean.Cols, classes)}
 	for c := range mean.Rows {
@@ -41,7 +41,7 @@ func claimsOf(l likelihood.Likelihood, mean, variance linalg.Matrix) claims {
 func (c claims) combine(dst []float64, p powers, i int) float64 {
 	simd.Affine(dst, c[0].Row(i), 0, p[0])
 	simd.Axpy(dst, p[1], c[1].Row(i))
-	return likelihood.Softmax(dst)
+	return obs.Softmax(dst)
 }
 
 // calibrate minimises the log loss of leave-one-out claims, which is convex in

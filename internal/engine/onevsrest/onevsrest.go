@@ -18,12 +18,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ockham-gp/ockham/internal/cov"
 	"github.com/ockham-gp/ockham/internal/engine"
-	"github.com/ockham-gp/ockham/internal/likelihood"
-	"github.com/ockham-gp/ockham/internal/linalg"
-	"github.com/ockham-gp/ockham/internal/par"
-	"github.com/ockham-gp/ockham/internal/simd"
+	"github.com/ockham-gp/ockham/internal/kern/cov"
+	"github.com/ockham-gp/ockham/internal/num/linalg"
+	"github.com/ockham-gp/ockham/internal/num/par"
+	"github.com/ockham-gp/ockham/internal/num/simd"
+	"github.com/ockham-gp/ockham/internal/obs"
 )
 
 // Engine combines two-class models. Its evidence is the sum of theirs, which
@@ -31,7 +31,7 @@ import (
 type Engine struct {
 	// Binary is an engine for Likelihood whose posteriors are a Member.
 	Binary     engine.Engine
-	Likelihood likelihood.Likelihood
+	Likelihood obs.Likelihood
 	Calibrate  bool
 }
 

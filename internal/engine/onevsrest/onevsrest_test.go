@@ -8,18 +8,18 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/ockham-gp/ockham/internal/engine"
-	et "github.com/ockham-gp/ockham/internal/engine/enginetest"
+	et "github.com/ockham-gp/ockham/internal/engine/common/enginetest"
 	"github.com/ockham-gp/ockham/internal/engine/ep"
 	"github.com/ockham-gp/ockham/internal/engine/laplace"
 	"github.com/ockham-gp/ockham/internal/engine/variational"
-	"github.com/ockham-gp/ockham/internal/likelihood"
-	"github.com/ockham-gp/ockham/internal/linalg"
+	"github.com/ockham-gp/ockham/internal/num/linalg"
+	"github.com/ockham-gp/ockham/internal/obs"
 )
 
 const kernel = "rbf(length=[1, 2], scale=5)"
 
 var (
-	probit = likelihood.Probit{}
+	probit = obs.Probit{}
 	overEP = Engine{Binary: ep.Engine{Likelihood: probit, Tolerance: 1e-8}, Likelihood: probit}
 )
 

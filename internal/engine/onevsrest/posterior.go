@@ -5,14 +5,14 @@ import (
 	"slices"
 
 	"github.com/ockham-gp/ockham/internal/engine"
-	"github.com/ockham-gp/ockham/internal/frame"
-	"github.com/ockham-gp/ockham/internal/likelihood"
-	"github.com/ockham-gp/ockham/internal/linalg"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/num/linalg"
+	"github.com/ockham-gp/ockham/internal/obs"
 )
 
 type posterior struct {
 	members    []Member
-	likelihood likelihood.Likelihood
+	likelihood obs.Likelihood
 	powers     powers
 }
 

@@ -4,9 +4,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/ockham-gp/ockham/internal/design"
-	"github.com/ockham-gp/ockham/internal/frame"
-	"github.com/ockham-gp/ockham/internal/simd"
+	"github.com/ockham-gp/ockham/internal/engine/common/design"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/num/simd"
 )
 
 // activeSet minimises ½‖y − Φw‖² + Σ cost[j]·|w[j]| exactly, in finitely many

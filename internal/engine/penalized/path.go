@@ -9,11 +9,11 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/ockham-gp/ockham/internal/design"
 	"github.com/ockham-gp/ockham/internal/engine"
-	"github.com/ockham-gp/ockham/internal/feature"
-	"github.com/ockham-gp/ockham/internal/par"
-	"github.com/ockham-gp/ockham/internal/simd"
+	"github.com/ockham-gp/ockham/internal/engine/common/design"
+	"github.com/ockham-gp/ockham/internal/kern/feature"
+	"github.com/ockham-gp/ockham/internal/num/par"
+	"github.com/ockham-gp/ockham/internal/num/simd"
 )
 
 // penalty is (λ/2) Σ |w[j]/units[j]|^q. A unit of 0 holds its weight at zero, and

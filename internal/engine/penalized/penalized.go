@@ -12,9 +12,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/ockham-gp/ockham/internal/cov"
-	"github.com/ockham-gp/ockham/internal/design"
 	"github.com/ockham-gp/ockham/internal/engine"
+	"github.com/ockham-gp/ockham/internal/engine/common/design"
+	"github.com/ockham-gp/ockham/internal/kern/cov"
 )
 
 // NoEvidence is the Report.Kind of a point estimate.

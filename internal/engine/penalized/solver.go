@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/ockham-gp/ockham/internal/design"
-	"github.com/ockham-gp/ockham/internal/simd"
+	"github.com/ockham-gp/ockham/internal/engine/common/design"
+	"github.com/ockham-gp/ockham/internal/num/simd"
 )
 
 // solver minimises ½‖y − Φw‖² + (λ/2) Σ|w|^q for one λ after another, each from

@@ -8,9 +8,9 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/ockham-gp/ockham/internal/design"
-	"github.com/ockham-gp/ockham/internal/feature"
-	"github.com/ockham-gp/ockham/internal/linalg"
+	"github.com/ockham-gp/ockham/internal/engine/common/design"
+	"github.com/ockham-gp/ockham/internal/kern/feature"
+	"github.com/ockham-gp/ockham/internal/num/linalg"
 )
 
 // dependent is the share of a column's length below which what the columns before

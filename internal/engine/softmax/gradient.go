@@ -4,10 +4,10 @@ import (
 	"context"
 
 	"github.com/ockham-gp/ockham/internal/engine"
-	"github.com/ockham-gp/ockham/internal/engine/site"
-	"github.com/ockham-gp/ockham/internal/likelihood"
-	"github.com/ockham-gp/ockham/internal/linalg"
-	"github.com/ockham-gp/ockham/internal/simd"
+	"github.com/ockham-gp/ockham/internal/engine/common/site"
+	"github.com/ockham-gp/ockham/internal/num/linalg"
+	"github.com/ockham-gp/ockham/internal/num/simd"
+	"github.com/ockham-gp/ockham/internal/obs"
 )
 
 // gradient contracts ∂K with
@@ -45,7 +45,7 @@ func (s *system) gradient(ctx context.Context, h engine.Hyper, alpha linalg.Matr
 			for c, p := range pi {
 				covariance.Row(c)[c] += (1 - s.e[c].At(i, i)/p) / p
 			}
-			likelihood.SoftmaxSkew(slopes, pi, covariance)
+			obs.SoftmaxSkew(slopes, pi, covariance)
 			for c, slope := range slopes {
 				skew.Set(c, i, 2*slope)
 			}

@@ -16,14 +16,14 @@ import (
 	"context"
 	"errors"
 
-	"github.com/ockham-gp/ockham/internal/cov"
 	"github.com/ockham-gp/ockham/internal/engine"
-	"github.com/ockham-gp/ockham/internal/engine/site"
-	"github.com/ockham-gp/ockham/internal/likelihood"
-	"github.com/ockham-gp/ockham/internal/linalg"
-	"github.com/ockham-gp/ockham/internal/newton"
-	"github.com/ockham-gp/ockham/internal/par"
-	"github.com/ockham-gp/ockham/internal/simd"
+	"github.com/ockham-gp/ockham/internal/engine/common/site"
+	"github.com/ockham-gp/ockham/internal/kern/cov"
+	"github.com/ockham-gp/ockham/internal/num/linalg"
+	"github.com/ockham-gp/ockham/internal/num/newton"
+	"github.com/ockham-gp/ockham/internal/num/par"
+	"github.com/ockham-gp/ockham/internal/num/simd"
+	"github.com/ockham-gp/ockham/internal/obs"
 )
 
 // Engine is the softmax Laplace approximation.
@@ -108,7 +108,7 @@ func column(dst []float64, m linalg.Matrix, i int) []float64 {
 func (c *climb) Height(p newton.Point) float64 {
 	height, f, values := -simd.Dot(p.Coefficients, p.Latent)/2, c.byClass(p.Latent), make([]float64, c.rows.Classes)
 	for i, y := range c.rows.Y {
-		height += f.At(int(y), i) - likelihood.Softmax(column(values, f, i))
+		height += f.At(int(y), i) - obs.Softmax(column(values, f, i))
 	}
 	return height
 }
@@ -138,7 +138,7 @@ func (c *climb) Step(ctx context.Context, p, next newton.Point) (err error) {
 func (s *system) factor(ctx context.Context, f linalg.Matrix) (float64, error) {
 	pi := make([]float64, f.Rows)
 	for i := range f.Cols {
-		likelihood.Softmax(column(pi, f, i))
+		obs.Softmax(column(pi, f, i))
 		for c, p := range pi {
 			s.pi.Set(c, i, max(p, site.LeastPrecision))
 		}

@@ -3,9 +3,9 @@ package softmax
 import (
 	"testing"
 
-	et "github.com/ockham-gp/ockham/internal/engine/enginetest"
+	et "github.com/ockham-gp/ockham/internal/engine/common/enginetest"
 	"github.com/ockham-gp/ockham/internal/engine/laplace"
-	"github.com/ockham-gp/ockham/internal/likelihood"
+	"github.com/ockham-gp/ockham/internal/obs"
 )
 
 const kernel = "matern52(length=[1, 2], scale=3) + linear(scale=0.2)"
@@ -13,7 +13,7 @@ const kernel = "matern52(length=[1, 2], scale=3) + linear(scale=0.2)"
 func TestTwoClassesEqualLogisticWithTheKernelDoubled(t *testing.T) {
 	rows, x := et.Labels(60, 2, 1), et.Rows(9, 2, 2).X
 	got := et.Condition(t, Engine{}, et.Hyper(t, kernel, rows.X, 0), rows)
-	want := et.Condition(t, laplace.Engine{Likelihood: likelihood.Logistic{}}, et.Hyper(t, kernel+" + "+kernel, rows.X, 0), rows)
+	want := et.Condition(t, laplace.Engine{Likelihood: obs.Logistic{}}, et.Hyper(t, kernel+" + "+kernel, rows.X, 0), rows)
 	et.CheckAlike(t, got, want, x, 1e-8)
 	et.Near(t, "probabilities", et.Probabilities(t, got, 2, x).Data, et.Probabilities(t, want, 2, x).Data, 1e-8)
 }

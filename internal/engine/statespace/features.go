@@ -5,9 +5,9 @@ import (
 
 	"gonum.org/v1/gonum/stat/combin"
 
-	"github.com/ockham-gp/ockham/internal/cov"
-	"github.com/ockham-gp/ockham/internal/linalg"
-	"github.com/ockham-gp/ockham/internal/simd"
+	"github.com/ockham-gp/ockham/internal/kern/cov"
+	"github.com/ockham-gp/ockham/internal/num/linalg"
+	"github.com/ockham-gp/ockham/internal/num/simd"
 )
 
 // featureMap is a leaf of finite rank: k(x, x′) = φ(x)·φ(x′).

@@ -1,8 +1,8 @@
 package statespace
 
 import (
-	"github.com/ockham-gp/ockham/internal/linalg"
-	"github.com/ockham-gp/ockham/internal/simd"
+	"github.com/ockham-gp/ockham/internal/num/linalg"
+	"github.com/ockham-gp/ockham/internal/num/simd"
 )
 
 // filter runs the recursions over its block. Both take and leave a matrix with

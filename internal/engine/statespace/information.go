@@ -3,8 +3,8 @@ package statespace
 import (
 	"math"
 
-	"github.com/ockham-gp/ockham/internal/linalg"
-	"github.com/ockham-gp/ockham/internal/simd"
+	"github.com/ockham-gp/ockham/internal/num/linalg"
+	"github.com/ockham-gp/ockham/internal/num/simd"
 )
 
 // information is the regression of y on the fixed features Φ, whose weights

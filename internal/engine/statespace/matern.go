@@ -3,8 +3,8 @@ package statespace
 import (
 	"math"
 
-	"github.com/ockham-gp/ockham/internal/cov"
-	"github.com/ockham-gp/ockham/internal/simd"
+	"github.com/ockham-gp/ockham/internal/kern/cov"
+	"github.com/ockham-gp/ockham/internal/num/simd"
 )
 
 // matern is a Matérn process of unit variance as a linear stochastic

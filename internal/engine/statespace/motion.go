@@ -1,8 +1,8 @@
 package statespace
 
 import (
-	"github.com/ockham-gp/ockham/internal/linalg"
-	"github.com/ockham-gp/ockham/internal/simd"
+	"github.com/ockham-gp/ockham/internal/num/linalg"
+	"github.com/ockham-gp/ockham/internal/num/simd"
 )
 
 // motion holds the model's transitions across a run of gaps. A is block

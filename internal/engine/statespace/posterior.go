@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/ockham-gp/ockham/internal/engine"
-	"github.com/ockham-gp/ockham/internal/frame"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
 )
 
 // posterior is the evidence at once, and the smoother when first needed.

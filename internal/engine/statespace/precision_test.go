@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/ockham-gp/ockham/internal/engine"
-	et "github.com/ockham-gp/ockham/internal/engine/enginetest"
-	"github.com/ockham-gp/ockham/internal/frame"
+	et "github.com/ockham-gp/ockham/internal/engine/common/enginetest"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
 )
 
 func wide(v float64) *big.Float      { return big.NewFloat(v).SetPrec(256) }

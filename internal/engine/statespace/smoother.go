@@ -4,9 +4,9 @@ import (
 	"context"
 	"sort"
 
-	"github.com/ockham-gp/ockham/internal/linalg"
-	"github.com/ockham-gp/ockham/internal/par"
-	"github.com/ockham-gp/ockham/internal/simd"
+	"github.com/ockham-gp/ockham/internal/num/linalg"
+	"github.com/ockham-gp/ockham/internal/num/par"
+	"github.com/ockham-gp/ockham/internal/num/simd"
 )
 
 // smoothed has the filter's state before each block of rows and the smoother's

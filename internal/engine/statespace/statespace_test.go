@@ -10,10 +10,10 @@ import (
 	"testing"
 
 	"github.com/ockham-gp/ockham/internal/engine"
-	et "github.com/ockham-gp/ockham/internal/engine/enginetest"
+	et "github.com/ockham-gp/ockham/internal/engine/common/enginetest"
 	"github.com/ockham-gp/ockham/internal/engine/exact"
-	"github.com/ockham-gp/ockham/internal/frame"
-	"github.com/ockham-gp/ockham/internal/linalg"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/num/linalg"
 )
 
 var kernels = []string{

@@ -6,21 +6,21 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/ockham-gp/ockham/internal/cov"
 	"github.com/ockham-gp/ockham/internal/engine"
-	"github.com/ockham-gp/ockham/internal/engine/site"
-	"github.com/ockham-gp/ockham/internal/frame"
-	"github.com/ockham-gp/ockham/internal/inducing"
-	"github.com/ockham-gp/ockham/internal/likelihood"
-	"github.com/ockham-gp/ockham/internal/linalg"
-	"github.com/ockham-gp/ockham/internal/simd"
+	"github.com/ockham-gp/ockham/internal/engine/common/inducing"
+	"github.com/ockham-gp/ockham/internal/engine/common/site"
+	"github.com/ockham-gp/ockham/internal/kern/cov"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/num/linalg"
+	"github.com/ockham-gp/ockham/internal/num/simd"
+	"github.com/ockham-gp/ockham/internal/obs"
 )
 
 const unconverged = "the variational bound did not settle; use a smaller scale, or more inducing points"
 
 type posterior struct {
 	site.Record
-	likelihood likelihood.Likelihood
+	likelihood obs.Likelihood
 	kernel     *cov.Function
 	offset     float64
 	points     frame.Points
@@ -160,7 +160,7 @@ func (p *posterior) Probabilities(ctx context.Context, x frame.Points, dst linal
 // taken out.
 func (p *posterior) Cavities(ctx context.Context, rows engine.Rows, mean, variance []float64) {
 	p.marginals(ctx, p.kernel, rows.X, func(i int, m, seen, unseen float64) {
-		mean[i], variance[i] = site.Remove(likelihood.Expected(p.likelihood, rows.Y[i], p.offset+m, seen+unseen), p.offset+m, seen)
+		mean[i], variance[i] = site.Remove(obs.Expected(p.likelihood, rows.Y[i], p.offset+m, seen+unseen), p.offset+m, seen)
 		variance[i] += unseen
 	})
 }

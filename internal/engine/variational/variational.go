@@ -16,19 +16,19 @@ import (
 	"math"
 	"slices"
 
-	"github.com/ockham-gp/ockham/internal/cov"
 	"github.com/ockham-gp/ockham/internal/engine"
-	"github.com/ockham-gp/ockham/internal/engine/site"
-	"github.com/ockham-gp/ockham/internal/frame"
-	"github.com/ockham-gp/ockham/internal/inducing"
-	"github.com/ockham-gp/ockham/internal/likelihood"
-	"github.com/ockham-gp/ockham/internal/linalg"
-	"github.com/ockham-gp/ockham/internal/simd"
+	"github.com/ockham-gp/ockham/internal/engine/common/inducing"
+	"github.com/ockham-gp/ockham/internal/engine/common/site"
+	"github.com/ockham-gp/ockham/internal/kern/cov"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/num/linalg"
+	"github.com/ockham-gp/ockham/internal/num/simd"
+	"github.com/ockham-gp/ockham/internal/obs"
 )
 
 // Engine maximises a lower bound on the evidence.
 type Engine struct {
-	Likelihood likelihood.Likelihood
+	Likelihood obs.Likelihood
 	Inducing   int
 	// Tolerance is the gain in the bound, in nats, below which passes stop. Zero
 	// means 1e-3.
@@ -82,7 +82,7 @@ type fitting struct {
 	precision linalg.Matrix // A
 	// Each row's mean, the variance of ψᵀu, and the variance that is unseen.
 	mean, seen, unseen []float64
-	expected           []likelihood.Expansion
+	expected           []obs.Expansion
 	outcome            site.Outcome
 }
 
@@ -95,7 +95,7 @@ func (e Engine) fit(ctx context.Context, h engine.Hyper, rows engine.Rows, point
 	n, m := len(rows.Y), points.Len()
 	p.u, p.factor = make([]float64, m), linalg.New(m, m)
 	f := &fitting{
-		posterior: p, rows: rows, precision: linalg.New(m, m), expected: make([]likelihood.Expansion, n),
+		posterior: p, rows: rows, precision: linalg.New(m, m), expected: make([]obs.Expansion, n),
 		mean: make([]float64, n), seen: make([]float64, n), unseen: make([]float64, n),
 	}
 	if simd.Sum(sites.Precision) == 0 {
@@ -189,7 +189,7 @@ func (f *fitting) scatter(ctx context.Context) float64 {
 	f.blocks(ctx, func(from, to int, _, work linalg.Matrix) { f.moments(ctx, work, f.mean[from:to], f.seen[from:to]) })
 	engine.Blocks(ctx, len(f.mean), func(from, to int) {
 		for i := from; i < to; i++ {
-			f.expected[i] = likelihood.Expected(f.likelihood, f.rows.Y[i], f.offset+f.mean[i], f.seen[i]+f.unseen[i])
+			f.expected[i] = obs.Expected(f.likelihood, f.rows.Y[i], f.offset+f.mean[i], f.seen[i]+f.unseen[i])
 		}
 	})
 	inverse := f.factor.Clone()

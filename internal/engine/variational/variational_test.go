@@ -5,9 +5,9 @@ import (
 	"testing"
 
 	"github.com/ockham-gp/ockham/internal/engine"
-	et "github.com/ockham-gp/ockham/internal/engine/enginetest"
+	et "github.com/ockham-gp/ockham/internal/engine/common/enginetest"
 	"github.com/ockham-gp/ockham/internal/engine/ep"
-	"github.com/ockham-gp/ockham/internal/likelihood"
+	"github.com/ockham-gp/ockham/internal/obs"
 )
 
 const kernel = "matern52(length=[1, 2], scale=2) + linear(scale=0.2)"
@@ -15,11 +15,11 @@ const kernel = "matern52(length=[1, 2], scale=2) + linear(scale=0.2)"
 // gaussian is a likelihood under which every approximation is exact.
 type gaussian struct{ variance float64 }
 
-func (g gaussian) At(y, f float64) likelihood.Expansion { return g.Tilted(y, f, 0) }
+func (g gaussian) At(y, f float64) obs.Expansion { return g.Tilted(y, f, 0) }
 
-func (g gaussian) Tilted(y, mean, variance float64) likelihood.Expansion {
+func (g gaussian) Tilted(y, mean, variance float64) obs.Expansion {
 	v := variance + g.variance
-	return likelihood.Expansion{Log: -(math.Log(2*math.Pi*v) + (y-mean)*(y-mean)/v) / 2, Slope: (y - mean) / v, Curvature: 1 / v}
+	return obs.Expansion{Log: -(math.Log(2*math.Pi*v) + (y-mean)*(y-mean)/v) / 2, Slope: (y - mean) / v, Curvature: 1 / v}
 }
 
 func TestEqualsTheDenseModelWithEveryRowInducing(t *testing.T) {
@@ -29,7 +29,7 @@ func TestEqualsTheDenseModelWithEveryRowInducing(t *testing.T) {
 
 func TestBoundRisesTowardsTheEvidence(t *testing.T) {
 	x := et.Rows(5, 2, 2).X
-	for l, rows := range map[likelihood.Likelihood]engine.Rows{likelihood.Logistic{}: et.Labels(80, 2, 1), likelihood.Poisson{}: et.Counts(80, 3, 1)} {
+	for l, rows := range map[obs.Likelihood]engine.Rows{obs.Logistic{}: et.Labels(80, 2, 1), obs.Poisson{}: et.Counts(80, 3, 1)} {
 		h := et.Hyper(t, kernel, rows.X, 0)
 		h.Offset = 0.4
 		dense, last := et.Condition(t, ep.Engine{Likelihood: l}, h, rows), math.Inf(-1)
@@ -47,7 +47,7 @@ func TestBoundRisesTowardsTheEvidence(t *testing.T) {
 }
 
 func TestGradients(t *testing.T) {
-	for l, rows := range map[likelihood.Likelihood]engine.Rows{likelihood.Probit{}: et.Labels(90, 2, 1), likelihood.Poisson{}: et.Counts(90, 3, 1)} {
+	for l, rows := range map[obs.Likelihood]engine.Rows{obs.Probit{}: et.Labels(90, 2, 1), obs.Poisson{}: et.Counts(90, 3, 1)} {
 		h := et.Hyper(t, kernel, rows.X, 0)
 		h.Offset = 0.4
 		et.CheckGradient(t, Engine{l, 25, 1e-12}.Objective(rows), h, 1e-4)
@@ -56,14 +56,14 @@ func TestGradients(t *testing.T) {
 
 func TestRepeatable(t *testing.T) {
 	rows := et.Labels(blockRows+50, 2, 1)
-	e, h := Engine{Likelihood: likelihood.Logistic{}, Inducing: 30}, et.Hyper(t, kernel, rows.X, 0)
+	e, h := Engine{Likelihood: obs.Logistic{}, Inducing: 30}, et.Hyper(t, kernel, rows.X, 0)
 	et.CheckRepeatable(t, e, h, rows, et.Rows(250, 2, 2).X)
 	et.CheckDamage(t, e, h, rows)
 }
 
 func TestSeparableAtALargeScale(t *testing.T) {
 	rows := et.Separable(400)
-	for _, l := range []likelihood.Likelihood{likelihood.Logistic{}, likelihood.Probit{}} {
+	for _, l := range []obs.Likelihood{obs.Logistic{}, obs.Probit{}} {
 		for _, scale := range []string{"299", "300", "302", "1000"} {
 			p := et.Condition(t, Engine{Likelihood: l, Inducing: 20}, et.Hyper(t, "rbf(length=0.5, scale="+scale+")", rows.X, 0), rows)
 			et.Near(t, "a row of the first class", et.Probabilities(t, p, 2, rows.X.Slice(150, 151)).Data, []float64{1, 0}, 0.01)

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/ockham-gp/ockham/internal/engine"
-	"github.com/ockham-gp/ockham/internal/frame"
-	"github.com/ockham-gp/ockham/internal/linalg"
-	"github.com/ockham-gp/ockham/internal/nearest"
+	"github.com/ockham-gp/ockham/internal/engine/common/nearest"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/num/linalg"
 )
 
 // predictors is how many neighbours a prediction has. It is made once, where a

@@ -14,13 +14,13 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/ockham-gp/ockham/internal/cov"
 	"github.com/ockham-gp/ockham/internal/engine"
-	"github.com/ockham-gp/ockham/internal/frame"
-	"github.com/ockham-gp/ockham/internal/linalg"
-	"github.com/ockham-gp/ockham/internal/nearest"
-	"github.com/ockham-gp/ockham/internal/par"
-	"github.com/ockham-gp/ockham/internal/simd"
+	"github.com/ockham-gp/ockham/internal/engine/common/nearest"
+	"github.com/ockham-gp/ockham/internal/kern/cov"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/num/linalg"
+	"github.com/ockham-gp/ockham/internal/num/par"
+	"github.com/ockham-gp/ockham/internal/num/simd"
 )
 
 // DefaultNeighbors is how many neighbours a row has unless told.

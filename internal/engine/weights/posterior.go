@@ -3,8 +3,8 @@ package weights
 import (
 	"context"
 
-	"github.com/ockham-gp/ockham/internal/design"
 	"github.com/ockham-gp/ockham/internal/engine"
+	"github.com/ockham-gp/ockham/internal/engine/common/design"
 )
 
 type posterior struct {

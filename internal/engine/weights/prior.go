@@ -9,12 +9,12 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/ockham-gp/ockham/internal/cov"
-	"github.com/ockham-gp/ockham/internal/design"
 	"github.com/ockham-gp/ockham/internal/engine"
-	"github.com/ockham-gp/ockham/internal/feature"
-	"github.com/ockham-gp/ockham/internal/linalg"
-	"github.com/ockham-gp/ockham/internal/simd"
+	"github.com/ockham-gp/ockham/internal/engine/common/design"
+	"github.com/ockham-gp/ockham/internal/kern/cov"
+	"github.com/ockham-gp/ockham/internal/kern/feature"
+	"github.com/ockham-gp/ockham/internal/num/linalg"
+	"github.com/ockham-gp/ockham/internal/num/simd"
 )
 
 // Prior is N(mean, scale²·covariance) on the weights of the kernel's first

@@ -9,11 +9,11 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/ockham-gp/ockham/internal/design"
 	"github.com/ockham-gp/ockham/internal/engine"
-	"github.com/ockham-gp/ockham/internal/engine/enginetest"
+	"github.com/ockham-gp/ockham/internal/engine/common/design"
+	"github.com/ockham-gp/ockham/internal/engine/common/enginetest"
 	"github.com/ockham-gp/ockham/internal/engine/exact"
-	"github.com/ockham-gp/ockham/internal/frame"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
 )
 
 var kernels = []string{

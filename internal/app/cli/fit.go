@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/ockham-gp/ockham"
+	"github.com/ockham-gp/ockham/internal/base/atomicfile"
+	"github.com/ockham-gp/ockham/table"
+)
+
+func (a *app) fitCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "fit DATA",
+		Short: "Fit a model, print what it found, and save it",
+		Long: `Fit a model to a table and print what it found. With no flags, the last column
+is predicted from the others: by Gaussian process regression if it holds
+numbers, and by a classifier if it holds text.
+` + kernelHelp,
+		Example: `  ockham fit experiments.csv -o model.ockham
+  ockham fit experiments.csv -y yield -x temperature,pressure --holdout 15%
+  ockham fit co2.csv --kernel "rbf + rbf * periodic(period=fixed(1y))"
+  ockham fit calibration.csv --basis "polynomial(degree=2)"`,
+		Args: arguments(1, "DATA"),
+	}
+	command.Flags().SortFlags = false
+	output := command.Flags().StringP("output", "o", "", "save the model to this `file`")
+	picture := addPlotFlag(command)
+	flags := addModelFlags(command)
+	command.RunE = action(func(args []string) error {
+		model, options, err := flags.one(a)
+		if err != nil {
+			return err
+		}
+		data, err := a.trainingData(args[0], flags)
+		if err != nil {
+			return err
+		}
+		p, err := ockham.Fit(a.ctx, model, data, options)
+		if err != nil {
+			return err
+		}
+		return a.deliver(p, *output, picture, a.printSummary)
+	})
+	return command
+}
+
+// deliver saves, prints and draws a new model.
+func (a *app) deliver(p *ockham.Posterior, output string, picture *plotFlag, show func(*ockham.Posterior) error) error {
+	if err := a.saveModel(output, p); err != nil {
+		return err
+	}
+	if err := show(p); err != nil {
+		return err
+	}
+	return picture.draw(a, p, nil)
+}
+
+func (a *app) showCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "show MODEL",
+		Short:   "Print a saved model's summary",
+		Example: "  ockham show model.ockham\n  ockham show model.ockham --json",
+		Args:    arguments(1, "MODEL"),
+		RunE: action(func(args []string) error {
+			p, err := a.loadModel(args[0])
+			if err != nil {
+				return err
+			}
+			return a.printSummary(p)
+		}),
+	}
+}
+
+func (a *app) updateCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:     "update MODEL DATA -o MODEL2",
+		Short:   "Add rows to a model, keeping its hyperparameters",
+		Example: "  ockham update model.ockham this-week.csv -o model.ockham",
+		Args:    arguments(2, "MODEL", "DATA"),
+	}
+	output := command.Flags().StringP("output", "o", "", "save the updated model to this `file`, which may be MODEL")
+	cobra.CheckErr(command.MarkFlagRequired("output"))
+	picture := addPlotFlag(command)
+	tableOptions := addTableFlags(command)
+	command.RunE = action(func(args []string) error {
+		p, err := a.update(args, *tableOptions, *output)
+		if err != nil {
+			return err
+		}
+		return a.deliver(p, "", picture, a.printSummary)
+	})
+	return command
+}
+
+// update takes turns with other updates of the same file, so that none saves
+// over another's rows.
+func (a *app) update(args []string, o table.Options, output string) (*ockham.Posterior, error) {
+	if atomicfile.Same(args[0], output) {
+		unlock, err := atomicfile.Lock(a.ctx, output)
+		if err != nil {
+			return nil, err
+		}
+		defer unlock()
+	}
+	p, data, err := a.modelAndRows(args, o)
+	if err != nil {
+		return nil, err
+	}
+	if p, err = p.Update(a.ctx, data); err != nil {
+		return nil, err
+	}
+	return p, a.saveModel(output, p)
+}

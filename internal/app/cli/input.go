@@ -1,0 +1,155 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/ockham-gp/ockham"
+	"github.com/ockham-gp/ockham/internal/model/modelfile"
+	"github.com/ockham-gp/ockham/table"
+)
+
+// addTableFlags adds the flags that settle how a file is read.
+func addTableFlags(command *cobra.Command) *table.Options {
+	o, flags := new(table.Options), command.Flags()
+	flags.StringArrayVar(&o.Missing, "missing", nil, "a further `marker` of a missing value, such as -99.99")
+	flags.StringVar(&o.Separator, "separator", "", "the `character` between fields, or tab or space (default: detected)")
+	flags.StringVar(&o.Decimal, "decimal", "", "the decimal `mark`, . or , (default: detected)")
+	flags.StringVar(&o.Header, "header", "", "whether the first row is names: `yes|no` (default: detected)")
+	flags.IntVar(&o.Skip, "skip", 0, "ignore this many `lines` at the top")
+	flags.StringVar(&o.Sheet, "sheet", "", "the workbook's sheet, by `name` or number")
+	flags.StringVar(&o.DateFormat, "date-format", "", "the dates' `format`, such as dmy or mdy (default: detected)")
+	return o
+}
+
+func (a *app) readTable(path string, o table.Options) (*table.Table, error) {
+	file, err := a.open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return a.tableFrom(file, o)
+}
+
+func (a *app) tableFrom(file *source, o table.Options) (*table.Table, error) {
+	if err := checkTable(file, o); err != nil {
+		return nil, err
+	}
+	a.bar.show(ockham.Progress{Stage: "reading"})
+	return table.Read(a.ctx, file.rewound(), file.name, o)
+}
+
+// rewound returns the file itself if it can seek, so that Parquet is read in place.
+func (s *source) rewound() io.Reader {
+	if file, ok := s.Closer.(*os.File); ok {
+		if _, err := file.Seek(0, io.SeekStart); err == nil {
+			return file
+		}
+	}
+	return s
+}
+
+func checkTable(file *source, o table.Options) error {
+	if modelfile.Sniff(file.Reader) {
+		return usagef("%s is a model, and a table belongs here; check the order of the files", file.name)
+	}
+	return misuse(o.Validate())
+}
+
+// trainingData reads the columns that the flags select.
+func (a *app) trainingData(path string, f *modelFlags) (ockham.Data, error) {
+	t, err := a.readTable(path, *f.table)
+	if err != nil {
+		return ockham.Data{}, err
+	}
+	data, notes, err := t.Data(f.selection)
+	a.note(notes...)
+	a.note(f.classifyHint(data)...)
+	return data, err
+}
+
+// classifyHint speaks up if a target of zeros and ones is about to be regressed
+// only because nothing else was asked for.
+func (f *modelFlags) classifyHint(data ockham.Data) []string {
+	if f.likelihood != "" || !slices.Contains(data.Y, 0) || !slices.Contains(data.Y, 1) || slices.ContainsFunc(data.Y, func(y float64) bool { return y != 0 && y != 1 }) {
+		return nil
+	}
+	return []string{data.Target + " is only ever 0 or 1, and is fitted as a number; if these are classes, --classify gives their probabilities"}
+}
+
+// blockRows keeps a stream's memory small and its cores busy.
+const blockRows = 4800
+
+// stream opens a file, and hands its columns' names to start and then each
+// block of its rows to visit. It returns the warnings that it has printed.
+func (a *app) stream(path string, o table.Options, layout table.Layout, start func(names []string), visit func(*table.Block) error) ([]string, error) {
+	file, err := a.open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	if err := checkTable(file, o); err != nil {
+		return nil, err
+	}
+	stream, err := table.NewStream(a.ctx, file.rewound(), file.name, o, layout)
+	if err != nil {
+		return nil, err
+	}
+	start(stream.Names())
+	for rows := 0; ; {
+		block, err := stream.Next(max(64, min(blockRows, 200*blockRows/len(stream.Names()))))
+		if errors.Is(err, io.EOF) {
+			a.warn(stream.Notes()...)
+			return stream.Notes(), nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		if err := visit(block); err != nil {
+			if rows > 0 {
+				return nil, fmt.Errorf("%s, counting from after row %d: %w", file.name, rows, err)
+			}
+			return nil, fmt.Errorf("%s: %w", file.name, err)
+		}
+		rows += len(block.Cells)
+	}
+}
+
+// inputLayout is what a file must have for a model to predict from it.
+func inputLayout(p *ockham.Posterior) table.Layout {
+	return table.Layout{Inputs: p.Inputs(), NoiseColumn: p.Summary().NoiseColumn}
+}
+
+// labelledLayout asks for the target too.
+func labelledLayout(p *ockham.Posterior) table.Layout {
+	layout := inputLayout(p)
+	layout.Target, layout.Labels = p.Summary().Target, p.Classes() != nil
+	return layout
+}
+
+// readAll reads every complete row of a file in a model's terms.
+func (a *app) readAll(path string, o table.Options, layout table.Layout) (ockham.Data, error) {
+	var all ockham.Data
+	var x []float64
+	_, err := a.stream(path, o, layout, func([]string) {}, func(block *table.Block) error {
+		if data := block.Data; data.X != nil {
+			x = append(x, mat.DenseCopyOf(data.X).RawMatrix().Data...)
+			all.Y, all.Labels = append(all.Y, data.Y...), append(all.Labels, data.Labels...)
+			all.NoiseSD = append(all.NoiseSD, data.NoiseSD...)
+		}
+		return nil
+	})
+	if err == nil && x == nil {
+		err = fmt.Errorf("%s has no complete rows; give at least one", path)
+	}
+	if err == nil {
+		all.X = mat.NewDense(len(x)/len(layout.Inputs), len(layout.Inputs), slices.Clip(x))
+	}
+	return all, err
+}

@@ -1,0 +1,133 @@
+package frame
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ockham-gp/ockham/dataset"
+	"github.com/ockham-gp/ockham/internal/text/spelling"
+)
+
+// Column is an input with a summary of its training values.
+type Column struct {
+	dataset.Column
+	Mean, Min, Max float64
+	// Spread is the standard deviation, or 1 where the values never vary.
+	Spread float64
+}
+
+// IsCategory reports whether the column's values are codes of levels. Two
+// levels are then a distance of 1 apart, whatever their codes.
+func (c Column) IsCategory() bool { return c.Levels != nil }
+
+// Frame is a model's training inputs.
+type Frame struct {
+	Columns []Column
+	X       Points
+}
+
+// New summarises the points. Without descriptions the columns are plain
+// numbers named x1, x2 and so on.
+func New(x Points, described []dataset.Column) Frame {
+	f := Frame{Columns: make([]Column, len(x)), X: x}
+	for d, values := range x {
+		c := &f.Columns[d]
+		if described != nil {
+			c.Column = described[d]
+		}
+		c.Name = name(c.Column, d)
+		c.Mean, c.Spread = Moments(values)
+		c.Min, c.Max = slices.Min(values), slices.Max(values)
+		if c.IsCategory() {
+			c.Spread = 0.5 // as for an even split between two levels
+		} else if c.Spread == 0 {
+			c.Spread = 1
+		}
+	}
+	return f
+}
+
+func name(c dataset.Column, d int) string { return cmp.Or(c.Name, "x"+strconv.Itoa(d+1)) }
+
+// Names lists the names that the columns would have in a Frame.
+func Names(described []dataset.Column) []string {
+	names := make([]string, len(described))
+	for d, c := range described {
+		names[d] = name(c, d)
+	}
+	return names
+}
+
+// Moments returns the mean and the population standard deviation. Working from
+// the first value makes both exact for a constant, and accurate far from zero.
+func Moments(values []float64) (mean, sd float64) {
+	n := float64(len(values))
+	var shift, widest, squares float64
+	for _, v := range values {
+		shift, widest = shift+(v-values[0]), max(widest, math.Abs(v-values[0]))
+	}
+	shift /= n
+	// In this unit the squares cannot underflow, and a power of two changes no digit.
+	_, exponent := math.Frexp(widest)
+	unit := math.Ldexp(0.5, exponent)
+	for _, v := range values {
+		d := (v - values[0] - shift) / unit
+		squares += d * d
+	}
+	return values[0] + shift, unit * math.Sqrt(squares/n)
+}
+
+// Step is the median gap between neighbouring distinct values of a column, or
+// its spread if it has only one. It costs a sort.
+func (f Frame) Step(column int) float64 {
+	values := slices.Compact(slices.Sorted(slices.Values(f.X[column])))
+	if len(values) < 2 {
+		return f.Columns[column].Spread
+	}
+	gaps := values[:len(values)-1]
+	for i := range gaps {
+		gaps[i] = values[i+1] - values[i]
+	}
+	slices.Sort(gaps)
+	return gaps[(len(gaps)-1)/2]
+}
+
+// Names lists the columns' names.
+func (f Frame) Names() []string {
+	names := make([]string, len(f.Columns))
+	for d, c := range f.Columns {
+		names[d] = c.Name
+	}
+	return names
+}
+
+// Find returns the columns that the references name: exactly, in another case,
+// or by their 1-based place among the inputs. No references mean all columns.
+func (f Frame) Find(references []string) ([]int, error) {
+	if len(references) == 0 {
+		return Spaced(len(f.Columns), len(f.Columns)), nil
+	}
+	names := f.Names()
+	var found []int
+	for _, reference := range references {
+		d := slices.Index(names, reference)
+		if d < 0 {
+			d = slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, strings.TrimSpace(reference)) })
+		}
+		if number, err := strconv.Atoi(reference); d < 0 && err == nil && number <= len(names) {
+			d = number - 1
+		}
+		if d < 0 {
+			return nil, fmt.Errorf("there is no input %q; %s", reference, spelling.Hint(reference, names))
+		}
+		if slices.Contains(found, d) {
+			return nil, fmt.Errorf("input %q is listed twice; keep one", names[d])
+		}
+		found = append(found, d)
+	}
+	return found, nil
+}

@@ -1,0 +1,117 @@
+// Package frame holds inputs by column, with the summaries that starts,
+// bounds and default bases are derived from.
+package frame
+
+import (
+	"reflect"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/ockham-gp/ockham/internal/base/memory"
+)
+
+// Points are inputs stored by column, as vector code wants them: p[d][i] is
+// input d of row i. There is at least one column.
+type Points [][]float64
+
+// NewPoints returns rows points at the origin.
+func NewPoints(rows, columns int) Points {
+	p, store := make(Points, columns), memory.Floats(rows*columns)
+	for d := range p {
+		p[d] = store[d*rows : (d+1)*rows : (d+1)*rows]
+	}
+	return p
+}
+
+// Dims is the size of a caller's matrix. Nil is empty, and so is a nil pointer of
+// any type, or its transpose, on which the method would panic.
+func Dims(m mat.Matrix) (rows, columns int) {
+	if v := reflect.ValueOf(m); m == nil || v.Kind() == reflect.Pointer && v.IsNil() {
+		return 0, 0
+	}
+	if transpose, ok := m.(mat.Untransposer); ok {
+		columns, rows = Dims(transpose.Untranspose())
+		return rows, columns
+	}
+	return m.Dims()
+}
+
+// FromMatrix copies a matrix whose rows are points.
+func FromMatrix(m mat.Matrix) Points {
+	rows, columns := m.Dims()
+	p := NewPoints(rows, columns)
+	if dense, ok := m.(*mat.Dense); ok {
+		for i := range rows {
+			for d, v := range dense.RawRowView(i) {
+				p[d][i] = v
+			}
+		}
+		return p
+	}
+	for d := range p {
+		mat.Col(p[d], d, m)
+	}
+	return p
+}
+
+// Matrix copies the points into a matrix whose rows are points.
+func (p Points) Matrix() *mat.Dense {
+	m := mat.NewDense(p.Len(), len(p), nil)
+	for d, column := range p {
+		m.SetCol(d, column)
+	}
+	return m
+}
+
+// Len is the number of points.
+func (p Points) Len() int { return len(p[0]) }
+
+// Slice returns points from up to but not including to, sharing their storage.
+func (p Points) Slice(from, to int) Points {
+	part := make(Points, len(p))
+	for d, column := range p {
+		part[d] = column[from:to]
+	}
+	return part
+}
+
+// Pick copies the given rows.
+func (p Points) Pick(rows []int) Points {
+	picked := NewPoints(len(rows), len(p))
+	for d, column := range p {
+		for i, row := range rows {
+			picked[d][i] = column[row]
+		}
+	}
+	return picked
+}
+
+// Join copies p's points followed by q's.
+func (p Points) Join(q Points) Points {
+	joined := NewPoints(p.Len()+q.Len(), len(p))
+	for d := range joined {
+		copy(joined[d][copy(joined[d], p[d]):], q[d])
+	}
+	return joined
+}
+
+// Pick copies the given rows of a column. A nil column stays nil.
+func Pick[T any](column []T, rows []int) []T {
+	if column == nil {
+		return nil
+	}
+	picked := make([]T, len(rows))
+	for i, row := range rows {
+		picked[i] = column[row]
+	}
+	return picked
+}
+
+// Spaced returns at most count row numbers, evenly spread over rows rows.
+func Spaced(rows, count int) []int {
+	spaced := make([]int, min(rows, count))
+	for i := range spaced {
+		spaced[i] = i * (rows - 1) / max(1, len(spaced)-1)
+	}
+	return spaced
+}

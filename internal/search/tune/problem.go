@@ -1,0 +1,158 @@
+// Package tune is the one driver of every engine. It owns the hyperparameter
+// vector θ, its priors and restarts, and both maximising and sampling.
+package tune
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/ockham-gp/ockham/internal/engine"
+	"github.com/ockham-gp/ockham/internal/kern/cov"
+	"github.com/ockham-gp/ockham/internal/kern/param"
+	"github.com/ockham-gp/ockham/internal/num/linalg"
+)
+
+// Problem is a model with its data. θ is the kernel's slots and then the noise,
+// which is held at zero under a likelihood that has none.
+type Problem struct {
+	Engine engine.Engine
+	Kernel *cov.Kernel
+	Noise  param.Slot
+	Offset float64 // see engine.Hyper
+	Rows   engine.Rows
+	// Weak adds our weak priors wherever the user wrote none.
+	Weak bool
+	// Progress, if set, is called after each evaluation, from any goroutine.
+	Progress func()
+}
+
+// NoNoise is the noise slot under a likelihood that has none.
+var NoNoise = param.Slot{Name: "noise", Role: param.Noise, Column: -1, Fixed: true}
+
+// Slots describes θ.
+func (p Problem) Slots() []param.Slot {
+	return append(slices.Clone(p.Kernel.Slots), p.Noise)
+}
+
+// Hyper gives θ to an engine.
+func (p Problem) Hyper(theta []float64) engine.Hyper {
+	return engine.Hyper{Kernel: p.Kernel.At(theta), Noise: theta[len(theta)-1], Offset: p.Offset}
+}
+
+// space maps θ to and from the positions of its free slots.
+type space struct {
+	slots        []param.Slot
+	free         []int
+	lower, upper []float64
+}
+
+func (p Problem) space() space {
+	s := space{slots: p.Slots()}
+	for i, slot := range s.slots {
+		if !slot.Fixed {
+			s.free = append(s.free, i)
+			s.lower, s.upper = append(s.lower, slot.Position(slot.Lower)), append(s.upper, slot.Position(slot.Upper))
+		}
+	}
+	return s
+}
+
+func (s space) theta(position []float64) []float64 {
+	theta := param.Starts(s.slots)
+	for j, i := range s.free {
+		theta[i] = s.slots[i].At(position[j])
+	}
+	return theta
+}
+
+// position clamps θ to the bounds.
+func (s space) position(theta []float64) []float64 {
+	position := make([]float64, len(s.free))
+	for j, i := range s.free {
+		position[j] = min(max(s.slots[i].Position(theta[i]), s.lower[j]), s.upper[j])
+	}
+	return position
+}
+
+// logPrior returns the log prior at θ, and adds its gradient to grad if given.
+func (p Problem) logPrior(s space, theta, grad []float64) float64 {
+	var sum float64
+	for _, i := range s.free {
+		slot := s.slots[i]
+		density, slope := slot.Belief(p.Weak).LogDensity(theta[i], slot.Role == param.Location)
+		sum += density
+		if grad != nil {
+			grad[i] += slope
+		}
+	}
+	return sum
+}
+
+// density is objective + log prior as a function of position, with its gradient
+// unless grad is nil. It is −Inf where the arithmetic gives out.
+type density func(position, grad []float64) (float64, error)
+
+// landscape is a density with, if the engine offers it, its curvature at the
+// latest gradient.
+type landscape struct {
+	density
+	curvature func() *mat.SymDense
+}
+
+func (p Problem) landscape(ctx context.Context, s space, tolerance float64) landscape {
+	informed, ok := p.Engine.(engine.Informed)
+	const mostParameters = 64 // with more, it costs as many evaluations as it saves
+	if !ok || len(s.free) > mostParameters {
+		return landscape{density: p.density(ctx, s, p.Engine.Objective(p.Rows))}
+	}
+	objective, information := informed.InformedObjective(p.Rows, tolerance)
+	l := landscape{density: p.density(ctx, s, objective)}
+	if information != nil {
+		l.curvature = func() *mat.SymDense { return p.curvature(s, information(ctx)) }
+	}
+	return l
+}
+
+// curvature carries an engine's information over to positions, with the priors'.
+func (p Problem) curvature(s space, information linalg.Matrix) *mat.SymDense {
+	c := mat.NewSymDense(len(s.free), nil)
+	for j, i := range s.free {
+		slot := s.slots[i]
+		for k, other := range s.free[:j] {
+			c.SetSym(k, j, information.At(i, other)*slot.Stride()*s.slots[other].Stride())
+		}
+		c.SetSym(j, j, (information.At(i, i)+slot.Belief(p.Weak).Curvature(slot.Role == param.Location))*slot.Stride()*slot.Stride())
+	}
+	return c
+}
+
+func (p Problem) density(ctx context.Context, s space, objective engine.Objective) density {
+	return func(position, grad []float64) (float64, error) {
+		theta := s.theta(position)
+		var full []float64
+		if grad != nil {
+			full = make([]float64, len(theta))
+		}
+		value, err := objective(ctx, p.Hyper(theta), full)
+		if p.Progress != nil {
+			p.Progress()
+		}
+		switch {
+		case ctx.Err() != nil:
+			return 0, ctx.Err()
+		case errors.Is(err, engine.ErrNumerical), err == nil && math.IsNaN(value):
+			return math.Inf(-1), nil
+		case err != nil:
+			return 0, err
+		}
+		value += p.logPrior(s, theta, full)
+		for j := range grad {
+			grad[j] = full[s.free[j]] * s.slots[s.free[j]].Stride()
+		}
+		return value, nil
+	}
+}

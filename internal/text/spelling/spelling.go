@@ -1,0 +1,66 @@
+// Package spelling words the cure for a misspelt name.
+package spelling
+
+import (
+	"fmt"
+	"strings"
+)
+
+// longestList is how many known names a message lists before it says "…".
+const longestList = 14
+
+// Hint offers the known name nearest to the given one, when one is near, and
+// lists the choices: `did you mean "matern52"? (choices: rbf, matern52)`.
+func Hint(name string, known []string) string {
+	list := strings.Join(known[:min(len(known), longestList)], ", ")
+	if len(known) > longestList {
+		list += fmt.Sprintf(" and %d more", len(known)-longestList)
+	}
+	if best, ok := nearest(name, known); ok {
+		return fmt.Sprintf("did you mean %q? (choices: %s)", best, list)
+	}
+	return "choose from: " + list
+}
+
+func nearest(name string, known []string) (string, bool) {
+	const longestName = 100 // the distance is quadratic, and no typo is this long
+	name = strings.ToLower(name)
+	best, least := "", max(1, len(name)/3)+1
+	for _, candidate := range known {
+		lower := strings.ToLower(candidate)
+		if len(name) > longestName || len(lower) > longestName {
+			continue
+		}
+		d := editDistance([]rune(name), []rune(lower))
+		if len(name) >= 3 && strings.Contains(lower, name) {
+			d = min(d, 1)
+		}
+		if d < least && d < len(lower) {
+			best, least = candidate, d
+		}
+	}
+	return best, best != ""
+}
+
+// editDistance counts insertions, deletions, substitutions and swaps of
+// neighbours.
+func editDistance(a, b []rune) int {
+	d := make([][]int, len(a)+1)
+	for i := range d {
+		d[i] = make([]int, len(b)+1)
+		for j := range d[i] {
+			switch {
+			case i == 0 || j == 0:
+				d[i][j] = i + j
+			case a[i-1] == b[j-1]:
+				d[i][j] = d[i-1][j-1]
+			default:
+				d[i][j] = 1 + min(d[i-1][j], d[i][j-1], d[i-1][j-1])
+				if i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1] {
+					d[i][j] = min(d[i][j], d[i-2][j-2]+1)
+				}
+			}
+		}
+	}
+	return d[len(a)][len(b)]
+}

@@ -1,0 +1,194 @@
+package tabular
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/ockham-gp/ockham/dataset"
+	"github.com/ockham-gp/ockham/internal/text/notation"
+)
+
+// Data turns the selected columns into observations, and says what it skipped or
+// guessed.
+func (t *Table) Data(s Selection) (data dataset.Data, said []string, err error) {
+	n := slices.Clone(t.notes)
+	p, err := t.assign(s, &n)
+	if err != nil {
+		return data, n, fmt.Errorf("%s: %w", t.file, err)
+	}
+	b := builder{Table: t, parts: p, said: &n, gaps: newGaps(), incomplete: make([]bool, t.Rows())}
+	if err := b.readAll(s.Classify); err != nil {
+		return data, n, err
+	}
+	data, err = b.assemble()
+	return data, n, err
+}
+
+// builder gathers the selected columns of a table.
+type builder struct {
+	*Table
+	parts
+	said       *notes
+	x          []float64 // a row for each of the table's
+	incomplete []bool
+	gaps       *gaps
+}
+
+// gaps counts the missing values of each column.
+type gaps struct {
+	names  []string
+	counts map[string]int
+}
+
+func newGaps() *gaps { return &gaps{counts: map[string]int{}} }
+
+func (g *gaps) add(name string) {
+	if g.counts[name]++; g.counts[name] == 1 {
+		g.names = append(g.names, name)
+	}
+}
+
+// String lists the worst columns first.
+func (g *gaps) String() string {
+	list := slices.SortedStableFunc(slices.Values(g.names), func(a, b string) int { return g.counts[b] - g.counts[a] })
+	return listSome(list, func(name string) string { return fmt.Sprintf("%d in %s", g.counts[name], quote(name)) })
+}
+
+func (b *builder) readColumn(c *column, values []float64, cure string) error {
+	if err := b.read(c, values, cure, b.said); err != nil {
+		return err
+	}
+	for row, v := range values {
+		if math.IsNaN(v) {
+			b.incomplete[row] = true
+			b.gaps.add(b.names[c.index])
+		}
+	}
+	return nil
+}
+
+func (b *builder) readAll(classify bool) error {
+	rows, width := b.Rows(), len(b.inputs)
+	b.x = make([]float64, rows*width)
+	// A few columns at a time fill whole cache lines of x.
+	const group = 8
+	scratch := make([]float64, rows*min(width, group))
+	for first := 0; first < width; first += group {
+		inputs := b.inputs[first:min(first+group, width)]
+		for k, c := range inputs {
+			if err := b.readColumn(c, scratch[k*rows:(k+1)*rows], "--categorical"); err != nil {
+				return err
+			}
+		}
+		for row := range rows {
+			for k := range inputs {
+				b.x[row*width+first+k] = scratch[k*rows+row]
+			}
+		}
+	}
+	if err := b.readColumn(b.target, make([]float64, rows), "--classify"); err != nil {
+		return err
+	}
+	if count := len(b.target.levels); !classify && count > 20 && 2*count > rows {
+		return fmt.Errorf("%s: the target %s is text with %d different values in %d rows, such as %s; name another with -y, make it plain numbers, or give --classify if these are classes",
+			b.file, quote(b.names[b.target.index]), count, rows, quote(b.target.levels[0]))
+	}
+	if b.noise == nil {
+		return nil
+	}
+	b.noise.kind = numbers
+	if err := b.readColumn(b.noise, make([]float64, rows), ""); err != nil {
+		return err
+	}
+	return b.each(b.noise.index, func(row int) { b.incomplete[row] = true }, func(row int, cell string) error {
+		if b.noise.values[row] < 0 {
+			return negativeNoise(cell)
+		}
+		return nil
+	})
+}
+
+func negativeNoise(cell string) error {
+	return fmt.Errorf("%s is negative, which a standard deviation cannot be; correct it, or name it with --missing", quote(cell))
+}
+
+// keepRows moves the given rows of a matrix to its top, and drops the rest.
+func keepRows(values []float64, width int, rows []int32) []float64 {
+	for i, row := range rows {
+		if i != int(row) {
+			copy(values[i*width:(i+1)*width], values[int(row)*width:])
+		}
+	}
+	return values[:len(rows)*width]
+}
+
+// assemble leaves out the incomplete rows. Only then are levels and calendars
+// fixed, so that they describe the rows that the model sees.
+func (b *builder) assemble() (dataset.Data, error) {
+	rows := make([]int32, 0, b.Rows())
+	for row, incomplete := range b.incomplete {
+		if !incomplete {
+			rows = append(rows, int32(row))
+		}
+	}
+	if len(rows) == 0 {
+		return dataset.Data{}, fmt.Errorf("%s: every row has a missing value (%s); choose fuller columns with -x and -y", b.file, b.gaps)
+	}
+	if len(rows) < b.Rows() {
+		b.said.add("left out %d of %d rows for missing values (%s)", b.Rows()-len(rows), b.Rows(), b.gaps)
+	}
+	x := mat.NewDense(len(rows), len(b.inputs), keepRows(b.x, len(b.inputs), rows))
+	data := dataset.Data{X: x, Target: b.names[b.target.index]}
+	for j, c := range b.inputs {
+		input := dataset.Column{Name: b.names[c.index]}
+		switch c.kind {
+		case dates:
+			var err error
+			if input.Calendar, err = b.placeDates(c, rows, b.said, func(i int, v float64) { x.Set(i, j, v) }); err != nil {
+				return dataset.Data{}, err
+			}
+		case text:
+			input.Levels = sortLevels(c.levels, x, j)
+			b.said.add("column %s is a category with %s: %s", quote(input.Name), counted(len(input.Levels), "level"), quoteSome(input.Levels))
+		}
+		c.written.Missing, c.written.TargetUnit = b.missing.texts, b.target.written.Unit
+		input.Notation = notation.Seal(c.written)
+		data.Inputs = append(data.Inputs, input)
+	}
+	if data.Y = keepRows(b.target.values, 1, rows); b.target.kind == text {
+		data.Labels = make([]string, len(rows))
+		for i, code := range data.Y {
+			data.Labels[i] = b.target.levels[int(code)]
+		}
+		data.Y = nil
+	}
+	if b.noise != nil {
+		data.NoiseSD, data.NoiseColumn = keepRows(b.noise.values, 1, rows), b.names[b.noise.index]
+	}
+	return data, nil
+}
+
+// sortLevels returns, in order, the levels that column j of x uses, and changes
+// its codes to match.
+func sortLevels(levels []string, x *mat.Dense, j int) []string {
+	rows, _ := x.Dims()
+	used := make([]bool, len(levels))
+	var sorted []string
+	for i := range rows {
+		if code := int(x.At(i, j)); !used[code] {
+			used[code], sorted = true, append(sorted, levels[code])
+		}
+	}
+	slices.Sort(sorted)
+	recode := make([]int, len(levels))
+	for code, level := range levels {
+		recode[code], _ = slices.BinarySearch(sorted, level)
+	}
+	for i := range rows {
+		x.Set(i, j, float64(recode[int(x.At(i, j))]))
+	}
+	return sorted
+}
