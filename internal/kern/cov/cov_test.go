@@ -41,7 +41,7 @@ func compile(t *testing.T, text string, x frame.Points) *Function {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return k.At(param.Starts(k.Slots))
+	return k.Start()
 }
 
 func differ(a, b []float64) float64 {

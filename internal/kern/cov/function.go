@@ -26,6 +26,9 @@ func (k *Kernel) At(theta []float64) *Function {
 	return k.function(k.Root, slices.Clone(theta[:len(k.Slots)]))
 }
 
+// Start is At the values that were written or that the data suggested.
+func (k *Kernel) Start() *Function { return k.At(param.Starts(k.Slots)) }
+
 func (k *Kernel) function(root *Term, theta []float64) *Function {
 	f := &Function{Kernel: k, Root: root, Theta: theta, stationary: true}
 	f.top = f.build(root)

@@ -6,7 +6,6 @@ import (
 
 	"github.com/ockham-gp/ockham/internal/base/memory"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
-	"github.com/ockham-gp/ockham/internal/kern/param"
 	"github.com/ockham-gp/ockham/internal/num/linalg"
 	"github.com/ockham-gp/ockham/internal/num/simd"
 )
@@ -32,7 +31,7 @@ func (k *Kernel) Remembering(x frame.Points) *Kernel {
 		return &with
 	}
 	// The engines' estimates of their memory leave these out, so they must stay small.
-	n, terms := int64(x.Len()), int64(len(k.At(param.Starts(k.Slots)).rescaled))
+	n, terms := int64(x.Len()), int64(len(k.Start().rescaled))
 	if 8*n*n*terms <= min(mostRemembered, memory.Limit()/16) {
 		with.memo = &memo{x: x, terms: map[*Term]linalg.Matrix{}}
 	}

@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/ockham-gp/ockham/internal/kern/frame"
-	"github.com/ockham-gp/ockham/internal/kern/param"
 	"github.com/ockham-gp/ockham/internal/num/linalg"
 )
 
@@ -97,7 +96,7 @@ func FuzzParse(f *testing.F) {
 			t.Fatalf("%q prints as %q, which parses as %q (%v)", text, tree, again, err)
 		}
 		if k, err := Compile(tree, frame.New(x, columns), 1); err == nil {
-			k.At(param.Starts(k.Slots)).Gram(t.Context(), linalg.New(4, 4), x)
+			k.Start().Gram(t.Context(), linalg.New(4, 4), x)
 		}
 	})
 }

@@ -79,6 +79,9 @@ func (t Tree) Operands(operator string) []Tree {
 	return []Tree{t}
 }
 
+// Has reports whether some leaf is of the named family.
+func (t Tree) Has(name string) bool { return t.Any(func(leaf Tree) bool { return leaf.Name == name }) }
+
 // Any reports whether some leaf satisfies the test.
 func (t Tree) Any(test func(leaf Tree) bool) bool {
 	if t.Terms == nil {

@@ -34,7 +34,7 @@ func wideFunction(t testing.TB, name string, x frame.Points) *Function {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return k.At(param.Starts(k.Slots))
+	return k.Start()
 }
 
 func TestWideInputsLoseNoAccuracy(t *testing.T) {

@@ -109,7 +109,7 @@ func (f Frame) Names() []string {
 // or by their 1-based place among the inputs. No references mean all columns.
 func (f Frame) Find(references []string) ([]int, error) {
 	if len(references) == 0 {
-		return Spaced(len(f.Columns), len(f.Columns)), nil
+		return All(len(f.Columns)), nil
 	}
 	names := f.Names()
 	var found []int

@@ -3,7 +3,11 @@
 package frame
 
 import (
+	"cmp"
+	"math"
+	"math/rand/v2"
 	"reflect"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -114,4 +118,40 @@ func Spaced(rows, count int) []int {
 		spaced[i] = i * (rows - 1) / max(1, len(spaced)-1)
 	}
 	return spaced
+}
+
+// All returns the numbers of so many rows.
+func All(rows int) []int { return Spaced(rows, rows) }
+
+// Subset draws count of the rows without replacement, or all if they are fewer,
+// and returns them in order.
+func Subset(rows, count int, seed uint64) []int {
+	random := rand.New(rand.NewPCG(seed, uint64(rows)))
+	chosen := make([]int, 0, min(rows, count))
+	for i := range rows {
+		if random.IntN(rows-i) < count-len(chosen) {
+			chosen = append(chosen, i)
+		}
+	}
+	return chosen
+}
+
+// Others returns the rows that are not among those listed, which are in order.
+func Others(rows int, listed []int) []int {
+	return slices.DeleteFunc(All(rows), func(row int) bool {
+		_, found := slices.BinarySearch(listed, row)
+		return found
+	})
+}
+
+// Ascending returns the row numbers in order of their values, with ties as they come.
+func Ascending(values []float64) []int {
+	order := All(len(values))
+	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(values[a], values[b]), a-b) })
+	return order
+}
+
+// Finite reports whether no value is NaN or infinite.
+func Finite(values ...float64) bool {
+	return !slices.ContainsFunc(values, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) })
 }

@@ -54,6 +54,9 @@ func NoiseSlot(spread float64) Slot {
 	return s
 }
 
+// IsNoise reports whether the slot is the standard deviation of additive noise.
+func (s Slot) IsNoise() bool { return s.Role == Noise }
+
 // With returns the slot as the user's value overrides it. Bounds that came
 // from the data give way to whatever the user said.
 func (s Slot) With(v Value) Slot {

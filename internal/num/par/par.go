@@ -2,6 +2,7 @@
 package par
 
 import (
+	"cmp"
 	"context"
 	"runtime"
 	"sync"
@@ -106,4 +107,12 @@ func (l *loop) leave() {
 	} else {
 		borrowed.Add(-1)
 	}
+}
+
+// Try is For with tasks that may fail. It returns the context's error, or else
+// that of the lowest task to fail.
+func Try(ctx context.Context, count int, task func(i int) error) error {
+	failures := make([]error, count)
+	For(ctx, count, func(i int) { failures[i] = task(i) })
+	return cmp.Or(ctx.Err(), cmp.Or(failures...))
 }
