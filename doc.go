@@ -8,22 +8,21 @@
 //	posterior, err := ockham.Fit(ctx, ockham.Model{}, ockham.Data{X: x, Y: y}, ockham.Options{})
 //	prediction, err := posterior.Predict(ctx, xNew, ockham.PredictOptions{})
 //
+// For a time series, use [FitSeries] and [Posterior.Forecast].
+//
 // Matrices are gonum's, with a row per observation. Package table reads Data
 // from files, and packages kernel and basis build the parts of a Model. The
 // same seed gives the same digits on any number of cores.
 //
 // # Contents
 //
-// Each chapter is the files whose names begin with its word.
-//
-//   - data: rows, and [Posterior.Align] for new ones.
-//   - model: [Model], its [Mean], and [Options].
-//   - engine: the methods of inference, and the automatic choice of [Engine].
-//   - fit: [Fit], [Compare], [RegularizationPath], and [Sums] for data in parts.
-//   - posterior: [Posterior], with its Update, Weights, Components and Surface.
-//   - predict: [Posterior.Predict], and PredictOne, Forecast, Joint, Draw and Slopes.
-//   - summary: [Summary], with relevance and warnings.
-//   - validate: [Posterior.Score], [CrossValidate] and [Backtest].
-//   - file: [Posterior.Save] and [Load].
-//   - json: the results as JSON.
+//   - Describing: [Data], [Model], [Engine] and [Options].
+//   - Fitting: [Fit], [FitSeries], [Compare], [RegularizationPath], and [Sums] for
+//     data in parts.
+//   - Predicting: [Posterior.PredictData], and Predict, PredictOne, Forecast, Joint,
+//     Draw and Slopes.
+//   - Understanding: [Summary], and the Posterior's Weights, Components and Surface.
+//   - Judging: [Posterior.Score], [CrossValidate] and [Backtest].
+//   - Keeping: [Posterior.Save], [Load] and [Posterior.Update].
+//   - Failing: [Error], and the kinds such as [ErrBadData].
 package ockham

@@ -1,17 +1,6 @@
 package ockham
 
-import (
-	"fmt"
-	"slices"
-	"strings"
-	"sync"
-
-	"github.com/ockham-gp/ockham/internal/base/memory"
-	"github.com/ockham-gp/ockham/internal/engine"
-	"github.com/ockham-gp/ockham/internal/engine/exact"
-	"github.com/ockham-gp/ockham/internal/kern/cov"
-	"github.com/ockham-gp/ockham/internal/text/expr"
-)
+import "github.com/ockham-gp/ockham/internal/model/catalog"
 
 // Engine is a method of inference, with any settings, as the command line
 // writes it. The summary always names the one that was used.
@@ -23,106 +12,54 @@ const (
 	EngineExact Engine = "exact" // dense: O(n³) time and O(n²) memory
 )
 
-// engineKind is an entry in the table of engines.
-type engineKind struct {
-	name        string
-	likelihoods []Likelihood
-	arguments   []string
-	// build makes the engine, or says why it cannot serve the kernel.
-	build func(arguments map[string]*expr.Node, s engineSetting) (engine.Engine, error)
+// EngineWeights is exact inference in weight space, for a basis or a sum of basis,
+// constant and linear kernels. With p weights it takes O(np²) time and O(p²)
+// memory, and EngineAuto chooses it where that is cheaper.
+const EngineWeights Engine = "weights"
+
+// EngineLeastSquares makes the point estimates of the priors basis.Flat, Ridge,
+// Lasso and Lq, which choose it themselves. It has no evidence.
+const EngineLeastSquares Engine = "least-squares"
+
+// The engines whose time is linear in the rows.
+const (
+	// EngineStateSpace is exact on one input, for any sums and products of Matérn,
+	// periodic, constant, linear, polynomial, white and change-point kernels.
+	EngineStateSpace Engine = "statespace"
+	// EngineSparse is Sparse(512).
+	EngineSparse Engine = "sparse"
+	// EngineVecchia is Vecchia(30).
+	EngineVecchia Engine = "vecchia"
+)
+
+// Sparse is the variational approximation on so many inducing points. It suits
+// smooth functions, at O(inducing²) time a row and no memory for the rows.
+func Sparse(inducing int) Engine {
+	return Engine(catalog.Sparse.With("inducing", inducing))
 }
 
-// engineSetting is all that an engine may depend on besides its arguments. A
-// loaded model has the same as the model that was saved.
-type engineSetting struct {
-	likelihood Likelihood
-	kernel     *cov.Kernel
-	classes    int
+// Vecchia conditions each row on so many of its nearest neighbours, and a
+// prediction on up to five times as many. It suits rough and spatial data, at
+// O(neighbors³) time a row.
+func Vecchia(neighbors int) Engine {
+	return Engine(catalog.Vecchia.With("neighbors", neighbors))
 }
 
-// engineKinds may list a name twice, for different likelihoods.
-var engineKinds = sync.OnceValue(func() []engineKind {
-	dense := engineKind{
-		name: string(EngineExact), likelihoods: []Likelihood{Gaussian},
-		build: func(map[string]*expr.Node, engineSetting) (engine.Engine, error) { return exact.Engine{}, nil },
-	}
-	return slices.Concat([]engineKind{dense}, linearEngines(), scalableEngines(), classifierEngines())
-})
-
-// engineCall is an Engine parsed. Its name is empty for the automatic choice.
-type engineCall struct {
-	name      string
-	arguments map[string]*expr.Node
-}
-
-func (e Engine) parse() (engineCall, error) {
-	if e == "" {
-		return engineCall{}, nil
-	}
-	if slices.ContainsFunc(engineKinds(), func(kind engineKind) bool { return kind.name == string(e) }) {
-		return engineCall{name: string(e)}, nil
-	}
-	names, accepted := []string{string(EngineAuto)}, map[string][]string{}
-	for _, kind := range engineKinds() {
-		if accepted[kind.name] = append(accepted[kind.name], kind.arguments...); !slices.Contains(names, kind.name) {
-			names = append(names, kind.name)
-		}
-	}
-	var call engineCall
-	var choice int
-	node, err := expr.Parse(string(e))
-	if err == nil {
-		choice, err = node.Choice("engine", names...)
-	}
-	if err == nil {
-		call.arguments, err = node.Arguments(1, accepted[names[choice]]...)
-	}
-	if err != nil {
-		return engineCall{}, fmt.Errorf("engine: %w", err)
-	}
-	if choice > 0 {
-		call.name = names[choice]
-	}
-	return call, nil
-}
-
-// name is a valid engine's name without its settings, and empty for auto.
-func (e Engine) name() string {
-	call, _ := e.parse()
-	return call.name
-}
-
-func (e Engine) build(s engineSetting) (engine.Engine, error) {
-	call, err := e.parse()
-	if err != nil {
-		return nil, err
-	}
-	var suitable []string
-	for _, kind := range engineKinds() {
-		if !slices.Contains(kind.likelihoods, s.likelihood) {
-			continue
-		}
-		if kind.name == call.name {
-			return kind.build(call.arguments, s)
-		}
-		if kind.name != string(EngineLeastSquares) { // which only a prior can choose
-			suitable = append(suitable, kind.name)
-		}
-	}
-	fault := fmt.Sprintf("does not work with the %s likelihood;", s.likelihood)
-	if s.likelihood == Gaussian {
-		fault = "is for classes or counts; say that the target is one, with a likelihood such as probit or poisson, or"
-	} else if s.classes > 0 && !slices.ContainsFunc(classifierEngines(), func(kind engineKind) bool { return kind.name == call.name }) {
-		fault = "is for a measured target, and this one holds classes;"
-	}
-	return nil, fmt.Errorf("engine %s %s choose from: auto, %s", e, fault, strings.Join(suitable, ", "))
-}
-
-// checkMemory refuses at once what would be killed later.
-func checkMemory(name Engine, need int64, rows int) error {
-	if limit := memory.Limit(); need > limit {
-		return fmt.Errorf("engine %s needs %s of memory for %d rows, and %s is available; use fewer rows, or a lighter engine such as auto or sparse",
-			name, memory.Format(need), rows, memory.Format(limit))
-	}
-	return nil
-}
+// The engines for classes and counts. The sparse engine serves them too.
+const (
+	// EngineLaplace is the Gaussian at the posterior's mode. On a basis it works
+	// with the weights, in time linear in the rows.
+	EngineLaplace Engine = "laplace"
+	// EngineEP is expectation propagation, which is slower than EngineLaplace and
+	// much more accurate where classes are well separated.
+	EngineEP Engine = "ep"
+	// EngineOneVsRest normalises a two-class model of each class. They are fitted
+	// by EngineEP, or as in "one-vs-rest(over=laplace)".
+	EngineOneVsRest Engine = "one-vs-rest"
+	// EngineCalibrated is EngineOneVsRest with a correction fitted to its
+	// leave-one-out predictions. It is the default classifier.
+	EngineCalibrated Engine = "calibrated"
+	// EngineGenerative is a Gaussian density of the inputs in each class, each with
+	// its own covariance, or as in "generative(covariance=shared)".
+	EngineGenerative Engine = "generative"
+)

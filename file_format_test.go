@@ -3,6 +3,7 @@ package ockham_test
 import (
 	"encoding/csv"
 	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,10 +13,12 @@ import (
 
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/internal/app/cli"
+	"github.com/ockham-gp/ockham/internal/model/modelfile"
 )
 
-var addFixtures = flag.Bool("add-fixtures", false, "write the model files and predictions that testdata/v1 lacks")
+var addFixtures = flag.Bool("add-fixtures", false, "write the model files and predictions that the newest version lacks")
 
+// All versions' files are of the rows in the first one's folder.
 const fixtureFolder = "testdata/v1"
 
 // fixtures has, for each kept model file, the command that once wrote it. They
@@ -55,14 +58,21 @@ func command(t *testing.T, args ...string) string {
 	return stdout.String()
 }
 
-func TestVersion1FilesPredictAsTheyDid(t *testing.T) {
+func TestSavedFilesPredictAsTheyDid(t *testing.T) {
+	for version := 1; version <= modelfile.Version; version++ {
+		t.Run(fmt.Sprint("v", version), func(t *testing.T) { checkFixtures(t, version) })
+	}
+}
+
+func checkFixtures(t *testing.T, version int) {
+	folder := fmt.Sprint("testdata/v", version)
 	toAdd := func(path string) bool {
 		_, err := os.Stat(path)
-		return *addFixtures && os.IsNotExist(err)
+		return *addFixtures && version == modelfile.Version && os.IsNotExist(err)
 	}
 	for name, line := range fixtures {
 		t.Run(name, func(t *testing.T) {
-			model, kept := filepath.Join(fixtureFolder, name+".ockham"), filepath.Join(fixtureFolder, name+".csv")
+			model, kept := filepath.Join(folder, name+".ockham"), filepath.Join(folder, name+".csv")
 			predict := []string{"predict", model, filepath.Join(fixtureFolder, "new.csv")}
 			if toAdd(model) {
 				command(t, append(strings.Fields(line), filepath.Join(fixtureFolder, "training.csv"), "-o", model)...)
@@ -70,8 +80,8 @@ func TestVersion1FilesPredictAsTheyDid(t *testing.T) {
 			if toAdd(kept) {
 				command(t, append(predict, "-o", kept)...)
 			}
-			if !strings.HasPrefix(string(must(os.ReadFile(model))), "ockham-model 1\n") {
-				t.Error("the file is not of version 1")
+			if !strings.HasPrefix(string(must(os.ReadFile(model))), fmt.Sprintln("ockham-model", version)) {
+				t.Error("the file is of another version")
 			}
 			samePredictions(t, command(t, predict...), string(must(os.ReadFile(kept))))
 		})
@@ -100,7 +110,7 @@ func samePredictions(t *testing.T, gotText, wantText string) {
 	}
 }
 
-func TestEveryEngineHasAVersion1File(t *testing.T) {
+func TestEveryEngineHasASavedFile(t *testing.T) {
 	paths, have := must(filepath.Glob(filepath.Join(fixtureFolder, "*.ockham"))), []string{"auto"}
 	if len(paths) != len(fixtures) {
 		t.Errorf("there are %d model files for %d fixtures", len(paths), len(fixtures))

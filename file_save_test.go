@@ -100,9 +100,10 @@ func edited(t *testing.T, file []byte, pattern, replacement string) (*ockham.Pos
 func TestUnknownContentAsksForAnUpgrade(t *testing.T) {
 	file := written(t, fitted(t, ockham.Model{}, waves(4, 1, 1)))
 	for pattern, replacement := range map[string]string{
-		`model 1`: `model 2`, `"weight"`: `"warp":2,"weight"`, `"spread"`: `"warp":2,"spread"`, `"members"`: `"warp":2,"members"`,
+		`model 2`: `model 3`, `"weight"`: `"warp":2,"weight"`, `"spread"`: `"warp":2,"spread"`, `"members"`: `"warp":2,"members"`,
 		`"arrays":\[`: `"arrays":[{"name":"member/0/warp","count":0},`, `"count"`: `"type":"float32","count"`,
 		`"gaussian"`: `"future"`, `"exact"`: `"future"`, `"average"`: `"future"`, `matern52`: `future`,
+		`"none"`: `"future"`, `"parameters":\{`: `"parameters":{"tail":3,`,
 	} {
 		_, err := edited(t, file, pattern, replacement)
 		if refused(t, err, "upgrade"); !errors.Is(err, ockham.ErrNewerVersion) || errors.Is(err, ockham.ErrDamaged) {

@@ -1,105 +1,77 @@
 package ockham
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"slices"
 
-	"github.com/ockham-gp/ockham/internal/kern/cov"
+	"github.com/ockham-gp/ockham/internal/fit"
 )
 
 // Fit tunes the model's hyperparameters and conditions it on the data, which
 // it copies. Rescaling or shifting a column changes nothing but the units. It
 // returns the context's error soon after the context is done.
 func Fit(ctx context.Context, model Model, data Data, options Options) (*Posterior, error) {
-	all, err := prepare(model, data, options)
-	if err != nil {
-		return nil, err
-	}
-	training, heldOut, err := holdOut(all, options)
-	if err != nil {
-		return nil, err
-	}
-	p, err := fitRows(ctx, model, training, options)
-	if err != nil {
-		return nil, err
-	}
-	if err := p.finish(ctx, heldOut); err != nil {
-		return nil, err
-	}
-	return p, nil
+	r, err := fit.Fit(ctx, model.spec(), data, options.inner())
+	return result(newPosterior(ctx, r, err))
 }
 
-func prepare(model Model, data Data, options Options) (*observations, error) {
-	if err := errors.Join(model.Validate(), options.Validate()); err != nil {
-		return nil, err
-	}
-	return observe(data, model.classifies())
+// FitSeries is [Fit] for a series that is to be forecast, as the forecast command
+// does it. Time is the only input. A model with no kernel or basis searches for a
+// trend and seasons, and a holdout is the end of the series.
+func FitSeries(ctx context.Context, model Model, data Data, options Options) (*Posterior, error) {
+	r, err := fit.Series(ctx, model.spec(), data, options.inner())
+	return result(newPosterior(ctx, r, err))
 }
 
-// job is one fit of a valid model.
-type job struct {
-	Model
-	Options
-	data *observations
+// Compare fits each model to the data, and returns their average weighted by
+// posterior probability, all being equally likely beforehand. The result's
+// Summary lists them as Candidates, in the order given.
+//
+// Each evidence is taken at that model's tuned hyperparameters. Where one is an
+// approximation or a bound, a warning says so.
+func Compare(ctx context.Context, models []Model, data Data, options Options) (*Posterior, error) {
+	r, err := fit.Compare(ctx, convert(models, Model.spec), data, options.inner())
+	return result(newPosterior(ctx, r, err))
 }
 
-// fitRows is Fit without the describing, which a fold of a validation skips.
-func fitRows(ctx context.Context, model Model, data *observations, options Options) (*Posterior, error) {
-	j := job{model, options, data}
-	j.Tune = cmp.Or(j.Tune, TuneAuto)
-	switch {
-	case data.classes != nil || j.Likelihood == Poisson:
-		return j.fitNonGaussian(ctx)
-	case j.isLinear():
-		return j.fitLinear(ctx)
-	case j.searches():
-		return j.fitSearch(ctx)
-	}
-	return j.fitRegression(ctx, j.regression(j.tree()))
+// Options say how a fit is run. The zero value works.
+type Options struct {
+	// Seed drives every random choice.
+	Seed uint64
+	// Restarts is how many further starts the tuner climbs from. Zero chooses by
+	// the size of the data, and a negative number means none, which the command
+	// writes as --restarts 0. A kernel search has its Budget in place of restarts.
+	Restarts int
+	// Budget is the most kernels that a search may fit; 160 if zero.
+	Budget int
+	// Chains and Draws size TuneNUTS: by default 4 chains of 500 draws, each
+	// after a warm-up of as many.
+	Chains, Draws int
+	// Holdout is the share of the rows, from 0 up to 1, to keep out of all
+	// fitting and to score on: the last of a series, else a seeded draw that is
+	// stratified by class.
+	Holdout float64
+	// Series declares the rows to be a series along the first input. A date
+	// input, or a lone input in even steps, is one without being declared.
+	Series bool
+	// Progress, if set, is called now and then, by one goroutine at a time.
+	Progress func(Progress)
 }
 
-// regression is the recipe for a kernel under Gaussian noise, with the model's
-// choices or their defaults. Its engine may still be auto.
-func (j job) regression(tree cov.Tree) recipe {
-	if tree.Name == "" {
-		tree = cov.Leaf("matern52")
-	}
-	return recipe{
-		kernel: tree, mean: cmp.Or(j.Mean, MeanAverage), noise: j.noise(),
-		likelihood: Gaussian, log: j.Transform == TransformLog, engine: j.Engine,
-	}
+// Progress tells how far a long call has come.
+type Progress struct {
+	// Stage says in a word or two what is being done.
+	Stage string
+	// Done counts the stage's steps so far. Total is 0 if it is not known.
+	Done, Total int
 }
 
-func hasWhite(tree cov.Tree) bool {
-	return tree.Any(func(leaf cov.Tree) bool { return leaf.Name == "white" })
-}
+// Validate reports options that are out of range.
+func (o Options) Validate() error { return failed(o.inner().Validate()) }
 
-// checkRepeats refuses to call contradictory rows exact, which jitter would
-// otherwise paper over with absurd numbers.
-func (o *observations) checkRepeats() error {
-	var rows []int
-	for i := range o.y {
-		if o.noiseSD == nil || o.noiseSD[i] == 0 {
-			rows = append(rows, i)
-		}
+func (o Options) inner() fit.Options {
+	inner := fit.Options{Seed: o.Seed, Restarts: o.Restarts, Budget: o.Budget, Chains: o.Chains, Draws: o.Draws, Holdout: o.Holdout, Series: o.Series}
+	if o.Progress != nil {
+		inner.Progress = func(stage string, done, total int) { o.Progress(Progress{stage, done, total}) }
 	}
-	byInputs := func(a, b int) int {
-		for _, column := range o.X {
-			if order := cmp.Compare(column[a], column[b]); order != 0 {
-				return order
-			}
-		}
-		return 0
-	}
-	slices.SortStableFunc(rows, byInputs)
-	for k := 1; k < len(rows); k++ {
-		if a, b := rows[k-1], rows[k]; byInputs(a, b) == 0 && o.y[a] != o.y[b] {
-			return fmt.Errorf("rows %d and %d have the same inputs but %s is %g and %g, so the noise cannot be zero; let the noise be fitted, or fix it above 0",
-				a+1, b+1, o.target, o.y[a], o.y[b])
-		}
-	}
-	return nil
+	return inner
 }

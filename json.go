@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"time"
 
 	"gonum.org/v1/gonum/mat"
 )
@@ -64,7 +65,7 @@ func (out Prediction) forJSON() predictionJSON {
 }
 
 func (j predictionJSON) prediction() Prediction {
-	return Prediction{j.Mean, j.SD, j.Lower, j.Upper, j.LatentMean, j.LatentSD, j.Class, j.Probabilities.dense, nil}
+	return Prediction{j.Mean, j.SD, j.Lower, j.Upper, j.LatentMean, j.LatentSD, j.Class, j.Probabilities.dense, struct{}{}}
 }
 
 // decode replaces the target with what convert makes of the JSON. An error, and by
@@ -90,12 +91,13 @@ func (out *Prediction) UnmarshalJSON(text []byte) error {
 type forecastJSON struct {
 	Times []float64 `json:"times"`
 	predictionJSON
-	Warnings []string `json:"warnings"`
+	Warnings []string    `json:"warnings"`
+	Dates    []time.Time `json:"dates,omitzero"`
 }
 
-// MarshalJSON writes the Prediction's fields, with times and warnings.
+// MarshalJSON writes the Prediction's fields, with times, any dates, and warnings.
 func (f Forecast) MarshalJSON() ([]byte, error) {
-	j := forecastJSON{Times: f.Times, Warnings: f.Warnings}
+	j := forecastJSON{Times: f.Times, Warnings: f.Warnings, Dates: f.Dates}
 	if f.Prediction != nil {
 		j.predictionJSON = f.forJSON()
 	}
@@ -105,7 +107,7 @@ func (f Forecast) MarshalJSON() ([]byte, error) {
 // UnmarshalJSON reads what MarshalJSON wrote.
 func (f *Forecast) UnmarshalJSON(text []byte) error {
 	return decode(f, text, func(j forecastJSON) Forecast {
-		return Forecast{Times: j.Times, Prediction: new(j.prediction()), Warnings: j.Warnings}
+		return Forecast{Times: j.Times, Prediction: new(j.prediction()), Warnings: j.Warnings, Dates: j.Dates}
 	})
 }
 
@@ -138,4 +140,44 @@ func (s Surface) MarshalJSON() ([]byte, error) {
 // UnmarshalJSON reads what MarshalJSON wrote.
 func (s *Surface) UnmarshalJSON(text []byte) error {
 	return decode(s, text, func(j surfaceJSON) Surface { return Surface{j.A, j.B, j.LogEvidence.dense} })
+}
+
+// MarshalJSON writes null for the log evidence of a model that has none.
+func (s Summary) MarshalJSON() ([]byte, error) {
+	type fields Summary // without this method
+	if s.EvidenceKind != EvidenceNone {
+		return json.Marshal(fields(s))
+	}
+	return json.Marshal(struct {
+		fields
+		LogEvidence *float64 `json:"log_evidence"`
+	}{fields: fields(s)})
+}
+
+// MarshalJSON writes the scores that apply.
+func (s Scores) MarshalJSON() ([]byte, error) { return json.Marshal(s.applying()) }
+
+type applyingScores struct {
+	Rows int `json:"rows"`
+	*RegressionScores
+	*ClassScores
+}
+
+func (s Scores) applying() applyingScores {
+	if s.Classes != nil {
+		return applyingScores{Rows: s.Rows, ClassScores: &s.ClassScores}
+	}
+	return applyingScores{Rows: s.Rows, RegressionScores: &s.RegressionScores}
+}
+
+// MarshalJSON writes the scores that apply beside the other fields.
+func (v Validation) MarshalJSON() ([]byte, error) {
+	return json.Marshal(struct {
+		applyingScores
+		Method   Method    `json:"method"`
+		Folds    []Scores  `json:"folds,omitempty"`
+		Horizon  int       `json:"horizon,omitempty"`
+		Baseline *Baseline `json:"baseline,omitempty"`
+		Warnings []string  `json:"warnings"`
+	}{v.applying(), v.Method, v.Folds, v.Horizon, v.Baseline, v.Warnings})
 }

@@ -1,15 +1,18 @@
 package ockham
 
 import (
-	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/ockham-gp/ockham/basis"
 	"github.com/ockham-gp/ockham/internal/base/opaque"
+	"github.com/ockham-gp/ockham/internal/fit"
 	"github.com/ockham-gp/ockham/internal/kern/cov"
+	"github.com/ockham-gp/ockham/internal/kern/feature"
 	"github.com/ockham-gp/ockham/internal/kern/param"
-	"github.com/ockham-gp/ockham/internal/text/spelling"
+	"github.com/ockham-gp/ockham/internal/model"
+	"github.com/ockham-gp/ockham/internal/model/catalog"
+	"github.com/ockham-gp/ockham/internal/model/linear"
+	"github.com/ockham-gp/ockham/internal/obs"
 	"github.com/ockham-gp/ockham/kernel"
 )
 
@@ -35,6 +38,41 @@ type Model struct {
 	Tune       Tuning       `json:"tune,omitzero"`
 }
 
+// Validate reports the faults in a model that need no data to see.
+func (m Model) Validate() error { return failed(m.spec().Validate()) }
+
+func (m Model) spec() fit.Spec {
+	return fit.Spec{
+		Kernel: treeOf(m.Kernel), Basis: specOf(m.Basis), Prior: opaque.Box[linear.Prior](m.Prior).Open(),
+		Mean: model.Mean(m.Mean), Noise: opaque.Box[[]param.Value](m.Noise).Open(),
+		Likelihood: string(m.Likelihood), Transform: string(m.Transform), Engine: catalog.Engine(m.Engine), Tune: string(m.Tune),
+	}
+}
+
+func treeOf(k kernel.Kernel) cov.Tree { return opaque.Box[cov.Tree](k).Open() }
+
+func specOf(b basis.Basis) feature.Spec { return opaque.Box[feature.Spec](b).Open() }
+
+// Mean is the function's prior mean, which predictions return to far from the
+// data. For regression with a kernel the default is MeanAverage.
+type Mean string
+
+// The means. The constant and the slopes have broad Gaussian priors, of ten
+// times the target's spread, so their uncertainty reaches the predictions and
+// their evidence compares with any other model's.
+const (
+	MeanZero     Mean = "zero"
+	MeanAverage  Mean = "average"  // the training average, taken as known
+	MeanConstant Mean = "constant" // an unknown level
+	MeanLinear   Mean = "linear"   // an unknown plane
+)
+
+// MovingAverage is the centred average of window rows of a series. Past the
+// data it follows its own least-squares line, with that line's uncertainty.
+func MovingAverage(window int) Mean {
+	return Mean(fmt.Sprintf("%s(window=%d)", model.MeanMoving, window))
+}
+
 // Likelihood is how an observation arises from the function. The default is
 // Gaussian for a numeric target, and a calibrated classifier for labels.
 type Likelihood string
@@ -49,7 +87,10 @@ const (
 )
 
 // Classifies reports whether the likelihood is one of class labels.
-func (l Likelihood) Classifies() bool { return l == Logistic || l == Probit || l == Softmax }
+func (l Likelihood) Classifies() bool {
+	known := obs.FindLikelihood(string(l))
+	return known != nil && known.Traits().Values == obs.Labels
+}
 
 // Transform is what is done to a numeric target before it is modelled.
 // Predictions and the evidence are always of the target itself.
@@ -73,50 +114,3 @@ const (
 	TuneLOO      Tuning = "loo"      // the leave-one-out log predictive density
 	TuneNUTS     Tuning = "nuts"     // none are chosen: predictions average over their posterior
 )
-
-// Validate reports the faults in a model that need no data to see.
-func (m Model) Validate() error {
-	_, _, meanErr := m.Mean.parse()
-	_, engineErr := m.Engine.parse()
-	return errors.Join(
-		oneOf("likelihood", m.Likelihood, Gaussian, Logistic, Probit, Softmax, Poisson),
-		oneOf("transform", m.Transform, TransformAuto, TransformNone, TransformLog),
-		oneOf("tuning", m.Tune, TuneAuto, TuneNone, TuneEvidence, TuneLOO, TuneNUTS),
-		meanErr, engineErr, m.validateNoise(), m.validateSearch(), m.validateLinear(),
-	)
-}
-
-func oneOf[T ~string](what string, value T, choices ...T) error {
-	if value == "" || slices.Contains(choices, value) {
-		return nil
-	}
-	names := make([]string, len(choices))
-	for i, choice := range choices {
-		names[i] = string(choice)
-	}
-	return fmt.Errorf("unknown %s %q; %s", what, value, spelling.Hint(string(value), names))
-}
-
-func (m Model) validateNoise() error {
-	noise := m.noise()
-	if len(opaque.Box[[]param.Value](m.Noise).Open()) > 1 || noise.Kind == param.Shared || noise.Years {
-		return fmt.Errorf("noise: %s is not one standard deviation; give a number, fixed(…) or a prior", m.Noise)
-	}
-	if err := noise.Check(true); err != nil {
-		return fmt.Errorf("noise: %w", err)
-	}
-	return nil
-}
-
-func (m Model) noise() param.Value {
-	if values := opaque.Box[[]param.Value](m.Noise).Open(); len(values) > 0 {
-		return values[0]
-	}
-	return param.Value{}
-}
-
-func (m Model) tree() cov.Tree { return treeOf(m.Kernel) }
-
-func treeOf(k kernel.Kernel) cov.Tree { return opaque.Box[cov.Tree](k).Open() }
-
-func kernelOf(tree cov.Tree) kernel.Kernel { return kernel.Kernel(opaque.Wrap(tree)) }

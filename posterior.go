@@ -1,13 +1,13 @@
 package ockham
 
 import (
-	"cmp"
 	"context"
-	"slices"
+	"fmt"
 
-	"github.com/ockham-gp/ockham/dataset"
-	"github.com/ockham-gp/ockham/internal/kern/frame"
-	"github.com/ockham-gp/ockham/internal/search/tune"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/ockham-gp/ockham/internal/base/opaque"
+	"github.com/ockham-gp/ockham/internal/model"
 	"github.com/ockham-gp/ockham/kernel"
 )
 
@@ -17,92 +17,95 @@ import (
 // models. Predictions then come from the mixture, and methods that say so
 // describe the best model alone.
 type Posterior struct {
-	data    *observations
-	heldOut *observations // or nil
-	members []*member     // the best first
+	handle
 	summary Summary
 }
 
-func (p *Posterior) best() *member { return p.members[0] }
-
-// weighted returns the members that predictions are made from.
-func (p *Posterior) weighted() []*member {
-	return slices.DeleteFunc(slices.Clone(p.members), func(m *member) bool { return m.weight == 0 })
-}
+type handle = model.Handle
 
 // Kernel returns the best model's kernel, at its fitted values.
-func (p *Posterior) Kernel() kernel.Kernel { return kernelOf(p.best().kernel) }
-
-// Inputs describes the columns that the model predicts from, in order.
-func (p *Posterior) Inputs() []dataset.Column { return cloneColumns(p.data.inputs()) }
-
-// Classes returns a classifier's labels in order, and nil for any other model.
-func (p *Posterior) Classes() []string { return slices.Clone(p.data.classes) }
-
-// Training returns a copy of the training rows. An engine that does not need
-// them to predict keeps a sample of at most 5,000.
-func (p *Posterior) Training() Data { return p.data.data() }
-
-// HeldOut returns a copy of the rows that Options.Holdout kept back, or of a
-// sample of 5,000 of them, and whether there are any.
-func (p *Posterior) HeldOut() (Data, bool) {
-	if p.heldOut == nil {
-		return Data{}, false
-	}
-	return p.heldOut.data(), true
+func (p *Posterior) Kernel() kernel.Kernel {
+	return kernel.Kernel(opaque.Wrap(model.Of(p).Best().Kernel))
 }
 
-// finish describes a new Posterior, and drops the rows that it does not need.
-func (p *Posterior) finish(ctx context.Context, heldOut *observations) error {
-	p.summary.Rows = len(p.data.y)
-	p.summary.Warnings = slices.Concat(p.data.warnings(), p.summary.Warnings)
-	if err := p.describe(ctx, p.best().logJacobian(p.data)); err != nil {
-		return err
+// Update returns the model given further rows too, as a fit of all the rows at
+// the same hyperparameters would. The receiver is unchanged. An exact model
+// takes O(n²) for each new row.
+//
+// A mixture keeps its weights. A model that holds only sums of its rows
+// (weights, sparse) keeps its mean and its inducing points as well. Rows that
+// were held out stay out, and are forgotten.
+//
+// The data is matched to the model as by [Posterior.Align]. A level of a category
+// that training never saw is an error.
+func (p *Posterior) Update(ctx context.Context, data Data) (*Posterior, error) {
+	old, s := model.Of(p), p.Summary()
+	more, err := old.Data.Further(data)
+	if err != nil {
+		return nil, err
 	}
-	p.dropRows()
-	if heldOut == nil {
-		return ctx.Err()
+	next, err := old.Update(ctx, more)
+	if err != nil {
+		return nil, failed(err)
 	}
-	var err error
-	p.summary.Holdout, err = p.score(ctx, heldOut)
-	p.heldOut = heldOut.sample()
-	return err
+	if s.Holdout != nil {
+		s.Notes = append(s.Notes, fmt.Sprintf("the rows held out of the fit (%d) are still not in the model, which no longer keeps them; add them by an update, or fit again with no holdout", s.Holdout.Rows))
+	}
+	s.Optima, s.Warnings = nil, nil
+	oldJacobian := s.LogEvidence - old.Best().Posterior.Report().LogEvidence
+	return result(s.describe(ctx, next, oldJacobian+old.Best().Transform.LogJacobian(more.Y)))
 }
 
-func (p *Posterior) dropRows() {
-	if !slices.ContainsFunc(p.members, func(m *member) bool { return !m.summarises() }) {
-		p.data = p.data.sample()
-	}
+// Component is one additive part of a regression's function.
+type Component struct {
+	// Name is short and distinct, such as "trend", "cycle_2" or "effect_age".
+	Name string `json:"name"`
+	// Description says in a sentence what the part is.
+	Description string `json:"description"`
+	// Share is the variance of the part's mean over the training rows, as a share
+	// of the sum of those of all the parts and the residuals.
+	Share float64 `json:"share"`
+	// Mean and SD are its posterior at each row asked about.
+	Mean []float64 `json:"mean"`
+	SD   []float64 `json:"sd"`
 }
 
-// complete reports whether every training row is still held.
-func (p *Posterior) complete() bool { return len(p.data.y) >= p.summary.Rows }
-
-const (
-	sampledRows = 5000
-	recentRows  = 500 // what a forecast needs to find its step
-)
-
-// sample keeps enough rows for pictures and forecasts, under the summaries of
-// them all.
-func (o *observations) sample() *observations {
-	n := len(o.y)
-	if n <= sampledRows {
-		return o
+// Components splits the best model's function into parts whose means add up to
+// its own, at each row of x. Under a log transform they add up to that of log y.
+//
+// The first part is the trend: the mean, and every term of the kernel that is
+// slow beside the data. Each other term is a part of its own, less its average,
+// which no data can tell from the trend. Beyond 2,500 rows, an engine other than
+// the exact one leaves the averages in, and so gives wider bands. It fails for a
+// model of classes or counts, for a linear model, and for an engine that cannot
+// separate terms.
+func (p *Posterior) Components(ctx context.Context, x mat.Matrix) ([]Component, error) {
+	points, err := model.Of(p).Data.Points(x)
+	if err != nil {
+		return nil, err
 	}
-	rows := tune.Subset(n, sampledRows-recentRows, 0)
-	if len(o.X) == 1 {
-		rows = append(rows, o.orderBy(0)[n-recentRows:]...)
-		slices.Sort(rows)
-	}
-	sample := o.pick(slices.Compact(rows))
-	sample.Columns = o.Columns
-	return sample
+	parts, err := model.Of(p).Components(ctx, points)
+	return result(convert(parts, func(c model.Component) Component { return Component(c) }), err)
 }
 
-// orderBy returns the row numbers sorted by one input.
-func (o *observations) orderBy(column int) []int {
-	order, values := frame.Spaced(len(o.y), len(o.y)), o.X[column]
-	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(values[a], values[b]), a-b) })
-	return order
+// Axis is the values of one hyperparameter, named as in Summary.Parameters.
+type Axis struct {
+	Name   string    `json:"name"`
+	Values []float64 `json:"values"`
+}
+
+// Surface is the log evidence on a grid of two hyperparameters.
+type Surface struct {
+	A, B Axis
+	// LogEvidence has a row for each value of A and a column for each of B. It is
+	// −Inf where it cannot be computed in double precision, which is null in JSON.
+	LogEvidence *mat.Dense
+}
+
+// Surface computes the best model's evidence over two hyperparameters, holding
+// the others at their fitted values. An axis without Values gets 41 around the
+// fitted one. Each point costs about a third of a tuning step.
+func (p *Posterior) Surface(ctx context.Context, a, b Axis) (*Surface, error) {
+	heights, err := model.Of(p).Surface(ctx, (*model.Axis)(&a), (*model.Axis)(&b))
+	return result(&Surface{a, b, heights}, err)
 }

@@ -1,17 +1,12 @@
 package ockham
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"math"
+	"time"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/ockham-gp/ockham/internal/kern/frame"
-	"github.com/ockham-gp/ockham/internal/mixture"
+	"github.com/ockham-gp/ockham/internal/model"
 )
 
 // PredictOptions adjust a prediction. The zero value works.
@@ -43,111 +38,83 @@ type Prediction struct {
 	// over the posterior.
 	Probabilities *mat.Dense
 
-	logDensity []float64 // of the true values, when scoring
+	_ struct{} // so that fields can be added
+}
+
+func newPrediction(p *model.Prediction, err error) (*Prediction, error) {
+	if err != nil {
+		return nil, failed(err)
+	}
+	return &Prediction{Mean: p.Mean, SD: p.SD, Lower: p.Lower, Upper: p.Upper, LatentMean: p.LatentMean, LatentSD: p.LatentSD, Class: p.Class, Probabilities: p.Probabilities}, nil
 }
 
 // Predict gives the predictive distribution at each row of x, whose columns are
 // the training inputs in order. A row's answer does not depend on the other
 // rows. With the exact engine a row costs O(n²) for n training rows.
+//
+// A bare matrix cannot say how its categories and dates were coded. For rows from
+// another table, use [Posterior.PredictData].
 func (p *Posterior) Predict(ctx context.Context, x mat.Matrix, options PredictOptions) (*Prediction, error) {
-	points, err := p.data.points(x)
+	return p.PredictData(ctx, Data{X: x}, options)
+}
+
+// PredictData is Predict for named columns, which it matches to the model as
+// [Posterior.Align] does. It needs no target, and the data's NoiseSD serves if the
+// options have none.
+func (p *Posterior) PredictData(ctx context.Context, data Data, options PredictOptions) (*Prediction, error) {
+	points, err := model.Of(p).Data.Aligned(data)
 	if err != nil {
 		return nil, err
 	}
-	return p.predict(ctx, points, options, nil)
+	if options.NoiseSD == nil {
+		options.NoiseSD = data.NoiseSD
+	}
+	return newPrediction(model.Of(p).Predict(ctx, points, model.Request{Level: options.Level, NoiseSD: options.NoiseSD, Loss: options.Loss}))
 }
 
-// predict also records the density of the true values, if given.
-func (p *Posterior) predict(ctx context.Context, x frame.Points, options PredictOptions, truth []float64) (*Prediction, error) {
-	options.Level = cmp.Or(options.Level, defaultLevel)
-	if !(options.Level > 0 && options.Level < 1) {
-		return nil, fmt.Errorf("the level is %g; give a probability between 0 and 1, such as 0.95", options.Level)
+// Point is one row of a regression's [Prediction], with its 95% interval.
+type Point struct {
+	Mean     float64 `json:"mean"`
+	SD       float64 `json:"sd"`
+	Lower    float64 `json:"lower"`
+	Upper    float64 `json:"upper"`
+	LatentSD float64 `json:"latent_sd"`
+}
+
+// PredictOne is Predict for one row of a regression, with the same digits. It
+// is meant for inner loops: under the exact engine it runs on the caller's
+// goroutine and, after the first call, allocates nothing. That call keeps a
+// further copy of the factor, of 17 MB at most.
+func (p *Posterior) PredictOne(x []float64) (Point, error) {
+	point, err := model.Of(p).PredictOne(x)
+	return result(Point(point), err)
+}
+
+// Forecast is a Prediction at the times that follow a series.
+type Forecast struct {
+	// Times are values of the model's input.
+	Times []float64
+	*Prediction
+	Warnings []string
+	// Dates are the Times as dates, or nil if the input is a plain number.
+	Dates []time.Time
+}
+
+// Forecast predicts the next horizon steps after the last training time,
+// continuing the calendar or the numeric step. Time must be the only input.
+func (p *Posterior) Forecast(ctx context.Context, horizon int, options PredictOptions) (*Forecast, error) {
+	fitted := model.Of(p)
+	times, err := fitted.Future(horizon)
+	if err != nil {
+		return nil, failed(err)
 	}
-	if err := checkNoise(options.NoiseSD, x.Len()); err != nil {
+	f := &Forecast{Times: times}
+	if f.Prediction, err = p.Predict(ctx, mat.NewVecDense(horizon, times), options); err != nil {
 		return nil, err
 	}
-	if p.data.classes != nil {
-		return p.predictClasses(ctx, x, options)
+	if calendar := fitted.Data.Columns[0].Calendar; calendar != nil {
+		f.Dates = convert(times, calendar.Time)
 	}
-	if options.Loss != nil {
-		return nil, errors.New("a loss matrix decides between classes, and this model predicts numbers; leave it out")
-	}
-	n, members := x.Len(), p.weighted()
-	out := newPrediction(n, truth != nil)
-	knownNoise := p.knownNoise(options)
-	// Blocks bound the memory of a mixture with many members.
-	block := max(256, (1<<20)/len(members))
-	means, variances := make([][]float64, len(members)), make([][]float64, len(members))
-	latent, observed := make(mixture.Mixture, len(members)), make(mixture.Mixture, len(members))
-	for from := 0; from < n; from += block {
-		to := min(n, from+block)
-		for k, m := range members {
-			means[k], variances[k] = m.latent(ctx, x.Slice(from, to))
-		}
-		for i := from; i < to; i++ {
-			if (i-from)%256 == 0 && ctx.Err() != nil {
-				return nil, ctx.Err()
-			}
-			for k, m := range members {
-				latent[k] = mixture.Component{Weight: m.weight, Mean: means[k][i-from], Variance: variances[k][i-from], Log: m.log}
-				observed[k] = m.observed(latent[k], knownNoise(i))
-			}
-			var y distribution = &observed
-			if p.best().likelihood == Poisson {
-				y = countDistribution(latent)
-			}
-			if err := out.set(i, latent, y, options.Level, truth).check(i); err != nil {
-				return nil, err
-			}
-		}
-	}
-	return out, nil
-}
-
-// distribution is the predictive distribution of one number.
-type distribution interface {
-	Moments() (mean, sd float64)
-	Quantile(p float64) float64
-	LogDensity(y float64) float64
-}
-
-func newPrediction(rows int, scored bool) *Prediction {
-	fields := frame.NewPoints(rows, 6)
-	out := &Prediction{Mean: fields[0], SD: fields[1], Lower: fields[2], Upper: fields[3], LatentMean: fields[4], LatentSD: fields[5]}
-	if scored {
-		out.logDensity = make([]float64, rows)
-	}
-	return out
-}
-
-func (out *Prediction) set(i int, latent mixture.Mixture, y distribution, level float64, truth []float64) Point {
-	point := describePoint(latent, y, level)
-	out.Mean[i], out.SD[i], out.Lower[i], out.Upper[i], out.LatentSD[i] = point.Mean, point.SD, point.Lower, point.Upper, point.LatentSD
-	out.LatentMean[i], _ = latent.Moments()
-	if truth != nil {
-		out.logDensity[i] = y.LogDensity(truth[i])
-	}
-	return point
-}
-
-// observed adds the noise to the function.
-func (m *member) observed(latent mixture.Component, knownSD float64) mixture.Component {
-	latent.Variance += m.noise * m.noise
-	if knownSD > 0 {
-		median, _ := mixture.Component{Mean: latent.Mean, Log: m.log}.Moments()
-		latent.Variance += m.knownVariance(knownSD, median)
-	}
-	return latent
-}
-
-func (p *Posterior) knownNoise(options PredictOptions) func(row int) float64 {
-	if options.NoiseSD != nil {
-		return func(row int) float64 { return options.NoiseSD[row] }
-	}
-	typical := p.data.typicalNoise()
-	return func(int) float64 { return typical }
-}
-
-func (o *observations) typicalNoise() float64 {
-	return floats.Norm(o.noiseSD, 2) / math.Sqrt(float64(len(o.y)))
+	f.Warnings, err = fitted.ForecastWarnings(ctx, times)
+	return result(f, err)
 }

@@ -6,19 +6,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/ockham-gp/ockham/internal/kern/cov"
-	"github.com/ockham-gp/ockham/internal/kern/param"
-)
-
-// EvidenceKind says how far a log evidence can be trusted.
-type EvidenceKind string
-
-// The kinds of evidence.
-const (
-	EvidenceExact       EvidenceKind = "exact"
-	EvidenceApproximate EvidenceKind = "approximate"
-	EvidenceLowerBound  EvidenceKind = "lower_bound"
-	EvidenceNone        EvidenceKind = "none" // of least squares and other point estimates
+	"github.com/ockham-gp/ockham/internal/base/fault"
+	"github.com/ockham-gp/ockham/internal/fit"
+	"github.com/ockham-gp/ockham/internal/model"
 )
 
 // Summary is what a fit found, in the data's own units. For a mixture the
@@ -75,23 +65,34 @@ type Summary struct {
 	Warnings []string `json:"warnings"`
 }
 
-// MarshalJSON writes null for the log evidence of a model that has none.
-func (s Summary) MarshalJSON() ([]byte, error) {
-	type fields Summary // without this method
-	if s.EvidenceKind != EvidenceNone {
-		return json.Marshal(fields(s))
-	}
-	return json.Marshal(struct {
-		fields
-		LogEvidence *float64 `json:"log_evidence"`
-	}{fields: fields(s)})
-}
+// EvidenceKind says how far a log evidence can be trusted.
+type EvidenceKind string
+
+// The kinds of evidence.
+const (
+	EvidenceExact       EvidenceKind = "exact"
+	EvidenceApproximate EvidenceKind = "approximate"
+	EvidenceLowerBound  EvidenceKind = "lower_bound"
+	EvidenceNone        EvidenceKind = "none" // of least squares and other point estimates
+)
 
 // Parameter is a hyperparameter, named as in "rbf.length[age]" or "noise". The
 // second rbf in a kernel is rbf_2.
 type Parameter struct {
 	Name  string  `json:"name"`
 	Value float64 `json:"value"`
+}
+
+// Relevance is how much the predictions depend on one input.
+type Relevance struct {
+	Name string `json:"name"`
+	// Effect is the root mean square change in the function when the input is
+	// shuffled among the training rows, over √2: for an additive input, the
+	// standard deviation that it contributes. For more than two classes it is
+	// measured on the probabilities.
+	Effect float64 `json:"effect"`
+	// Share is the input's part of the summed squares of all effects.
+	Share float64 `json:"share"`
 }
 
 // Optimum is a local maximum of the evidence.
@@ -101,72 +102,139 @@ type Optimum struct {
 	LogEvidence float64 `json:"log_evidence"`
 }
 
-// Summary returns a copy of what the fit found.
-func (p *Posterior) Summary() Summary {
-	var copied Summary
-	// Neither step can fail: describe has encoded this same value.
-	encoded, _ := json.Marshal(p.summary)
-	_ = json.Unmarshal(encoded, &copied)
-	return copied
+// Candidate is one of the models that were weighed against each other.
+type Candidate struct {
+	// Name is the model as it was given, or the kernel that a search made.
+	Name         string       `json:"name"`
+	Kernel       string       `json:"kernel"`
+	Transform    Transform    `json:"transform"`
+	Engine       Engine       `json:"engine"`
+	LogEvidence  float64      `json:"log_evidence"`
+	EvidenceKind EvidenceKind `json:"evidence_kind"`
+	// Probability is its weight in the predictions.
+	Probability float64 `json:"probability"`
 }
 
-// describe fills in what the summary takes from the members as they now are.
-func (p *Posterior) describe(ctx context.Context, logJacobian float64) error {
-	s, m := &p.summary, p.best()
-	report := m.posterior.Report()
-	s.Target, s.Inputs, s.NoiseColumn, s.Classes = p.data.target, p.data.Names(), p.data.noiseColumn, p.data.classes
-	s.Likelihood, s.Engine, s.Mean, s.Kernel, s.Noise = m.likelihood, m.engine, m.mean, m.kernel.String(), m.noise
-	s.LogEvidence, s.EvidenceKind, s.Jitter = report.LogEvidence+logJacobian, EvidenceKind(report.Kind), report.Jitter
-	s.Transform, s.Parameters, s.Weights, s.Relevance = m.transform(), m.parameters(), []Weight{}, p.relevance(ctx)
-	if m.engine.name() == string(EngineGenerative) {
-		s.Kernel, s.Parameters = "", []Parameter{} // its kernel only fills a place in the recipe
+// Sampling describes the chains of TuneNUTS. The Summary's own kernel and
+// evidence are then those at the posterior's mode.
+type Sampling struct {
+	Chains int `json:"chains"`
+	// Draws counts all chains' draws after warm-up. Predictions average over
+	// Kept of them, evenly spaced: as many as memory and time allow.
+	Draws int `json:"draws"`
+	Kept  int `json:"kept"`
+	// Divergences counts trajectories that the integrator could not follow.
+	Divergences int                `json:"divergences"`
+	Parameters  []SampledParameter `json:"parameters"`
+}
+
+// SampledParameter is the posterior of one hyperparameter.
+type SampledParameter struct {
+	Name   string  `json:"name"`
+	Median float64 `json:"median"`
+	// Lower and Upper bound the central 95%.
+	Lower float64 `json:"lower"`
+	Upper float64 `json:"upper"`
+	// RHat is the rank-normalised split R̂, which is near 1 when chains agree.
+	RHat float64 `json:"r_hat"`
+	// ESS is how many independent draws the chains are worth.
+	ESS float64 `json:"ess"`
+}
+
+// Summary returns a copy of what the fit found.
+func (p *Posterior) Summary() Summary {
+	s := p.summary
+	s.Inputs, s.Classes, s.Explanation, s.Notes, s.Warnings = slices.Clone(s.Inputs), slices.Clone(s.Classes), slices.Clone(s.Explanation), slices.Clone(s.Notes), slices.Clone(s.Warnings)
+	s.Parameters, s.Relevance, s.Optima, s.Candidates = slices.Clone(s.Parameters), slices.Clone(s.Relevance), slices.Clone(s.Optima), slices.Clone(s.Candidates)
+	s.Weights = convert(s.Weights, func(w Weight) Weight {
+		if w.Relevance != nil {
+			w.Relevance = new(*w.Relevance)
+		}
+		return w
+	})
+	if s.Sampling != nil {
+		s.Sampling = new(*s.Sampling)
+		s.Sampling.Parameters = slices.Clone(s.Sampling.Parameters)
 	}
-	if err := p.describeWeights(ctx); err != nil {
-		return err
+	if held := s.Holdout; held != nil {
+		s.Holdout = new(*held)
+		s.Holdout.Classes, s.Holdout.Calibration, s.Holdout.Confusion = slices.Clone(held.Classes), slices.Clone(held.Calibration), convert(held.Confusion, slices.Clone)
 	}
-	if err := p.explain(ctx); err != nil {
-		return err
+	return s
+}
+
+// newPosterior summarises what a fit returned.
+func newPosterior(ctx context.Context, r *fit.Result, err error) (*Posterior, error) {
+	if err != nil {
+		return nil, err
 	}
-	warnings := slices.Concat(s.Warnings, report.Warnings, p.relevanceWarnings(), s.numericalWarnings(report.Unsettled))
-	s.Converged = s.Converged && !report.Unsettled
-	s.Warnings = []string{}
+	s := Summary{Tuning: Tuning(r.Tuning), Converged: r.Converged, Basis: r.Basis, Prior: r.Prior, Notes: r.Notes, Warnings: r.Warnings}
+	s.Optima = convert(r.Optima, func(o fit.Optimum) Optimum { return Optimum(o) })
+	s.Candidates = convert(r.Candidates, func(c fit.Candidate) Candidate {
+		return Candidate{c.Name, c.Kernel, Transform(c.Transform), Engine(c.Engine), c.LogEvidence, EvidenceKind(c.EvidenceKind), c.Probability}
+	})
+	if d := r.Sampling; d != nil {
+		s.Sampling = &Sampling{d.Chains, d.Draws, d.Kept, d.Divergences, convert(d.Parameters, func(p fit.SampledParameter) SampledParameter { return SampledParameter(p) })}
+	}
+	return s.describe(ctx, r.Posterior, r.Best().Transform.LogJacobian(r.Data.Y))
+}
+
+func (s Summary) origin() model.Origin {
+	return model.Origin{Tuned: s.Tuning != TuneNone, Compared: s.Candidates != nil, Sampled: s.Sampling != nil}
+}
+
+// describe completes the summary from a model as it now is, which then drops the rows
+// that it does not need. The Jacobian is that of all the rows that it has seen.
+func (s Summary) describe(ctx context.Context, fitted *model.Posterior, logJacobian float64) (*Posterior, error) {
+	d, err := fitted.Describe(ctx, s.origin())
+	if err != nil {
+		return nil, err
+	}
+	s.name(fitted)
+	s.Kernel, s.Noise, s.Jitter, s.Explanation = d.Kernel, fitted.Best().Noise(), d.Jitter, d.Explanation
+	if s.EvidenceKind = EvidenceKind(d.Kind); s.EvidenceKind != EvidenceNone {
+		s.LogEvidence = d.LogEvidence + logJacobian
+	}
+	s.Parameters = append([]Parameter{}, convert(d.Parameters, func(p model.Parameter) Parameter { return Parameter(p) })...)
+	s.Weights = append([]Weight{}, convert(d.Weights, func(w model.Weight) Weight { return Weight(w) })...)
+	s.Relevance = convert(d.Relevance, func(r model.Relevance) Relevance { return Relevance(r) })
+	warnings := slices.Concat(fitted.Data.Warnings(), s.Warnings, d.Warnings)
+	if !s.Converged && s.Sampling == nil && !d.Unsettled {
+		warnings = append(warnings, "tuning has not converged, so a better fit may exist; try more restarts or a simpler kernel")
+	}
+	s.Converged, s.Warnings, s.Holdout = s.Converged && !d.Unsettled, []string{}, nil
 	for _, warning := range warnings {
 		if !slices.Contains(s.Warnings, warning) {
 			s.Warnings = append(s.Warnings, warning)
 		}
 	}
-	if _, err := json.Marshal(s); err != nil && ctx.Err() == nil {
-		return fmt.Errorf("the fit overflowed (%w); give values nearer the data's size, or rescale the data", err)
+	if _, err := json.Marshal(s); err != nil { // it could not be saved
+		return nil, fault.Mark(ErrNotConverged, fmt.Errorf("the fit overflowed (%w); give values nearer the data's size, or rescale the data", err))
 	}
-	return ctx.Err()
-}
-
-// parameterSlots lists the slots of the kernel proper that have a say: not the
-// mean's, nor those held at a default.
-func (m *member) parameterSlots() []int {
-	k := m.hyper.Kernel.Kernel
-	var slots []int
-	for _, summand := range k.Summands()[:len(m.kernel.Operands(cov.SumName))] {
-		for _, leaf := range summand.Leaves() {
-			for _, indices := range leaf.Slots {
-				slots = append(slots, indices...)
-			}
+	if fitted.HeldOut != nil {
+		if s.Holdout, err = score(ctx, fitted, fitted.HeldOut); err != nil {
+			return nil, err
 		}
 	}
-	slices.Sort(slots)
-	return slices.DeleteFunc(slices.Compact(slots), func(i int) bool {
-		slot := k.Slots[i]
-		return !slot.Given || slot.Fixed && slot.Role == param.Location && slot.Start == 0
-	})
+	fitted.DropRows()
+	return &Posterior{model.Hold(fitted), s}, nil
 }
 
-func (m *member) parameters() []Parameter {
-	parameters := []Parameter{}
-	for _, i := range m.parameterSlots() {
-		parameters = append(parameters, Parameter{m.hyper.Kernel.Kernel.Slots[i].Name, m.hyper.Kernel.Theta[i]})
+// name fills in what a model file holds apart from its summary.
+func (s *Summary) name(fitted *model.Posterior) {
+	o, m := fitted.Data, fitted.Best()
+	s.Likelihood, s.Transform, s.Engine, s.Mean = Likelihood(m.Likelihood.Traits().Name), Transform(m.Transform.Name), Engine(m.Engine), Mean(m.Mean)
+	s.Rows, s.Target, s.Inputs, s.NoiseColumn, s.Classes = fitted.Rows, o.Target, o.Names(), o.NoiseColumn, o.Classes
+}
+
+// convert applies f to each value. Nil stays nil.
+func convert[From, To any](values []From, f func(From) To) []To {
+	if values == nil {
+		return nil
 	}
-	if m.likelihood == Gaussian {
-		parameters = append(parameters, Parameter{"noise", m.noise})
+	converted := make([]To, len(values))
+	for i, v := range values {
+		converted[i] = f(v)
 	}
-	return parameters
+	return converted
 }

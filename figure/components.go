@@ -7,12 +7,12 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/internal/app/chart"
+	"github.com/ockham-gp/ockham/internal/obs"
 )
 
 func (s *scene) hasComponents() bool {
-	return s.summary.Likelihood == ockham.Gaussian && !s.hasWeights()
+	return obs.Adds(s.observation.Likelihood) && !s.hasWeights()
 }
 
 // components draws each part along its own input, or else along the first.
@@ -37,10 +37,7 @@ func (s *scene) components() (chart.Figure, error) {
 	if err != nil {
 		return chart.Figure{}, err
 	}
-	target := s.summary.Target
-	if s.summary.Transform == ockham.TransformLog {
-		target = "log " + target
-	}
+	target := s.observation.Transform.Of(s.summary.Target)
 	var panels []*chart.Panel
 	for _, part := range parts {
 		k := slices.IndexFunc(shown, func(d int) bool { return strings.HasSuffix(part.Name, "_"+s.inputs[d].Name) })
@@ -74,10 +71,7 @@ func (s *scene) components() (chart.Figure, error) {
 func (s *scene) partPanel(d int, x, mean, sd []float64) *chart.Panel {
 	lower := floats.AddScaledTo(make([]float64, len(x)), mean, -reach(s.Level), sd)
 	upper := floats.AddScaledTo(make([]float64, len(x)), mean, reach(s.Level), sd)
-	label, value := percent(s.Level)+" interval", chart.Axis{Label: s.summary.Target}
-	if s.summary.Transform == ockham.TransformLog {
-		value.Label = "log " + value.Label
-	}
+	label, value := percent(s.Level)+" interval", chart.Axis{Label: s.observation.Transform.Of(s.summary.Target)}
 	if s.inputs[d].Levels != nil {
 		at := indices(len(x))
 		return &chart.Panel{X: value, Y: chart.Axis{Levels: apply(x, s.inputs[d].Format)}, Layers: []chart.Layer{

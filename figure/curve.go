@@ -93,9 +93,9 @@ func (s *scene) curve() (chart.Figure, error) {
 	if err != nil {
 		return chart.Figure{}, err
 	}
-	model := slices.Clone(panel.Layers)
+	mean := panel.Layers[len(panel.Layers)-1]
 	if s.addData(panel, d, x); s.training.count() > 1000 {
-		panel.Add(model[len(model)-1]) // the mean again, or so many dots would bury it
+		panel.Add(mean) // again, or so many dots would bury it
 	}
 	if s.Horizon > 0 {
 		title = s.summary.Target + ", forecast for " + plural(s.Horizon, "step")
@@ -128,9 +128,9 @@ func (s *scene) curvePanel(d int, x []float64, noisy bool) (*chart.Panel, error)
 		}
 		return panel, nil
 	}
-	mean, lower, upper := s.function(p)
+	mean := p.Function.Mean
 	outer := chart.Band{Label: s.newRowLabel(), Color: outerBand, X: x, Lower: p.Lower, Upper: p.Upper}
-	inner := chart.Band{Label: s.functionLabel(), Color: innerBand, X: x, Lower: lower, Upper: upper}
+	inner := chart.Band{Label: s.functionLabel(), Color: innerBand, X: x, Lower: p.Function.Lower, Upper: p.Function.Upper}
 	switch noisy := noisy && !slices.Equal(p.SD, p.LatentSD); {
 	case noisy && (s.Horizon > 0 || slices.Max(p.LatentSD) == 0):
 		outer.Color = innerBand // a forecast is of new rows, and a second band would only blur it

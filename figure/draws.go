@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"math"
 	"slices"
 	"strconv"
 
@@ -61,9 +60,8 @@ func (s *scene) draws() (chart.Figure, error) {
 	if err != nil {
 		return chart.Figure{}, err
 	}
-	_, lower, upper := s.function(p)
 	panel := &chart.Panel{X: s.axis(d), Y: chart.Axis{Label: label}}
-	panel.Add(chart.Band{Label: s.functionLabel(), Color: outerBand, X: x, Lower: lower, Upper: upper})
+	panel.Add(chart.Band{Label: s.functionLabel(), Color: outerBand, X: x, Lower: p.Function.Lower, Upper: p.Function.Upper})
 	if addCurves(panel, x, functions); s.isNumeric() {
 		s.addData(panel, d, x)
 	}
@@ -74,8 +72,8 @@ func (s *scene) draws() (chart.Figure, error) {
 // drawAt returns functions, in the target's units if it has any, and their name.
 func (s *scene) drawAt(x mat.Matrix, usual int) (functions *mat.Dense, label string, err error) {
 	functions, err = s.posterior.Draw(s.ctx, x, ockham.DrawOptions{Count: cmp.Or(s.Count, usual), Seed: s.Seed})
-	if err == nil && s.summary.Likelihood == ockham.Poisson {
-		functions.Apply(func(_, _ int, logRate float64) float64 { return math.Exp(logRate) }, functions)
+	if link := s.observation.Likelihood.Traits().Link; err == nil && link != nil {
+		functions.Apply(func(_, _ int, f float64) float64 { return link.Inverse(f) }, functions)
 	}
 	if !s.isNumeric() {
 		return functions, "the latent function for " + s.summary.Classes[len(s.summary.Classes)-1], err

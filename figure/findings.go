@@ -6,11 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/basis"
+	"github.com/ockham-gp/ockham/internal/model"
+	"github.com/ockham-gp/ockham/internal/obs"
 	"github.com/ockham-gp/ockham/internal/text/expr"
 	"github.com/ockham-gp/ockham/kernel"
 )
@@ -41,10 +42,11 @@ func (s *scene) findings() section {
 		words = append(words, "Most of the inputs' effect comes from "+list(leading)+".")
 	}
 	switch {
-	case m.Likelihood != ockham.Gaussian || m.Noise == 0 || m.Explanation != nil && m.Transform != ockham.TransformLog:
-	case m.Transform == ockham.TransformLog:
-		words = append(words, fmt.Sprintf("It works on the logarithm of %s, so its errors grow with the level.", m.Target))
-	default:
+	case s.observation.Transform.Multiplies && m.Noise > 0:
+		words = append(words, fmt.Sprintf("It works on the %s of %s, so its errors grow with the level.", s.observation.Transform.Noun, m.Target))
+	case s.observation.Transform != obs.None:
+		words = append(words, fmt.Sprintf("It works on the %s of %s.", s.observation.Transform.Noun, m.Target))
+	case m.Noise > 0 && m.Explanation == nil:
 		words = append(words, "What it cannot explain is noise, with a standard deviation of "+number(m.Noise)+".")
 	}
 	return section{Heading: "What was found", Paragraphs: []string{prose(words...)}, Items: m.Explanation}
@@ -52,48 +54,29 @@ func (s *scene) findings() section {
 
 func (s *scene) validation(t *trial) section {
 	words := []string{fmt.Sprintf("These are the scores of predicting %s, over %s.", t.description, plural(t.total, "row")), t.caveat}
-	scores := table{numbers: 1}
-	if s.Test == nil && s.summary.Holdout != nil {
-		t = &trial{rows: t.rows, scores: s.summary.Holdout} // of all the rows, where the model keeps a sample
+	scores, found := table{numbers: 1}, t.scores
+	if held := s.summary.Holdout; s.Test == nil && held != nil { // of all the rows, where the model keeps a sample
+		found = model.Scores{Numbers: model.NumberScores(held.RegressionScores), ErrorRate: held.ErrorRate, LogLoss: held.LogLoss, Brier: held.Brier, CalibrationError: held.CalibrationError}
 	} else if t.count() < t.total {
 		words[0] = fmt.Sprintf("These are the scores of predicting %s, over a sample of %s.", t.description, plural(t.count(), "row"))
 	}
-	switch {
-	case !s.isNumeric():
-		scores.add("Error rate", percent(t.scores.ErrorRate), "The share of wrong decisions")
-		scores.add("Log loss", number(t.scores.LogLoss), "Punishes false confidence; equal odds would score "+number(math.Log(float64(len(s.summary.Classes)))))
-		scores.add("Brier score", number(t.scores.Brier), "The mean squared error of the probabilities")
-		scores.add("Calibration error", percent(t.scores.CalibrationError), "The mean gap between confidence and accuracy")
-	case t.scores == nil:
-		s.addErrors(&scores, t, leftOutScores(t))
-		if len(s.inputs) == 1 && s.inputs[0].Calendar != nil {
+	if !s.isNumeric() {
+		scores.add("Error rate", percent(found.ErrorRate), "The share of wrong decisions")
+		scores.add("Log loss", number(found.LogLoss), "Punishes false confidence; equal odds would score "+number(math.Log(float64(len(s.summary.Classes)))))
+		scores.add("Brier score", number(found.Brier), "The mean squared error of the probabilities")
+		scores.add("Calibration error", percent(found.CalibrationError), "The mean gap between confidence and accuracy")
+	} else {
+		if len(s.inputs) == 1 && s.inputs[0].Calendar != nil && s.unseen.count() == 0 && model.Of(s.posterior).HasClosedForm() {
 			words = append(words, "In a series it measures the filling of gaps; to measure forecasts, hold out the end or run a backtest.")
 		}
-	default:
-		s.addErrors(&scores, t, t.scores.RegressionScores)
-		scores.add("NLPD", number(t.scores.NLPD), "The negative log predictive density, which punishes false confidence")
+		mean, variance := stat.PopMeanVariance(t.Y, nil)
+		naive := math.Hypot(mean-stat.Mean(s.training.Y, nil), math.Sqrt(variance))
+		scores.add("RMSE", number(found.Numbers.RMSE), "The root mean square error; the training average would score "+number(naive))
+		scores.add("MAE", number(found.Numbers.MAE), "The mean absolute error")
+		scores.add("Coverage", percent(found.Numbers.Coverage95), "The share of rows inside their 95% intervals")
+		scores.add("NLPD", number(found.Numbers.NLPD), "The negative log predictive density, which punishes false confidence")
 	}
 	return section{Heading: "How well it predicts", Paragraphs: []string{prose(words...)}, Tables: []table{scores}}
-}
-
-// leftOutScores lacks the NLPD, since a Prediction has no densities.
-func leftOutScores(t *trial) (scores ockham.RegressionScores) {
-	p, n := t.prediction, float64(len(t.Y))
-	scores.RMSE, scores.MAE = floats.Distance(t.Y, p.Mean, 2)/math.Sqrt(n), floats.Distance(t.Y, p.Mean, 1)/n
-	for i, y := range t.Y {
-		if p.Lower[i] <= y && y <= p.Upper[i] {
-			scores.Coverage95 += 1 / n
-		}
-	}
-	return scores
-}
-
-func (s *scene) addErrors(to *table, t *trial, scores ockham.RegressionScores) {
-	mean, variance := stat.PopMeanVariance(t.Y, nil)
-	naive := math.Hypot(mean-stat.Mean(s.training.Y, nil), math.Sqrt(variance))
-	to.add("RMSE", number(scores.RMSE), "The root mean square error; the training average would score "+number(naive))
-	to.add("MAE", number(scores.MAE), "The mean absolute error")
-	to.add("Coverage", percent(scores.Coverage95), "The share of rows inside their 95% intervals")
 }
 
 // specification tabulates the model.
@@ -152,8 +135,8 @@ func candidateTable(m ockham.Summary) table {
 	const mostShown = 12
 	t := table{Caption: "Models weighed", Head: []string{"Model", "Probability", "Log evidence"}, numbers: 2}
 	for _, c := range m.Candidates {
-		if c.Transform == ockham.TransformLog {
-			c.Name += ", on the log"
+		if c.Transform != ockham.TransformNone {
+			c.Name += ", on the " + string(c.Transform)
 		}
 		if len(m.Candidates) > 1 && (len(m.Candidates) <= mostShown || c.Probability > 0) {
 			t.add(c.Name, percent(c.Probability), fmt.Sprintf("%.2f", c.LogEvidence))

@@ -5,8 +5,8 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/internal/app/chart"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
 )
 
 // levelsPanel is the prediction for each level of a category. The levels run
@@ -24,19 +24,18 @@ func (s *scene) levelsPanel(d, most int, noisy bool) (*chart.Panel, error) {
 		}
 		return panel, nil
 	}
-	mean, lower, upper := s.function(p)
 	if noisy {
 		panel.Add(chart.Whiskers{Pen: chart.Pen{Label: s.newRowLabel(), Color: outerBand, Width: 8}, At: at, Lower: p.Lower, Upper: p.Upper})
 	}
-	panel.Add(chart.Whiskers{Pen: chart.Pen{Label: s.functionLabel(), Color: innerBand, Width: 8}, At: at, Lower: lower, Upper: upper})
+	panel.Add(chart.Whiskers{Pen: chart.Pen{Label: s.functionLabel(), Color: innerBand, Width: 8}, At: at, Lower: p.Function.Lower, Upper: p.Function.Upper})
 	for set, r := range []rows{s.training, s.unseen} {
 		place := func(i int) int { return slices.Index(levels, r.X.At(i, d)) }
 		if chosen, label := r.sample(func(i int) bool { return place(i) >= 0 }); noisy && len(chosen) > 0 && !s.isSlice(d) {
 			below := apply(chosen, func(i int) float64 { return float64(place(i)) + 0.3 })
-			panel.Add(dotsOf(set, label, pick(r.Y, chosen), below, s.training.count()))
+			panel.Add(dotsOf(set, label, frame.Pick(r.Y, chosen), below, s.training.count()))
 		}
 	}
-	panel.Add(chart.Dots{Label: "mean", Color: chart.Blue, X: mean, Y: at})
+	panel.Add(chart.Dots{Label: "mean", Color: chart.Blue, X: p.Function.Mean, Y: at})
 	return panel, nil
 }
 
@@ -56,12 +55,11 @@ func (s *scene) curvesByLevel() (chart.Figure, error) {
 	for k, level := range levels {
 		points, name := s.line(d, x), s.inputs[category].Format(level)
 		points.SetCol(category, slices.Repeat([]float64{level}, len(x)))
-		var p *ockham.Prediction
-		if p, err = s.predict(points); err != nil {
+		p, err := s.predict(points)
+		if err != nil {
 			return chart.Figure{}, err
 		}
-		mean, lower, upper := s.function(p)
-		panel.Add(chart.Band{Color: chart.Veil(chart.Hue(k), 0.18), X: x, Lower: lower, Upper: upper})
+		panel.Add(chart.Band{Color: chart.Veil(chart.Hue(k), 0.18), X: x, Lower: p.Function.Lower, Upper: p.Function.Upper})
 		for set, r := range []rows{s.training, s.unseen} {
 			chosen, label := r.sample(func(i int) bool {
 				return !s.isSlice(d, category) && r.X.At(i, d) >= x[0] && r.X.At(i, d) <= x[len(x)-1]
@@ -69,12 +67,12 @@ func (s *scene) curvesByLevel() (chart.Figure, error) {
 			if chosen = slices.DeleteFunc(chosen, func(i int) bool { return r.X.At(i, category) != level }); len(chosen) == 0 {
 				continue
 			}
-			dots := chart.Dots{Label: name, Color: chart.Hue(k), Marker: k, X: r.column(d, chosen), Y: pick(r.Y, chosen), Crowd: s.training.count()}
+			dots := chart.Dots{Label: name, Color: chart.Hue(k), Marker: k, X: r.column(d, chosen), Y: frame.Pick(r.Y, chosen), Crowd: s.training.count()}
 			if front = append(front, dots); set == 1 {
 				rings = append(rings, chart.Dots{Label: label, Color: chart.Ink, X: dots.X, Y: dots.Y, Crowd: dots.Crowd, Rings: true})
 			}
 		}
-		front = append(front, chart.Line{Pen: chart.Pen{Label: name, Color: chart.Hue(k)}, X: x, Y: mean})
+		front = append(front, chart.Line{Pen: chart.Pen{Label: name, Color: chart.Hue(k)}, X: x, Y: p.Function.Mean})
 	}
 	panel.Add(slices.Concat(front, rings)...)
 	note := prose("Each band is the "+s.functionLabel()+".", s.sliceNote(d, category), someOf(len(levels), len(s.inputs[category].Levels), "commonest levels"))

@@ -31,7 +31,7 @@ type Options struct {
 	// Level is the probability inside the bands; 0.95 if zero.
 	Level float64
 	// Test is rows with known targets that the model has not seen. They take the
-	// place of its held-out rows.
+	// place of its held-out rows, and are matched to it by name.
 	Test *ockham.Data
 	// Parameters names the two hyperparameters of Evidence, with or without
 	// values, or the two weights whose joint posterior Weights shows.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/internal/app/chart"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
 )
 
 // Path draws a regularization path: the weights, and the training and validation
@@ -48,7 +49,7 @@ func Path(path *ockham.Path, options Options) (*Figure, error) {
 	}
 	// Weights explode as λ falls, and would flatten the part that matters.
 	near := slices.DeleteFunc(slices.Clone(steps), func(s ockham.PathStep) bool { return s.Lambda < best.Lambda/10 })
-	sizes := slices.Concat(apply(near, func(s ockham.PathStep) []float64 { return pick(s.Weights, order) })...)
+	sizes := slices.Concat(apply(near, func(s ockham.PathStep) []float64 { return frame.Pick(s.Weights, order) })...)
 	if low, high := slices.Min(append(sizes, 0)), slices.Max(append(sizes, 0)); low < high {
 		weights.Y.Min, weights.Y.Max = low-(high-low)/4, high+(high-low)/4
 	}

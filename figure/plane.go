@@ -6,7 +6,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/internal/app/chart"
 )
 
@@ -68,8 +67,8 @@ func (s *scene) plane() (chart.Figure, error) {
 	switch classes := s.summary.Classes; {
 	case classes == nil:
 		spread := "Standard deviation of the function"
-		if s.summary.Likelihood == ockham.Poisson {
-			spread = "Standard deviation of the log rate"
+		if link := s.observation.Likelihood.Traits().Link; link != nil {
+			spread = "Standard deviation of the " + link.Of("rate")
 		}
 		if panels = append(panels, m.panel("Mean", m.field(p.Mean, chart.Cool))); slices.Max(p.LatentSD) > 0 {
 			panels = append(panels, m.panel(spread, m.field(p.LatentSD, chart.Warm)))

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
@@ -14,6 +13,9 @@ import (
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/dataset"
 	"github.com/ockham-gp/ockham/internal/app/chart"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/model"
+	"github.com/ockham-gp/ockham/internal/obs"
 	"github.com/ockham-gp/ockham/internal/text/spelling"
 )
 
@@ -24,6 +26,8 @@ type scene struct {
 	posterior *ockham.Posterior
 	summary   ockham.Summary
 	inputs    []dataset.Column
+	// observation is the best member's.
+	observation obs.Model
 
 	training, unseen rows
 	// sorted has each input's training values in order.
@@ -56,7 +60,7 @@ func newScene(ctx context.Context, p *ockham.Posterior, o Options) (*scene, erro
 		return nil, errors.New("there is no model to draw; fit or load one")
 	}
 	o.Level = cmp.Or(o.Level, 0.95)
-	s := &scene{Options: o, ctx: ctx, posterior: p, summary: p.Summary(), inputs: p.Inputs()}
+	s := &scene{Options: o, ctx: ctx, posterior: p, summary: p.Summary(), inputs: p.Inputs(), observation: model.Of(p).Best().Model}
 	s.training = rows{p.Training(), "training rows", s.summary.Rows}
 	for d, input := range s.inputs {
 		values := mat.Col(nil, d, s.training.X)
@@ -112,18 +116,14 @@ func (s *scene) chooseUnseen() error {
 		}
 		return nil
 	}
-	// Scoring checks the rows against the model.
-	scores, err := s.posterior.Score(s.ctx, *s.Test)
+	test, err := model.Of(s.posterior).Data.Like(*s.Test)
+	if err == nil {
+		err = s.observation.Check(test.Y, test.Target)
+	}
 	if err != nil {
 		return fmt.Errorf("the test rows: %w", err)
 	}
-	s.unseen = rows{*s.Test, "test rows", scores.Rows}
-	if s.unseen.Labels == nil && !s.isNumeric() {
-		for _, v := range s.unseen.Y {
-			s.unseen.Labels = append(s.unseen.Labels, dataset.Column{}.Format(v))
-		}
-		s.unseen.Y = nil
-	}
+	s.unseen = rows{test.Copy(), "test rows", len(test.Y)}
 	return nil
 }
 
@@ -185,8 +185,9 @@ func (s *scene) line(d int, values []float64) *mat.Dense {
 	return x
 }
 
-func (s *scene) predict(x mat.Matrix) (*ockham.Prediction, error) {
-	return s.posterior.Predict(s.ctx, x, ockham.PredictOptions{Level: s.Level})
+// predict takes points in the model's own terms.
+func (s *scene) predict(x mat.Matrix) (*model.Prediction, error) {
+	return model.Of(s.posterior).Predict(s.ctx, frame.FromMatrix(x), model.Request{Level: s.Level, Function: true})
 }
 
 // mostDots keeps a drawing small and legible.
@@ -207,12 +208,8 @@ func (r rows) sampleOf(most int, keep func(row int) bool) (chosen []int, label s
 	if len(chosen) <= most && r.count() == r.total {
 		return chosen, r.name
 	}
-	random, count := rand.New(rand.NewPCG(0, 0)), min(len(chosen), most)
-	for i := range count {
-		j := i + random.IntN(len(chosen)-i)
-		chosen[i], chosen[j] = chosen[j], chosen[i]
-	}
-	return chosen[:count], fmt.Sprintf("%s (%s of %s)", r.name, grouped(count), grouped(r.total))
+	chosen = frame.Pick(chosen, frame.Subset(len(chosen), most, 0))
+	return chosen, fmt.Sprintf("%s (%s of %s)", r.name, grouped(len(chosen)), grouped(r.total))
 }
 
 func (r rows) column(d int, chosen []int) []float64 {
@@ -221,14 +218,6 @@ func (r rows) column(d int, chosen []int) []float64 {
 		values[k] = r.X.At(i, d)
 	}
 	return values
-}
-
-// pick leaves nil as it is.
-func pick[T any](values []T, chosen []int) []T {
-	if values == nil {
-		return nil
-	}
-	return apply(chosen, func(i int) T { return values[i] })
 }
 
 func apply[From, To any](values []From, f func(From) To) []To {
@@ -246,28 +235,6 @@ func indices(count int) []float64 {
 		places[i] = float64(i)
 	}
 	return places
-}
-
-// function returns the mean and the interval of the function itself. They come
-// from its first two moments, so for a mixture they are approximate, and are
-// kept inside the exact interval of a new row.
-func (s *scene) function(p *ockham.Prediction) (mean, lower, upper []float64) {
-	mean, lower, upper = slices.Clone(p.LatentMean), make([]float64, len(p.LatentSD)), make([]float64, len(p.LatentSD))
-	for i, sd := range p.LatentSD {
-		centre, undo := mean[i], func(v float64) float64 { return v }
-		switch {
-		case s.summary.Likelihood == ockham.Poisson:
-			mean[i], undo = p.Mean[i], math.Exp
-		case s.summary.Transform == ockham.TransformLog && centre > 0:
-			variance := math.Log1p(sd / centre * sd / centre)
-			centre, sd, undo = math.Log(centre)-variance/2, math.Sqrt(variance), math.Exp
-		}
-		lower[i], upper[i] = undo(centre-reach(s.Level)*sd), undo(centre+reach(s.Level)*sd)
-		if s.summary.Likelihood == ockham.Gaussian {
-			lower[i], upper[i] = max(lower[i], p.Lower[i]), min(upper[i], p.Upper[i])
-		}
-	}
-	return mean, lower, upper
 }
 
 // reach is how many standard deviations a normal interval extends each way.

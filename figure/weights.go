@@ -12,6 +12,7 @@ import (
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/gaussian"
 	"github.com/ockham-gp/ockham/internal/app/chart"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/text/spelling"
 )
 
@@ -36,7 +37,7 @@ func (s *scene) weights() (chart.Figure, error) {
 	shown := slices.Sorted(slices.Values(order[:min(mostWeights, len(order))]))
 	c.Note = prose(c.Note, someOf(len(shown), len(order), "most clearly not zero"))
 
-	panel := &chart.Panel{X: chart.Axis{Label: "weight"}, Y: chart.Axis{Levels: pick(names, shown)}}
+	panel := &chart.Panel{X: chart.Axis{Label: "weight"}, Y: chart.Axis{Levels: frame.Pick(names, shown)}}
 	at, end := indices(len(shown)), func(side float64) []float64 {
 		return apply(shown, func(j int) float64 { return all[j].Mean + side*reach(s.Level)*all[j].SD })
 	}

@@ -12,7 +12,6 @@ import (
 	"github.com/ockham-gp/ockham/internal/base/memory"
 	"github.com/ockham-gp/ockham/internal/kern/cov"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
-	"github.com/ockham-gp/ockham/internal/kern/param"
 	"github.com/ockham-gp/ockham/internal/num/linalg"
 )
 
@@ -45,7 +44,7 @@ func (k Kernel) Matrix(x mat.Matrix) (*mat.SymDense, error) {
 		return nil, err
 	}
 	gram := linalg.New(n, n)
-	compiled.At(param.Starts(compiled.Slots)).Gram(context.Background(), gram, points)
+	compiled.Start().Gram(context.Background(), gram, points)
 	if gram.Mirror(); slices.ContainsFunc(gram.Data, notFinite) {
 		return nil, errors.New("the kernel is not finite at these points; give values nearer their size")
 	}

@@ -46,7 +46,7 @@ func NewStream(ctx context.Context, r io.Reader, name string, o Options, l Layou
 	layout := tabular.Layout{Inputs: l.Inputs, Target: l.Target, Labels: l.Labels, NoiseColumn: l.NoiseColumn}
 	s, err := tabular.NewStream(ctx, r, name, tabular.Options(o), layout)
 	if err != nil {
-		return nil, err
+		return nil, failed(err)
 	}
 	return &Stream{s}, nil
 }
@@ -63,7 +63,7 @@ func (s *Stream) Notes() []string { return s.inner.Notes() }
 func (s *Stream) Next(maxRows int) (*Block, error) {
 	b, err := s.inner.Next(maxRows)
 	if err != nil {
-		return nil, err
+		return nil, failed(err)
 	}
 	return &Block{Cells: b.Cells, Lines: b.Lines, Complete: b.Complete, Data: b.Data}, nil
 }

@@ -12,9 +12,12 @@ package table
 
 import (
 	"context"
+	"errors"
 	"io"
+	"io/fs"
 
 	"github.com/ockham-gp/ockham/dataset"
+	"github.com/ockham-gp/ockham/internal/base/fault"
 	"github.com/ockham-gp/ockham/internal/text/tabular"
 )
 
@@ -43,7 +46,7 @@ type Options struct {
 }
 
 // Validate reports an option that has no meaning, whatever the file.
-func (o Options) Validate() error { return tabular.Options(o).Validate() }
+func (o Options) Validate() error { return fault.Mark(fault.ErrModel, tabular.Options(o).Validate()) }
 
 // Selection says which columns play which part. Each is a name, in any case, or
 // a 1-based number. The zero value predicts the last column from all the others.
@@ -76,7 +79,7 @@ type Table struct{ inner *tabular.Table }
 func Read(ctx context.Context, r io.Reader, name string, o Options) (*Table, error) {
 	t, err := tabular.Read(ctx, r, name, tabular.Options(o))
 	if err != nil {
-		return nil, err
+		return nil, failed(err)
 	}
 	return &Table{t}, nil
 }
@@ -85,7 +88,7 @@ func Read(ctx context.Context, r io.Reader, name string, o Options) (*Table, err
 func ReadFile(ctx context.Context, path string, o Options) (*Table, error) {
 	t, err := tabular.ReadFile(ctx, path, tabular.Options(o))
 	if err != nil {
-		return nil, err
+		return nil, failed(err)
 	}
 	return &Table{t}, nil
 }
@@ -109,5 +112,15 @@ func (t *Table) Cell(row, col int) string { return t.inner.Cell(row, col) }
 // that was skipped or guessed, in reading the file too. A cell that does not
 // fit its column is an error, unless the column is not selected.
 func (t *Table) Data(s Selection) (data dataset.Data, notes []string, err error) {
-	return t.inner.Data(tabular.Selection(s))
+	data, notes, err = t.inner.Data(tabular.Selection(s))
+	return data, notes, failed(err)
+}
+
+// failed puts an error down to the data, unless it is the file system's or the end
+// of a stream.
+func failed(err error) error {
+	if _, system := errors.AsType[*fs.PathError](err); system || err == io.EOF { //nolint:errorlint // callers may compare with ==
+		return err
+	}
+	return fault.Mark(fault.ErrData, err)
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/ockham-gp/ockham/internal/engine/exact"
 	"github.com/ockham-gp/ockham/internal/kern/cov"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
-	"github.com/ockham-gp/ockham/internal/kern/param"
 	"github.com/ockham-gp/ockham/internal/num/linalg"
 )
 
@@ -24,7 +23,7 @@ func init() {
 func evidence(ctx context.Context, e engine.Engine, args []string) figures {
 	rows := readRows(ctx, args[0])
 	k := must(cov.Compile(must(cov.Parse(args[1], cov.Known{})), frame.New(rows.X, nil), 1))
-	h := engine.Hyper{Kernel: k.At(param.Starts(k.Slots)), Noise: must(strconv.ParseFloat(args[2], 64))}
+	h := engine.Hyper{Kernel: k.Start(), Noise: must(strconv.ParseFloat(args[2], 64))}
 	objective, grad := e.Objective(rows), make([]float64, len(k.Slots)+1)
 	var value float64
 	seconds := fastest(3, func() { value = must(objective(ctx, h, grad)) })

@@ -10,7 +10,6 @@ import (
 	"github.com/ockham-gp/ockham/internal/engine/statespace"
 	"github.com/ockham-gp/ockham/internal/kern/cov"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
-	"github.com/ockham-gp/ockham/internal/kern/param"
 )
 
 func init() {
@@ -22,7 +21,7 @@ func init() {
 func stateSpace(ctx context.Context, args []string) figures {
 	rows := readRows(ctx, args[0])
 	k := must(cov.Compile(must(cov.Parse(args[1], cov.Known{})), frame.New(rows.X, nil), 1))
-	h := engine.Hyper{Kernel: k.At(param.Starts(k.Slots)), Noise: must(strconv.ParseFloat(args[2], 64))}
+	h := engine.Hyper{Kernel: k.Start(), Noise: must(strconv.ParseFloat(args[2], 64))}
 	var value float64
 	seconds := fastest(3, func() { value = must(statespace.Engine{}.Objective(rows)(ctx, h, nil)) })
 	return figures{"seconds": seconds, "evidence": value}

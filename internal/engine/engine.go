@@ -9,9 +9,11 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/ockham-gp/ockham/internal/base/fault"
 	"github.com/ockham-gp/ockham/internal/kern/cov"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/num/linalg"
+	"github.com/ockham-gp/ockham/internal/obs"
 )
 
 // Rows are training observations. Engines never change them.
@@ -30,6 +32,28 @@ func (r Rows) Pick(rows []int) Rows {
 	return Rows{r.X.Pick(rows), frame.Pick(r.Y, rows), frame.Pick(r.Noise, rows), r.Classes}
 }
 
+// Sample draws about count of the rows, or returns all if they are no more. Each
+// class keeps its share, and none is left too rare to learn from.
+func (r Rows) Sample(count int, seed uint64) Rows {
+	if len(r.Y) <= count {
+		return r
+	}
+	if r.Classes == 0 {
+		return r.Pick(frame.Subset(len(r.Y), count, seed))
+	}
+	byClass := make([][]int, r.Classes)
+	for i, y := range r.Y {
+		byClass[int(y)] = append(byClass[int(y)], i)
+	}
+	var chosen []int
+	for _, own := range byClass {
+		share := max(count*len(own)/len(r.Y), count/(5*r.Classes), 1)
+		chosen = append(chosen, frame.Pick(own, frame.Subset(len(own), share, seed))...)
+	}
+	slices.Sort(chosen)
+	return r.Pick(chosen)
+}
+
 // Join copies r's rows followed by more's.
 func (r Rows) Join(more Rows) Rows {
 	all := Rows{X: r.X.Join(more.X), Y: slices.Concat(r.Y, more.Y), Classes: r.Classes}
@@ -44,12 +68,26 @@ func (r Rows) Join(more Rows) Rows {
 // Hyper is one setting of the hyperparameters.
 type Hyper struct {
 	Kernel *cov.Function
-	// Noise is the standard deviation of a Gaussian likelihood.
+	// Own are the values of the likelihood's parameters. Noise is the one that is the
+	// standard deviation of additive noise, or else 0.
+	Own   []float64
 	Noise float64
-	// Offset is the constant prior mean of the latent function under any other
-	// likelihood, which cannot have it subtracted from Y.
+	// Offset is the constant prior mean of the latent function under a likelihood
+	// that is not additive, and so cannot have it subtracted from Y.
 	Offset float64
 }
+
+// NewHyper takes the values of the likelihood's parameters from the likelihood.
+func NewHyper(k *cov.Function, l obs.Likelihood, offset float64) Hyper {
+	_, own := obs.Parameters(l)
+	return Hyper{k, own, obs.Noise(l), offset}
+}
+
+// Site returns an engine's likelihood at these values.
+func (h Hyper) Site(l obs.Site) obs.Site { return obs.With(l, h.Own).(obs.Site) }
+
+// NoiseIndex is the place of log Noise in an Objective's gradient.
+func (h Hyper) NoiseIndex() int { return len(h.Kernel.Theta) }
 
 // Variance is row i's whole noise variance.
 func (h Hyper) Variance(rows Rows, i int) float64 {
@@ -74,7 +112,8 @@ type Engine interface {
 
 // Objective returns the log evidence, or what stands in for it. Unless grad is
 // nil it is overwritten with the gradient: an entry for each of the kernel's
-// slots, in the slot's coordinate, and a last one for log Noise.
+// slots, in the slot's coordinate, and one at NoiseIndex. The driver differentiates
+// in any other parameter of the likelihood.
 //
 // It may keep buffers and warm starts between calls, so one goroutine uses it
 // at a time. An error that wraps ErrNumerical rules out these values only.
@@ -93,7 +132,7 @@ type Informed interface {
 type Information func(ctx context.Context) linalg.Matrix
 
 // ErrNumerical marks hyperparameters at which double precision gives out.
-var ErrNumerical = errors.New("the covariance matrix is not positive definite")
+var ErrNumerical = fault.Mark(fault.ErrNotConverged, errors.New("the covariance matrix is not positive definite"))
 
 // Posterior is a conditioned model: immutable, and safe for concurrent use. It
 // is also a Regressor, a Classifier or both, and may offer the other
@@ -158,9 +197,13 @@ type Retargeter interface {
 	Retarget(y []float64) Posterior
 }
 
-// NoiseEstimator is a posterior with a noise of its own, in place of Hyper.Noise.
-type NoiseEstimator interface {
+// Estimate is a point estimate. It has no evidence, and takes from its kernel only
+// the features.
+type Estimate interface {
+	// Noise was given or estimated, and stands in place of Hyper.Noise.
 	Noise() float64
+	// Lambda weighs the penalty. It was given or chosen, and is 0 if there is none.
+	Lambda() float64
 }
 
 // The kinds of evidence.
@@ -168,6 +211,7 @@ const (
 	Exact       = "exact"
 	Approximate = "approximate"
 	LowerBound  = "lower_bound"
+	NoEvidence  = "none"
 )
 
 // Report is what a posterior has to say about itself.
@@ -177,6 +221,8 @@ type Report struct {
 	// Jitter is the share of its own size that was added to each diagonal entry
 	// of a matrix to make it factorable.
 	Jitter float64
+	// Kernelless is set if the kernel is no part of the model.
+	Kernelless bool
 	// Unsettled is set if the engine's own iteration stopped short, with a warning.
 	Unsettled bool
 	// Warnings are in plain words, for the user.

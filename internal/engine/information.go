@@ -12,13 +12,13 @@ import (
 // in which their O(n³) traces cancel. K includes the noise, and α = K⁻¹y. It reads
 // the lower triangle of inverse, and overwrites the upper.
 func AverageInformation(ctx context.Context, h Hyper, x frame.Points, alpha []float64, inverse linalg.Matrix) linalg.Matrix {
-	n, p := len(alpha), len(h.Kernel.Theta)+1
+	n, p := len(alpha), h.NoiseIndex()+1
 	both, release := Scratch(2*n, p)
 	defer release()
 	v, solved, information := both.Slice(0, n, 0, p), both.Slice(n, 2*n, 0, p), linalg.New(p, p)
 	h.Kernel.ContractRows(ctx, v, x, alpha)
 	for i, a := range alpha {
-		v.Set(i, p-1, 2*h.Noise*h.Noise*a)
+		v.Set(i, h.NoiseIndex(), 2*h.Noise*h.Noise*a)
 	}
 	inverse.Mirror()
 	linalg.Product(ctx, solved, 1, inverse, linalg.Plain, v, linalg.Plain, 0)

@@ -5,7 +5,15 @@ import "math"
 // Logistic is p(1 | f) = σ(f) = 1/(1 + e⁻ᶠ).
 type Logistic struct{}
 
-// At implements Likelihood.
+// Traits implements Likelihood.
+func (Logistic) Traits() Traits { return Traits{Name: "logistic", Values: Labels} }
+
+// Typical implements Likelihood.
+func (Logistic) Typical(y []float64, classes int) (level, spread float64) {
+	return typicalLabel(y, classes, func(positive, all float64) float64 { return math.Log(positive / (all - positive)) })
+}
+
+// At implements Site.
 func (Logistic) At(y, f float64) Expansion {
 	z := sign(y) * f
 	u := math.Exp(-math.Abs(z))
@@ -33,7 +41,7 @@ var reciprocal = func() (coefficients [22]float64) {
 	return coefficients
 }()
 
-// Tilted implements Likelihood. With u = exp(−|f|), σ(f) is 1/(1 + u) above zero
+// Tilted implements Site. With u = exp(−|f|), σ(f) is 1/(1 + u) above zero
 // and u/(1 + u) below it. So it is a polynomial in u on each side, and a power
 // of u has a closed-form normal average. The relative error is about 1e-13
 // whatever the mean and variance, which no fixed quadrature rule achieves.

@@ -1,18 +1,33 @@
 package obs
 
-import "math"
+import (
+	"math"
+	"math/rand/v2"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mathext"
+	"gonum.org/v1/gonum/stat/distuv"
+)
 
 // Poisson is a count y whose rate is eᶠ.
 type Poisson struct{}
 
-// At implements Likelihood.
+// Traits implements Likelihood.
+func (Poisson) Traits() Traits { return Traits{"poisson", Counts, Log} }
+
+// Typical implements Likelihood. Half a count keeps the level finite.
+func (Poisson) Typical(y []float64, _ int) (level, spread float64) {
+	return math.Log((floats.Sum(y) + 0.5) / float64(len(y))), 1
+}
+
+// At implements Site.
 func (Poisson) At(y, f float64) Expansion {
 	rate := math.Exp(f)
 	logFactorial, _ := math.Lgamma(y + 1)
 	return Expansion{y*f - rate - logFactorial, y - rate, rate, -rate}
 }
 
-// Tilted implements Likelihood, by the trapezoid rule about the tilted mode.
+// Tilted implements Site, by the trapezoid rule about the tilted mode.
 func (p Poisson) Tilted(y, mean, variance float64) Expansion {
 	if variance < 1e-14/(1+y+math.Exp(mean)) {
 		return p.At(y, mean)
@@ -55,20 +70,48 @@ func tiltedMode(y, mean, variance float64) float64 {
 	return s - math.Log(variance)
 }
 
-// trapezoid visits evenly spaced points on both sides of 0 until the weight that
-// visit returns, which is 1 at its peak there, is negligible. It returns the
-// spacing. For an integrand of the given width that contains exp(−eᵗ) the rule
-// is accurate to about 1e-12.
-func trapezoid(width float64, visit func(t float64) (weight float64)) float64 {
-	const mostPoints = 1 << 16 // a side; only widths in the thousands need as many
-	step := min(width/2, max(0.25, width*16/mostPoints))
-	visit(0)
-	for _, side := range []float64{-step, step} {
-		for k := 1.0; k < mostPoints; k++ {
-			if !(visit(k*side) > 1e-17) {
-				break
-			}
-		}
+// largestLog keeps a moment, and its square, finite.
+const largestLog = 350
+
+// Moments implements Numeric. They saturate near 1e152 instead of overflowing.
+func (Poisson) Moments(f Normal) (mean, variance float64) {
+	mean = math.Exp(min(f.Mean+f.Variance/2, largestLog))
+	logSpread := f.Mean + f.Variance + math.Log(-math.Expm1(-f.Variance))/2
+	return mean, mean + math.Exp(2*min(logSpread, largestLog))
+}
+
+// LogDensity implements Numeric.
+func (p Poisson) LogDensity(y float64, f Normal) float64 {
+	return p.Tilted(y, min(f.Mean, largestLog), f.Variance).Log
+}
+
+// Draw implements Numeric.
+func (Poisson) Draw(f float64, source rand.Source) float64 {
+	return distuv.Poisson{Lambda: math.Exp(min(f, largestLog)), Src: source}.Rand()
+}
+
+// CDF implements Numeric. It is the chance that the time G of arrival k + 1 in a unit
+// Poisson process exceeds the rate. It integrates over the narrower of log G and
+// the log rate, so that the other's distribution function is smooth.
+func (Poisson) CDF(k float64, f Normal) float64 {
+	if k < 0 {
+		return 0
 	}
-	return step
+	var sum, mass float64
+	shape, mean, sd := math.Floor(k)+1, f.Mean, math.Sqrt(f.Variance)
+	if f.Variance*shape < 1 {
+		trapezoid(1, func(z float64) float64 {
+			w := math.Exp(-z * z / 2)
+			sum, mass = sum+w*mathext.GammaIncRegComp(shape, math.Exp(min(largestLog, mean+sd*z))), mass+w
+			return w
+		})
+		return sum / mass
+	}
+	centre := math.Log(shape) - mean
+	trapezoid(1/math.Sqrt(shape), func(t float64) float64 {
+		w := math.Exp(shape * (t - math.Expm1(t)))
+		sum, mass = sum+w*normalCDF((centre+t)/sd), mass+w
+		return w
+	})
+	return sum / mass
 }

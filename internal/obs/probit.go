@@ -1,14 +1,26 @@
 package obs
 
-import "math"
+import (
+	"math"
+
+	"gonum.org/v1/gonum/stat/distuv"
+)
 
 // Probit is p(1 | f) = Φ(f), the standard normal distribution function.
 type Probit struct{}
 
-// At implements Likelihood.
+// Traits implements Likelihood.
+func (Probit) Traits() Traits { return Traits{Name: "probit", Values: Labels} }
+
+// Typical implements Likelihood.
+func (Probit) Typical(y []float64, classes int) (level, spread float64) {
+	return typicalLabel(y, classes, func(positive, all float64) float64 { return distuv.UnitNormal.Quantile(positive / all) })
+}
+
+// At implements Site.
 func (Probit) At(y, f float64) Expansion { return logNormalCDF(sign(y) * f).signed(sign(y)) }
 
-// Tilted implements Likelihood, by ∫ Φ(f) N(f | m, v) df = Φ(m/√(1 + v)).
+// Tilted implements Site, by ∫ Φ(f) N(f | m, v) df = Φ(m/√(1 + v)).
 func (Probit) Tilted(y, mean, variance float64) Expansion {
 	shrink := sign(y) / math.Sqrt(1+variance)
 	e := logNormalCDF(shrink * mean)

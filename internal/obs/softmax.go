@@ -15,6 +15,17 @@ import (
 	"github.com/ockham-gp/ockham/internal/num/simd"
 )
 
+// Multinomial is the softmax likelihood, of a function for each class.
+type Multinomial struct{}
+
+// Traits implements Likelihood.
+func (Multinomial) Traits() Traits { return Traits{Name: "softmax", Values: Labels} }
+
+// Typical implements Likelihood.
+func (Multinomial) Typical(y []float64, classes int) (level, spread float64) {
+	return typicalLabel(y, classes, nil)
+}
+
 // MaxClasses is the most classes that a SoftmaxAverage has points for.
 const MaxClasses = 1000
 

@@ -52,35 +52,35 @@ func (s *searcher) candidates(ctx context.Context) ([]Candidate, error) {
 	for _, m := range finalists {
 		total += s.weight(m)
 	}
-	wary, err := s.wary(ctx, finalists)
+	widened, err := s.widened(ctx, finalists)
 	if err != nil {
 		return nil, err
 	}
 	candidates := make([]Candidate, len(s.pool))
 	for i, m := range s.pool {
 		if candidates[i] = s.targets[m.scale].candidate(m); slices.Contains(finalists, m) {
-			candidates[i].Weight = (1 - wary.Weight) * s.weight(m) / total
+			candidates[i].Weight = (1 - widened.Weight) * s.weight(m) / total
 		}
 	}
-	if wary.Weight > 0 {
-		candidates = append(candidates, wary)
+	if widened.Weight > 0 {
+		candidates = append(candidates, widened)
 		slices.SortStableFunc(candidates[1:], func(a, b Candidate) int { return cmp.Compare(b.Score, a.Score) })
 	}
 	return candidates, nil
 }
 
-// wary allows for a future that is more restless than a short past has shown,
+// widened allows for a future that is more restless than a short past has shown,
 // which no fit to that past can. It is the best finalist with a random walk, with
 // every scale and the noise magnified: its mean is the same, and it gives the
 // average heavier tails. Its weight is 0 where there is no call for it.
-func (s *searcher) wary(ctx context.Context, finalists []*model) (Candidate, error) {
+func (s *searcher) widened(ctx context.Context, finalists []*model) (Candidate, error) {
 	const magnification, mostWeight = 2.5, 0.2
 	// A wider log-normal has a higher mean, and soon an absurd one.
 	const widestLog = 0.3
 	g, isSeries := s.grammar.(*series)
 	i := slices.IndexFunc(finalists, func(m *model) bool {
 		t := s.targets[m.scale]
-		return m.find("walk") >= 0 && (!t.log || t.spread < widestLog)
+		return m.find("walk") >= 0 && (!t.transform.Multiplies || t.spread < widestLog)
 	})
 	if !isSeries || !g.Grid || g.rows > exploredRows || i < 0 || s.Noise.Given() || s.all[0].rows.Noise != nil {
 		return Candidate{}, nil

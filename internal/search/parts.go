@@ -117,15 +117,15 @@ func (g *series) shift(s split) part {
 	return g.changePart("step", s.row, g.gate("after", s.at, s.gap/6).Set("scale", near(1, 1.2)))
 }
 
-// unrest is rough variation on one side of a change point only.
-func (g *series) unrest(side string, s split) part {
+// roughSide is rough variation on one side of a change point only.
+func (g *series) roughSide(side string, s split) part {
 	rough := cov.Leaf("matern12").Set("length", near(2*g.Step, 2)).Set("scale", near(0.3, 1.5))
 	return g.changePart("unrest "+side, s.row, cov.Product(rough, g.gate(side, s.at, max(s.gap, g.Span/100))))
 }
 
-// clamour is more noise on one side of a change point. Unlike unrest it differs
+// noisySide is more noise on one side of a change point. Unlike roughSide it differs
 // between rows at one place.
-func (g *series) clamour(side string, s split) part {
+func (g *series) noisySide(side string, s split) part {
 	noise := cov.Leaf("white").Set("scale", near(0.3, 1.5))
 	return g.changePart("noise "+side, s.row, cov.Product(noise, g.gate(side, s.at, max(s.gap, g.Span/100))))
 }

@@ -157,7 +157,7 @@ func PeriodStarts(k *cov.Kernel, f frame.Frame, y []float64) [][]float64 {
 		if open[d] == nil {
 			continue
 		}
-		order := ascending(f.X[d])
+		order := frame.Ascending(f.X[d])
 		x := frame.Pick(f.X[d], order)
 		cycles := newAxis(column, x).suggest(periodogram.New(x, frame.Pick(y, order)), suggested)
 		if len(cycles) == 0 {

@@ -1,6 +1,6 @@
 // Package search chooses kernels by their evidence.
 //
-// A model is a level, a sum of parts and noise, on y or on log y. Each part has
+// A model is a level, a sum of parts and noise, on y or on a transform of y. Each part has
 // a meaning (a straight line, a random walk, a season, a change point) and
 // priors in units of the data's own span and spread. The search climbs from
 // model to neighbouring model, a part at a time, each fit starting from its
@@ -25,20 +25,7 @@ import (
 	"github.com/ockham-gp/ockham/internal/kern/param"
 	"github.com/ockham-gp/ockham/internal/num/optim"
 	"github.com/ockham-gp/ockham/internal/num/par"
-)
-
-// LogMode tells whether to model log y.
-type LogMode int
-
-// The modes.
-const (
-	// Consider lets log y compete where every y is positive, unless a noise or
-	// known variances were given, since those are in y's own units.
-	Consider LogMode = iota
-	Never
-	// Always takes Settings.Noise to be that of log y, and divides each known
-	// variance by y².
-	Always
+	"github.com/ockham-gp/ockham/internal/obs"
 )
 
 // DefaultBudget is the Budget that zero stands for.
@@ -51,7 +38,9 @@ type Settings struct {
 	Budget int
 	// Seed chooses the rows that large data is explored on.
 	Seed uint64
-	Log  LogMode
+	// Transform is the one to model the target under. If it is nil, all that suit the
+	// target compete, unless a noise or known variances were given in its own units.
+	Transform *obs.Transform
 	// Noise is the user's standard deviation of the noise; zero has it fitted.
 	Noise param.Value
 	// Engine chooses the engine to tune a kernel by, given its starts, and allows a
@@ -65,12 +54,12 @@ type Settings struct {
 // Candidate is a fitted model.
 type Candidate struct {
 	// Outline names the parts, as in "line + random walk + steady cycle".
-	Outline string
-	Kernel  cov.Tree // with every value written
-	Noise   float64
-	Log     bool    // the process models log y
-	Offset  float64 // subtracted from y, or from log y, before the process
-	// LogEvidence is that of y in its own units, the Jacobian of a log included.
+	Outline   string
+	Kernel    cov.Tree // with every value written
+	Noise     float64
+	Transform *obs.Transform
+	Offset    float64 // subtracted from the transformed target
+	// LogEvidence is that of y in its own units, the transform's Jacobian included.
 	LogEvidence float64
 	// Score is LogEvidence with the log prior, less a penalty for parameters.
 	Score float64
@@ -126,13 +115,14 @@ func Search(ctx context.Context, f frame.Frame, y, knownVariance []float64, sett
 }
 
 func (s Settings) check(y []float64) error {
-	switch i := slices.IndexFunc(y, func(v float64) bool { return v <= 0 }); {
+	switch {
 	case len(y) == 0:
 		return errors.New("a kernel search needs at least one row")
 	case s.Budget < 0:
 		return fmt.Errorf("the search's budget is %d; give the most kernels to try, or 0 for %d", s.Budget, DefaultBudget)
-	case s.Log == Always && i >= 0:
-		return fmt.Errorf("the target is %g in row %d and has no logarithm; model it without one", y[i], i+1)
+	case s.Transform != nil:
+		_, err := s.Transform.Apply(y, "the target")
+		return err
 	}
 	return nil
 }
@@ -141,7 +131,7 @@ func (s Settings) check(y []float64) error {
 type searcher struct {
 	Settings
 	grammar
-	all     []*target // y, log y or both, on every row
+	all     []*target // one for each transform, on every row
 	targets []*target // the same on the rows in use
 	pool    []*model  // fitted on those rows, the best first
 	tried   map[string]bool
@@ -154,13 +144,14 @@ func newSearcher(f frame.Frame, y, knownVariance []float64, settings Settings) *
 	rows := engine.Rows{X: f.X, Y: y, Noise: knownVariance}
 	isSeries := len(f.Columns) == 1 && !f.Columns[0].IsCategory()
 	if isSeries {
-		rows = rows.Pick(ascending(f.X[0]))
+		rows = rows.Pick(frame.Ascending(f.X[0]))
 	}
-	if s.Log != Always {
-		s.all = append(s.all, newTarget(f.Columns, rows, false, s.Noise))
+	transforms := []*obs.Transform{cmp.Or(s.Transform, obs.None)}
+	if s.Transform == nil && !s.Noise.Given() && knownVariance == nil {
+		transforms = obs.Suiting(y)
 	}
-	if s.Log == Always || s.Log == Consider && !s.Noise.Given() && knownVariance == nil && logMatters(y) {
-		s.all = append(s.all, newTarget(f.Columns, rows, true, s.Noise))
+	for _, transform := range transforms {
+		s.all = append(s.all, newTarget(f.Columns, rows, transform, s.Noise))
 	}
 	if isSeries {
 		s.grammar = newSeries(f.Columns[0], s.all[len(s.all)-1].rows)
@@ -308,11 +299,4 @@ func (s *searcher) report(done int) {
 	if s.Progress != nil {
 		s.Progress(done, s.Budget)
 	}
-}
-
-// ascending returns the row numbers in order of x.
-func ascending(x []float64) []int {
-	order := frame.Spaced(len(x), len(x))
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(x[a], x[b]) })
-	return order
 }

@@ -17,8 +17,8 @@ import (
 	"github.com/ockham-gp/ockham/dataset"
 	"github.com/ockham-gp/ockham/internal/kern/cov"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
-	"github.com/ockham-gp/ockham/internal/kern/param"
 	"github.com/ockham-gp/ockham/internal/num/linalg"
+	"github.com/ockham-gp/ockham/internal/obs"
 )
 
 // generate evaluates f at 0, 1, …, n−1, with a standard normal draw for each.
@@ -79,8 +79,8 @@ func TestRecoversStructure(t *testing.T) {
 		best := searched(t, f, y, Settings{})[0]
 		got := slices.Sorted(slices.Values(values(best.Kernel, c.parameter)))
 		near := slices.EqualFunc(got, c.want, func(a, b float64) bool { return math.Abs(a-b) <= c.within })
-		if !strings.Contains(best.Outline, c.outline) || best.Log != c.log || !near {
-			t.Errorf("%s: got %s, log %v: %s", c.name, best.Outline, best.Log, best.Kernel.Format(4))
+		if !strings.Contains(best.Outline, c.outline) || best.Transform.Multiplies != c.log || !near {
+			t.Errorf("%s: got %s, log %v: %s", c.name, best.Outline, best.Transform.Name, best.Kernel.Format(4))
 		}
 	}
 }
@@ -103,8 +103,8 @@ func TestNoiseIsNoise(t *testing.T) {
 func TestEvidenceIsInTheDataUnits(t *testing.T) {
 	f, y := generate(40, 2, growth)
 	known := slices.Repeat([]float64{4}, len(y))
-	for _, mode := range []LogMode{Never, Always} {
-		candidates, err := Search(t.Context(), f, y, known, Settings{Log: mode, Budget: 12})
+	for _, mode := range []*obs.Transform{obs.None, obs.Log} {
+		candidates, err := Search(t.Context(), f, y, known, Settings{Transform: mode, Budget: 12})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -116,11 +116,11 @@ func TestEvidenceIsInTheDataUnits(t *testing.T) {
 			}
 			n, jacobian := len(y), 0.0
 			gram, z := linalg.New(n, n), slices.Clone(y)
-			k.At(param.Starts(k.Slots)).Cross(t.Context(), gram, f.X, f.X)
+			k.Start().Cross(t.Context(), gram, f.X, f.X)
 			covariance := mat.NewSymDense(n, nil)
 			for i := range z {
 				variance := known[i]
-				if c.Log {
+				if mode == obs.Log {
 					z[i], variance, jacobian = math.Log(y[i]), variance/(y[i]*y[i]), jacobian-math.Log(y[i])
 				}
 				for j := range i + 1 {
@@ -129,8 +129,8 @@ func TestEvidenceIsInTheDataUnits(t *testing.T) {
 				covariance.SetSym(i, i, gram.At(i, i)+variance+c.Noise*c.Noise)
 			}
 			normal, _ := distmv.NewNormal(slices.Repeat([]float64{c.Offset}, n), covariance, nil)
-			if want := normal.LogProb(z) + jacobian; math.Abs(c.LogEvidence-want) > 1e-6 || c.Log != (mode == Always) {
-				t.Errorf("%s, log %v: got the evidence %g, want %g", c.Outline, c.Log, c.LogEvidence, want)
+			if want := normal.LogProb(z) + jacobian; math.Abs(c.LogEvidence-want) > 1e-6 || c.Transform != mode {
+				t.Errorf("%s, log %v: got the evidence %g, want %g", c.Outline, c.Transform.Name, c.LogEvidence, want)
 			}
 			if total += c.Weight; i > 0 && c.Score > candidates[i-1].Score {
 				t.Errorf("candidate %d is out of order", i)
@@ -236,15 +236,15 @@ func TestDegenerateSeries(t *testing.T) {
 func TestGivenNoiseIsKept(t *testing.T) {
 	f, y := generate(40, 6, growth)
 	for _, c := range searched(t, f, y, Settings{Noise: fixed(0.7), Budget: 8}) {
-		if c.Noise != 0.7 || c.Log {
-			t.Errorf("%s has the noise %v, and log %v", c.Outline, c.Noise, c.Log)
+		if c.Noise != 0.7 || c.Transform != obs.None {
+			t.Errorf("%s has the noise %v, and log %v", c.Outline, c.Noise, c.Transform.Name)
 		}
 	}
 }
 
 func TestRefusals(t *testing.T) {
 	f, y := generate(10, 7, func(t, _ float64) float64 { return 3 - t })
-	for words, s := range map[string]Settings{"row 4": {Log: Always}, "budget": {Budget: -1}} {
+	for words, s := range map[string]Settings{"row 4": {Transform: obs.Log}, "budget": {Budget: -1}} {
 		if _, err := Search(t.Context(), f, y, nil, s); err == nil || !strings.Contains(err.Error(), words) {
 			t.Errorf("got %v, want an error with %q", err, words)
 		}

@@ -183,7 +183,7 @@ func (g *series) changes(m *model, misfit *misfit) (proposals [][]part) {
 		proposals = append(proposals, m.plus(g.shift(s)))
 	}
 	if s, side := misfit.varianceChange(); s.gain > worthTrying+2 {
-		proposals = append(proposals, m.plus(g.unrest(side, s)), m.plus(g.clamour(side, s)))
+		proposals = append(proposals, m.plus(g.roughSide(side, s)), m.plus(g.noisySide(side, s)))
 	}
 	return proposals
 }

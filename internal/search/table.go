@@ -7,7 +7,6 @@ import (
 
 	"github.com/ockham-gp/ockham/internal/kern/cov"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
-	"github.com/ockham-gp/ockham/internal/search/tune"
 )
 
 // table is the grammar of several inputs, or of a category: a surface over them
@@ -21,7 +20,7 @@ var smoothnesses = []string{"matern12", "matern32", "matern52", "rbf"}
 // mostCurves is the most inputs that are given a curve each.
 const mostCurves = 12
 
-func (g table) sample(count int, seed uint64) []int { return tune.Subset(g.X.Len(), count, seed) }
+func (g table) sample(count int, seed uint64) []int { return frame.Subset(g.X.Len(), count, seed) }
 
 // surface lets all the inputs interact, with a length for each.
 func (g table) surface(family string) part {

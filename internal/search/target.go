@@ -11,41 +11,35 @@ import (
 	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/kern/param"
 	"github.com/ockham-gp/ockham/internal/num/optim"
+	"github.com/ockham-gp/ockham/internal/obs"
 	"github.com/ockham-gp/ockham/internal/search/tune"
 )
 
-// target is y or log y, less its mean and divided by its spread. Working in
-// those units lets one set of priors serve all data, and lets a fit to y start
-// the fit to log y.
+// target is y under a transform, less its mean and divided by its spread. Working in
+// those units lets one set of priors serve all data, and lets a fit under one
+// transform start the fit under another.
 type target struct {
 	columns        []frame.Column
 	rows           engine.Rows
-	log            bool
+	transform      *obs.Transform
+	y              []float64 // as observed
 	offset, spread float64
 	noise          param.Slot
 	// given is the user's noise where it is fixed, in the data's units.
 	given float64
 }
 
-// logMatters reports whether y has a logarithm that is more than y rescaled.
-func logMatters(y []float64) bool {
-	least := slices.Min(y)
-	return least > 0 && slices.Max(y) > 1.25*least && len(y) >= 5
-}
-
-func newTarget(columns []frame.Column, rows engine.Rows, log bool, noise param.Value) *target {
+func newTarget(columns []frame.Column, rows engine.Rows, transform *obs.Transform, noise param.Value) *target {
 	y, known := slices.Clone(rows.Y), slices.Clone(rows.Noise)
-	if log {
-		for i := range known {
-			known[i] /= y[i] * y[i]
-		}
-		for i := range y {
-			y[i] = math.Log(y[i])
-		}
+	for i := range known {
+		known[i] *= transform.Variance(1, y[i])
 	}
-	t := &target{columns: columns, rows: engine.Rows{X: rows.X, Y: y, Noise: known}, log: log, given: noise.Initial()}
+	for i := range y {
+		y[i] = transform.Forward(y[i])
+	}
+	t := &target{columns: columns, rows: engine.Rows{X: rows.X, Y: y, Noise: known}, transform: transform, y: rows.Y, given: noise.Initial()}
 	if t.offset, t.spread = frame.Moments(y); t.spread == 0 {
-		if t.spread = math.Abs(t.offset); t.spread == 0 || log {
+		if t.spread = math.Abs(t.offset); t.spread == 0 || transform.Multiplies {
 			t.spread = 1
 		}
 	}
@@ -68,19 +62,13 @@ func newTarget(columns []frame.Column, rows engine.Rows, log bool, noise param.V
 
 func (t *target) pick(rows []int) *target {
 	picked := *t
-	picked.rows = t.rows.Pick(rows)
+	picked.rows, picked.y = t.rows.Pick(rows), frame.Pick(t.y, rows)
 	return &picked
 }
 
 // logJacobian turns the log density of the rows into that of the original y.
 func (t *target) logJacobian() float64 {
-	sum := -float64(len(t.rows.Y)) * math.Log(t.spread)
-	if t.log {
-		for _, v := range t.rows.Y {
-			sum -= t.offset + t.spread*v
-		}
-	}
-	return sum
+	return t.transform.LogJacobian(t.y) - float64(len(t.y))*math.Log(t.spread)
 }
 
 // level keeps the uncertainty of the mean that was subtracted.
@@ -115,7 +103,7 @@ func (t *target) compile(m *model) (*cov.Kernel, []float64, error) {
 		}
 	}
 	if m.noise > 0 && !t.noise.Fixed {
-		theta[len(theta)-1] = m.noise
+		theta[len(k.Slots)] = m.noise
 	}
 	return k, theta, nil
 }
@@ -136,7 +124,7 @@ func (t *target) fit(ctx context.Context, m *model, choose func(*cov.Function, i
 	if err != nil {
 		return nil, err
 	}
-	problem := tune.Problem{Engine: exact.Engine{}, Kernel: k, Noise: t.noise, Rows: t.rows, Weak: true}
+	problem := tune.Problem{Engine: exact.Engine{}, Kernel: k, Likelihood: obs.Gaussian{}, Own: []param.Slot{t.noise}, Rows: t.rows, Weak: true}
 	if choose != nil {
 		problem.Engine = choose(k.At(start), len(t.rows.Y))
 	}
@@ -179,7 +167,7 @@ func (t *target) penalty(m *model, k *cov.Kernel) float64 {
 // candidate writes a fitted model in the data's own units.
 func (t *target) candidate(m *model) Candidate {
 	c := Candidate{
-		Outline: m.outline(), Kernel: m.kernel.At(m.magnified(t.spread)).Tree(), Noise: m.noise * t.spread, Log: t.log, Offset: t.offset,
+		Outline: m.outline(), Kernel: m.kernel.At(m.magnified(t.spread)).Tree(), Noise: m.noise * t.spread, Transform: t.transform, Offset: t.offset,
 		LogEvidence: m.evidence, Score: m.score, Converged: m.converged,
 	}
 	if t.noise.Fixed {

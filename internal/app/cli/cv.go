@@ -91,11 +91,12 @@ func (a *app) backtest(path string, flags *modelFlags, model ockham.Model, origi
 		return nil, err
 	}
 	defer file.Close()
-	data, err := a.seriesData(file, flags)
+	data, warnings, err := a.readSeries(file, flags)
 	if err != nil {
 		return nil, err
 	}
-	return ockham.Backtest(a.ctx, searchByDefault(model, data, flags), data, origins, options)
+	a.warn(warnings...)
+	return ockham.Backtest(a.ctx, model, data, origins, options)
 }
 
 func (p *page) validation(v *ockham.Validation) {

@@ -70,11 +70,7 @@ func writeComponents(w tableOutput, p *ockham.Posterior, x mat.Matrix, component
 
 func (a *app) tellComponents(s ockham.Summary, components []ockham.Component) error {
 	var legend page
-	if s.Transform == ockham.TransformLog {
-		legend.heading("Parts of log %s", s.Target)
-	} else {
-		legend.heading("Parts of %s", s.Target)
-	}
+	legend.heading("Parts of %s", modelled(s))
 	for _, c := range components {
 		legend.row(c.Name, c.Description)
 	}

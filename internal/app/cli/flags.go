@@ -14,6 +14,8 @@ import (
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/basis"
 	"github.com/ockham-gp/ockham/internal/kern/cov"
+	"github.com/ockham-gp/ockham/internal/model/catalog"
+	"github.com/ockham-gp/ockham/internal/obs"
 	"github.com/ockham-gp/ockham/kernel"
 	"github.com/ockham-gp/ockham/table"
 )
@@ -57,11 +59,11 @@ func addModelFlags(command *cobra.Command) *modelFlags {
 	flags.StringVar(&f.mean, "mean", "", "the prior `mean`: zero, average, constant, linear or moving-average(window=9)")
 	flags.StringVar(&f.noise, "noise", "", "the noise's standard deviation: a start, fixed(0) or a prior (default: fitted)")
 	flags.StringVar(&f.selection.NoiseColumn, "noise-column", "", "a `column` of known noise standard deviations")
-	flags.StringVar(&f.likelihood, "likelihood", "", "gaussian, logistic, probit, softmax or poisson (default: by the target)")
+	flags.StringVar(&f.likelihood, "likelihood", "", strings.Join(obs.LikelihoodNames(), ", ")+" (default: by the target)")
 	flags.BoolVar(&f.selection.Classify, "classify", false, "the target's numbers are class labels")
 	flags.StringSliceVar(&f.selection.Categorical, "categorical", nil, "`columns` whose numbers are category labels")
-	flags.StringVar(&f.transform, "transform", "", "model the target's log: auto, none or log")
-	flags.StringVar(&f.engine, "engine", "", "auto, "+strings.Join(engineChoices, ", "))
+	flags.StringVar(&f.transform, "transform", "", "what to model in the target's place: auto, "+strings.Join(obs.TransformNames(), ", "))
+	flags.StringVar(&f.engine, "engine", "", strings.Join(catalog.Names(), ", "))
 	flags.StringVar(&f.tune, "tune", "", "how to choose hyperparameters: auto, none, evidence, loo or nuts")
 	flags.IntVar(&f.restarts, "restarts", 0, "further starts for tuning; 0 for none (default: chosen by the size of the data)")
 	flags.IntVar(&f.options.Budget, "budget", 0, "how many `kernels` a search may fit (default 160)")
@@ -83,9 +85,9 @@ func addModelFlags(command *cobra.Command) *modelFlags {
 		"basis":      {"linear", "polynomial", "gaussian", "fourier", "wavelet"},
 		"prior":      {"normal", "ard", "flat", "ridge", "lasso", "lq"},
 		"mean":       {"zero", "average", "constant", "linear", "moving-average"},
-		"likelihood": {"gaussian", "logistic", "probit", "softmax", "poisson"},
-		"transform":  {"auto", "none", "log"},
-		"engine":     append([]string{"auto"}, engineChoices...),
+		"likelihood": obs.LikelihoodNames(),
+		"transform":  append([]string{"auto"}, obs.TransformNames()...),
+		"engine":     catalog.Names(),
 		"tune":       {"auto", "none", "evidence", "loo", "nuts"},
 	} {
 		if slices.Contains(f.names, name) {
@@ -112,8 +114,6 @@ func (c nameList) Set(text string) error {
 	}
 	return c.Value.Set(`"` + strings.NewReplacer(`"`, `""`, ",", `","`).Replace(text) + `"`)
 }
-
-var engineChoices = []string{"exact", "weights", "statespace", "sparse", "vecchia", "laplace", "ep", "one-vs-rest", "calibrated", "generative"}
 
 func flagNames(command *cobra.Command) []string {
 	var names []string

@@ -2,18 +2,13 @@ package cli
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/ockham-gp/ockham"
-	"github.com/ockham-gp/ockham/dataset"
 	"github.com/ockham-gp/ockham/internal/model/modelfile"
-	"github.com/ockham-gp/ockham/internal/text/notation"
-	"github.com/ockham-gp/ockham/kernel"
 )
 
 func (a *app) forecastCommand() *cobra.Command {
@@ -93,62 +88,18 @@ func (a *app) seriesModel(command *cobra.Command, path string, flags *modelFlags
 	if len(data.Inputs) > 1 {
 		return nil, nil, usagef("a forecast needs one time column, and %s has the inputs %s; pick it with -x", file.name, strings.Join(columnNames(data.Inputs), ", "))
 	}
-	options.Series = true
-	p, err = ockham.Fit(a.ctx, searchByDefault(model, data, flags), data, options)
+	p, err = ockham.FitSeries(a.ctx, model, data, options)
 	return p, warnings, err
 }
 
-// seriesData is readSeries for a command that only prints its warnings.
-func (a *app) seriesData(file *source, flags *modelFlags) (ockham.Data, error) {
-	data, warnings, err := a.readSeries(file, flags)
-	a.warn(warnings...)
-	return data, err
-}
-
-// readSeries takes a lone date column as the only input, unless told otherwise.
-func (a *app) readSeries(file *source, flags *modelFlags) (data ockham.Data, warnings []string, err error) {
+func (a *app) readSeries(file *source, flags *modelFlags) (ockham.Data, []string, error) {
 	t, err := a.tableFrom(file, *flags.table)
 	if err != nil {
-		return data, nil, err
+		return ockham.Data{}, nil, err
 	}
-	selection := flags.selection
-	data, notes, err := t.Data(selection)
-	dates := slices.DeleteFunc(slices.Clone(data.Inputs), func(c dataset.Column) bool { return c.Calendar == nil })
-	if err == nil && selection.Inputs == nil && len(data.Inputs) > 1 && len(dates) == 1 {
-		warnings = poolingWarnings(data)
-		selection.Inputs, selection.Target, selection.Categorical = columnNames(dates), data.Target, nil
-		if clock := notation.Open(dates[0].Notation).TimeColumn; clock != "" {
-			selection.Inputs = append(selection.Inputs, clock)
-		}
-		data, notes, err = t.Data(selection)
-		notes = append(notes, fmt.Sprintf("forecasting %s from %s alone; -y picks another column", selection.Target, dates[0].Name))
-	}
+	data, notes, warnings, err := t.Series(flags.selection)
 	a.note(notes...)
 	return data, warnings, err
-}
-
-// poolingWarnings notices several series in one table, before the columns that
-// tell them apart are dropped. The data has one date among its inputs.
-func poolingWarnings(data ockham.Data) []string {
-	d := slices.IndexFunc(data.Inputs, func(c dataset.Column) bool { return c.Calendar != nil })
-	times := mat.Col(nil, d, data.X)
-	distinct := len(slices.Compact(slices.Sorted(slices.Values(times))))
-	if 3*distinct > 2*len(times) { // under half the dates have a second row
-		return nil
-	}
-	others := strings.Join(slices.Delete(columnNames(data.Inputs), d, d+1), ", ")
-	return []string{fmt.Sprintf("the dates repeat (%d rows on %d dates) and the forecast leaves out %s, so it pools the rows as one series; if they are several, forecast each from a file of its own, or use fit and predict",
-		len(times), distinct, others)}
-}
-
-// searchByDefault asks for a kernel search where the flags leave room for one.
-func searchByDefault(model ockham.Model, data ockham.Data, flags *modelFlags) ockham.Model {
-	searching := model
-	searching.Kernel = kernel.Auto()
-	if len(flags.shapes) == 0 && data.Labels == nil && searching.Validate() == nil {
-		return searching
-	}
-	return model
 }
 
 func writeForecast(w tableOutput, p *ockham.Posterior, forecast *ockham.Forecast) error {

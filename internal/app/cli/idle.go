@@ -71,8 +71,9 @@ func (f *modelFlags) climbs(model ockham.Model) bool {
 }
 
 func (f *modelFlags) searches(model ockham.Model) bool {
-	if f.command.Name() == "forecast" || f.backtest {
-		model = searchByDefault(model, ockham.Data{}, f)
+	if f.shapes == nil && (f.command.Name() == "forecast" || f.backtest) {
+		model.Kernel = kernel.Auto()
+		return model.Validate() == nil
 	}
 	return model.Kernel.String() == kernel.Auto().String()
 }

@@ -2,9 +2,11 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ockham-gp/ockham"
+	"github.com/ockham-gp/ockham/internal/obs"
 	"github.com/ockham-gp/ockham/kernel"
 )
 
@@ -39,13 +41,11 @@ func (p *page) summary(s ockham.Summary) {
 		p.kernel(s.Kernel)
 		p.row("mean", string(s.Mean))
 	}
-	if s.Transform == ockham.TransformLog {
-		p.row("transform", "log: the kernel and noise describe log "+s.Target)
+	if s.Transform != ockham.TransformNone {
+		p.row("transform", string(s.Transform)+": the kernel and noise describe "+modelled(s))
 	}
-	if s.Likelihood == ockham.Gaussian {
-		p.row("noise", rounded(s.Noise))
-	} else if !generative {
-		p.row("likelihood", string(s.Likelihood))
+	if !generative {
+		p.likelihood(s)
 	}
 	p.row("engine", string(s.Engine))
 	if s.EvidenceKind != ockham.EvidenceNone {
@@ -62,6 +62,22 @@ func (p *page) summary(s ockham.Summary) {
 	if s.Holdout != nil {
 		p.heading("On %s", counted(s.Holdout.Rows, "held-out row"))
 		p.scores(*s.Holdout)
+	}
+}
+
+// modelled names what the kernel describes, as in "log sales".
+func modelled(s ockham.Summary) string { return obs.FindTransform(string(s.Transform)).Of(s.Target) }
+
+// likelihood prints its parameters, after its name unless it is plain noise.
+func (p *page) likelihood(s ockham.Summary) {
+	names, _ := obs.Parameters(obs.FindLikelihood(string(s.Likelihood)))
+	if !slices.Equal(names, []string{"noise"}) {
+		p.row("likelihood", string(s.Likelihood))
+	}
+	for _, parameter := range s.Parameters {
+		if slices.Contains(names, parameter.Name) {
+			p.row(parameter.Name, rounded(parameter.Value))
+		}
 	}
 }
 
@@ -131,7 +147,7 @@ func (p *page) optima(s ockham.Summary) {
 		}
 		p.heading("Another optimum fits nearly as well; --tune nuts averages over both")
 		p.kernel(o.Kernel)
-		if s.Likelihood == ockham.Gaussian {
+		if obs.Adds(obs.FindLikelihood(string(s.Likelihood))) {
 			p.row("noise", rounded(o.Noise))
 		}
 		p.row("log evidence", evidence(o.LogEvidence, s.EvidenceKind))
@@ -148,8 +164,8 @@ func (p *page) candidates(candidates []ockham.Candidate, all bool) {
 	p.row("probability", "log evidence", "model")
 	for _, c := range candidates {
 		if name := c.Name; all || c.Probability >= 0.0005 {
-			if c.Transform == ockham.TransformLog {
-				name += ", on the log"
+			if c.Transform != ockham.TransformNone {
+				name += ", on the " + string(c.Transform)
 			}
 			p.row(fmt.Sprintf("%11s", percent(c.Probability)), fmt.Sprintf("%12s", evidence(c.LogEvidence, c.EvidenceKind)), name)
 		}

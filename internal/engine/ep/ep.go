@@ -20,7 +20,7 @@ import (
 
 // Engine is expectation propagation for two classes or for counts.
 type Engine struct {
-	Likelihood obs.Likelihood
+	Likelihood obs.Site
 	// Tolerance bounds the mismatch between any row's marginal and its tilted
 	// distribution: in the mean, in standard deviations, and in the variance, as
 	// a share. The error of the evidence is of its square. Zero means 1e-4,
@@ -49,7 +49,7 @@ func (e Engine) evaluation(n int, accuracy float64) site.Evaluation {
 		if rows.Classes > 0 {
 			last.carry(sites, s.K)
 		}
-		outcome, err := e.within(accuracy, grad != nil).propagate(ctx, s, h.Offset, rows.Y, sites, last)
+		outcome, err := e.within(accuracy, grad != nil).propagate(ctx, s, h, rows.Y, sites, last)
 		if err != nil || !outcome.Converged {
 			sites.Clear() // they would mislead the next evaluation
 		}
@@ -78,7 +78,7 @@ func (e Engine) within(accuracy float64, gradient bool) Engine {
 // Condition implements engine.Engine.
 func (e Engine) Condition(ctx context.Context, h engine.Hyper, rows engine.Rows) (engine.Posterior, error) {
 	return site.Condition(ctx, e.Likelihood, h, rows, unconverged, func(s *site.System, sites site.Sites) (site.Outcome, error) {
-		outcome, err := e.propagate(ctx, s, h.Offset, rows.Y, sites, newRegime(len(rows.Y)))
+		outcome, err := e.propagate(ctx, s, h, rows.Y, sites, newRegime(len(rows.Y)))
 		if err != nil {
 			return outcome, err
 		}
@@ -93,9 +93,9 @@ func (e Engine) Restore(ctx context.Context, h engine.Hyper, rows engine.Rows, s
 
 // propagate moves the sites to a fixed point, and leaves their α in s and their
 // regime in last.
-func (e Engine) propagate(ctx context.Context, s *site.System, offset float64, y []float64, sites site.Sites, last regime) (site.Outcome, error) {
+func (e Engine) propagate(ctx context.Context, s *site.System, h engine.Hyper, y []float64, sites site.Sites, last regime) (site.Outcome, error) {
 	const maxSweeps = 200
-	n, tolerance := len(y), cmp.Or(e.Tolerance, 1e-4)
+	n, likelihood, tolerance := len(y), h.Site(e.Likelihood), cmp.Or(e.Tolerance, 1e-4)
 	mean, variance, proposed := make([]float64, n), make([]float64, n), site.New(n)
 	mixer, tilts := site.NewMixer(), make([]obs.Expansion, n)
 	for sweep := 1; ; sweep++ {
@@ -114,7 +114,7 @@ func (e Engine) propagate(ctx context.Context, s *site.System, offset float64, y
 		}
 		engine.Blocks(ctx, n, func(from, to int) {
 			for i := from; i < to; i++ {
-				tilts[i] = e.Likelihood.Tilted(y[i], offset+mean[i], variance[i])
+				tilts[i] = likelihood.Tilted(y[i], h.Offset+mean[i], variance[i])
 			}
 		})
 		for i, m := range mean {

@@ -17,7 +17,7 @@ import (
 const kernel = "matern52(length=[1, 2], scale=4) + linear(scale=0.2)"
 
 var cases = []struct {
-	l    obs.Likelihood
+	l    obs.Site
 	rows engine.Rows
 }{
 	{obs.Logistic{}, et.Labels(30, 2, 1)},
@@ -26,7 +26,7 @@ var cases = []struct {
 }
 
 // sequential is algorithm 3.5, one site at a time, with equation 3.65 as printed.
-func sequential(t *testing.T, l obs.Likelihood, h engine.Hyper, rows engine.Rows) (evidence float64, mean, variance []float64) {
+func sequential(t *testing.T, l obs.Site, h engine.Hyper, rows engine.Rows) (evidence float64, mean, variance []float64) {
 	n := len(rows.Y)
 	sigma, mu := mat.DenseCopyOf(et.Gram(t, h.Kernel, rows.X)), mat.NewVecDense(n, nil)
 	tau, nu := make([]float64, n), make([]float64, n)
@@ -116,7 +116,7 @@ func TestCavitiesAreNearlyLeaveOneOut(t *testing.T) {
 	fitted := et.Probabilities(t, p, 2, rows.X)
 	var cavityError, fittedError float64
 	for i := range n {
-		others := et.Condition(t, e, h, rows.Pick(slices.Delete(frame.Spaced(n, n), i, i+1)))
+		others := et.Condition(t, e, h, rows.Pick(slices.Delete(frame.All(n), i, i+1)))
 		_, got := obs.Probabilities(e.Likelihood, mean[i], variance[i])
 		want := et.Probabilities(t, others, 2, rows.X.Slice(i, i+1)).At(0, 1)
 		cavityError, fittedError = cavityError+math.Abs(got-want), fittedError+math.Abs(fitted.At(i, 1)-want)
@@ -129,7 +129,7 @@ func TestCavitiesAreNearlyLeaveOneOut(t *testing.T) {
 // Past a scale of hundreds the likelihood is a step, and the scale drops out.
 func TestSeparableAtHugeScales(t *testing.T) {
 	rows := et.Separable(60)
-	for _, l := range []obs.Likelihood{obs.Logistic{}, obs.Probit{}} {
+	for _, l := range []obs.Site{obs.Logistic{}, obs.Probit{}} {
 		var answers [][]float64
 		for _, scale := range []string{"1e4", "1e6"} {
 			p := et.Condition(t, Engine{Likelihood: l}, et.Hyper(t, "rbf(length=0.5, scale="+scale+")", rows.X, 0), rows)

@@ -112,7 +112,7 @@ func (s *system) contract(ctx context.Context, h engine.Hyper, grad []float64, w
 	for i := range diagonal {
 		weights(diagonal[i:i+1], i, i)
 	}
-	grad[len(grad)-1] = 2 * h.Noise * h.Noise * (1 + s.jitter) * simd.Sum(diagonal)
+	grad[h.NoiseIndex()] = 2 * h.Noise * h.Noise * (1 + s.jitter) * simd.Sum(diagonal)
 	if s.jitter > 0 {
 		simd.Affine(diagonal, diagonal, 0, s.jitter)
 		h.Kernel.ContractDiagonal(grad, s.rows.X, diagonal)

@@ -70,7 +70,7 @@ func TestLeaveOneOutEqualsRefitting(t *testing.T) {
 	p.(engine.LeaveOneOut).LeaveOneOut(t.Context(), mean, variance)
 	var density float64
 	for i := range n {
-		_, m, c := et.Dense(t, h, rows.Pick(slices.Delete(frame.Spaced(n, n), i, i+1)), rows.X.Slice(i, i+1))
+		_, m, c := et.Dense(t, h, rows.Pick(slices.Delete(frame.All(n), i, i+1)), rows.X.Slice(i, i+1))
 		v := c.At(0, 0) + h.Variance(rows, i)
 		et.Near(t, "left out", []float64{mean[i], variance[i]}, []float64{m[0], v}, 1e-10)
 		density -= (math.Log(2*math.Pi*v) + (rows.Y[i]-m[0])*(rows.Y[i]-m[0])/v) / 2

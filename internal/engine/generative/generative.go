@@ -94,7 +94,7 @@ type posterior struct {
 }
 
 func (p posterior) Report() engine.Report {
-	return engine.Report{LogEvidence: p.evidence, Kind: engine.Approximate}
+	return engine.Report{LogEvidence: p.evidence, Kind: engine.Approximate, Kernelless: true}
 }
 
 func (p posterior) State() engine.State { return engine.State{"evidence": {p.evidence}} }

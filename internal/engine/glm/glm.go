@@ -27,7 +27,7 @@ import (
 type Engine struct {
 	// Likelihood is that of one latent function. Nil means the softmax of one
 	// function for each class.
-	Likelihood obs.Likelihood
+	Likelihood obs.Site
 }
 
 var errNoFeatures = errors.New("the kernel has no finite basis, so it has no weights; use a basis, or an engine for kernels")
@@ -37,7 +37,7 @@ const blockRows = 1024
 // Memory implements engine.Engine.
 func (e Engine) Memory(k *cov.Function, rows engine.Rows) int64 {
 	features, _ := k.FiniteFeatures()
-	outputs := int64(e.link(0).outputs(rows))
+	outputs := int64(e.outputs(rows))
 	size := outputs * int64(len(features.SD))
 	return 8 * (3*size*size + 2*outputs*size*blockRows + 2*outputs*int64(len(rows.Y)))
 }
@@ -77,8 +77,7 @@ func (e Engine) fit(ctx context.Context, h engine.Hyper, rows engine.Rows, start
 	if !ok {
 		return nil, errNoFeatures
 	}
-	m := &mode{link: e.link(h.Offset), features: features, rows: rows}
-	m.functions = m.outputs(rows)
+	m := &mode{link: e.link(h), features: features, rows: rows, functions: e.outputs(rows)}
 	size := m.functions * len(features.SD)
 	m.at, m.precision, m.l = newton.Origin(size, m.functions*len(rows.Y)), linalg.New(size, size), linalg.New(size, size)
 	for j, w := range start {

@@ -18,7 +18,7 @@ import (
 const kernel = "basis(polynomial(degree=2), scale=0.3) + linear(scale=0.4, offset=2)"
 
 var cases = []struct {
-	l    obs.Likelihood
+	l    obs.Site
 	rows engine.Rows
 }{
 	{obs.Logistic{}, et.Labels(70, 2, 1)},

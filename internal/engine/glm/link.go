@@ -11,7 +11,6 @@ import (
 
 // link is the likelihood of a row's latent values f, whether one or several.
 type link interface {
-	outputs(rows engine.Rows) int
 	// expand returns log p(y | f), and fills in its slope and the weights that
 	// make up its curvature W.
 	expand(slope, weight []float64, y float64, f []float64) float64
@@ -19,19 +18,25 @@ type link interface {
 	skew(dst []float64, y float64, f []float64, covariance linalg.Matrix)
 }
 
-func (e Engine) link(offset float64) link {
+// outputs is the number of latent functions.
+func (e Engine) outputs(rows engine.Rows) int {
+	if e.Likelihood == nil {
+		return rows.Classes
+	}
+	return 1
+}
+
+func (e Engine) link(h engine.Hyper) link {
 	if e.Likelihood == nil {
 		return softmax{}
 	}
-	return single{e.Likelihood, offset}
+	return single{h.Site(e.Likelihood), h.Offset}
 }
 
 type single struct {
-	obs.Likelihood
+	obs.Site
 	offset float64
 }
-
-func (single) outputs(engine.Rows) int { return 1 }
 
 func (s single) expand(slope, weight []float64, y float64, f []float64) float64 {
 	e := s.At(y, s.offset+f[0])
@@ -44,8 +49,6 @@ func (s single) skew(dst []float64, y float64, f []float64, covariance linalg.Ma
 }
 
 type softmax struct{}
-
-func (softmax) outputs(rows engine.Rows) int { return rows.Classes }
 
 func (softmax) expand(slope, pi []float64, y float64, f []float64) float64 {
 	copy(pi, f)

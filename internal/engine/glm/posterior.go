@@ -33,7 +33,7 @@ func (e Engine) Restore(ctx context.Context, h engine.Hyper, rows engine.Rows, s
 	if !ok {
 		return nil, errNoFeatures
 	}
-	size := e.link(0).outputs(rows) * len(features.SD)
+	size := e.outputs(rows) * len(features.SD)
 	mean, errMean := state.Take("weights", size)
 	root, errRoot := state.Take("root", size*size)
 	record, errRecord := site.Read(state, engine.Approximate, newton.Unconverged)
@@ -42,7 +42,7 @@ func (e Engine) Restore(ctx context.Context, h engine.Hyper, rows engine.Rows, s
 	}
 	w := weights{features, mean, view(root, size)}
 	if e.Likelihood != nil {
-		return &posterior{record, w, e.Likelihood, h.Offset}, nil
+		return &posterior{record, w, h.Site(e.Likelihood), h.Offset}, nil
 	}
 	p := classes{record, site.Softmax(rows.Classes, w.moments, record).(engine.Classifier), w}
 	if logOdds, ok := p.Classifier.(engine.Regressor); ok {
@@ -107,7 +107,7 @@ func (w weights) visit(ctx context.Context, phi linalg.Matrix, visit func(i int,
 type posterior struct {
 	site.Record
 	weights
-	likelihood obs.Likelihood
+	likelihood obs.Site
 	offset     float64
 }
 

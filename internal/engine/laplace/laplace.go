@@ -25,7 +25,7 @@ import (
 
 // Engine is the Laplace approximation for two classes or for counts.
 type Engine struct {
-	Likelihood obs.Likelihood
+	Likelihood obs.Site
 
 	tolerance float64 // of the mode; zero means newton.Tolerance
 }
@@ -64,7 +64,7 @@ func (e Engine) Restore(ctx context.Context, h engine.Hyper, rows engine.Rows, s
 // mode is the search for the latent values f = Kα of greatest posterior density.
 type mode struct {
 	*site.System
-	likelihood obs.Likelihood
+	likelihood obs.Site
 	y          []float64
 	offset     float64
 	sites      site.Sites
@@ -73,7 +73,7 @@ type mode struct {
 
 // fit moves the sites to the mode's, and fills grad unless it is nil.
 func (e Engine) fit(ctx context.Context, system *site.System, h engine.Hyper, rows engine.Rows, sites site.Sites, grad []float64) (site.Outcome, error) {
-	m := &mode{system, e.Likelihood, rows.Y, h.Offset, sites, cmp.Or(e.tolerance, newton.Tolerance)}
+	m := &mode{system, h.Site(e.Likelihood), rows.Y, h.Offset, sites, cmp.Or(e.tolerance, newton.Tolerance)}
 	p := newton.Origin(len(rows.Y), len(rows.Y))
 	if warm := !sites.Blank(); !m.draw(ctx, p, warm) && warm && m.solve(ctx, p) == nil {
 		m.polish(p, math.Inf(1))

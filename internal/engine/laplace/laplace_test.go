@@ -14,7 +14,7 @@ import (
 const kernel = "matern52(length=[1, 2], scale=2.5) + linear(scale=0.2)"
 
 var cases = []struct {
-	l    obs.Likelihood
+	l    obs.Site
 	rows engine.Rows
 }{
 	{obs.Logistic{}, et.Labels(50, 2, 1)},
@@ -76,7 +76,7 @@ func TestRepeatable(t *testing.T) {
 
 func TestSeparableAtAHugeScale(t *testing.T) {
 	rows := et.Separable(60)
-	for _, l := range []obs.Likelihood{obs.Logistic{}, obs.Probit{}} {
+	for _, l := range []obs.Site{obs.Logistic{}, obs.Probit{}} {
 		p := et.Condition(t, Engine{Likelihood: l}, et.Hyper(t, "rbf(length=0.5, scale=1e4)", rows.X, 0), rows)
 		for i, y := range rows.Y {
 			if got := et.Probabilities(t, p, 2, rows.X).At(i, int(y)); !(got > 0.5) {

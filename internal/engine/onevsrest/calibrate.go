@@ -18,7 +18,7 @@ var normalised = powers{1, 0}
 type claims [2]linalg.Matrix
 
 // claimsOf takes latent moments with a row per member.
-func claimsOf(l obs.Likelihood, mean, variance linalg.Matrix) claims {
+func claimsOf(l obs.Site, mean, variance linalg.Matrix) claims {
 	classes := max(2, mean.Rows)
 	all := claims{linalg.New(mean.Cols, classes), linalg.New(mean.Cols, classes)}
 	for c := range mean.Rows {

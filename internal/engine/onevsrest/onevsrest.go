@@ -11,7 +11,6 @@
 package onevsrest
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,7 +30,7 @@ import (
 type Engine struct {
 	// Binary is an engine for Likelihood whose posteriors are a Member.
 	Binary     engine.Engine
-	Likelihood obs.Likelihood
+	Likelihood obs.Site
 	Calibrate  bool
 }
 
@@ -63,13 +62,6 @@ func split(rows engine.Rows) []engine.Rows {
 		members[int(y)].Y[i] = 1
 	}
 	return members
-}
-
-// each runs a task per member on spare cores, and returns the first failure.
-func each(ctx context.Context, count int, task func(c int) error) error {
-	failures := make([]error, count)
-	par.For(ctx, count, func(c int) { failures[c] = task(c) })
-	return cmp.Or(ctx.Err(), cmp.Or(failures...))
 }
 
 // Memory implements engine.Engine. A member keeps about half of what it needs
@@ -113,7 +105,7 @@ func (e Engine) InformedObjective(rows engine.Rows, accuracy float64) (engine.Ob
 func sum(objectives []engine.Objective) engine.Objective {
 	return func(ctx context.Context, h engine.Hyper, grad []float64) (float64, error) {
 		values, grads := make([]float64, len(objectives)), make([][]float64, len(objectives))
-		err := each(ctx, len(objectives), func(c int) (err error) {
+		err := par.Try(ctx, len(objectives), func(c int) (err error) {
 			grads[c] = slices.Clone(grad)
 			values[c], err = objectives[c](ctx, h, grads[c])
 			return err
@@ -132,7 +124,7 @@ func sum(objectives []engine.Objective) engine.Objective {
 // members builds each member's posterior.
 func members(ctx context.Context, rows []engine.Rows, build func(c int) (engine.Posterior, error)) ([]Member, error) {
 	built := make([]Member, len(rows))
-	return built, each(ctx, len(rows), func(c int) error {
+	return built, par.Try(ctx, len(rows), func(c int) error {
 		p, err := build(c)
 		if err == nil {
 			built[c] = p.(Member)
@@ -148,7 +140,7 @@ func (e Engine) Condition(ctx context.Context, h engine.Hyper, rows engine.Rows)
 	if err != nil {
 		return nil, err
 	}
-	p := &posterior{built, e.Likelihood, normalised}
+	p := &posterior{built, h.Site(e.Likelihood), normalised}
 	if !e.Calibrate {
 		return p.complete(), nil
 	}
@@ -157,7 +149,7 @@ func (e Engine) Condition(ctx context.Context, h engine.Hyper, rows engine.Rows)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	p.powers, err = calibrate(claimsOf(e.Likelihood, mean, variance), rows.Y)
+	p.powers, err = calibrate(claimsOf(p.likelihood, mean, variance), rows.Y)
 	return p.complete(), err
 }
 
@@ -183,7 +175,7 @@ func (e Engine) Restore(ctx context.Context, h engine.Hyper, rows engine.Rows, s
 	if err != nil {
 		return nil, err
 	}
-	return (&posterior{built, e.Likelihood, powers(saved)}).complete(), nil
+	return (&posterior{built, h.Site(e.Likelihood), powers(saved)}).complete(), nil
 }
 
 // prefix marks a member's entries in the state.

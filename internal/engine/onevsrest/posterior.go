@@ -12,7 +12,7 @@ import (
 
 type posterior struct {
 	members    []Member
-	likelihood obs.Likelihood
+	likelihood obs.Site
 	powers     powers
 }
 

@@ -173,7 +173,9 @@ func (f *fit) matchNoise(ctx context.Context, rows engine.Rows) error {
 func (f *fit) Noise() float64  { return f.noise }
 func (f *fit) Lambda() float64 { return f.lambda }
 
-func (f *fit) Report() engine.Report { return engine.Report{Kind: NoEvidence, Warnings: f.warnings} }
+func (f *fit) Report() engine.Report {
+	return engine.Report{Kind: engine.NoEvidence, Kernelless: true, Warnings: f.warnings}
+}
 
 func (f *fit) State() engine.State {
 	state := f.summary.State()

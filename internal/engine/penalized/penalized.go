@@ -17,9 +17,6 @@ import (
 	"github.com/ockham-gp/ockham/internal/kern/cov"
 )
 
-// NoEvidence is the Report.Kind of a point estimate.
-const NoEvidence = "none"
-
 // Engine is a point estimate with its settings.
 type Engine struct {
 	// Q is the power in the penalty, or 0 for least squares.
@@ -33,15 +30,6 @@ type Engine struct {
 	KnownNoise bool
 	// Seed deals the rows into folds.
 	Seed uint64
-}
-
-// Estimate is the engine's posterior.
-type Estimate interface {
-	engine.Posterior
-	// Noise is the standard deviation that was given or estimated.
-	Noise() float64
-	// Lambda is the one that was given or chosen.
-	Lambda() float64
 }
 
 // Objective implements engine.Engine, with an error: there is nothing to tune.
@@ -89,7 +77,7 @@ func (e Engine) start(ctx context.Context, h engine.Hyper, rows engine.Rows) (*f
 	return f, nil
 }
 
-// Condition implements engine.Engine. The posterior is an Estimate.
+// Condition implements engine.Engine. The posterior is an engine.Estimate.
 func (e Engine) Condition(ctx context.Context, h engine.Hyper, rows engine.Rows) (engine.Posterior, error) {
 	if rows.Noise != nil && !slices.ContainsFunc(rows.Noise, func(v float64) bool { return v > 0 }) {
 		rows.Noise = nil

@@ -17,7 +17,6 @@ import (
 	"github.com/ockham-gp/ockham/internal/engine/common/enginetest"
 	"github.com/ockham-gp/ockham/internal/kern/cov"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
-	"github.com/ockham-gp/ockham/internal/kern/param"
 )
 
 func asWritten(t *testing.T, basis string, x frame.Points) engine.Hyper {
@@ -122,7 +121,7 @@ func TestPathAgreesWithRefitting(t *testing.T) {
 		for _, step := range steps {
 			errs := make([]float64, n)
 			for i := range errs {
-				f := estimate(t, Engine{Q: q, Lambda: step.Lambda * (n - 1) / n}, h, rows.Pick(slices.Delete(frame.Spaced(n, n), i, i+1)))
+				f := estimate(t, Engine{Q: q, Lambda: step.Lambda * (n - 1) / n}, h, rows.Pick(slices.Delete(frame.All(n), i, i+1)))
 				errs[i] = residuals(designMatrix(f, rows.X), f.Mean, rows.Y).AtVec(i)
 			}
 			enginetest.Near(t, fmt.Sprint("error at q = ", q), []float64{step.Validated}, []float64{floats.Norm(errs, 2) / math.Sqrt(n)}, 1e-7)
@@ -133,7 +132,7 @@ func TestPathAgreesWithRefitting(t *testing.T) {
 
 func TestChosenLambdaIgnoresUnitsAndFindsTheSupport(t *testing.T) {
 	rows, random := enginetest.Rows(60, 10, 1), rand.New(rand.NewPCG(3, 4))
-	moved := rows.Pick(frame.Spaced(60, 60))
+	moved := rows.Pick(frame.All(60))
 	for i := range rows.Y {
 		rows.Y[i] = 3*rows.X[0][i] - 2*rows.X[4][i] + random.NormFloat64()
 		moved.Y[i] = 1e4*rows.Y[i] + 1e7
@@ -189,7 +188,7 @@ func TestLevelsGetTheirMeansAndUnseenOnesMoreDoubt(t *testing.T) {
 	enginetest.Must(t, err)
 	k, err := cov.Compile(tree, frame.New(rows.X, []dataset.Column{{Name: "c", Levels: []string{"absent", "p", "q", "r"}}}), 1)
 	enginetest.Must(t, err)
-	f := estimate(t, Engine{}, engine.Hyper{Kernel: k.At(param.Starts(k.Slots))}, rows)
+	f := estimate(t, Engine{}, engine.Hyper{Kernel: k.Start()}, rows)
 	mean, variance := enginetest.Latent(t, f, frame.Points{{1, 2, 3, 0, 4}})
 	const unseen = 2.0/6 + 16*(1+1.0/3)
 	enginetest.Near(t, "weights", f.Mean, []float64{1, 4, 0, 4, 8, 4}, 1e-12)
@@ -218,12 +217,12 @@ func TestKnownNoiseWeighsTheRows(t *testing.T) {
 }
 
 func TestUpdateAndRestoreEqualTheBatch(t *testing.T) {
-	rows, all := enginetest.Rows(40, 2, 1), frame.Spaced(40, 40)
+	rows, all := enginetest.Rows(40, 2, 1), frame.All(40)
 	h := asWritten(t, "polynomial(degree=2)", rows.X)
 	answers := func(p engine.Posterior, err error) []float64 {
 		enginetest.Must(t, err)
 		mean, variance := enginetest.Latent(t, p, rows.X)
-		return append(append(mean, variance...), p.(Estimate).Noise(), p.(Estimate).Lambda())
+		return append(append(mean, variance...), p.(engine.Estimate).Noise(), p.(engine.Estimate).Lambda())
 	}
 	for _, e := range []Engine{{}, {Q: 1, Lambda: 2}, {Q: 1.5}} {
 		batch := estimate(t, e, h, rows)

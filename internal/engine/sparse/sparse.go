@@ -128,7 +128,7 @@ func (p *posterior) gradient(ctx context.Context, grad []float64, rows engine.Ro
 		p.smooth.ContractCross(ctx, grad, part.x, p.points, cov.MatrixWeights(w))
 		p.smooth.ContractDiagonal(grad, part.x, byPrior)
 		p.white.ContractDiagonal(grad, part.x, byVariance)
-		grad[len(grad)-1] += 2 * p.hyper.Noise * p.hyper.Noise * simd.Sum(byVariance)
+		grad[p.hyper.NoiseIndex()] += 2 * p.hyper.Noise * p.hyper.Noise * simd.Sum(byVariance)
 	})
 }
 

@@ -63,7 +63,7 @@ func (Engine) Objective(rows engine.Rows) engine.Objective {
 			clear(grad)
 			r.backward(ctx, grad, func(b *block, _ sheet) {
 				b.contract(grad, r.information)
-				grad[len(grad)-1] += 2 * h.Noise * h.Noise * simd.Sum(b.byVariance)
+				grad[h.NoiseIndex()] += 2 * h.Noise * h.Noise * simd.Sum(b.byVariance)
 			})
 		}
 		return r.evidence, ctx.Err()

@@ -20,7 +20,7 @@ const unconverged = "the variational bound did not settle; use a smaller scale, 
 
 type posterior struct {
 	site.Record
-	likelihood obs.Likelihood
+	likelihood obs.Site
 	kernel     *cov.Function
 	offset     float64
 	points     frame.Points
@@ -32,7 +32,7 @@ type posterior struct {
 
 // prior returns a posterior that lacks u's Gaussian.
 func (e Engine) prior(ctx context.Context, h engine.Hyper, points frame.Points) (p *posterior, err error) {
-	p = &posterior{likelihood: e.Likelihood, kernel: h.Kernel, offset: h.Offset, points: points, l: linalg.New(points.Len(), points.Len())}
+	p = &posterior{likelihood: h.Site(e.Likelihood), kernel: h.Kernel, offset: h.Offset, points: points, l: linalg.New(points.Len(), points.Len())}
 	p.jitter, err = engine.Factor(ctx, p.l, leastJitter, func() {
 		h.Kernel.Gram(ctx, p.l, points)
 		for j := range p.l.Rows {

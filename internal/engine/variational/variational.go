@@ -28,7 +28,7 @@ import (
 
 // Engine maximises a lower bound on the evidence.
 type Engine struct {
-	Likelihood obs.Likelihood
+	Likelihood obs.Site
 	Inducing   int
 	// Tolerance is the gain in the bound, in nats, below which passes stop. Zero
 	// means 1e-3.
@@ -103,7 +103,7 @@ func (e Engine) fit(ctx context.Context, h engine.Hyper, rows engine.Rows, point
 		// matching moments gives sound ones.
 		h.Kernel.Diagonal(f.seen, rows.X)
 		for i, y := range rows.Y {
-			sites.Precision[i], sites.Shift[i], _ = site.Match(e.Likelihood.Tilted(y, h.Offset, f.seen[i]), 0, f.seen[i])
+			sites.Precision[i], sites.Shift[i], _ = site.Match(p.likelihood.Tilted(y, h.Offset, f.seen[i]), 0, f.seen[i])
 		}
 	}
 	return f, f.climb(ctx, sites, cmp.Or(e.Tolerance, 1e-3))

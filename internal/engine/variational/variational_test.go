@@ -15,6 +15,10 @@ const kernel = "matern52(length=[1, 2], scale=2) + linear(scale=0.2)"
 // gaussian is a likelihood under which every approximation is exact.
 type gaussian struct{ variance float64 }
 
+func (gaussian) Traits() obs.Traits { return obs.Traits{} }
+
+func (gaussian) Typical([]float64, int) (level, spread float64) { return 0, 1 }
+
 func (g gaussian) At(y, f float64) obs.Expansion { return g.Tilted(y, f, 0) }
 
 func (g gaussian) Tilted(y, mean, variance float64) obs.Expansion {
@@ -29,7 +33,7 @@ func TestEqualsTheDenseModelWithEveryRowInducing(t *testing.T) {
 
 func TestBoundRisesTowardsTheEvidence(t *testing.T) {
 	x := et.Rows(5, 2, 2).X
-	for l, rows := range map[obs.Likelihood]engine.Rows{obs.Logistic{}: et.Labels(80, 2, 1), obs.Poisson{}: et.Counts(80, 3, 1)} {
+	for l, rows := range map[obs.Site]engine.Rows{obs.Logistic{}: et.Labels(80, 2, 1), obs.Poisson{}: et.Counts(80, 3, 1)} {
 		h := et.Hyper(t, kernel, rows.X, 0)
 		h.Offset = 0.4
 		dense, last := et.Condition(t, ep.Engine{Likelihood: l}, h, rows), math.Inf(-1)
@@ -47,7 +51,7 @@ func TestBoundRisesTowardsTheEvidence(t *testing.T) {
 }
 
 func TestGradients(t *testing.T) {
-	for l, rows := range map[obs.Likelihood]engine.Rows{obs.Probit{}: et.Labels(90, 2, 1), obs.Poisson{}: et.Counts(90, 3, 1)} {
+	for l, rows := range map[obs.Site]engine.Rows{obs.Probit{}: et.Labels(90, 2, 1), obs.Poisson{}: et.Counts(90, 3, 1)} {
 		h := et.Hyper(t, kernel, rows.X, 0)
 		h.Offset = 0.4
 		et.CheckGradient(t, Engine{l, 25, 1e-12}.Objective(rows), h, 1e-4)
@@ -63,7 +67,7 @@ func TestRepeatable(t *testing.T) {
 
 func TestSeparableAtALargeScale(t *testing.T) {
 	rows := et.Separable(400)
-	for _, l := range []obs.Likelihood{obs.Logistic{}, obs.Probit{}} {
+	for _, l := range []obs.Site{obs.Logistic{}, obs.Probit{}} {
 		for _, scale := range []string{"299", "300", "302", "1000"} {
 			p := et.Condition(t, Engine{Likelihood: l, Inducing: 20}, et.Hyper(t, "rbf(length=0.5, scale="+scale+")", rows.X, 0), rows)
 			et.Near(t, "a row of the first class", et.Probabilities(t, p, 2, rows.X.Slice(150, 151)).Data, []float64{1, 0}, 0.01)

@@ -85,7 +85,7 @@ func (l *local) contract(ctx context.Context, grad []float64) {
 		simd.Affine(w, v[column:], 0, u[i])
 		simd.Axpy(w, v[i], u[column:])
 	})
-	grad[len(grad)-1] += 4 * l.h.Noise * l.h.Noise * (1 + l.jitter) * simd.Dot(u, v)
+	grad[l.h.NoiseIndex()] += 4 * l.h.Noise * l.h.Noise * (1 + l.jitter) * simd.Dot(u, v)
 	if l.jitter > 0 {
 		simd.Mul(u, u, v)
 		simd.Affine(u, u, 0, 2*l.jitter)

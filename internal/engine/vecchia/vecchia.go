@@ -83,7 +83,7 @@ func (e Engine) newFactors(ctx context.Context, k *cov.Function, rows engine.Row
 	n := len(rows.Y)
 	f := &factors{tree: nearest.NewTree(rows.X, metric(k)), rows: rows, m: e.neighbors(n - 1)}
 	if e.Sample == 0 || e.Sample >= n {
-		f.places = frame.Spaced(n, n)
+		f.places = frame.All(n)
 		return f, f.tree.Order(ctx)
 	}
 	ranks := rand.New(rand.NewPCG(0, 0)).Perm(n)

@@ -11,7 +11,6 @@ import (
 	et "github.com/ockham-gp/ockham/internal/engine/common/enginetest"
 	"github.com/ockham-gp/ockham/internal/kern/cov"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
-	"github.com/ockham-gp/ockham/internal/kern/param"
 )
 
 const mixed = "matern52(length=[1, 2], scale=1.5) * periodic(period=3, length=1.1) + linear(scale=0.2) + white(scale=0.05)"
@@ -61,7 +60,7 @@ func TestNeighboursFollowLengthsAndCategories(t *testing.T) {
 	et.Must(t, err)
 	k, err := cov.Compile(tree, frame.New(rows.X, []dataset.Column{{}, {}, {Levels: []string{"a", "b", "c"}}}), 1)
 	et.Must(t, err)
-	h := engine.Hyper{Kernel: k.At(param.Starts(k.Slots)), Noise: 0.02}
+	h := engine.Hyper{Kernel: k.Start(), Noise: 0.02}
 	want, _, _ := et.Dense(t, h, rows, rows.X.Slice(0, 1))
 	if got := evidence(t, Engine{Neighbors: 15}, h, rows); math.Abs(got-want) > 1 {
 		t.Errorf("evidence %g, want within 1 of %g", got, want)

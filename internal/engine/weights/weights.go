@@ -140,9 +140,9 @@ func (e Engine) Objective(rows engine.Rows) engine.Objective {
 		clear(grad)
 		features.Pull(grad, byLogSD)
 		if e.prepared != nil {
-			grad[len(grad)-1] = s.misfit + determined - float64(summary.Count)
+			grad[h.NoiseIndex()] = s.misfit + determined - float64(summary.Count)
 		} else {
-			grad[len(grad)-1] = byLogNoise(ctx, h, rows, s.weights(ctx, prior))
+			grad[h.NoiseIndex()] = byLogNoise(ctx, h, rows, s.weights(ctx, prior))
 		}
 		return s.evidence, ctx.Err()
 	}

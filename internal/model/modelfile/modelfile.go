@@ -21,7 +21,7 @@ import (
 )
 
 // Version is the format that Write writes, and the newest that Read reads.
-const Version = 1
+const Version = 2
 
 const magic = "ockham-model "
 
@@ -87,28 +87,28 @@ var errCut = Damaged(errors.New("it is cut short"))
 // Read decodes the JSON into model and returns the arrays. It allocates no
 // more than the file holds, whatever the file claims. A field that model lacks
 // could change the predictions, so it is an error.
-func Read(r io.Reader, model any) (Arrays, error) {
+func Read(r io.Reader, model any) (arrays Arrays, version int, err error) {
 	buffered := bufio.NewReader(r)
-	if err := checkVersion(buffered); err != nil {
-		return nil, err
+	if version, err = readVersion(buffered); err != nil {
+		return nil, 0, err
 	}
 	file, err := io.ReadAll(buffered)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	_, rest, _ := bytes.Cut(file, []byte("\n"))
 	line, rest, whole := bytes.Cut(rest, []byte("\n"))
 	if !whole {
-		return nil, errCut
+		return nil, 0, errCut
 	}
 	var h header
 	if err := json.Unmarshal(line, &h); err != nil {
-		return nil, Damaged(err)
+		return nil, 0, Damaged(err)
 	}
-	arrays := Arrays{}
+	arrays = Arrays{}
 	for _, e := range h.Arrays {
 		if e.Count < 0 || e.Count > len(rest)/8 {
-			return nil, errCut
+			return nil, 0, errCut
 		}
 		values := make([]float64, e.Count)
 		for i := range values {
@@ -117,19 +117,19 @@ func Read(r io.Reader, model any) (Arrays, error) {
 		arrays[e.Name], rest = values, rest[8*e.Count:]
 	}
 	if len(rest) < crc32.Size {
-		return nil, errCut
+		return nil, 0, errCut
 	}
 	if len(rest) > crc32.Size || binary.LittleEndian.Uint32(rest) != crc32.ChecksumIEEE(file[:len(file)-crc32.Size]) {
-		return nil, Damaged(errors.New("its checksum does not match"))
+		return nil, 0, Damaged(errors.New("its checksum does not match"))
 	}
 	if err := json.Unmarshal(h.Model, model); err != nil {
-		return nil, Damaged(err)
+		return nil, 0, Damaged(err)
 	}
 	// All else has decoded once, so only an unknown field can fail now.
 	if err := cmp.Or(decodeStrictly(line, &header{}), decodeStrictly(h.Model, model)); err != nil {
-		return nil, Newer("it has an %s", strings.TrimPrefix(err.Error(), "json: "))
+		return nil, 0, Newer("it has an %s", strings.TrimPrefix(err.Error(), "json: "))
 	}
-	return arrays, nil
+	return arrays, version, nil
 }
 
 func decodeStrictly(encoded []byte, into any) error {
@@ -145,27 +145,27 @@ func Sniff(r *bufio.Reader) bool {
 	return string(start) == magic
 }
 
-func checkVersion(r *bufio.Reader) error {
+func readVersion(r *bufio.Reader) (int, error) {
 	start, err := r.Peek(len(magic) + 12)
 	if err != nil && !errors.Is(err, io.EOF) {
-		return err
+		return 0, err
 	}
 	line, _, whole := strings.Cut(string(start), "\n")
 	if len(start) == 0 {
-		return errors.New("the model file is empty; make one with: ockham fit DATA -o MODEL")
+		return 0, errors.New("the model file is empty; make one with: ockham fit DATA -o MODEL")
 	}
-	if !whole && strings.HasPrefix(magic+strconv.Itoa(Version), line) {
-		return errCut
+	if !whole && strings.HasPrefix(magic, strings.TrimRight(line, "0123456789")) {
+		return 0, errCut
 	}
 	if !Sniff(r) {
-		return errors.New("this is not an Ockham model file; make one with: ockham fit DATA -o MODEL")
+		return 0, errors.New("this is not an Ockham model file; make one with: ockham fit DATA -o MODEL")
 	}
 	version, err := strconv.Atoi(line[len(magic):])
 	if err != nil || version < 1 {
-		return Damaged(errors.New("its version is unreadable"))
+		return 0, Damaged(errors.New("its version is unreadable"))
 	}
 	if version > Version {
-		return Newer("its format is version %d, and this Ockham reads up to %d", version, Version)
+		return 0, Newer("its format is version %d, and this Ockham reads up to %d", version, Version)
 	}
-	return nil
+	return version, nil
 }

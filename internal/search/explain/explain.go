@@ -18,7 +18,7 @@ import (
 
 	"github.com/ockham-gp/ockham/internal/engine"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
-	"github.com/ockham-gp/ockham/internal/search/tune"
+	"github.com/ockham-gp/ockham/internal/obs"
 )
 
 // Model is a regression under Gaussian noise, with its posterior.
@@ -30,8 +30,8 @@ type Model struct {
 	Posterior engine.Additive
 	// Mean is what was subtracted from the target, at point i.
 	Mean func(x frame.Points, i int) float64
-	// Log says that the target is a logarithm, so that the parts are factors.
-	Log bool
+	// Transform made the Rows' targets of the user's.
+	Transform *obs.Transform
 }
 
 // Decomposition is a model split into parts, of which the first is the trend.
@@ -119,16 +119,14 @@ const SampledRows = 1000
 
 // Findings describes each part, and lastly the noise.
 func (d *Decomposition) Findings(ctx context.Context) []Finding {
-	rows := d.model.Rows
-	if n := len(rows.Y); n > SampledRows {
-		rows = rows.Pick(tune.Subset(n, SampledRows, 0))
-	}
+	rows := d.model.Rows.Sample(SampledRows, 0)
 	means, _ := d.means(ctx, rows.X)
 	residuals := slices.Clone(rows.Y)
 	for i := range residuals {
 		residuals[i] += d.model.Mean(rows.X, i)
 	}
-	w := writer{d.model.Hyper.Kernel, d.model.Log, rows.X, d.doubt(ctx, rows.X), math.Sqrt(variance(residuals))}
+	level, spread := frame.Moments(residuals)
+	w := writer{d.model.Hyper.Kernel, d.model.Transform, rows.X, d.doubt(ctx, rows.X), level, spread}
 	findings := make([]Finding, len(d.parts)+1)
 	for i, p := range d.parts {
 		floats.Sub(residuals, means[i])

@@ -18,6 +18,7 @@ import (
 	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/kern/param"
 	"github.com/ockham-gp/ockham/internal/num/linalg"
+	"github.com/ockham-gp/ockham/internal/obs"
 )
 
 const offset = 5
@@ -34,9 +35,10 @@ func conditioned(t *testing.T, kernel string, f frame.Frame, truth func(i int) f
 		t.Fatal(err)
 	}
 	m := Model{
-		Hyper: engine.Hyper{Kernel: k.At(param.Starts(k.Slots)), Noise: 0.02},
-		Rows:  engine.Rows{X: f.X, Y: make([]float64, f.X.Len())},
-		Mean:  func(frame.Points, int) float64 { return offset },
+		Transform: obs.None,
+		Hyper:     engine.Hyper{Kernel: k.Start(), Noise: 0.02},
+		Rows:      engine.Rows{X: f.X, Y: make([]float64, f.X.Len())},
+		Mean:      func(frame.Points, int) float64 { return offset },
 	}
 	random := rand.New(rand.NewPCG(1, 1))
 	for i := range m.Rows.Y {
@@ -190,7 +192,9 @@ func TestSentences(t *testing.T) {
 		{"(rbf(length=1, scale=1) + constant(scale=1)) * matern32(length=1)", series, false, summer, []string{"", "with kernel (rbf", ""}},
 	} {
 		m := conditioned(t, c.kernel, c.frame, c.truth)
-		m.Log = c.log
+		if c.log {
+			m.Transform = obs.Log
+		}
 		var got []string
 		for _, finding := range New(t.Context(), m).Findings(t.Context()) {
 			got = append(got, finding.Sentence())

@@ -10,18 +10,19 @@ import (
 
 	"github.com/ockham-gp/ockham/internal/kern/cov"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/obs"
 )
 
 // writer describes parts from their kernels, and from their posterior means at
 // the points x.
 type writer struct {
 	*cov.Function
-	log bool
-	x   frame.Points
+	transform *obs.Transform
+	x         frame.Points
 	// doubt is the standard deviation of the trend's change across x.
 	doubt float64
-	// spread is the target's, below a sliver of which a level is zero.
-	spread float64
+	// level and spread are the transformed target's.
+	level, spread float64
 }
 
 func (w writer) part(p *part, mean []float64) string {
@@ -81,7 +82,7 @@ func (w writer) trend(p *part, mean []float64) string {
 		noun = "a wandering trend"
 	case len(p.radial) > 0:
 		noun = "a smooth trend"
-	case len(p.dot) == 1 && p.dot[0].Degree == 1 && !w.log:
+	case len(p.dot) == 1 && p.dot[0].Degree == 1 && w.transform == obs.None:
 		noun = "a straight line"
 	case len(p.dot) == 1 && p.dot[0].Degree == 1:
 		noun = "a steady trend"
@@ -104,7 +105,7 @@ func (w writer) cycle(p *part, mean []float64) string {
 	var clauses []string
 	if len(p.dot) > 0 {
 		clauses = append(clauses, w.growth(p.dot[0]))
-	} else if w.log {
+	} else if w.transform.Multiplies {
 		clauses = append(clauses, "grows with the level")
 	}
 	if high := phase(column, period, x[floats.MaxIdx(mean)]); high != "" {
@@ -220,25 +221,23 @@ func (w writer) place(gate *cov.Term) string {
 
 // value is a level of the target.
 func (w writer) value(v float64) string {
-	if w.log {
-		v = math.Exp(v)
-	} else if math.Abs(v) < 1e-6*w.spread {
+	if math.Abs(v) < 1e-6*w.spread {
 		v = 0
 	}
-	return rounded(v, 4)
+	return rounded(w.transform.Inverse(v), 4)
 }
 
-// change is the size of a rise or fall, as a percentage under a logarithm.
+// change is the size of a rise or fall, from the usual level or as a percentage.
 func (w writer) change(v float64) string {
-	if w.log {
+	if w.transform.Multiplies {
 		return rounded(100*math.Abs(math.Expm1(v)), 2) + "%"
 	}
-	return rounded(math.Abs(v), 2)
+	return rounded(math.Abs(v)/w.transform.Slope(w.transform.Inverse(w.level)), 2)
 }
 
 // size is that of a deviation to either side.
 func (w writer) size(v float64) string {
-	if w.log {
+	if w.transform.Multiplies {
 		v = math.Log1p(math.Sinh(v)) // midway between the rise and the fall
 	}
 	return w.change(v)

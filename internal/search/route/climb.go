@@ -92,7 +92,7 @@ func Sparse(ctx context.Context, pilot Plan, e sparse.Engine, everyRow bool, see
 	plan, n := pilot.on(e), len(pilot.Rows.Y)
 	climb := func(sample int, settings optim.Settings) (err error) {
 		problem := plan.Problem
-		problem.Rows = subset(plan.Rows, sample, seed)
+		problem.Rows = plan.Rows.Sample(sample, seed)
 		plan.Optimum, err = tune.Climb(ctx, problem, plan.Theta, settings)
 		return err
 	}

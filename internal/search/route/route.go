@@ -17,6 +17,7 @@ import (
 	"github.com/ockham-gp/ockham/internal/engine/statespace"
 	"github.com/ockham-gp/ockham/internal/engine/vecchia"
 	"github.com/ockham-gp/ockham/internal/kern/cov"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/search/tune"
 )
 
@@ -73,7 +74,7 @@ func Choose(ctx context.Context, pilots []Plan, dense bool, seed uint64) (Plan, 
 	}
 	if dense {
 		const judgedRows = DenseConditioning / 2
-		rows := subset(smooth.Rows, judgedRows, seed)
+		rows := smooth.Rows.Sample(judgedRows, seed)
 		plan, _, err := best(ctx, []Plan{smooth.on(exact.Engine{}), rough.on(exact.Engine{})}, func(p Plan) (float64, error) {
 			return p.Engine.Objective(rows)(ctx, p.Hyper(p.Theta), nil)
 		})
@@ -127,28 +128,14 @@ func best(ctx context.Context, plans []Plan, score func(Plan) (float64, error)) 
 	return plans[slices.Index(scores, top)], scores, nil
 }
 
-func subset(rows engine.Rows, most int, seed uint64) engine.Rows {
-	if len(rows.Y) <= most {
-		return rows
-	}
-	return rows.Pick(tune.Subset(len(rows.Y), most, seed))
-}
-
 // holdBack returns a judge of plans: the mean log density of some rows given the
 // rest. The two approximations' evidences would not do, since each falls short
 // of the truth by more than its predictions do, and by a different amount.
 func holdBack(ctx context.Context, rows engine.Rows, seed uint64) func(Plan) (float64, error) {
 	const mostHeld, share = 2000, 5
 	n := len(rows.Y)
-	held, kept := tune.Subset(n, min(mostHeld, n/share), seed+1), make([]int, 0, n)
-	for i, next := 0, 0; i < n; i++ {
-		if next < len(held) && held[next] == i {
-			next++
-		} else {
-			kept = append(kept, i)
-		}
-	}
-	test, train := rows.Pick(held), rows.Pick(kept)
+	held := frame.Subset(n, min(mostHeld, n/share), seed+1)
+	test, train := rows.Pick(held), rows.Pick(frame.Others(n, held))
 	return func(p Plan) (float64, error) {
 		if e, ok := p.Engine.(vecchia.Engine); ok {
 			e.Sample = 1 // its evidence is not wanted

@@ -16,6 +16,7 @@ import (
 	"github.com/ockham-gp/ockham/internal/engine/vecchia"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/kern/param"
+	"github.com/ockham-gp/ockham/internal/obs"
 	"github.com/ockham-gp/ockham/internal/search/tune"
 )
 
@@ -31,7 +32,7 @@ func wave(n int, frequency, noise float64) engine.Rows {
 // pilot tunes exactly on a hundred of the rows.
 func pilot(t *testing.T, kernel string, rows engine.Rows) Plan {
 	t.Helper()
-	p := tune.Problem{Engine: exact.Engine{}, Kernel: et.Hyper(t, kernel, rows.X, 0).Kernel.Kernel, Noise: param.NoiseSlot(1), Rows: subset(rows, 100, 0), Weak: true}
+	p := tune.Problem{Engine: exact.Engine{}, Kernel: et.Hyper(t, kernel, rows.X, 0).Kernel.Kernel, Likelihood: obs.Gaussian{}, Own: obs.Gaussian{}.Slots(1), Rows: rows.Sample(100, 0), Weak: true}
 	optima, err := tune.Maximize(t.Context(), p, tune.Settings{})
 	et.Must(t, err)
 	p.Rows = rows
@@ -64,7 +65,7 @@ func TestHeldBackRowsPickTheApproximation(t *testing.T) {
 	} {
 		rows := wave(2000, c.frequency, c.noise)
 		h := et.Hyper(t, c.kernel, rows.X, c.noise)
-		plan := Plan{Problem: tune.Problem{Kernel: h.Kernel.Kernel, Rows: rows}, Optimum: tune.Optimum{Theta: append(h.Kernel.Theta, h.Noise)}}
+		plan := Plan{Problem: tune.Problem{Kernel: h.Kernel.Kernel, Likelihood: obs.Gaussian{}, Rows: rows}, Optimum: tune.Optimum{Theta: append(h.Kernel.Theta, h.Noise)}}
 		plan, err := Approximate(t.Context(), plan, 0)
 		et.Must(t, err)
 		if !reflect.DeepEqual(plan.Engine, c.want) {
@@ -87,7 +88,7 @@ func TestOnEveryRowTheApproximationsReachTheDenseOptimum(t *testing.T) {
 func TestExactEnginesOnlyWhereAffordable(t *testing.T) {
 	rows := engine.Rows{X: frame.NewPoints(DenseConditioning, 1), Y: make([]float64, DenseConditioning)}
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(1e9))
-	if Dense(rows, DenseConditioning) || !Dense(rows.Pick(frame.Spaced(100, 100)), DenseTuning) {
+	if Dense(rows, DenseConditioning) || !Dense(rows.Pick(frame.All(100)), DenseTuning) {
 		t.Error("with 1 GB, 100 rows fit and 10,000 do not")
 	}
 	x := et.Rows(9, 1, 1).X

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
@@ -55,7 +54,7 @@ func Maximize(ctx context.Context, p Problem, settings Settings) ([]Optimum, err
 		// gradient is left to bring it back. The weak priors keep it in reach.
 		subset := p
 		subset.Weak = true
-		subset.Rows = p.Rows.Pick(Subset(n, max(exploredRows*3/4, n/4), settings.Seed))
+		subset.Rows = p.Rows.Sample(max(exploredRows*3/4, n/4), settings.Seed)
 		rough := settings
 		rough.Search.Tolerance = max(settings.Search.Tolerance, sameHeight/2) // it yields only a start
 		optima, err := Maximize(ctx, subset, rough)
@@ -168,16 +167,4 @@ func distinct(optima []Optimum) []Optimum {
 	}
 	slices.SortStableFunc(kept, func(a, b Optimum) int { return cmp.Compare(b.Score, a.Score) })
 	return kept
-}
-
-// Subset returns count of the rows, drawn without replacement, in order.
-func Subset(rows, count int, seed uint64) []int {
-	random := rand.New(rand.NewPCG(seed, uint64(rows)))
-	chosen := make([]int, 0, count)
-	for i := range rows {
-		if random.IntN(rows-i) < count-len(chosen) {
-			chosen = append(chosen, i)
-		}
-	}
-	return chosen
 }

@@ -3,6 +3,7 @@
 package tune
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -14,39 +15,53 @@ import (
 	"github.com/ockham-gp/ockham/internal/kern/cov"
 	"github.com/ockham-gp/ockham/internal/kern/param"
 	"github.com/ockham-gp/ockham/internal/num/linalg"
+	"github.com/ockham-gp/ockham/internal/obs"
 )
 
-// Problem is a model with its data. θ is the kernel's slots and then the noise,
-// which is held at zero under a likelihood that has none.
+// Problem is a model with its data. θ is the kernel's slots and then the
+// likelihood's own, of which there may be any number.
 type Problem struct {
-	Engine engine.Engine
-	Kernel *cov.Kernel
-	Noise  param.Slot
-	Offset float64 // see engine.Hyper
-	Rows   engine.Rows
+	Engine     engine.Engine
+	Kernel     *cov.Kernel
+	Likelihood obs.Likelihood
+	Own        []param.Slot
+	Offset     float64 // see engine.Hyper
+	Rows       engine.Rows
 	// Weak adds our weak priors wherever the user wrote none.
 	Weak bool
 	// Progress, if set, is called after each evaluation, from any goroutine.
 	Progress func()
 }
 
-// NoNoise is the noise slot under a likelihood that has none.
-var NoNoise = param.Slot{Name: "noise", Role: param.Noise, Column: -1, Fixed: true}
-
 // Slots describes θ.
 func (p Problem) Slots() []param.Slot {
-	return append(slices.Clone(p.Kernel.Slots), p.Noise)
+	return slices.Concat(p.Kernel.Slots, p.Own)
 }
 
 // Hyper gives θ to an engine.
 func (p Problem) Hyper(theta []float64) engine.Hyper {
-	return engine.Hyper{Kernel: p.Kernel.At(theta), Noise: theta[len(theta)-1], Offset: p.Offset}
+	return engine.NewHyper(p.Kernel.At(theta), p.LikelihoodAt(theta), p.Offset)
+}
+
+// LikelihoodAt returns the likelihood at θ.
+func (p Problem) LikelihoodAt(theta []float64) obs.Likelihood {
+	return obs.With(p.Likelihood, theta[len(p.Kernel.Slots):])
+}
+
+// Noise returns the slot of additive noise, to read or to change, or nil.
+func (p Problem) Noise() *param.Slot {
+	if i := slices.IndexFunc(p.Own, param.Slot.IsNoise); i >= 0 {
+		return &p.Own[i]
+	}
+	return nil
 }
 
 // space maps θ to and from the positions of its free slots.
 type space struct {
-	slots        []param.Slot
-	free         []int
+	slots []param.Slot
+	free  []int
+	// place is where each free slot is in an engine's gradient, or -1 if nowhere.
+	place        []int
 	lower, upper []float64
 }
 
@@ -54,7 +69,11 @@ func (p Problem) space() space {
 	s := space{slots: p.Slots()}
 	for i, slot := range s.slots {
 		if !slot.Fixed {
-			s.free = append(s.free, i)
+			place := min(i, len(p.Kernel.Slots))
+			if i >= len(p.Kernel.Slots) && !slot.IsNoise() {
+				place = -1
+			}
+			s.free, s.place = append(s.free, i), append(s.place, place)
 			s.lower, s.upper = append(s.lower, slot.Position(slot.Lower)), append(s.upper, slot.Position(slot.Upper))
 		}
 	}
@@ -106,7 +125,7 @@ type landscape struct {
 func (p Problem) landscape(ctx context.Context, s space, tolerance float64) landscape {
 	informed, ok := p.Engine.(engine.Informed)
 	const mostParameters = 64 // with more, it costs as many evaluations as it saves
-	if !ok || len(s.free) > mostParameters {
+	if !ok || len(s.free) > mostParameters || slices.Contains(s.place, -1) {
 		return landscape{density: p.density(ctx, s, p.Engine.Objective(p.Rows))}
 	}
 	objective, information := informed.InformedObjective(p.Rows, tolerance)
@@ -123,9 +142,9 @@ func (p Problem) curvature(s space, information linalg.Matrix) *mat.SymDense {
 	for j, i := range s.free {
 		slot := s.slots[i]
 		for k, other := range s.free[:j] {
-			c.SetSym(k, j, information.At(i, other)*slot.Stride()*s.slots[other].Stride())
+			c.SetSym(k, j, information.At(s.place[j], s.place[k])*slot.Stride()*s.slots[other].Stride())
 		}
-		c.SetSym(j, j, (information.At(i, i)+slot.Belief(p.Weak).Curvature(slot.Role == param.Location))*slot.Stride()*slot.Stride())
+		c.SetSym(j, j, (information.At(s.place[j], s.place[j])+slot.Belief(p.Weak).Curvature(slot.Role == param.Location))*slot.Stride()*slot.Stride())
 	}
 	return c
 }
@@ -133,11 +152,7 @@ func (p Problem) curvature(s space, information linalg.Matrix) *mat.SymDense {
 func (p Problem) density(ctx context.Context, s space, objective engine.Objective) density {
 	return func(position, grad []float64) (float64, error) {
 		theta := s.theta(position)
-		var full []float64
-		if grad != nil {
-			full = make([]float64, len(theta))
-		}
-		value, err := objective(ctx, p.Hyper(theta), full)
+		value, full, err := p.evaluate(ctx, s, objective, theta, grad != nil)
 		if p.Progress != nil {
 			p.Progress()
 		}
@@ -155,4 +170,31 @@ func (p Problem) density(ctx context.Context, s space, objective engine.Objectiv
 		}
 		return value, nil
 	}
+}
+
+// evaluate returns the objective and, if asked, its gradient in the free slots of θ.
+// What the engine cannot differentiate takes central differences, each of which
+// starts warm from the evaluation before.
+func (p Problem) evaluate(ctx context.Context, s space, objective engine.Objective, theta []float64, differentiate bool) (value float64, grad []float64, err error) {
+	const step = 0.01 // large beside the error of an engine that iterates
+	h := p.Hyper(theta)
+	if !differentiate {
+		value, err = objective(ctx, h, nil)
+		return value, nil, err
+	}
+	grad, known := make([]float64, len(theta)), make([]float64, h.NoiseIndex()+1)
+	value, err = objective(ctx, h, known)
+	for j, i := range s.free {
+		if s.place[j] >= 0 {
+			grad[i] = known[s.place[j]]
+			continue
+		}
+		slot, moved := s.slots[i], slices.Clone(theta)
+		for _, side := range []float64{step, -step} {
+			moved[i] = slot.At(slot.Position(theta[i]) + side)
+			there, failure := objective(ctx, p.Hyper(moved), nil)
+			grad[i], err = grad[i]+there/(2*side*slot.Stride()), cmp.Or(err, failure)
+		}
+	}
+	return value, grad, err
 }

@@ -1,7 +1,6 @@
 package tune
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"math/rand/v2"
@@ -26,8 +25,8 @@ func Sample(ctx context.Context, p Problem, optima []Optimum, chains int, settin
 		optima = optima[:len(optima)-1]
 	}
 	s := p.space()
-	results, failures := make([]nuts.Chain, chains), make([]error, chains)
-	par.For(ctx, chains, func(c int) {
+	results := make([]nuts.Chain, chains)
+	err := par.Try(ctx, chains, func(c int) (err error) {
 		own := settings
 		own.Stream = uint64(c)
 		random := rand.New(rand.NewPCG(settings.Seed, ^own.Stream))
@@ -35,9 +34,10 @@ func Sample(ctx context.Context, p Problem, optima []Optimum, chains int, settin
 		for j := range start {
 			start[j] += 0.1 * random.NormFloat64()
 		}
-		results[c], failures[c] = nuts.Sample(s.onWholeLine(p.density(ctx, s, p.Engine.Objective(p.Rows))), start, own)
+		results[c], err = nuts.Sample(s.onWholeLine(p.density(ctx, s, p.Engine.Objective(p.Rows))), start, own)
+		return err
 	})
-	if err := cmp.Or(ctx.Err(), cmp.Or(failures...)); err != nil {
+	if err != nil {
 		return Draws{}, err
 	}
 	draws := Draws{Free: s.free}

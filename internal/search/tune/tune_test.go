@@ -8,7 +8,9 @@ import (
 
 	"github.com/ockham-gp/ockham/internal/engine"
 	et "github.com/ockham-gp/ockham/internal/engine/common/enginetest"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/kern/param"
+	"github.com/ockham-gp/ockham/internal/obs"
 )
 
 // terrain is an engine whose objective is a function of u = log noise.
@@ -29,7 +31,7 @@ func (e terrain) Objective(rows engine.Rows) engine.Objective {
 }
 
 func peaks(t *testing.T, rows int, settings Settings, height func(u float64, rows int) float64) (places []float64) {
-	p := Problem{Engine: terrain{height: height}, Rows: et.Rows(rows, 1, 1), Noise: param.Magnitude(param.Noise, 1, 2, 1e9)}
+	p := Problem{Engine: terrain{height: height}, Rows: et.Rows(rows, 1, 1), Likelihood: obs.Gaussian{}, Own: []param.Slot{param.Magnitude(param.Noise, 1, 2, 1e9)}}
 	p.Kernel = et.Hyper(t, "constant(scale=fixed(1))", p.Rows.X, 0).Kernel.Kernel
 	optima, err := Maximize(t.Context(), p, settings)
 	et.Must(t, err)
@@ -61,8 +63,8 @@ func TestASubsetSwitchesNothingOffForGood(t *testing.T) {
 }
 
 func TestSubsetIsASeededDrawInOrder(t *testing.T) {
-	rows := Subset(100, 30, 1)
-	if len(slices.Compact(slices.Clone(rows))) != 30 || !slices.IsSorted(rows) || rows[29] > 99 || slices.Equal(rows, Subset(100, 30, 2)) {
+	rows := frame.Subset(100, 30, 1)
+	if len(slices.Compact(slices.Clone(rows))) != 30 || !slices.IsSorted(rows) || rows[29] > 99 || slices.Equal(rows, frame.Subset(100, 30, 2)) {
 		t.Errorf("got %v", rows)
 	}
 }

@@ -39,7 +39,7 @@ func Hyper(t testing.TB, kernel string, x frame.Points, noise float64) engine.Hy
 	Must(t, err)
 	k, err := cov.Compile(tree, frame.New(x, nil), 1)
 	Must(t, err)
-	return engine.Hyper{Kernel: k.At(param.Starts(k.Slots)), Noise: noise}
+	return engine.Hyper{Kernel: k.Start(), Noise: noise}
 }
 
 // Must ends the test on an error.

@@ -49,7 +49,7 @@ func TestNearestEqualsBruteForce(t *testing.T) {
 			s := NewTree(x, axes).NewSearcher()
 			for i := range queries.Len() {
 				count := 1 + 7*i
-				want := squares(axes, queries, i, x, frame.Spaced(n, n))[:min(n, count)]
+				want := squares(axes, queries, i, x, frame.All(n))[:min(n, count)]
 				et.Near(t, name, squares(axes, queries, i, x, s.Nearest(queries, i, count)), want, 1e-12)
 			}
 		}
@@ -62,7 +62,7 @@ func TestOrderIsMaximinAndEarlierEqualsBruteForce(t *testing.T) {
 	for name, axes := range metrics {
 		tree := NewTree(x, axes)
 		et.Must(t, tree.Order(t.Context()))
-		if !slices.Equal(slices.Sorted(slices.Values(tree.ranks)), frame.Spaced(n, n)) {
+		if !slices.Equal(slices.Sorted(slices.Values(tree.ranks)), frame.All(n)) {
 			t.Fatalf("%s: the ranks are no permutation", name)
 		}
 		s, previous := tree.NewSearcher(), math.Inf(1)

@@ -41,7 +41,7 @@ type node struct {
 
 // NewTree indexes the points, in O(n log n). There must be at least one axis.
 func NewTree(x frame.Points, axes []Axis) *Tree {
-	t := &Tree{rows: frame.Spaced(x.Len(), x.Len())}
+	t := &Tree{rows: frame.All(x.Len())}
 	for _, category := range []bool{false, true} {
 		t.numbers = len(t.axes)
 		for _, axis := range axes {

@@ -73,12 +73,12 @@ func (s Sites) State(o Outcome) engine.State {
 type Posterior struct {
 	engine.Dual
 	Record
-	likelihood obs.Likelihood
+	likelihood obs.Site
 }
 
 // Condition builds the posterior from the sites that settle finds, starting from
 // none. Settle must leave the system as Solve would at those sites.
-func Condition(ctx context.Context, l obs.Likelihood, h engine.Hyper, rows engine.Rows, warning string,
+func Condition(ctx context.Context, l obs.Site, h engine.Hyper, rows engine.Rows, warning string,
 	settle func(*System, Sites) (Outcome, error),
 ) (engine.Posterior, error) {
 	n := len(rows.Y)
@@ -96,7 +96,7 @@ func Condition(ctx context.Context, l obs.Likelihood, h engine.Hyper, rows engin
 
 // Restore builds the posterior from Sites.State with one factorisation. The
 // warning is for sites that had not converged.
-func Restore(ctx context.Context, l obs.Likelihood, h engine.Hyper, rows engine.Rows, state engine.State, warning string) (engine.Posterior, error) {
+func Restore(ctx context.Context, l obs.Site, h engine.Hyper, rows engine.Rows, state engine.State, warning string) (engine.Posterior, error) {
 	n := len(rows.Y)
 	precision, errPrecision := state.Take("precision", n)
 	shift, errShift := state.Take("shift", n)
@@ -116,8 +116,8 @@ func Restore(ctx context.Context, l obs.Likelihood, h engine.Hyper, rows engine.
 	return s.posterior(l, h, rows, record), nil
 }
 
-func (s *System) posterior(l obs.Likelihood, h engine.Hyper, rows engine.Rows, record Record) *Posterior {
-	return &Posterior{engine.Dual{Kernel: h.Kernel, X: rows.X, Offset: h.Offset, Alpha: s.Alpha, Scale: s.Root, Factor: s.L}, record, l}
+func (s *System) posterior(l obs.Site, h engine.Hyper, rows engine.Rows, record Record) *Posterior {
+	return &Posterior{engine.Dual{Kernel: h.Kernel, X: rows.X, Offset: h.Offset, Alpha: s.Alpha, Scale: s.Root, Factor: s.L}, record, h.Site(l)}
 }
 
 // Probabilities implements engine.Classifier.
@@ -126,7 +126,7 @@ func (p *Posterior) Probabilities(ctx context.Context, x frame.Points, dst linal
 }
 
 // Probabilities averages a likelihood of two labels over a latent function.
-func Probabilities(ctx context.Context, latent engine.Regressor, l obs.Likelihood, x frame.Points, dst linalg.Matrix) {
+func Probabilities(ctx context.Context, latent engine.Regressor, l obs.Site, x frame.Points, dst linalg.Matrix) {
 	engine.Blocks(ctx, x.Len(), func(from, to int) {
 		mean, variance := make([]float64, to-from), make([]float64, to-from)
 		latent.Latent(ctx, x.Slice(from, to), mean, variance)

@@ -1,0 +1,74 @@
+package ockham
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/ockham-gp/ockham/basis"
+	"github.com/ockham-gp/ockham/internal/base/atomicfile"
+	"github.com/ockham-gp/ockham/internal/kern/cov"
+	"github.com/ockham-gp/ockham/internal/model"
+	"github.com/ockham-gp/ockham/internal/model/modelfile"
+	"github.com/ockham-gp/ockham/kernel"
+)
+
+// Write writes the model, whole, in the format of docs/model-file.md. [Read]
+// gives back a model whose predictions are the same to the last digit.
+func (p *Posterior) Write(w io.Writer) error {
+	summary, err := json.Marshal(p.summary)
+	if err != nil {
+		return err
+	}
+	return model.Of(p).Write(w, summary)
+}
+
+// Save writes the model to a file. If it fails, the path holds what it held
+// before.
+func (p *Posterior) Save(path string) error { return atomicfile.Write(path, p.Write) }
+
+// LoadOptions supply what a file cannot hold: the functions of your own that
+// the model was fitted with.
+type LoadOptions struct {
+	Kernels []kernel.Definition
+	Bases   []basis.Definition
+}
+
+// Load reads a model from a file.
+func Load(ctx context.Context, path string, options LoadOptions) (*Posterior, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, fmt.Errorf("%w; check the model file's name", err)
+	}
+	defer file.Close()
+	p, err := Read(ctx, file, options)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return p, nil
+}
+
+// Read reads what [Posterior.Write] wrote. A dense model factors its covariance
+// matrix again, in O(n³) time. It fails with [ErrDamaged] or [ErrNewerVersion],
+// or if a definition in the options is absent or gives other values than it did.
+func Read(ctx context.Context, r io.Reader, options LoadOptions) (*Posterior, error) {
+	var known cov.Known
+	for _, d := range options.Kernels {
+		known.Kernels = append(known.Kernels, treeOf(kernel.Custom(d, kernel.Own{})).Custom)
+	}
+	for _, d := range options.Bases {
+		known.Bases = append(known.Bases, specOf(basis.Custom(d)).Terms[0].Custom)
+	}
+	fitted, summary, err := model.Read(ctx, r, known)
+	if err != nil {
+		return nil, failed(err)
+	}
+	p := &Posterior{handle: model.Hold(fitted)}
+	if err := json.Unmarshal(summary, &p.summary); err != nil {
+		return nil, failed(modelfile.Damaged(err))
+	}
+	p.summary.name(fitted)
+	return p, nil
+}

@@ -1,0 +1,70 @@
+package fit
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/ockham-gp/ockham/internal/kern/cov"
+	"github.com/ockham-gp/ockham/internal/model"
+	"github.com/ockham-gp/ockham/internal/num/par"
+)
+
+// conclude conditions a plan's members, weighs them, and gives the account.
+func (j job) conclude(ctx context.Context, p plan) (*Result, error) {
+	r := &Result{Posterior: &model.Posterior{Data: j.Data, Rows: len(j.Data.Y)}, Tuning: j.tuning(), Notes: p.notes}
+	var err error
+	switch {
+	case p.found != nil:
+		r.Members, err = j.searched(p.found)
+		r.Converged = p.found[0].Converged
+	case j.Tune == TuneNUTS:
+		r.Members, r.Sampling, err = j.draw(ctx, p.draft, p.optima)
+		r.Converged = err == nil && !slices.ContainsFunc(r.Sampling.Parameters, SampledParameter.unmixed)
+	default:
+		r.Members, r.Converged = []*model.Member{p.draft.at(p.optima[0].Theta)}, p.optima[0].Converged
+	}
+	if err == nil {
+		err = j.condition(ctx, r.Members)
+	}
+	if err != nil {
+		return nil, err
+	}
+	switch {
+	case p.found != nil:
+		for k, m := range r.Members {
+			r.Candidates = append(r.Candidates, j.candidate(m, p.found[k].Outline))
+		}
+	case r.Sampling != nil:
+		r.Warnings = r.Sampling.warnings()
+	default:
+		r.Optima, r.Warnings = j.listOptima(p), j.tuningWarnings(ctx, p.draft, p.optima[0].Theta, r.Best())
+		if j.Tune == TuneAuto && j.isDefault() {
+			err = j.stack(ctx, p, r)
+		}
+	}
+	if j.isLinear() {
+		r.Basis, r.Prior = r.Best().Kernel.Operands(cov.SumName)[0].Basis.Spec.Format(-1), j.Prior.Format(-1)
+	}
+	r.Warnings = slices.Concat(j.Data.AbsentClassWarnings(), r.Warnings, p.warnings, countWarnings(ctx, r.Posterior))
+	return r, cmp.Or(ctx.Err(), err)
+}
+
+func (j job) condition(ctx context.Context, members []*model.Member) error {
+	step := j.stage("conditioning", len(members))
+	return par.Try(ctx, len(members), func(k int) error {
+		defer step()
+		return members[k].Condition(ctx, j.Data)
+	})
+}
+
+func (j job) listOptima(p plan) (list []Optimum) {
+	if !j.tunes() || j.Tune == TuneLOO || len(p.optima) < 2 {
+		return nil
+	}
+	for _, optimum := range p.optima {
+		m := p.draft.at(optimum.Theta)
+		list = append(list, Optimum{m.Kernel.String(), m.Noise(), optimum.Objective + m.Transform.LogJacobian(j.Data.Y)})
+	}
+	return list
+}

@@ -1,0 +1,54 @@
+package fit
+
+// The values here were chosen by trial. Those that choose a regression's engine are
+// in package route.
+
+// Climbing.
+const (
+	restarts, periodRestarts = 3, 4 // the second at most, one for each guess at a period
+	tolerance                = 1e-3 // nats: less changes no prediction
+	// QR resolves a far smaller noise than a covariance matrix can, and a good
+	// instrument has one.
+	finerNoise = 1e-5
+	fewWeights = 200 // with which the better accuracy of QR comes free
+	// A state costs a search's gradient as much as this many dense rows do.
+	rowsPerState = 16
+)
+
+// The work allowed for classes and counts, summed over the latent functions, on two
+// cores.
+const (
+	denseSiteWork    = 2e11   // rows³: half a minute of expectation propagation
+	denseTuningWork  = 1.5e9  // rows³: a third of a second for an evaluation
+	sparseTuningRows = 16_000 // a second for an evaluation
+	leastTuningRows  = 400
+)
+
+// The default classifier.
+const (
+	// The standard deviation of each log length: about the shared one, and about
+	// none in particular.
+	closeLengths, freeLengths = 0.5, 1.5
+	rowsPerFreeLength         = 10
+	// A label says little, so its evidence needs few digits, and its bound fewer.
+	labelTolerance, boundTolerance = 0.02, 0.5
+	// An optimum that explains less of the classes' entropy may have missed them.
+	littleGain = 0.1
+)
+
+// Stacking.
+const (
+	stackedOptima      = 3
+	leastStackedRows   = 30
+	leastStackedWeight = 0.1
+	decisiveEvidence   = 10 // nats: past this the evidence is believed, true kernel or not
+)
+
+// Sampling and validation.
+const (
+	// The draws kept bound a mixture's memory, and the rows that loading passes over.
+	fewestDraws, mostDraws, drawBytes, drawRows = 20, 1000, 200e6, 2e6
+	// Larger folds keep the cores busy by themselves, and would multiply the memory.
+	smallFold  = 1500
+	mostRefits = 1000
+)

@@ -1,0 +1,127 @@
+// Package fit is the one pipeline from a specification and rows to a model:
+//
+//	prepare → route → tune → condition → conclude
+//
+// A route chooses a recipe, drafts it on the rows and tunes it in its own way. It
+// returns a plan, and from there on every fit is treated alike.
+package fit
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/ockham-gp/ockham/dataset"
+	"github.com/ockham-gp/ockham/internal/base/fault"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/model"
+	"github.com/ockham-gp/ockham/internal/model/catalog"
+	"github.com/ockham-gp/ockham/internal/model/checked"
+	"github.com/ockham-gp/ockham/internal/obs"
+	"github.com/ockham-gp/ockham/internal/search"
+	"github.com/ockham-gp/ockham/internal/search/tune"
+)
+
+// Result is a model with an account of how it was fitted.
+type Result struct {
+	*model.Posterior
+	Tuning    string
+	Converged bool
+	// Basis and Prior are a linear model's.
+	Basis, Prior    string
+	Optima          []Optimum
+	Candidates      []Candidate
+	Sampling        *Sampling
+	Notes, Warnings []string
+}
+
+// Optimum is a local maximum of the evidence.
+type Optimum struct {
+	Kernel             string
+	Noise, LogEvidence float64
+}
+
+// Fit fits one model. The result still has all its rows.
+func Fit(ctx context.Context, spec Spec, data dataset.Data, options Options) (*Result, error) {
+	training, heldOut, err := prepare(spec, data, options)
+	if err != nil {
+		return nil, err
+	}
+	r, err := run(ctx, spec, training, options)
+	if err == nil {
+		r.HeldOut = heldOut
+	}
+	return r, err
+}
+
+// Series is Fit for a forecast.
+func Series(ctx context.Context, spec Spec, data dataset.Data, options Options) (*Result, error) {
+	if _, inputs := frame.Dims(data.X); inputs > 1 {
+		return nil, fault.Data("a forecast needs one time column, and there are %d inputs; choose the one that is time", inputs)
+	}
+	options.Series = true
+	return Fit(ctx, spec.forSeries(data), data, options)
+}
+
+func prepare(spec Spec, data dataset.Data, options Options) (training, heldOut *checked.Observations, err error) {
+	if err := errors.Join(spec.Validate(), options.Validate()); err != nil {
+		return nil, nil, err
+	}
+	all, err := checked.New(data, spec.values() == obs.Labels)
+	if err != nil {
+		return nil, nil, err
+	}
+	return all.HoldOut(options.Holdout, options.Series, options.Seed)
+}
+
+// job is one fit of a valid Spec.
+type job struct {
+	Spec
+	Options
+	Data *checked.Observations
+}
+
+// plan is a model whose hyperparameters are settled. Either a draft was tuned to some
+// optima, the best first, or a search found some candidates.
+type plan struct {
+	draft           *draft
+	optima          []tune.Optimum
+	found           []search.Candidate
+	notes, warnings []string
+}
+
+// run takes prepared rows through the rest of the pipeline.
+func run(ctx context.Context, spec Spec, data *checked.Observations, options Options) (*Result, error) {
+	j := job{spec, options, data}
+	j.Tune = cmp.Or(j.Tune, TuneAuto)
+	p, err := j.route(ctx)
+	if err != nil {
+		return nil, model.Advise(err)
+	}
+	return j.conclude(ctx, p)
+}
+
+func (j job) route(ctx context.Context) (plan, error) {
+	switch {
+	case j.Data.Classes != nil || !j.adds():
+		return j.planSites(ctx)
+	case j.isLinear():
+		return j.planLinear(ctx)
+	case j.searches():
+		return j.planSearch(ctx)
+	}
+	return j.planRegression(ctx, j.regression(j.Kernel))
+}
+
+// tunes is false for a model with no evidence to climb, and also for one row, which
+// can only mislead: it always equals its own average.
+func (j job) tunes() bool {
+	return j.tuning() != TuneNone && (j.Tune != TuneAuto || len(j.Data.Y) > 1)
+}
+
+func (j job) tuning() string {
+	if j.Prior.IsPoint() || j.Engine.Is(catalog.Generative) {
+		return TuneNone
+	}
+	return j.Tune
+}

@@ -1,0 +1,82 @@
+package fit
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/kern/param"
+	"github.com/ockham-gp/ockham/internal/model"
+	"github.com/ockham-gp/ockham/internal/num/nuts"
+	"github.com/ockham-gp/ockham/internal/search/tune"
+)
+
+// Sampling describes the chains of full Bayes. The root package documents it.
+type Sampling struct {
+	Chains, Draws, Kept, Divergences int
+	Parameters                       []SampledParameter
+}
+
+// SampledParameter is the posterior of one hyperparameter.
+type SampledParameter struct {
+	Name                            string
+	Median, Lower, Upper, RHat, ESS float64
+}
+
+// draw returns the mode, with no weight, and then members at draws of θ.
+func (j job) draw(ctx context.Context, d *draft, optima []tune.Optimum) ([]*model.Member, *Sampling, error) {
+	slots := d.Slots()
+	if !slices.ContainsFunc(slots, func(slot param.Slot) bool { return !slot.Fixed }) {
+		return nil, nil, errors.New("every hyperparameter is fixed, so there is nothing to sample; free one, or tune with none")
+	}
+	chains, length := cmp.Or(j.Chains, 4), cmp.Or(j.Draws, 500)
+	settings := nuts.Settings{Warmup: min(max(length, 150), 1000), Draws: length, Seed: j.Seed}
+	settings.Progress = j.stage("sampling", chains*(settings.Warmup+length))
+	draws, err := tune.Sample(ctx, d.Problem, optima, chains, settings)
+	if err != nil {
+		return nil, nil, err
+	}
+	members := []*model.Member{d.at(optima[0].Theta)}
+	members[0].Weight = 0
+	each := float64(members[0].Method.Memory(d.Kernel.At(optima[0].Theta), d.Rows))
+	affordable := max(fewestDraws, min(mostDraws, drawBytes/each, drawRows/float64(len(d.Rows.Y))))
+	kept := frame.Pick(draws.Theta, frame.Spaced(len(draws.Theta), int(affordable)))
+	for k, theta := range kept {
+		members = append(members, d.at(theta))
+		members[k+1].Weight = 1 / float64(len(kept))
+	}
+
+	s := &Sampling{Chains: chains, Draws: len(draws.Theta), Kept: len(kept), Divergences: draws.Divergences}
+	for k, i := range draws.Free {
+		values := make([]float64, len(draws.Theta))
+		for draw, theta := range draws.Theta {
+			values[draw] = theta[i]
+		}
+		slices.Sort(values)
+		at := func(share float64) float64 { return stat.Quantile(share, stat.LinInterp, values, nil) }
+		s.Parameters = append(s.Parameters, SampledParameter{slots[i].Name, at(0.5), at(0.025), at(0.975), draws.RHat[k], draws.ESS[k]})
+	}
+	return members, s, nil
+}
+
+func (s SampledParameter) unmixed() bool { return s.RHat > 1.05 }
+
+func (s *Sampling) warnings() []string {
+	var warnings []string
+	for _, p := range s.Parameters {
+		if p.unmixed() {
+			warnings = append(warnings, fmt.Sprintf("the chains have not converged on %s (R-hat %.2f); take more draws, or give it a prior", p.Name, p.RHat))
+		} else if p.ESS < 100 {
+			warnings = append(warnings, fmt.Sprintf("the draws of %s are worth only %.0f independent ones; take more", p.Name, p.ESS))
+		}
+	}
+	if s.Divergences > 0 {
+		warnings = append(warnings, fmt.Sprintf("%d of %d draws diverged, so part of the posterior may be missed; tighter priors help", s.Divergences, s.Draws))
+	}
+	return warnings
+}

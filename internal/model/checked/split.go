@@ -1,0 +1,125 @@
+package checked
+
+import (
+	"cmp"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/ockham-gp/ockham/internal/base/fault"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
+)
+
+// Pick returns some rows, summarised anew so that nothing of the others stays.
+func (o *Observations) Pick(rows []int) *Observations {
+	picked := *o
+	picked.Frame = frame.New(o.X.Pick(rows), o.Inputs())
+	picked.Y, picked.NoiseSD = frame.Pick(o.Y, rows), frame.Pick(o.NoiseSD, rows)
+	return &picked
+}
+
+// Join keeps the spreads that the model was made with, and widens the ranges.
+func (o *Observations) Join(more *Observations) *Observations {
+	all := *o
+	all.Frame = frame.Frame{X: o.X.Join(more.X), Columns: slices.Clone(o.Columns)}
+	for d := range all.Columns {
+		c := &all.Columns[d]
+		c.Min, c.Max = min(c.Min, slices.Min(more.X[d])), max(c.Max, slices.Max(more.X[d]))
+	}
+	if all.Y = slices.Concat(o.Y, more.Y); more.NoiseSD != nil {
+		all.NoiseSD = make([]float64, len(all.Y))
+		copy(all.NoiseSD, o.NoiseSD)
+		copy(all.NoiseSD[len(o.Y):], more.NoiseSD)
+	}
+	return &all
+}
+
+// TimeColumn returns the input along which the rows are a series, or -1.
+func (o *Observations) TimeColumn(declared bool) int {
+	if d := slices.IndexFunc(o.Columns, func(c frame.Column) bool { return c.Calendar != nil }); d >= 0 {
+		return d
+	}
+	if declared {
+		return 0
+	}
+	if len(o.Columns) > 1 || o.Columns[0].IsCategory() || o.Classes != nil {
+		return -1
+	}
+	// Months written as fractions of a year are even only to a tenth.
+	const slack, mostly = 0.12, 0.9
+	times, step, even := slices.Sorted(slices.Values(o.X[0])), o.Step(0), 0.0
+	for i := 1; i < len(times); i++ {
+		if math.Abs(times[i]-times[i-1]-step) <= slack*step {
+			even++
+		}
+	}
+	if even < mostly*float64(len(times)-1) {
+		return -1
+	}
+	return 0
+}
+
+// Shuffled returns the rows in a seeded order, with each class together, so
+// that taking every k-th gives a stratified draw.
+func (o *Observations) Shuffled(seed uint64) []int {
+	order := rand.New(rand.NewPCG(seed, 1)).Perm(len(o.Y))
+	if o.Classes != nil {
+		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(o.Y[a], o.Y[b]) })
+	}
+	return order
+}
+
+// Split parts the rows into those not listed and those listed, each in the
+// order of the data.
+func (o *Observations) Split(listed []int) (rest, taken *Observations) {
+	listed = slices.Sorted(slices.Values(listed))
+	return o.Pick(frame.Others(len(o.Y), listed)), o.Pick(listed)
+}
+
+// HoldOut keeps a share of the rows back: the last of a series, and otherwise a
+// stratified draw. HeldOut is nil if the share is zero.
+
+func (o *Observations) HoldOut(share float64, series bool, seed uint64) (training, heldOut *Observations, err error) {
+	if share == 0 {
+		return o, nil, nil
+	}
+	n := len(o.Y)
+	count := max(1, int(math.Round(share*float64(n))))
+	if count >= n {
+		return nil, nil, fault.Data("holding out %g%% of %d rows leaves none to fit; hold out less", 100*share, n)
+	}
+	var held []int
+	if d := o.TimeColumn(series); d >= 0 {
+		held = frame.Ascending(o.X[d])[n-count:]
+	} else {
+		order := o.Shuffled(seed)
+		for k := range count {
+			held = append(held, order[(2*k+1)*n/(2*count)])
+		}
+	}
+	training, heldOut = o.Split(held)
+	return training, heldOut, nil
+}
+
+// The sizes of a Sample.
+const (
+	SampledRows = 5000
+	RecentRows  = 500 // what a forecast needs to find its step
+)
+
+// Sample keeps enough rows for pictures and forecasts, under the summaries of
+// them all.
+func (o *Observations) Sample() *Observations {
+	n := len(o.Y)
+	if n <= SampledRows {
+		return o
+	}
+	rows := frame.Subset(n, SampledRows-RecentRows, 0)
+	if len(o.X) == 1 {
+		rows = append(rows, frame.Ascending(o.X[0])[n-RecentRows:]...)
+		slices.Sort(rows)
+	}
+	sample := o.Pick(slices.Compact(rows))
+	sample.Columns = o.Columns
+	return sample
+}

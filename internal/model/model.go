@@ -1,0 +1,58 @@
+// Package model is a fitted model: its members, the mixture that they predict
+// with, what can be said of it, and its file. It is immutable once fitted.
+package model
+
+import (
+	"slices"
+
+	"github.com/ockham-gp/ockham/internal/model/checked"
+)
+
+// Posterior is a weighted list of conditioned models. A plain fit has one. A search,
+// a comparison and full Bayes have many.
+type Posterior struct {
+	// Data has fewer than Rows if only a sample was kept. HeldOut may be nil.
+	Data, HeldOut *checked.Observations
+	Rows          int
+	Members       []*Member // the best first
+}
+
+// Best is the member that summaries describe.
+func (p *Posterior) Best() *Member { return p.Members[0] }
+
+// weighted returns the members that predictions are made from.
+func (p *Posterior) weighted() []*Member {
+	idle := func(m *Member) bool { return m.Weight == 0 }
+	switch {
+	case !slices.ContainsFunc(p.Members, idle):
+		return p.Members
+	case !slices.ContainsFunc(p.Members[1:], idle): // as the mode is among draws
+		return p.Members[1:]
+	}
+	return slices.DeleteFunc(slices.Clone(p.Members), idle)
+}
+
+// Complete reports whether every training row is still held.
+func (p *Posterior) Complete() bool { return len(p.Data.Y) >= p.Rows }
+
+// DropRows keeps only a sample of the rows that no member needs.
+func (p *Posterior) DropRows() {
+	if !slices.ContainsFunc(p.Members, func(m *Member) bool { return !m.summarises() }) {
+		p.Data = p.Data.Sample()
+	}
+	if p.HeldOut != nil {
+		p.HeldOut = p.HeldOut.Sample()
+	}
+}
+
+// Handle lets a public type, which embeds it under a private name, show its
+// Posterior to this module and to nobody else.
+type Handle struct{ inner *Posterior }
+
+// Hold returns a handle on p.
+func Hold(p *Posterior) Handle { return Handle{p} }
+
+func (h Handle) open() *Posterior { return h.inner }
+
+// Of returns the Posterior of whatever embeds a Handle.
+func Of(holder interface{ open() *Posterior }) *Posterior { return holder.open() }

@@ -1,0 +1,183 @@
+package model
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/ockham-gp/ockham/internal/base/fault"
+	"github.com/ockham-gp/ockham/internal/engine"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/model/checked"
+	"github.com/ockham-gp/ockham/internal/obs"
+)
+
+// DefaultLevel is the probability inside an interval, unless another is asked for.
+const DefaultLevel = 0.95
+
+// Request says what to predict. The root package documents the first three fields.
+type Request struct {
+	Level   float64
+	NoiseSD []float64
+	Loss    mat.Matrix
+	// Truth, if set, has each row's observed target.
+	Truth []float64
+	// Function asks for Prediction.Function.
+	Function bool
+}
+
+// Prediction has an entry in each field that applies for every row asked about.
+type Prediction struct {
+	Mean, SD, Lower, Upper []float64
+	LatentMean, LatentSD   []float64
+	Class                  []string
+	Probabilities          *mat.Dense
+	// Function is in the target's units, with no noise.
+	Function struct{ Mean, Lower, Upper []float64 }
+	// LogDensity and StandardScore are those of a numeric Truth.
+	Truth, LogDensity, StandardScore []float64
+}
+
+// Point is one row of a numeric Prediction.
+type Point struct{ Mean, SD, Lower, Upper, LatentSD float64 }
+
+// Predict gives the predictive distribution at each point.
+func (p *Posterior) Predict(ctx context.Context, x frame.Points, r Request) (*Prediction, error) {
+	if r.Level = cmp.Or(r.Level, DefaultLevel); !(r.Level > 0 && r.Level < 1) {
+		return nil, fmt.Errorf("the level is %g; give a probability between 0 and 1, such as 0.95", r.Level)
+	}
+	if err := checked.Noise(r.NoiseSD, x.Len()); err != nil {
+		return nil, err
+	}
+	if p.Data.Classes != nil {
+		return p.predictClasses(ctx, x, r)
+	}
+	if r.Loss != nil {
+		return nil, errors.New("a loss matrix decides between classes, and this model predicts numbers; leave it out")
+	}
+	if typical := p.Data.TypicalNoise(); r.NoiseSD == nil && typical > 0 {
+		r.NoiseSD = slices.Repeat([]float64{typical}, x.Len())
+	}
+	return p.predictNumbers(ctx, x.Len(), latentAt(ctx, x), r)
+}
+
+func (p *Posterior) predictNumbers(ctx context.Context, n int, latent source, r Request) (*Prediction, error) {
+	fields := frame.NewPoints(n, 6)
+	out := &Prediction{Mean: fields[0], SD: fields[1], Lower: fields[2], Upper: fields[3], LatentMean: fields[4], LatentSD: fields[5], Truth: r.Truth}
+	return out, p.mix(ctx, n, latent, func(i int, y obs.Mixture) error {
+		if r.NoiseSD != nil {
+			y.AddKnown(r.NoiseSD[i])
+		}
+		point := describePoint(y, r.Level)
+		out.Mean[i], out.SD[i], out.Lower[i], out.Upper[i] = point.Mean, point.SD, point.Lower, point.Upper
+		if out.setLatent(i, y, r); r.Truth != nil {
+			out.LogDensity, out.StandardScore = append(out.LogDensity, y.LogDensity(r.Truth[i])), append(out.StandardScore, y.StandardScore(r.Truth[i]))
+		}
+		return point.check(i)
+	})
+}
+
+func (out *Prediction) setLatent(i int, y obs.Mixture, r Request) {
+	if out.LatentMean[i], out.LatentSD[i] = y.Latent(); r.Function {
+		point, f := describePoint(y.Noiseless(), r.Level), &out.Function
+		f.Mean, f.Lower, f.Upper = append(f.Mean, point.Mean), append(f.Lower, point.Lower), append(f.Upper, point.Upper)
+	}
+}
+
+func describePoint(y obs.Mixture, level float64) Point {
+	point := Point{Lower: y.Quantile((1 - level) / 2), Upper: y.Quantile((1 + level) / 2)}
+	point.Mean, point.SD = y.Moments()
+	_, point.LatentSD = y.Latent()
+	return point
+}
+
+func (point Point) check(row int) error {
+	return checkOverflow("prediction", row, point.Mean, point.SD, point.Lower, point.Upper, point.LatentSD)
+}
+
+func checkOverflow(what string, row int, values ...float64) error {
+	if frame.Finite(values...) {
+		return nil
+	}
+	return fault.Cell(row, "", "the %s for row %d overflows; its inputs are too far from the training data", what, row+1)
+}
+
+var onePoints = sync.Pool{New: func() any { return new(frame.Points) }}
+
+// PredictOne is Predict for one row of a regression. It allocates nothing under a
+// dense engine.
+func (p *Posterior) PredictOne(row []float64) (point Point, err error) {
+	if !obs.Adds(p.Best().Likelihood) {
+		return point, errors.New("PredictOne is for regression; use Predict for classes and counts")
+	}
+	if len(row) != len(p.Data.Columns) {
+		return point, fault.Data("x has %d values where %d belong; give one for each input", len(row), len(p.Data.Columns))
+	}
+	kept := onePoints.Get().(*frame.Points)
+	defer onePoints.Put(kept)
+	if len(*kept) != len(row) {
+		*kept = frame.NewPoints(1, len(row))
+	}
+	x, ctx := *kept, context.Background()
+	for d := range row {
+		x[d][0] = row[d]
+		if err := checked.Column(p.Data.Columns[d].Column, x[d]); err != nil {
+			return point, err
+		}
+	}
+	latent := func(m *Member, _ int, mean, variance []float64) {
+		if dense, ok := m.Posterior.(interface{ AsDual() *engine.Dual }); ok {
+			mean[0], variance[0] = dense.AsDual().LatentAt(x)
+			m.uncentre(x, mean, variance)
+		} else {
+			m.latent(ctx, x, mean, variance)
+		}
+	}
+	err = p.mix(ctx, 1, latent, func(_ int, y obs.Mixture) error {
+		y.AddKnown(p.Data.TypicalNoise())
+		point = describePoint(y, DefaultLevel)
+		return point.check(0)
+	})
+	return point, err
+}
+
+// Test predicts rows whose targets are known.
+func (p *Posterior) Test(ctx context.Context, rows *checked.Observations) (*Prediction, error) {
+	if err := p.Best().Check(rows.Y, rows.Target); err != nil {
+		return nil, err
+	}
+	return p.Predict(ctx, rows.X, Request{NoiseSD: rows.NoiseSD, Truth: rows.Y})
+}
+
+// HasClosedForm reports whether LeaveOneOut works. A moving average rules it out,
+// since it holds much of each row.
+func (p *Posterior) HasClosedForm() bool {
+	return p.Complete() && !slices.ContainsFunc(p.weighted(), func(m *Member) bool {
+		_, ok := m.Posterior.(engine.LeaveOneOut)
+		return !ok || m.Moving != nil || !obs.Adds(m.Likelihood)
+	})
+}
+
+// LeaveOneOut predicts each training row from all the others.
+func (p *Posterior) LeaveOneOut(ctx context.Context) (*Prediction, error) {
+	if !p.HasClosedForm() {
+		return nil, errors.New("this model has no closed form for leave-one-out; cross-validate it with folds")
+	}
+	n, moments := len(p.Data.Y), map[*Member]frame.Points{}
+	out, err := p.predictNumbers(ctx, n, func(m *Member, from int, mean, variance []float64) {
+		if from == 0 {
+			moments[m] = frame.NewPoints(n, 2)
+			m.Posterior.(engine.LeaveOneOut).LeaveOneOut(ctx, moments[m][0], moments[m][1])
+		}
+		for i := range mean { // the likelihood adds its noise again, but not the known noise
+			mean[i], variance[i] = m.Offset+moments[m][0][from+i], max(0, moments[m][1][from+i]-m.Noise()*m.Noise())
+		}
+	}, Request{Level: DefaultLevel, Truth: p.Data.Y})
+	out.LatentMean, out.LatentSD = nil, nil
+	return out, err
+}

@@ -1,0 +1,104 @@
+package model
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/ockham-gp/ockham/internal/engine"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
+)
+
+// Relevance is how much the predictions depend on one input.
+type Relevance struct {
+	Name          string
+	Effect, Share float64
+}
+
+// shuffledRows are the rows that relevance is measured on, or nil if it is not.
+func (p *Posterior) shuffledRows() frame.Points {
+	const mostRows, leastRows, mostPredictions = 256, 32, 4096
+	columns, widest := len(p.Data.Columns), 512
+	if len(p.Best().Hyper.Kernel.Theta) < columns {
+		widest = 128 // the kernel treats the inputs alike, as it would pixels
+	}
+	_, hasMean := p.Best().Posterior.(engine.Meaner)
+	if columns < 2 || columns > widest || !hasMean && columns*leastRows > mostPredictions/4 {
+		return nil // with so many inputs it would cost as much as the fit, and nobody would read it
+	}
+	count := min(mostRows, max(leastRows, mostPredictions/columns))
+	if !hasMean {
+		count = max(leastRows, count/4)
+	}
+	return p.Data.X.Pick(frame.Spaced(len(p.Data.Y), count))
+}
+
+// relevance measures the best model. Shuffling, unlike reading the lengths,
+// means the same for every kernel.
+func (p *Posterior) relevance(ctx context.Context) []Relevance {
+	m, x, columns := p.Best(), p.shuffledRows(), len(p.Data.Columns)
+	if x == nil {
+		return nil
+	}
+	order := rand.New(rand.NewPCG(0, 0)).Perm(x.Len())
+	base := m.Response(ctx, x, len(p.Data.Classes))
+	relevance, total := make([]Relevance, columns), 0.0
+	for d, column := range p.Data.Columns {
+		shuffled := slices.Clone(x)
+		shuffled[d] = make([]float64, x.Len())
+		for i, row := range order {
+			shuffled[d][row] = x[d][order[(i+1)%len(order)]]
+		}
+		effect := floats.Distance(base, m.Response(ctx, shuffled, len(p.Data.Classes)), 2) / math.Sqrt(2*float64(x.Len()))
+		relevance[d], total = Relevance{Name: column.Name, Effect: effect}, total+effect*effect
+	}
+	for d := range relevance {
+		relevance[d].Share = relevance[d].Effect * relevance[d].Effect / cmp.Or(total, 1)
+	}
+	slices.SortStableFunc(relevance, func(a, b Relevance) int { return cmp.Compare(b.Effect, a.Effect) })
+	return relevance
+}
+
+// relevanceWarnings names the inputs whose effect is small both beside the
+// largest and beside the noise. That says something of the data only if the model
+// was free to use the input, and the input varies in the rows that were shuffled.
+func (p *Posterior) relevanceWarnings(relevance []Relevance, learnt, compared bool) []string {
+	const mostNamed = 5
+	if relevance == nil {
+		return nil
+	}
+	m, x, largest := p.Best(), p.shuffledRows(), relevance[0].Effect
+	read := make([]bool, len(x))
+	for _, leaf := range m.Hyper.Kernel.Kernel.Root.Leaves() {
+		for _, d := range leaf.Columns {
+			read[d] = true
+		}
+	}
+	var idle, unread []string
+	for _, r := range relevance {
+		d := slices.Index(p.Data.Names(), r.Name)
+		switch {
+		case largest == 0 || slices.Min(x[d]) == slices.Max(x[d]) || r.Effect > min(0.05*largest, 0.25*m.Noise()+0.002*largest):
+		case !read[d] && r.Effect == 0 && !compared:
+			unread = append(unread, r.Name)
+		case learnt:
+			idle = append(idle, r.Name)
+		}
+	}
+	name := func(columns []string, one, many string) (warnings []string) {
+		if len(columns) > mostNamed {
+			return []string{fmt.Sprintf("%d columns %s, among them %s", len(columns), many, columns[len(columns)-1])}
+		}
+		for _, column := range columns {
+			warnings = append(warnings, "column "+column+" "+one)
+		}
+		return warnings
+	}
+	return append(name(idle, "has no effect on "+p.Data.Target, "have no effect on "+p.Data.Target),
+		name(unread, "is in no term of the model", "are in no term of the model")...)
+}

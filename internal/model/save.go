@@ -1,0 +1,147 @@
+package model
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"time"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/model/catalog"
+	"github.com/ockham-gp/ockham/internal/model/checked"
+	"github.com/ockham-gp/ockham/internal/model/modelfile"
+	"github.com/ockham-gp/ockham/internal/obs"
+	"github.com/ockham-gp/ockham/internal/text/notation"
+)
+
+// savedModel is the JSON of a model file. docs/model-file.md describes it.
+type savedModel struct {
+	Rows        int           `json:"rows"`
+	Inputs      []savedColumn `json:"inputs"`
+	Target      string        `json:"target"`
+	Classes     []string      `json:"classes,omitempty"`
+	NoiseColumn string        `json:"noise_column,omitempty"`
+	Members     []savedMember `json:"members"`
+	// Summary alone may have fields that the reader does not know, since no
+	// prediction depends on it.
+	Summary json.RawMessage `json:"summary"`
+}
+
+type savedColumn struct {
+	Name     string          `json:"name"`
+	Levels   []string        `json:"levels,omitempty"`
+	Calendar *savedCalendar  `json:"calendar,omitempty"`
+	Notation notation.Column `json:"notation,omitzero"`
+	Mean     float64         `json:"mean"`
+	Spread   float64         `json:"spread"`
+	Min      float64         `json:"min"`
+	Max      float64         `json:"max"`
+}
+
+// savedCalendar converts to and from a dataset.Calendar, so the compiler asks
+// for a decision on the file whenever that changes.
+type savedCalendar struct {
+	Origin    time.Time `json:"origin"`
+	Monthly   bool      `json:"monthly"`
+	MonthEnd  bool      `json:"month_end,omitempty"`
+	Precision string    `json:"precision,omitempty"`
+	Zoned     bool      `json:"zoned,omitempty"`
+}
+
+type savedMember struct {
+	Weight     float64 `json:"weight"`
+	Likelihood string  `json:"likelihood"`
+	// Parameters are the likelihood's.
+	Parameters map[string]float64 `json:"parameters,omitempty"`
+	Transform  string             `json:"transform"`
+	Engine     catalog.Engine     `json:"engine"`
+	Kernel     string             `json:"kernel"`
+	Mean       Mean               `json:"mean"`
+	Offset     float64            `json:"offset"`
+	MeanKernel string             `json:"mean_kernel,omitempty"`
+	version1
+}
+
+// version1 is what that format has in place of Transform and Parameters.
+type version1 struct {
+	Log   bool    `json:"log,omitempty"`
+	Noise float64 `json:"noise,omitempty"`
+}
+
+func (m *Member) saved() savedMember {
+	s := savedMember{
+		Weight: m.Weight, Likelihood: m.Likelihood.Traits().Name, Parameters: map[string]float64{}, Transform: m.Transform.Name,
+		Engine: m.Engine, Kernel: m.Kernel.String(), Mean: m.Mean, Offset: m.Offset, MeanKernel: m.Terms.String(),
+	}
+	names, values := obs.Parameters(m.Likelihood)
+	for i, name := range names {
+		s.Parameters[name] = values[i]
+	}
+	return s
+}
+
+// Write writes the model, with a summary that it does not read.
+func (p *Posterior) Write(w io.Writer, summary json.RawMessage) error {
+	saved := savedModel{Rows: p.Rows, Target: p.Data.Target, Classes: p.Data.Classes, NoiseColumn: p.Data.NoiseColumn, Summary: summary}
+	arrays := modelfile.Arrays{}
+	for _, c := range p.Data.Columns {
+		saved.Inputs = append(saved.Inputs, savedColumn{c.Name, c.Levels, (*savedCalendar)(c.Calendar), notation.Open(c.Notation), c.Mean, c.Spread, c.Min, c.Max})
+	}
+	saveRows(p.Data, arrays, "training")
+	if p.HeldOut != nil {
+		saveRows(p.HeldOut, arrays, "held_out")
+	}
+	for k, m := range p.Members {
+		saved.Members = append(saved.Members, m.saved())
+		for name, values := range m.Posterior.State() {
+			arrays[fmt.Sprintf("member/%d/state/%s", k, name)] = values
+		}
+		if m.Kernel.HasOwn() {
+			arrays[fmt.Sprintf("member/%d/probe", k)], _ = m.probe(p.Data.X)
+		}
+		if m.Moving != nil {
+			arrays[fmt.Sprintf("member/%d/times", k)], arrays[fmt.Sprintf("member/%d/levels", k)] = m.Moving.Times, m.Moving.Levels
+		}
+	}
+	return modelfile.Write(w, saved, arrays)
+}
+
+func saveRows(o *checked.Observations, arrays modelfile.Arrays, prefix string) {
+	for d, column := range o.X {
+		arrays[fmt.Sprintf("%s/x/%d", prefix, d)] = column
+	}
+	arrays[prefix+"/y"] = o.Y
+	if o.NoiseSD != nil {
+		arrays[prefix+"/noise_sd"] = o.NoiseSD
+	}
+}
+
+// probe stands in for the user's own functions, which a file cannot hold. It adds
+// up the covariances of a few rows with all the rows, so that near pairs count
+// whatever the length scale. Sizes are the sums of their magnitudes.
+func (m *Member) probe(x frame.Points) (sums, sizes []float64) {
+	const probed = 8
+	line := make([]float64, x.Len())
+	for _, i := range frame.Spaced(x.Len(), probed) {
+		m.Hyper.Kernel.Line(line, x.Slice(i, i+1), x)
+		sums, sizes = append(sums, floats.Sum(line)), append(sizes, floats.Norm(line, 1))
+	}
+	return sums, sizes
+}
+
+var errOtherDefinition = errors.New("a kernel or basis of your own gives other values than when the model was saved; pass its original definition in LoadOptions, or fit the model again")
+
+func (m *Member) checkProbe(x frame.Points, saved []float64) error {
+	const rounding = 1e-9 // far above what another processor changes
+	sums, sizes := m.probe(x)
+	tolerance := rounding * slices.Max(sizes)
+	if !slices.EqualFunc(sums, saved, func(a, b float64) bool { return math.Abs(a-b) <= tolerance && frame.Finite(a) }) {
+		return errOtherDefinition
+	}
+	return nil
+}

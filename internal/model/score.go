@@ -1,0 +1,118 @@
+package model
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+)
+
+// Scores say how well a Prediction matched its Truth. The root package documents them.
+type Scores struct {
+	Rows    int
+	Numbers NumberScores
+
+	ErrorRate, LogLoss, Brier, CalibrationError float64
+	Confusion                                   [][]int
+	Calibration                                 []CalibrationBin
+	Margin                                      MarginLosses
+}
+
+// NumberScores are those of a numeric target.
+type NumberScores struct{ RMSE, MAE, NLPD, Coverage95 float64 }
+
+// CalibrationBin is a group of decisions that were about as sure.
+type CalibrationBin struct {
+	Rows                 int
+	Confidence, Accuracy float64
+}
+
+// MarginLosses are means of functions of the margin.
+type MarginLosses struct{ ZeroOne, Hinge, Log, Squared float64 }
+
+// Scores takes a prediction that was given its Truth.
+func (out *Prediction) Scores() Scores {
+	if out.Probabilities != nil {
+		return out.classScores()
+	}
+	var s NumberScores
+	for i, y := range out.Truth {
+		miss := y - out.Mean[i]
+		s.RMSE, s.MAE, s.NLPD = s.RMSE+miss*miss, s.MAE+math.Abs(miss), s.NLPD-out.LogDensity[i]
+		if out.Lower[i] <= y && y <= out.Upper[i] {
+			s.Coverage95++
+		}
+	}
+	n := float64(len(out.Truth))
+	return Scores{Rows: len(out.Truth), Numbers: NumberScores{math.Sqrt(s.RMSE / n), s.MAE / n, s.NLPD / n, s.Coverage95 / n}}
+}
+
+func boundedLog(p float64) float64 { return math.Log(max(p, 1e-15)) }
+
+func (out *Prediction) classScores() Scores {
+	const binCount = 10
+	truth, classes := out.Truth, out.Probabilities.RawMatrix().Cols
+	s, bins := Scores{Rows: len(truth)}, make([]CalibrationBin, binCount)
+	for range classes {
+		s.Confusion = append(s.Confusion, make([]int, classes))
+	}
+	n, wrong := float64(len(truth)), 0.0
+	for i, y := range truth {
+		p, class := out.Probabilities.RawRowView(i), int(y)
+		decision := floats.MaxIdx(p)
+		s.Confusion[class][decision]++
+		bin := &bins[min(int(p[decision]*binCount), binCount-1)]
+		bin.Rows, bin.Confidence = bin.Rows+1, bin.Confidence+p[decision]
+		if decision == class {
+			bin.Accuracy++
+		} else {
+			wrong++
+		}
+		var rival float64
+		for c, v := range p {
+			if c == class {
+				v--
+			}
+			s.Brier, rival = s.Brier+v*v/n, max(rival, v)
+		}
+		s.LogLoss -= boundedLog(p[class]) / n
+		s.Margin.add(boundedLog(p[class])-boundedLog(rival), 1/n)
+	}
+	if s.ErrorRate = wrong / n; classes == 2 {
+		s.Brier /= 2
+	}
+	for _, bin := range bins {
+		if rows := float64(bin.Rows); rows > 0 {
+			s.CalibrationError += math.Abs(bin.Confidence-bin.Accuracy) / n
+			s.Calibration = append(s.Calibration, CalibrationBin{bin.Rows, bin.Confidence / rows, bin.Accuracy / rows})
+		}
+	}
+	return s
+}
+
+func (m *MarginLosses) add(z, weight float64) {
+	if z <= 0 {
+		m.ZeroOne += weight
+	}
+	m.Hinge += weight * max(0, 1-z)
+	m.Log += weight * math.Log1p(math.Exp(-z)) / math.Ln2
+	m.Squared += weight * (1 - z) * (1 - z)
+}
+
+// Pool joins what Scores needs of the predictions of several folds.
+func Pool(parts []*Prediction) *Prediction {
+	all := &Prediction{}
+	var probabilities []float64
+	for _, part := range parts {
+		all.Mean, all.Lower, all.Upper = append(all.Mean, part.Mean...), append(all.Lower, part.Lower...), append(all.Upper, part.Upper...)
+		all.Truth, all.LogDensity = append(all.Truth, part.Truth...), append(all.LogDensity, part.LogDensity...)
+		if part.Probabilities != nil {
+			probabilities = append(probabilities, part.Probabilities.RawMatrix().Data...)
+		}
+	}
+	if rows := len(all.Truth); probabilities != nil {
+		all.Probabilities = mat.NewDense(rows, len(probabilities)/rows, slices.Clip(probabilities))
+	}
+	return all
+}

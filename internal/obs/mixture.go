@@ -1,0 +1,211 @@
+package obs
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/stat/distuv"
+)
+
+// Component is one model's prediction of one row.
+type Component struct {
+	Model
+	Weight float64
+	// Function is the latent value, and Known the variance of the row's own known
+	// noise, both after the Transform.
+	Function Normal
+	Known    float64
+}
+
+// Mixture is the predictive distribution of one numeric observation. One model gives
+// one component, and an average over models many, whose weights sum to one.
+type Mixture []Component
+
+func (c *Component) numeric() (Numeric, Normal) {
+	return c.Likelihood.(Numeric), Normal{c.Function.Mean, c.Function.Variance + c.Known}
+}
+
+// AddKnown gives the row a known noise, in the target's units. Only additive noise
+// has room for one.
+func (m Mixture) AddKnown(sd float64) {
+	for k := 0; k < len(m) && sd > 0; k++ {
+		if c := &m[k]; Adds(c.Likelihood) {
+			c.Known = c.Transform.Variance(sd, c.Transform.Inverse(c.Function.Mean))
+		}
+	}
+}
+
+// moments pools those of the components. Working from the first mean keeps the
+// variance accurate far from zero.
+func (m Mixture) moments(of func(*Component) (mean, variance float64)) (mean, sd float64) {
+	first, spread := of(&m[0])
+	if len(m) == 1 {
+		return first, math.Sqrt(spread)
+	}
+	var shift, variance float64
+	for k := range m {
+		own, _ := of(&m[k])
+		shift += m[k].Weight * (own - first)
+	}
+	mean = first + shift
+	for k := range m {
+		own, spread := of(&m[k])
+		variance += m[k].Weight * (spread + (own-mean)*(own-mean))
+	}
+	return mean, math.Sqrt(variance)
+}
+
+// Moments returns the mean and the standard deviation.
+func (m Mixture) Moments() (mean, sd float64) {
+	return m.moments(func(c *Component) (mean, variance float64) {
+		l, f := c.numeric()
+		mean, variance = l.Moments(f)
+		return c.Transform.Moments(Normal{mean, variance})
+	})
+}
+
+// Latent is Moments for the function, with any transform undone but not a link. It
+// serves labels too.
+func (m Mixture) Latent() (mean, sd float64) {
+	return m.moments(func(c *Component) (mean, variance float64) { return c.Transform.Moments(c.Function) })
+}
+
+// Noiseless returns the distribution of the function in the target's units.
+func (m Mixture) Noiseless() Mixture {
+	m = slices.Clone(m)
+	for k, c := range m {
+		m[k].Model, m[k].Known = Model{Gaussian{}, c.Scale()}, 0
+	}
+	return m
+}
+
+// CDF returns the probability of y or less.
+func (m Mixture) CDF(y float64) (p float64) {
+	for k := range m {
+		if z := m[k].Transform.Forward(y); !math.IsNaN(z) {
+			l, f := m[k].numeric()
+			p += m[k].Weight * l.CDF(z, f)
+		} else if y > m[k].Transform.Inverse(0) { // past the domain's upper end
+			p += m[k].Weight
+		}
+	}
+	return p
+}
+
+// leastLogDensity stands in for log 0, which JSON and averages cannot carry.
+const leastLogDensity = -1e12
+
+// LogDensity returns log p(y).
+func (m Mixture) LogDensity(y float64) float64 {
+	top, sum := leastLogDensity, 0.0
+	for k := range m {
+		l, f := m[k].numeric()
+		term := l.LogDensity(m[k].Transform.Forward(y), f) + math.Log(m[k].Transform.Slope(y))
+		if !(term > leastLogDensity) {
+			term = leastLogDensity
+		}
+		if term > top {
+			top, sum = term, sum*math.Exp(top-term)
+		}
+		sum += m[k].Weight * math.Exp(term-top)
+	}
+	return top + math.Log(sum)
+}
+
+// Rank returns the probability of a value below y, and half that of y itself. It
+// is near uniform over observations that the model describes.
+func (m Mixture) Rank(y float64) float64 {
+	if m.counts() {
+		return m.CDF(y) - math.Exp(m.LogDensity(y))/2
+	}
+	return m.CDF(y)
+}
+
+// StandardScore is the normal quantile of y's Rank. Where that runs out of digits it
+// is the score at which a normal density has fallen as far from its peak.
+func (m Mixture) StandardScore(y float64) float64 {
+	const tail = 1e-9
+	rank := m.Rank(y)
+	z := distuv.UnitNormal.Quantile(min(max(rank, tail), 1-tail))
+	if rank > tail && rank < 1-tail {
+		return z
+	}
+	return math.Copysign(math.Sqrt(max(z*z, 2*(m.LogDensity(m.Quantile(0.5))-m.LogDensity(y)))), z)
+}
+
+// Draw returns a random observation.
+func (m Mixture) Draw(random *rand.Rand) float64 {
+	k := 0
+	for u := random.Float64() - m[0].Weight; u > 0 && k < len(m)-1; u -= m[k].Weight {
+		k++
+	}
+	l, f := m[k].numeric()
+	return m[k].Transform.Inverse(l.Draw(f.Mean+math.Sqrt(f.Variance)*random.NormFloat64(), random))
+}
+
+func (m Mixture) counts() bool { return m[0].Likelihood.Traits().Values == Counts }
+
+// Quantile returns the least value whose CDF is at least p, for 0 < p < 1.
+func (m Mixture) Quantile(p float64) float64 {
+	// It lies between the components' own quantiles.
+	low, high, y := math.Inf(1), math.Inf(-1), 0.0
+	for k := range m {
+		l, f := m[k].numeric()
+		closed, ok := l.(Invertible)
+		if !ok {
+			return m.search(p)
+		}
+		q := m[k].Transform.Inverse(closed.Quantile(p, f))
+		low, high, y = min(low, q), max(high, q), y+m[k].Weight*q
+	}
+	return m.solve(p, low, y, high)
+}
+
+// solve is Newton's method from y, falling back on bisection outside the bracket.
+func (m Mixture) solve(p, low, y, high float64) float64 {
+	for step := 0; step < 200 && low < high; step++ {
+		below := m.CDF(y)
+		if math.Abs(below-p) < 1e-12*min(p, 1-p)+1e-15 {
+			break
+		}
+		if below < p {
+			low = y
+		} else {
+			high = y
+		}
+		if y -= (below - p) / math.Exp(m.LogDensity(y)); !(y > low && y < high) {
+			y = low + (high-low)/2
+		}
+	}
+	return y
+}
+
+// search brackets a quantile by doubling strides from the function's own.
+func (m Mixture) search(p float64) float64 {
+	const hugeCount = 1e12 // past which a count's noise is lost in its rate's digits
+	guess, unit := min(m.Noiseless().Quantile(p), math.Exp(largestLog)), 1.0
+	if !m.counts() {
+		_, unit = m.Moments()
+	} else if guess = math.Floor(guess); !(guess < hugeCount) {
+		return guess
+	}
+	low, high := guess-unit, guess
+	for stride := unit; stride > 0 && m.CDF(low) >= p; stride *= 2 {
+		low, high = low-stride, low
+	}
+	for stride := unit; stride > 0 && stride < math.MaxFloat64 && m.CDF(high) < p; stride *= 2 {
+		low, high = high, high+stride
+	}
+	if !m.counts() {
+		return m.solve(p, low, (low+high)/2, high)
+	}
+	for middle := math.Floor((low + high) / 2); low < middle && middle < high; middle = math.Floor((low + high) / 2) {
+		if m.CDF(middle) >= p {
+			high = middle
+		} else {
+			low = middle
+		}
+	}
+	return high
+}
