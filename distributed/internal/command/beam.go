@@ -1,6 +1,7 @@
 package command
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"log/slog"
@@ -54,7 +55,11 @@ func startBeam(verbose bool) error {
 		beam.Init()
 	}
 	runner := strings.ToLower(*runners.Runner)
-	if embedded := *jobopts.Endpoint == "" && (runner == "" || strings.HasPrefix(runner, "prism")); embedded && !verbose {
+	embedded := *jobopts.Endpoint == "" && (runner == "" || strings.HasPrefix(runner, "prism"))
+	if embedded && *jobopts.Async {
+		return errors.New("--async would end the job with this process, which runs it; leave it out, or give a runner's --endpoint")
+	}
+	if embedded && !verbose {
 		slog.SetDefault(slog.New(slog.DiscardHandler))
 	}
 	return nil

@@ -190,7 +190,7 @@ func (a *app) launch(job pipeline.Job, run func() (*pipeline.Report, error)) (*p
 		return nil, err
 	}
 	if report == nil {
-		fmt.Fprintf(a.stderr, "note: the runner has not written %s/report.json; it will when the job ends\n", job.ReportFolder)
+		fmt.Fprintf(a.stderr, "note: the runner did not wait for the job, which writes %s/report.json when it ends\n", job.ReportFolder)
 		return nil, nil
 	}
 	for _, note := range report.Notes {

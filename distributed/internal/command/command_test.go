@@ -115,6 +115,13 @@ func TestTheCommandIsAsPromised(t *testing.T) {
 	promise.Check(t, "../../../api/beam.txt", current)
 }
 
+func TestTheEmbeddedRunnerMustBeWaitedFor(t *testing.T) {
+	defer func(started string) { *jobopts.Endpoint, *jobopts.Async = started, false }(*jobopts.Endpoint)
+	if status, _, stderr := run(t, "fit a -o m --async --endpoint="); status != cli.ExitUsage || !strings.Contains(stderr, "--async") {
+		t.Error(status, stderr)
+	}
+}
+
 func TestMisuse(t *testing.T) {
 	for line, words := range map[string]string{
 		"fit a":                                   "output",

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -43,22 +44,58 @@ func on(ctx context.Context, path string, use func(filesystem.Interface) error) 
 	return use(fs)
 }
 
+// address is a path as its file system wants it. The object stores parse a URL,
+// where %, # and ? have meanings, though they list names as they are.
+func address(path string) string {
+	scheme, rest, remote := strings.Cut(path, "://")
+	if !remote {
+		return path
+	}
+	bucket, key, _ := strings.Cut(rest, "/")
+	return (&url.URL{Scheme: scheme, Host: bucket, Path: "/" + key}).String()
+}
+
+// starsOnly returns the pattern in which nothing but * is a wildcard.
+func starsOnly(path string) string {
+	return strings.NewReplacer("[", "[[]", "?", "[?]", `\`, `[\\]`).Replace(filepath.ToSlash(path))
+}
+
+// literal returns the pattern that matches only the path.
+func literal(path string) string { return strings.ReplaceAll(starsOnly(path), "*", "[*]") }
+
+// list finds the paths that match a pattern. An object store takes all before the
+// first * for a plain prefix, and so finds nothing if that holds another wildcard.
+// It is given a * ahead of the wildcard, and what that lets in is dropped here.
 func list(ctx context.Context, pattern string) (paths []string, err error) {
+	wide, first := pattern, strings.IndexAny(pattern, "*?[")
+	if !isLocal(pattern) && first >= 0 && pattern[first] != '*' {
+		wide = pattern[:first] + "*" + pattern[first:]
+	}
 	err = on(ctx, pattern, func(fs filesystem.Interface) error {
-		if paths, err = fs.List(ctx, pattern); err != nil {
+		if paths, err = fs.List(ctx, address(wide)); err != nil {
 			return fmt.Errorf("cannot list %s: %w", pattern, err)
 		}
 		return nil
 	})
+	if wide != pattern {
+		depth := strings.Count(pattern[:first], "/")
+		paths = slices.DeleteFunc(paths, func(path string) bool {
+			matches, _ := filepath.Match(strings.Split(pattern, "/")[depth], strings.Split(path, "/")[depth])
+			return !matches
+		})
+	}
 	return paths, err
 }
 
 // findFiles takes each file once, and passes over the empty shards that other
-// jobs leave.
+// jobs leave. A name such as sales[1].csv is a pattern only if no file has it.
 func findFiles(ctx context.Context, patterns []string) ([]file, error) {
 	var files []file
 	for _, pattern := range patterns {
-		paths, err := list(ctx, pattern)
+		paths, err := list(ctx, starsOnly(pattern))
+		if err == nil && len(paths) == 0 {
+			paths, err = list(ctx, pattern)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -73,7 +110,7 @@ func findFiles(ctx context.Context, patterns []string) ([]file, error) {
 						return fmt.Errorf("%s is a folder; give a pattern for the files in it, such as '%s'", path, inFolder(path, "*.csv"))
 					}
 				}
-				size, err := fs.Size(ctx, path)
+				size, err := fs.Size(ctx, address(path))
 				if err != nil {
 					return fmt.Errorf("cannot read %s: %w", path, err)
 				}
@@ -101,7 +138,7 @@ func findFiles(ctx context.Context, patterns []string) ([]file, error) {
 // Read lends the contents of a file on any of Beam's file systems.
 func Read(ctx context.Context, path string, use func(io.Reader) error) error {
 	return on(ctx, path, func(fs filesystem.Interface) error {
-		r, err := fs.OpenRead(ctx, path)
+		r, err := fs.OpenRead(ctx, address(path))
 		if err != nil {
 			return fmt.Errorf("cannot read %s: %w", path, err)
 		}
@@ -122,7 +159,7 @@ func write(ctx context.Context, path string, fill func(io.Writer) error) error {
 		// An object store commits on Close, and cancelling abandons the upload.
 		ctx, abandon := context.WithCancel(ctx)
 		defer abandon()
-		w, err := fs.OpenWrite(ctx, path)
+		w, err := fs.OpenWrite(ctx, address(path))
 		if err != nil {
 			return fmt.Errorf("cannot write %s: %w", path, err)
 		}
@@ -157,6 +194,6 @@ func remove(ctx context.Context, path string) error {
 		if !ok {
 			return fmt.Errorf("cannot remove %s, which an earlier run left; remove it yourself", path)
 		}
-		return remover.Remove(ctx, path)
+		return remover.Remove(ctx, address(path))
 	})
 }

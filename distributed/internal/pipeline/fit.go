@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
@@ -186,11 +187,11 @@ func (fn *conditionFn) ProcessElement(ctx context.Context, all summed, tuned fun
 	for _, note := range c.Notes {
 		chosen.Notes = append(chosen.Notes, Remark{Text: note})
 	}
-	if err := fn.Job.conclude(ctx, mergeReports(chosen, all.Report)); err != nil {
-		return err
-	}
-	if model, err = model.WithSums(ctx, sums); err != nil {
-		return err
-	}
-	return write(ctx, fn.Job.Output, model.Write)
+	return fn.Job.conclude(ctx, mergeReports(chosen, all.Report), fn.Job.Output, func(w io.Writer) error {
+		conditioned, err := model.WithSums(ctx, sums)
+		if err != nil {
+			return err
+		}
+		return conditioned.Write(w)
+	})
 }

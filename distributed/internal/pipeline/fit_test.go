@@ -50,7 +50,7 @@ func TestAnyShardingEqualsOneProcess(t *testing.T) {
 		folder    string
 		files     int
 		partBytes int64
-	}{{t.TempDir(), 1, 1 << 20}, {t.TempDir(), 1, 9000}, {t.TempDir(), 9, 20_000}, {"memfs://cannot-seek", 3, 1000}} {
+	}{{t.TempDir(), 1, 1 << 20}, {t.TempDir(), 1, 9000}, {t.TempDir(), 9, 20_000}, {"store://cannot-seek", 3, 1000}} {
 		rand.New(rand.NewPCG(2, 0)).Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
 		sharded(t, c.folder, rows, c.files)
 		got, _ := fitted(t, newJob(t, c.partBytes), c.folder+"/*", line, Tuning{SampleRows: 50})

@@ -11,8 +11,6 @@ import (
 	"strings"
 	"testing"
 
-	_ "github.com/apache/beam/sdks/v2/go/pkg/beam/io/filesystem/memfs"
-
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/distributed/internal/prismtest"
 	"github.com/ockham-gp/ockham/internal/text/tabular"

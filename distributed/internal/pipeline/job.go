@@ -9,12 +9,14 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"flag"
 	"fmt"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/options/jobopts"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/x/beamx"
 
 	"github.com/ockham-gp/ockham"
@@ -66,9 +68,13 @@ func mark(err *error) {
 // run executes the pipeline on the runner that Beam's flags choose. The report
 // is nil if the runner did not wait for the end.
 func (j Job) run(ctx context.Context, p *beam.Pipeline) (*Report, error) {
-	err := beamx.Run(ctx, p)
+	result, err := beamx.RunWithMetrics(ctx, p)
 	if err == nil {
-		return j.readReport(ctx)
+		// A dry run has no result, but Dataflow gives one for a template that it only stored.
+		if *jobopts.Async || result == nil || flag.Lookup("template_location").Value.String() != "" {
+			return nil, nil
+		}
+		return j.outcome(ctx)
 	}
 	_, rest, _ := strings.Cut(err.Error(), causeOpens)
 	if cause, _, found := strings.Cut(rest, causeCloses); found {

@@ -120,8 +120,5 @@ type finishFn struct{ Job Job }
 
 func (fn *finishFn) ProcessElement(ctx context.Context, report Report) (err error) {
 	defer mark(&err)
-	if err := fn.Job.conclude(ctx, report); err != nil {
-		return err
-	}
-	return write(ctx, fn.Job.successPath(), func(io.Writer) error { return nil })
+	return fn.Job.conclude(ctx, report, fn.Job.successPath(), func(io.Writer) error { return nil })
 }

@@ -1,33 +1,14 @@
 package pipeline
 
 import (
-	"context"
-	"io"
 	"os"
 	"strings"
 	"sync/atomic"
 	"testing"
 
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/io/filesystem"
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/io/filesystem/local"
-
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/internal/app/cli"
 )
-
-// countedFiles is the local file system under counted://, counting what it opens.
-type countedFiles struct{ filesystem.Interface }
-
-var opened atomic.Int64
-
-func init() {
-	filesystem.Register("counted", func(ctx context.Context) filesystem.Interface { return countedFiles{local.New(ctx)} })
-}
-
-func (c countedFiles) OpenRead(ctx context.Context, path string) (io.ReadCloser, error) {
-	opened.Add(1)
-	return c.Interface.OpenRead(ctx, strings.TrimPrefix(path, "counted://"))
-}
 
 func ockhamPrints(t *testing.T, args ...string) string {
 	var stdout, stderr strings.Builder
@@ -51,8 +32,10 @@ func TestPredictionsAreThoseOfOneProcess(t *testing.T) {
 			refused(t, err, "a classifier")
 			level, same = 0, same[:3]
 		}
-		opened.Store(0)
-		report, err := Predict(t.Context(), job, "counted://"+model, []string{folder + "/new/*"}, level)
+		var opened atomic.Int64
+		stored := save(t, "store://models/model", string(must(os.ReadFile(model))))
+		watchStore(t, func(string) error { opened.Add(1); return nil })
+		report, err := Predict(t.Context(), job, stored, []string{folder + "/new/*"}, level)
 		if err != nil {
 			t.Fatal(err)
 		}

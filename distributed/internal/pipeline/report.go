@@ -127,28 +127,41 @@ func writeRow(w *tabular.Writer, cells ...string) {
 
 func (j Job) reportPath() string { return inFolder(j.ReportFolder, "report.json") }
 
-// conclude writes the report, and fails if too many rows were bad.
-func (j Job) conclude(ctx context.Context, r Report) error {
-	err := write(ctx, j.reportPath(), r.Write)
-	if all := r.Used + r.Incomplete + r.Bad; err == nil && float64(r.Bad) > j.MaxBad*float64(all) {
+// judge fails if too many rows were bad.
+func (j Job) judge(r Report) error {
+	if all := r.Used + r.Incomplete + r.Bad; float64(r.Bad) > j.MaxBad*float64(all) {
 		return fmt.Errorf("%d of %d rows are bad, more than the %.6g%% allowed; correct the rows listed in %s, or raise --max-bad\nthe first is in %s: %s",
 			r.Bad, all, 100*j.MaxBad, j.ReportFolder, r.FirstBad.File, r.FirstBad.Text)
 	}
-	return err
+	return nil
 }
 
-// readReport returns nil if there is none yet.
-func (j Job) readReport(ctx context.Context) (*Report, error) {
+// conclude is a job's last step. It writes the result, unless too many rows were
+// bad, and only then the report, which so proves that the job reached its end.
+func (j Job) conclude(ctx context.Context, r Report, path string, result func(io.Writer) error) error {
+	verdict := j.judge(r)
+	if verdict == nil {
+		if err := write(ctx, path, result); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(write(ctx, j.reportPath(), r.Write), verdict)
+}
+
+// outcome reads how a job ended from its report. The runners cannot say: they
+// return no error for one that was cancelled, drained, replaced or lost.
+func (j Job) outcome(ctx context.Context) (*Report, error) {
 	found, err := list(ctx, literal(j.reportPath()))
 	if len(found) == 0 {
+		return nil, cmp.Or(err, fmt.Errorf("the job did not write %s, so it was cancelled or stopped before its end, or its workers do not share that folder; see the runner's log, and run it again", j.reportPath()))
+	}
+	var report Report
+	err = Read(ctx, j.reportPath(), func(r io.Reader) error { return json.NewDecoder(r).Decode(&report) })
+	if err := cmp.Or(err, j.judge(report)); err != nil {
 		return nil, err
 	}
-	report := new(Report)
-	return report, Read(ctx, j.reportPath(), func(r io.Reader) error { return json.NewDecoder(r).Decode(report) })
+	return &report, nil
 }
-
-// literal returns the pattern that matches only the path.
-var literal = strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]").Replace
 
 // shards is the pattern for what part.name gives.
 func shards(folder, prefix string) string {
