@@ -28,13 +28,14 @@ func must[T any](value T, err error) T {
 
 const header = "a,b,site,y\n"
 
-// records are rows of text under the header. One site has a line break in its name.
+// records are rows of text under the header. One site has a line break in its name,
+// after which the text looks like a row. If both lines did, the reader would refuse them.
 func records(count int, seed uint64) []string {
 	random, rows := rand.New(rand.NewPCG(seed, 0)), make([]string, count)
 	for i := range rows {
 		a, b, site := 4*random.Float64(), random.NormFloat64(), i%3
 		y := 5 + math.Sin(a) + b/4 + float64(site) + 0.2*random.NormFloat64()
-		rows[i] = fmt.Sprintf("%.4f,%.4f,%s,%.4f\n", a, b, []string{"north", "south", "\"far,\n1,2,east\""}[site], y)
+		rows[i] = fmt.Sprintf("%.4f,%.4f,%s,%.4f\n", a, b, []string{"north", "south", "\"far\n1,2,east\""}[site], y)
 	}
 	return rows
 }
