@@ -9,6 +9,7 @@ import (
 
 	"github.com/ockham-gp/ockham/internal/app/chart"
 	"github.com/ockham-gp/ockham/internal/obs"
+	"github.com/ockham-gp/ockham/internal/text/words"
 )
 
 func (s *scene) hasComponents() bool {
@@ -71,7 +72,7 @@ func (s *scene) components() (chart.Figure, error) {
 func (s *scene) partPanel(d int, x, mean, sd []float64) *chart.Panel {
 	lower := floats.AddScaledTo(make([]float64, len(x)), mean, -reach(s.Level), sd)
 	upper := floats.AddScaledTo(make([]float64, len(x)), mean, reach(s.Level), sd)
-	label, value := percent(s.Level)+" interval", chart.Axis{Label: s.observation.Transform.Of(s.summary.Target)}
+	label, value := words.ShortPercent(s.Level)+" interval", chart.Axis{Label: s.observation.Transform.Of(s.summary.Target)}
 	if s.inputs[d].Levels != nil {
 		at := indices(len(x))
 		return &chart.Panel{X: value, Y: chart.Axis{Levels: apply(x, s.inputs[d].Format)}, Layers: []chart.Layer{

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/ockham-gp/ockham/internal/app/chart"
+	"github.com/ockham-gp/ockham/internal/text/words"
 )
 
 // A curve has enough points to look smooth, and more if the data are dense.
@@ -98,7 +99,7 @@ func (s *scene) curve() (chart.Figure, error) {
 		panel.Add(mean) // again, or so many dots would bury it
 	}
 	if s.Horizon > 0 {
-		title = s.summary.Target + ", forecast for " + plural(s.Horizon, "step")
+		title = s.summary.Target + ", forecast for " + words.GroupedCount(s.Horizon, "step")
 	}
 	s.markPresent(panel, d)
 	return single(title, s.sliceNote(d), panel), nil
@@ -111,8 +112,10 @@ func (s *scene) markPresent(panel *chart.Panel, d int) {
 	}
 }
 
-func (s *scene) functionLabel() string { return percent(s.Level) + " interval of the function" }
-func (s *scene) newRowLabel() string   { return percent(s.Level) + " interval of a new row" }
+func (s *scene) functionLabel() string {
+	return words.ShortPercent(s.Level) + " interval of the function"
+}
+func (s *scene) newRowLabel() string { return words.ShortPercent(s.Level) + " interval of a new row" }
 
 // curvePanel is the prediction at x, with or without the noise.
 func (s *scene) curvePanel(d int, x []float64, noisy bool) (*chart.Panel, error) {

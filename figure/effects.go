@@ -6,6 +6,7 @@ import (
 
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/internal/app/chart"
+	"github.com/ockham-gp/ockham/internal/text/words"
 )
 
 const mostInputs = 12
@@ -42,7 +43,7 @@ func (s *scene) effects() (chart.Figure, error) {
 			return chart.Figure{}, err
 		}
 		if count := len(s.inputs[d].Levels); count > mostLevels {
-			panel.Y.Label = s.inputs[d].Name + " (" + grouped(mostLevels) + " of " + grouped(count) + ")"
+			panel.Y.Label = s.inputs[d].Name + " (" + words.Grouped(mostLevels) + " of " + words.Grouped(count) + ")"
 		} else if count > 0 {
 			panel.Y.Label = s.inputs[d].Name
 		}
@@ -112,7 +113,7 @@ func (s *scene) overview() (chart.Figure, error) {
 		top[1].Title = "Which inputs matter"
 	}
 	c.Rows[0][0].Title = "The effect of each input"
-	c.Title, c.Rows = s.summary.Target+" from "+plural(len(s.inputs), "input"), slices.Insert(c.Rows, 0, top)
+	c.Title, c.Rows = s.summary.Target+" from "+words.GroupedCount(len(s.inputs), "input"), slices.Insert(c.Rows, 0, top)
 	if s.isSlice(s.shown[0]) {
 		c.Note = "Along each curve, t" + c.Note[1:]
 	}

@@ -48,7 +48,7 @@ func TestEveryKindThatAModelOffersIsDrawn(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			p := fit(t, c.model, c.data, 0)
-			if text := words(t, must(New(t.Context(), p, Options{}))); !strings.Contains(text, c.auto) {
+			if text := texts(t, must(New(t.Context(), p, Options{}))); !strings.Contains(text, c.auto) {
 				t.Errorf("the default picture lacks %q: %s", c.auto, text)
 			}
 			offered := must(newScene(t.Context(), p, Options{})).suitableKinds()
@@ -65,7 +65,7 @@ func TestEveryKindThatAModelOffersIsDrawn(t *testing.T) {
 				if (err == nil) != slices.Contains(offered, string(kind)) {
 					t.Errorf("%s gave the error %v, and the model offers %v", kind, err, offered)
 				} else if err == nil && slices.Contains(strings.Fields(c.kinds), string(kind)) {
-					words(t, f)
+					texts(t, f)
 				}
 			}
 		})
@@ -84,7 +84,7 @@ func TestACurveIsThePredictionAndEndsAtTheHorizon(t *testing.T) {
 	if dots := layers[chart.Dots](f); !slices.Equal(dots[0].Y, data.Y[:18]) || !slices.Equal(dots[1].Y, data.Y[18:]) {
 		t.Errorf("the dots are %v", dots)
 	}
-	if text := words(t, f); !strings.Contains(text, "2021") || !strings.Contains(text, "80% interval") {
+	if text := texts(t, f); !strings.Contains(text, "2021") || !strings.Contains(text, "80% interval") {
 		t.Errorf("the text is %s", text)
 	}
 }
@@ -140,7 +140,7 @@ func TestCalibrationTellsTrueNoiseFromFalse(t *testing.T) {
 
 func TestUsersTextStaysText(t *testing.T) {
 	data := labelled(waves(12, named("a\x00\u202e\xff", markup)...), "]]>", "<svg/>")
-	text := words(t, must(New(t.Context(), fit(t, ockham.Model{}, data, 0), Options{})))
+	text := texts(t, must(New(t.Context(), fit(t, ockham.Model{}, data, 0), Options{})))
 	if !strings.Contains(text, markup) || !strings.Contains(text, "probability of ]]>") || strings.Contains(text, "\u202e") {
 		t.Errorf("the text is %q", text)
 	}

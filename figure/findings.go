@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"github.com/ockham-gp/ockham/internal/model"
 	"github.com/ockham-gp/ockham/internal/obs"
 	"github.com/ockham-gp/ockham/internal/text/expr"
+	"github.com/ockham-gp/ockham/internal/text/words"
 	"github.com/ockham-gp/ockham/kernel"
 )
 
@@ -29,64 +31,64 @@ func (s *scene) findings() section {
 	if !s.isNumeric() {
 		task += " (" + list(m.Classes) + ")"
 	}
-	words := []string{fmt.Sprintf("%s %s from %s, having learnt from %s.", kind, task, list(m.Inputs), plural(m.Rows, "row"))}
+	said := []string{fmt.Sprintf("%s %s from %s, having learnt from %s.", kind, task, list(m.Inputs), words.GroupedCount(m.Rows, "row"))}
 	if weighed := len(m.Candidates); weighed > 1 {
 		best := slices.Max(apply(m.Candidates, func(c ockham.Candidate) float64 { return c.Probability }))
-		words = append(words, fmt.Sprintf("It weighs %d models, and the best has %s of the say.", weighed, percent(best)))
+		said = append(said, fmt.Sprintf("It weighs %d models, and the best has %s of the say.", weighed, words.ShortPercent(best)))
 	}
 	var leading []string
 	for i, share := 0, 0.0; i < len(m.Relevance) && share < 0.8 && m.Relevance[i].Share > 0; i++ {
-		leading, share = append(leading, m.Relevance[i].Name+" ("+percent(m.Relevance[i].Share)+")"), share+m.Relevance[i].Share
+		leading, share = append(leading, m.Relevance[i].Name+" ("+words.ShortPercent(m.Relevance[i].Share)+")"), share+m.Relevance[i].Share
 	}
 	if leading != nil {
-		words = append(words, "Most of the inputs' effect comes from "+list(leading)+".")
+		said = append(said, "Most of the inputs' effect comes from "+list(leading)+".")
 	}
 	switch {
 	case s.observation.Transform.Multiplies && m.Noise > 0:
-		words = append(words, fmt.Sprintf("It works on the %s of %s, so its errors grow with the level.", s.observation.Transform.Noun, m.Target))
+		said = append(said, fmt.Sprintf("It works on the %s of %s, so its errors grow with the level.", s.observation.Transform.Noun, m.Target))
 	case s.observation.Transform != obs.None:
-		words = append(words, fmt.Sprintf("It works on the %s of %s.", s.observation.Transform.Noun, m.Target))
+		said = append(said, fmt.Sprintf("It works on the %s of %s.", s.observation.Transform.Noun, m.Target))
 	case m.Noise > 0 && m.Explanation == nil:
-		words = append(words, "What it cannot explain is noise, with a standard deviation of "+number(m.Noise)+".")
+		said = append(said, "What it cannot explain is noise, with a standard deviation of "+words.Number(m.Noise)+".")
 	}
-	return section{Heading: "What was found", Paragraphs: []string{prose(words...)}, Items: m.Explanation}
+	return section{Heading: "What was found", Paragraphs: []string{prose(said...)}, Items: m.Explanation}
 }
 
 func (s *scene) validation(t *trial) section {
-	words := []string{fmt.Sprintf("These are the scores of predicting %s, over %s.", t.description, plural(t.total, "row")), t.caveat}
+	said := []string{fmt.Sprintf("These are the scores of predicting %s, over %s.", t.description, words.GroupedCount(t.total, "row")), t.caveat}
 	scores, found := table{numbers: 1}, t.scores
 	if held := s.summary.Holdout; s.Test == nil && held != nil { // of all the rows, where the model keeps a sample
 		found = model.Scores{Numbers: model.NumberScores(held.RegressionScores), ErrorRate: held.ErrorRate, LogLoss: held.LogLoss, Brier: held.Brier, CalibrationError: held.CalibrationError}
 	} else if t.count() < t.total {
-		words[0] = fmt.Sprintf("These are the scores of predicting %s, over a sample of %s.", t.description, plural(t.count(), "row"))
+		said[0] = fmt.Sprintf("These are the scores of predicting %s, over a sample of %s.", t.description, words.GroupedCount(t.count(), "row"))
 	}
 	if !s.isNumeric() {
-		scores.add("Error rate", percent(found.ErrorRate), "The share of wrong decisions")
-		scores.add("Log loss", number(found.LogLoss), "Punishes false confidence; equal odds would score "+number(math.Log(float64(len(s.summary.Classes)))))
-		scores.add("Brier score", number(found.Brier), "The mean squared error of the probabilities")
-		scores.add("Calibration error", percent(found.CalibrationError), "The mean gap between confidence and accuracy")
+		scores.add("Error rate", words.ShortPercent(found.ErrorRate), "The share of wrong decisions")
+		scores.add("Log loss", words.Number(found.LogLoss), "Punishes false confidence; equal odds would score "+words.Number(math.Log(float64(len(s.summary.Classes)))))
+		scores.add("Brier score", words.Number(found.Brier), "The mean squared error of the probabilities")
+		scores.add("Calibration error", words.ShortPercent(found.CalibrationError), "The mean gap between confidence and accuracy")
 	} else {
 		if len(s.inputs) == 1 && s.inputs[0].Calendar != nil && s.unseen.count() == 0 && model.Of(s.posterior).HasClosedForm() {
-			words = append(words, "In a series it measures the filling of gaps; to measure forecasts, hold out the end or run a backtest.")
+			said = append(said, "In a series it measures the filling of gaps; to measure forecasts, hold out the end or run a backtest.")
 		}
 		mean, variance := stat.PopMeanVariance(t.Y, nil)
 		naive := math.Hypot(mean-stat.Mean(s.training.Y, nil), math.Sqrt(variance))
-		scores.add("RMSE", number(found.Numbers.RMSE), "The root mean square error; the training average would score "+number(naive))
-		scores.add("MAE", number(found.Numbers.MAE), "The mean absolute error")
-		scores.add("Coverage", percent(found.Numbers.Coverage95), "The share of rows inside their 95% intervals")
-		scores.add("NLPD", number(found.Numbers.NLPD), "The negative log predictive density, which punishes false confidence")
+		scores.add("RMSE", words.Number(found.Numbers.RMSE), "The root mean square error; the training average would score "+words.Number(naive))
+		scores.add("MAE", words.Number(found.Numbers.MAE), "The mean absolute error")
+		scores.add("Coverage", words.ShortPercent(found.Numbers.Coverage95), "The share of rows inside their 95% intervals")
+		scores.add("NLPD", words.Number(found.Numbers.NLPD), "The negative log predictive density, which punishes false confidence")
 	}
-	return section{Heading: "How well it predicts", Paragraphs: []string{prose(words...)}, Tables: []table{scores}}
+	return section{Heading: "How well it predicts", Paragraphs: []string{prose(said...)}, Tables: []table{scores}}
 }
 
 // specification tabulates the model.
 func (s *scene) specification() section {
 	m, parts := s.summary, table{}
 	if b, err := basis.Parse(m.Basis); err == nil && m.Basis != "" {
-		parts.add("Basis", b.Rounded(shownDigits))
+		parts.add("Basis", b.Rounded(words.Digits))
 		parts.add("Prior", m.Prior)
 	} else if m.Kernel != "" {
-		parts.add("Kernel", roundedKernel(m.Kernel))
+		parts.add("Kernel", cmp.Or(words.Rounded(kernel.Parse(m.Kernel)), m.Kernel))
 	}
 	parts.add("Mean", string(m.Mean))
 	parts.add("Likelihood", string(m.Likelihood))
@@ -100,25 +102,17 @@ func (s *scene) specification() section {
 	return section{Heading: "The model", Items: apply(m.Notes, sentence), Tables: slices.DeleteFunc(tables, func(t table) bool { return t.Rows == nil })}
 }
 
-func roundedKernel(text string) string {
-	k, err := kernel.Parse(text)
-	if err != nil {
-		return text // it has a function of the user's own
-	}
-	return k.Rounded(shownDigits)
-}
-
 func parameterTable(m ockham.Summary) table {
 	if m.Sampling == nil {
 		t := table{Caption: "Parameters", Head: []string{"Name", "Value"}, numbers: 1}
 		for _, p := range m.Parameters {
-			t.add(p.Name, number(p.Value))
+			t.add(p.Name, words.Number(p.Value))
 		}
 		return t
 	}
-	t := table{Caption: "Parameters, from " + plural(m.Sampling.Draws, "draw"), Head: []string{"Name", "Median", "95% interval", "R-hat", "Effective draws"}, numbers: 4}
+	t := table{Caption: "Parameters, from " + words.GroupedCount(m.Sampling.Draws, "draw"), Head: []string{"Name", "Median", "95% interval", "R-hat", "Effective draws"}, numbers: 4}
 	for _, p := range m.Sampling.Parameters {
-		t.add(p.Name, number(p.Median), number(p.Lower)+" to "+number(p.Upper), fmt.Sprintf("%.3f", p.RHat), fmt.Sprintf("%.0f", p.ESS))
+		t.add(p.Name, words.Number(p.Median), words.Number(p.Lower)+" to "+words.Number(p.Upper), fmt.Sprintf("%.3f", p.RHat), fmt.Sprintf("%.0f", p.ESS))
 	}
 	return t
 }
@@ -126,7 +120,7 @@ func parameterTable(m ockham.Summary) table {
 func weightTable(m ockham.Summary) table {
 	t := table{Caption: "Weights", Head: []string{"Name", "Mean", "Standard deviation"}, numbers: 2}
 	for _, w := range m.Weights {
-		t.add(w.Name, expr.FormatNumber(w.Mean, 2*shownDigits), number(w.SD)) // their terms often cancel
+		t.add(w.Name, expr.FormatNumber(w.Mean, 2*words.Digits), words.Number(w.SD)) // their terms often cancel
 	}
 	return t
 }
@@ -139,7 +133,7 @@ func candidateTable(m ockham.Summary) table {
 			c.Name += ", on the " + string(c.Transform)
 		}
 		if len(m.Candidates) > 1 && (len(m.Candidates) <= mostShown || c.Probability > 0) {
-			t.add(c.Name, percent(c.Probability), fmt.Sprintf("%.2f", c.LogEvidence))
+			t.add(c.Name, words.ShortPercent(c.Probability), fmt.Sprintf("%.2f", c.LogEvidence))
 		}
 	}
 	return t

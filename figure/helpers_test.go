@@ -73,8 +73,8 @@ func layers[L chart.Layer](f *Figure) (found []L) {
 	return found
 }
 
-// words returns a figure's text, having checked that its SVG is well formed.
-func words(t *testing.T, f *Figure) string {
+// texts returns a figure's text, having checked that its SVG is well formed.
+func texts(t *testing.T, f *Figure) string {
 	t.Helper()
 	var svg bytes.Buffer
 	if err := f.Write(&svg, SVG); err != nil {

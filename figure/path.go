@@ -9,6 +9,7 @@ import (
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/internal/app/chart"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/text/words"
 )
 
 // Path draws a regularization path: the weights, and the training and validation
@@ -59,6 +60,6 @@ func Path(path *ockham.Path, options Options) (*Figure, error) {
 	for _, panel := range []*chart.Panel{weights, fit} {
 		panel.Add(chart.Rule{Pen: guide, At: best.Lambda, Vertical: true})
 	}
-	note := "The upright line is at λ = " + number(best.Lambda) + ", which validates best."
+	note := "The upright line is at λ = " + words.Number(best.Lambda) + ", which validates best."
 	return finish(chart.Figure{Title: "The regularization path", Note: note, Rows: chart.Grid(2, weights, fit)}, options), nil
 }

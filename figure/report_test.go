@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/ockham-gp/ockham"
+	"github.com/ockham-gp/ockham/internal/text/words"
 )
 
 func page(t *testing.T, p *ockham.Posterior, options Options) string {
@@ -24,9 +25,9 @@ func TestAReportSaysWhatItsScoresAreOf(t *testing.T) {
 	whole, part := fit(t, ockham.Model{}, data, 0), fit(t, ockham.Model{}, data, 0.25)
 	leftOut := must(ockham.CrossValidate(t.Context(), ockham.Model{}, data, ockham.Folds{LeaveOneOut: true}, ockham.Options{Restarts: -1}))
 	for html, wants := range map[string][]string{
-		page(t, whole, Options{}):           {"leave-one-out", "over 12 rows", ">" + number(leftOut.RMSE) + "<", ">" + number(leftOut.MAE) + "<"},
-		page(t, part, Options{}):            {"held-out rows, over 3 rows", ">" + number(part.Summary().Holdout.NLPD) + "<"},
-		page(t, part, Options{Test: &test}): {"test rows, over 30 rows", ">" + number(must(part.Score(t.Context(), test)).RMSE) + "<"},
+		page(t, whole, Options{}):           {"leave-one-out", "over 12 rows", ">" + words.Number(leftOut.RMSE) + "<", ">" + words.Number(leftOut.MAE) + "<"},
+		page(t, part, Options{}):            {"held-out rows, over 3 rows", ">" + words.Number(part.Summary().Holdout.NLPD) + "<"},
+		page(t, part, Options{Test: &test}): {"test rows, over 30 rows", ">" + words.Number(must(part.Score(t.Context(), test)).RMSE) + "<"},
 		page(t, fit(t, ockham.Model{}, labelled(data, "no", "yes"), 0), Options{}): {"training rows", "flatters", "Log loss"},
 	} {
 		for _, want := range wants {

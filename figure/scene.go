@@ -17,6 +17,7 @@ import (
 	"github.com/ockham-gp/ockham/internal/model"
 	"github.com/ockham-gp/ockham/internal/obs"
 	"github.com/ockham-gp/ockham/internal/text/spelling"
+	"github.com/ockham-gp/ockham/internal/text/words"
 )
 
 // scene is a model made ready for the pictures of one call.
@@ -209,7 +210,7 @@ func (r rows) sampleOf(most int, keep func(row int) bool) (chosen []int, label s
 		return chosen, r.name
 	}
 	chosen = frame.Pick(chosen, frame.Subset(len(chosen), most, 0))
-	return chosen, fmt.Sprintf("%s (%s of %s)", r.name, grouped(len(chosen)), grouped(r.total))
+	return chosen, fmt.Sprintf("%s (%s of %s)", r.name, words.Grouped(len(chosen)), words.Grouped(r.total))
 }
 
 func (r rows) column(d int, chosen []int) []float64 {

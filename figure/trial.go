@@ -12,6 +12,7 @@ import (
 	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/model"
 	"github.com/ockham-gp/ockham/internal/model/checked"
+	"github.com/ockham-gp/ockham/internal/text/words"
 )
 
 const trialLevel = model.DefaultLevel
@@ -73,7 +74,7 @@ func (s *scene) predictedPanel(t *trial) *chart.Panel {
 	observed, p := frame.Pick(t.Y, chosen), t.prediction
 	panel := &chart.Panel{X: chart.Axis{Label: "observed " + s.summary.Target}, Y: chart.Axis{Label: "predicted"}, Shape: chart.Square}
 	if len(chosen) <= mostWhiskers {
-		pen := chart.Pen{Color: chart.Tint(chart.Grey, 0.5), Width: 0.7, Label: percent(trialLevel) + " interval of the row"}
+		pen := chart.Pen{Color: chart.Tint(chart.Grey, 0.5), Width: 0.7, Label: words.ShortPercent(trialLevel) + " interval of the row"}
 		panel.Add(chart.Whiskers{Pen: pen, At: observed, Lower: frame.Pick(p.Lower, chosen), Upper: frame.Pick(p.Upper, chosen), Vertical: true})
 	}
 	dots := dotsOf(min(1, s.unseen.count()), label, observed, frame.Pick(p.Mean, chosen), 0)
@@ -91,7 +92,7 @@ func confusion(scores model.Scores, classes []string) *chart.Panel {
 	shown = slices.Sorted(slices.Values(shown[:min(mostClasses, len(shown))]))
 	names, label := frame.Pick(classes, shown), "observed"
 	if len(shown) < len(sizes) {
-		label += " (" + grouped(len(shown)) + " commonest of " + grouped(len(sizes)) + ")"
+		label += " (" + words.Grouped(len(shown)) + " commonest of " + words.Grouped(len(sizes)) + ")"
 	}
 	counts := apply(shown, func(truth int) []int { return frame.Pick(scores.Confusion[truth], shown) })
 	return &chart.Panel{X: chart.Axis{Label: "predicted", Levels: names}, Y: chart.Axis{Label: label, Levels: names}, Shape: chart.Square, Layers: []chart.Layer{chart.Tiles{Counts: counts}}}
@@ -105,7 +106,7 @@ func (s *scene) residuals() (chart.Figure, error) {
 	chosen, label := t.sample(nil)
 	z, errorAxis := frame.Pick(t.prediction.StandardScore, chosen), chart.Axis{Label: "error in standard deviations"}
 	bound := guide
-	bound.Label = percent(trialLevel) + " of errors belong between"
+	bound.Label = words.ShortPercent(trialLevel) + " of errors belong between"
 	against := func(axis chart.Axis, x []float64) *chart.Panel {
 		return &chart.Panel{X: axis, Y: errorAxis, Layers: []chart.Layer{
 			chart.Dots{Label: label, Color: chart.Blue, X: x, Y: z},
@@ -156,7 +157,7 @@ func (s *scene) calibration() (chart.Figure, error) {
 		panel.Add(chart.Dots{Label: "this model", Color: chart.Blue, X: stated, Y: found})
 	}
 	panel.Add(chart.Line{Pen: guide, X: []float64{0, 1}, Y: []float64{0, 1}})
-	return single("Calibration on "+plural(t.count(), "row"), prose("Below the diagonal the model is too sure.", t.note()), panel), nil
+	return single("Calibration on "+words.GroupedCount(t.count(), "row"), prose("Below the diagonal the model is too sure.", t.note()), panel), nil
 }
 
 // chance returns the central 95% of the share of rows in which an event of the

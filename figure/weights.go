@@ -14,6 +14,7 @@ import (
 	"github.com/ockham-gp/ockham/internal/app/chart"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/text/spelling"
+	"github.com/ockham-gp/ockham/internal/text/words"
 )
 
 // constant is the name of the basis function that is always 1.
@@ -32,7 +33,7 @@ func (s *scene) weights() (chart.Figure, error) {
 	c := chart.Figure{Title: "The weights of the model of " + s.summary.Target}
 	if j := slices.Index(names, constant); j >= 0 && len(all) > 2 {
 		order = slices.DeleteFunc(order, func(k int) bool { return k == j }) // it would dwarf the rest
-		c.Note = "The constant, not shown, is " + number(all[j].Mean) + "."
+		c.Note = "The constant, not shown, is " + words.Number(all[j].Mean) + "."
 	}
 	shown := slices.Sorted(slices.Values(order[:min(mostWeights, len(order))]))
 	c.Note = prose(c.Note, someOf(len(shown), len(order), "most clearly not zero"))
@@ -42,7 +43,7 @@ func (s *scene) weights() (chart.Figure, error) {
 		return apply(shown, func(j int) float64 { return all[j].Mean + side*reach(s.Level)*all[j].SD })
 	}
 	if panel.Add(chart.Rule{Pen: guide, Vertical: true}); uncertain {
-		panel.Add(chart.Whiskers{Pen: chart.Pen{Label: percent(s.Level) + " interval", Color: innerBand, Width: 5}, At: at, Lower: end(-1), Upper: end(1)})
+		panel.Add(chart.Whiskers{Pen: chart.Pen{Label: words.ShortPercent(s.Level) + " interval", Color: innerBand, Width: 5}, At: at, Lower: end(-1), Upper: end(1)})
 	}
 	panel.Add(chart.Dots{Label: "estimate", Color: chart.Blue, X: end(0), Y: at})
 	// A pair must be asked for among very many weights, and among several classes'.
@@ -113,7 +114,7 @@ func jointPanel(g *gaussian.Normal, names []string, o Options) (*chart.Panel, er
 	for depth, mass := range []float64{0.95, 0.8, 0.5} {
 		// Δ² is χ² with two degrees of freedom, so the ellipse of radius r holds 1 − exp(−r²/2).
 		radius := math.Sqrt(-2 * math.Log1p(-mass))
-		band := chart.Band{Label: percent(mass) + " region", Color: chart.Tint(chart.Blue, 0.2+0.25*float64(depth))}
+		band := chart.Band{Label: words.ShortPercent(mass) + " region", Color: chart.Tint(chart.Blue, 0.2+0.25*float64(depth))}
 		for _, angle := range floats.Span(make([]float64, 61), 0, math.Pi) {
 			sin, cos := math.Sincos(angle)
 			middle, half := mean[b]+sd[b]*radius*rho*cos, sd[b]*radius*math.Sqrt(1-rho*rho)*sin

@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/ockham-gp/ockham/internal/text/words"
 )
 
 // mostTicks ends the search for finer ticks.
@@ -91,21 +93,12 @@ func formatNumber(v, step, size float64) string {
 		power, _ := strconv.Atoi(exponent)
 		text = mantissa + "e" + strconv.Itoa(power)
 	} else if size >= 1e4 {
-		text = Grouped(text)
+		text = words.Thousands(text)
 	}
 	if v < 0 {
 		text = "-" + text
 	}
 	return strings.ReplaceAll(text, "-", "−")
-}
-
-// Grouped puts commas between the thousands of an unsigned decimal number.
-func Grouped(number string) string {
-	whole, _, _ := strings.Cut(number, ".")
-	for i := len(whole) - 3; i > 0; i -= 3 {
-		number = number[:i] + "," + number[i:]
-	}
-	return number
 }
 
 // dateUnit is a unit of the calendar and the multiples of it that make good ticks.

@@ -12,6 +12,7 @@ import (
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/dataset"
 	"github.com/ockham-gp/ockham/internal/text/spelling"
+	"github.com/ockham-gp/ockham/internal/text/words"
 	"github.com/ockham-gp/ockham/table"
 )
 
@@ -94,17 +95,17 @@ func classOrder(line string, labels, classes []string) ([]int, error) {
 }
 
 func (p *page) classScores(s *ockham.ClassScores) {
-	p.row("error rate", percent(s.ErrorRate))
-	p.row("log loss", rounded(s.LogLoss))
-	p.row("brier", rounded(s.Brier))
-	p.row("calibration error", percent(s.CalibrationError))
+	p.row("error rate", words.Percent(s.ErrorRate))
+	p.row("log loss", words.Number(s.LogLoss))
+	p.row("brier", words.Number(s.Brier))
+	p.row("calibration error", words.Percent(s.CalibrationError))
 	p.row("margin losses", fmt.Sprintf("zero-one %s, hinge %s, log %s, squared %s",
-		rounded(s.Margin.ZeroOne), rounded(s.Margin.Hinge), rounded(s.Margin.Log), rounded(s.Margin.Squared)))
+		words.Number(s.Margin.ZeroOne), words.Number(s.Margin.Hinge), words.Number(s.Margin.Log), words.Number(s.Margin.Squared)))
 	p.confusion(s)
 	p.heading("How sure it was, and how often right")
 	p.row("rows", "sure", "right")
 	for _, bin := range s.Calibration {
-		p.row(strconv.Itoa(bin.Rows), percent(bin.Confidence), percent(bin.Accuracy))
+		p.row(strconv.Itoa(bin.Rows), words.Percent(bin.Confidence), words.Percent(bin.Accuracy))
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ockham-gp/ockham"
+	"github.com/ockham-gp/ockham/internal/text/words"
 )
 
 func (a *app) compareCommand() *cobra.Command {
@@ -47,7 +48,7 @@ func (a *app) printComparison(p *ockham.Posterior) error {
 	return a.print(s, func(page *page) {
 		page.candidates(s.Candidates, true)
 		if s.Holdout != nil {
-			page.heading("Their average, on %s", counted(s.Holdout.Rows, "held-out row"))
+			page.heading("Their average, on %s", words.Count(s.Holdout.Rows, "held-out row"))
 			page.scores(*s.Holdout)
 		}
 	})

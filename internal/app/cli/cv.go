@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ockham-gp/ockham"
+	"github.com/ockham-gp/ockham/internal/text/words"
 )
 
 func (a *app) cvCommand() *cobra.Command {
@@ -102,11 +103,11 @@ func (a *app) backtest(path string, flags *modelFlags, model ockham.Model, origi
 func (p *page) validation(v *ockham.Validation) {
 	switch {
 	case v.Baseline != nil:
-		p.heading("Backtest: %s of %s each", counted(len(v.Folds), "forecast"), counted(v.Horizon, "row"))
+		p.heading("Backtest: %s of %s each", words.Count(len(v.Folds), "forecast"), words.Count(v.Horizon, "row"))
 	case v.Folds != nil:
-		p.heading("Cross-validation: %s in %s", counted(v.Rows, "row"), counted(len(v.Folds), "fold"))
+		p.heading("Cross-validation: %s in %s", words.Count(v.Rows, "row"), words.Count(len(v.Folds), "fold"))
 	default:
-		p.heading("Leave-one-out on %s", counted(v.Rows, "row"))
+		p.heading("Leave-one-out on %s", words.Count(v.Rows, "row"))
 	}
 	p.scores(v.Scores)
 	if v.Folds != nil && v.Classes == nil {
@@ -114,11 +115,11 @@ func (p *page) validation(v *ockham.Validation) {
 		for _, fold := range v.Folds {
 			errors = append(errors, fold.RMSE)
 		}
-		p.row("rmse by fold", fmt.Sprintf("%s to %s", rounded(slices.Min(errors)), rounded(slices.Max(errors))))
+		p.row("rmse by fold", fmt.Sprintf("%s to %s", words.Number(slices.Min(errors)), words.Number(slices.Max(errors))))
 	}
 	if b := v.Baseline; b != nil {
-		p.heading("Seasonal-naive baseline, with a season of %s", counted(b.Season, "step"))
-		p.row("rmse", rounded(b.RMSE))
-		p.row("mae", rounded(b.MAE))
+		p.heading("Seasonal-naive baseline, with a season of %s", words.Count(b.Season, "step"))
+		p.row("rmse", words.Number(b.RMSE))
+		p.row("mae", words.Number(b.MAE))
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/internal/model/modelfile"
+	"github.com/ockham-gp/ockham/internal/text/words"
 )
 
 func (a *app) forecastCommand() *cobra.Command {
@@ -119,7 +120,7 @@ func (a *app) tellForecast(s ockham.Summary, forecast *ockham.Forecast) error {
 	var found page
 	found.explanation(s.Explanation)
 	if s.Holdout != nil {
-		found.heading("On the last %s, which the model has not seen and the forecast starts with", counted(s.Holdout.Rows, "row"))
+		found.heading("On the last %s, which the model has not seen and the forecast starts with", words.Count(s.Holdout.Rows, "row"))
 		found.scores(*s.Holdout)
 	}
 	err := found.writeTo(a.stderr)

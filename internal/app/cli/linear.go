@@ -11,6 +11,7 @@ import (
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/basis"
 	"github.com/ockham-gp/ockham/internal/text/expr"
+	"github.com/ockham-gp/ockham/internal/text/words"
 )
 
 func (a *app) linearCommands() []*cobra.Command {
@@ -121,7 +122,7 @@ lambda. With one, of any value, it is on the basis as written.`,
 		if err != nil {
 			return err
 		}
-		defer a.note("lambda " + rounded(path.Steps[path.Best].Lambda) + " validates best")
+		defer a.note("lambda " + words.Number(path.Steps[path.Best].Lambda) + " validates best")
 		if err := picture.drawPath(a, path); err != nil {
 			return err
 		}
@@ -164,10 +165,10 @@ func (p *page) weights(s ockham.Summary) {
 		return
 	}
 	if b, err := basis.Parse(s.Basis); err == nil && s.Kernel == "" {
-		p.row("basis", b.Rounded(shownDigits))
+		p.row("basis", b.Rounded(words.Digits))
 		p.row("prior", s.Prior)
 		if last := s.Parameters[len(s.Parameters)-1]; last.Name == "lambda" {
-			p.row("lambda", rounded(last.Value))
+			p.row("lambda", words.Number(last.Value))
 		}
 	}
 	p.heading("Weights")
@@ -191,5 +192,5 @@ func toItsError(value, sd float64) string {
 		return expr.FormatNumber(value, mostDigits)
 	}
 	digits := math.Floor(math.Log10(math.Abs(value))) - math.Floor(math.Log10(sd)) + 2
-	return expr.FormatNumber(value, int(min(max(digits, shownDigits), mostDigits)))
+	return expr.FormatNumber(value, int(min(max(digits, words.Digits), mostDigits)))
 }

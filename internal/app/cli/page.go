@@ -5,8 +5,6 @@ import (
 	"io"
 	"strings"
 	"text/tabwriter"
-
-	"github.com/ockham-gp/ockham/internal/text/expr"
 )
 
 // page is text for people, in sections of aligned columns.
@@ -35,18 +33,4 @@ func (p *page) writeTo(w io.Writer) error {
 		return err
 	}
 	return aligned.Flush()
-}
-
-// shownDigits is the precision of numbers for people.
-const shownDigits = 4
-
-func rounded(v float64) string { return expr.FormatNumber(v, shownDigits) }
-
-func percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
-
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

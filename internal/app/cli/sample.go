@@ -12,6 +12,7 @@ import (
 
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/dataset"
+	"github.com/ockham-gp/ockham/internal/text/words"
 	"github.com/ockham-gp/ockham/kernel"
 	"github.com/ockham-gp/ockham/table"
 )
@@ -134,7 +135,7 @@ func (f *sampleFlags) grid(inputs []dataset.Column, from, to []float64) (mat.Mat
 	side := cmp.Or(f.points, map[int]int{1: 200, 2: 30}[width])
 	total := math.Pow(float64(side), float64(width))
 	if side == 0 || total > mostPoints {
-		return nil, usagef("a grid over %s would be too large; give fewer --points, or the points in a DATA file", counted(width, "input"))
+		return nil, usagef("a grid over %s would be too large; give fewer --points, or the points in a DATA file", words.Count(width, "input"))
 	}
 	x := mat.NewDense(int(total), width, nil)
 	for i := range int(total) {
@@ -148,7 +149,7 @@ func (f *sampleFlags) grid(inputs []dataset.Column, from, to []float64) (mat.Mat
 // replaceEnds overwrites one corner of a grid with a flag's values, if it has any.
 func replaceEnds(ends []float64, texts []string, inputs []dataset.Column) (err error) {
 	if texts != nil && len(texts) != len(inputs) {
-		return fmt.Errorf("--from and --to need %s each, one for every input", counted(len(inputs), "value"))
+		return fmt.Errorf("--from and --to need %s each, one for every input", words.Count(len(inputs), "value"))
 	}
 	for d, text := range texts {
 		if ends[d], err = parseEnd(text, inputs[d].Calendar); err != nil {

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ockham-gp/ockham"
+	"github.com/ockham-gp/ockham/internal/text/words"
 	"github.com/ockham-gp/ockham/table"
 )
 
@@ -27,7 +28,7 @@ func (a *app) scoreCommand() *cobra.Command {
 			return fmt.Errorf("%s: %w", args[1], err)
 		}
 		return a.print(scores, func(page *page) {
-			page.heading("On %s", counted(scores.Rows, "row"))
+			page.heading("On %s", words.Count(scores.Rows, "row"))
 			page.scores(*scores)
 		})
 	})

@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/internal/obs"
+	"github.com/ockham-gp/ockham/internal/text/words"
 	"github.com/ockham-gp/ockham/kernel"
 )
 
@@ -19,20 +21,12 @@ func (a *app) printSummary(p *ockham.Posterior) error {
 	return err
 }
 
-// roundedKernel shortens a kernel's numbers for people.
-func roundedKernel(text string) string {
-	if k, err := kernel.Parse(text); err == nil {
-		return k.Rounded(shownDigits)
-	}
-	return text
-}
-
 func (p *page) summary(s ockham.Summary) {
-	from := counted(len(s.Inputs), "input")
+	from := words.Count(len(s.Inputs), "input")
 	if len(s.Inputs) <= 3 {
 		from = strings.Join(s.Inputs, ", ")
 	}
-	p.heading("Model of %s from %s, on %s", s.Target, from, counted(s.Rows, "row"))
+	p.heading("Model of %s from %s, on %s", s.Target, from, words.Count(s.Rows, "row"))
 	if s.Classes != nil {
 		p.row("classes", strings.Join(s.Classes, ", "))
 	}
@@ -60,7 +54,7 @@ func (p *page) summary(s ockham.Summary) {
 	p.candidates(s.Candidates, false)
 	p.sampling(s.Sampling)
 	if s.Holdout != nil {
-		p.heading("On %s", counted(s.Holdout.Rows, "held-out row"))
+		p.heading("On %s", words.Count(s.Holdout.Rows, "held-out row"))
 		p.scores(*s.Holdout)
 	}
 }
@@ -76,7 +70,7 @@ func (p *page) likelihood(s ockham.Summary) {
 	}
 	for _, parameter := range s.Parameters {
 		if slices.Contains(names, parameter.Name) {
-			p.row(parameter.Name, rounded(parameter.Value))
+			p.row(parameter.Name, words.Number(parameter.Value))
 		}
 	}
 }
@@ -92,7 +86,7 @@ func evidence(value float64, kind ockham.EvidenceKind) string {
 func (p *page) kernel(text string) {
 	const longest = 300
 	label, depth, start := "kernel", 0, 0
-	text = roundedKernel(text)
+	text = cmp.Or(words.Rounded(kernel.Parse(text)), text)
 	line := func(term string) {
 		if runes := []rune(term); len(runes) > longest {
 			term = string(runes[:longest]) + " … (whole with --json)"
@@ -131,7 +125,7 @@ func (p *page) relevance(inputs []ockham.Relevance) {
 		p.heading("Which inputs matter")
 	}
 	for _, r := range inputs[:min(len(inputs), mostShown)] {
-		p.row(r.Name, fmt.Sprintf("%6s", percent(r.Share)), strings.Repeat("#", int(r.Share*barCells+0.5)))
+		p.row(r.Name, fmt.Sprintf("%6s", words.Percent(r.Share)), strings.Repeat("#", int(r.Share*barCells+0.5)))
 	}
 	if len(inputs) > mostShown {
 		p.row(fmt.Sprintf("and %d more", len(inputs)-mostShown))
@@ -148,7 +142,7 @@ func (p *page) optima(s ockham.Summary) {
 		p.heading("Another optimum fits nearly as well; --tune nuts averages over both")
 		p.kernel(o.Kernel)
 		if obs.Adds(obs.FindLikelihood(string(s.Likelihood))) {
-			p.row("noise", rounded(o.Noise))
+			p.row("noise", words.Number(o.Noise))
 		}
 		p.row("log evidence", evidence(o.LogEvidence, s.EvidenceKind))
 		return
@@ -167,7 +161,7 @@ func (p *page) candidates(candidates []ockham.Candidate, all bool) {
 			if c.Transform != ockham.TransformNone {
 				name += ", on the " + string(c.Transform)
 			}
-			p.row(fmt.Sprintf("%11s", percent(c.Probability)), fmt.Sprintf("%12s", evidence(c.LogEvidence, c.EvidenceKind)), name)
+			p.row(fmt.Sprintf("%11s", words.Percent(c.Probability)), fmt.Sprintf("%12s", evidence(c.LogEvidence, c.EvidenceKind)), name)
 		}
 	}
 }
@@ -176,10 +170,10 @@ func (p *page) sampling(s *ockham.Sampling) {
 	if s == nil {
 		return
 	}
-	p.heading("Posterior from %s in %s, with %s; predictions average %d", counted(s.Draws, "draw"), counted(s.Chains, "chain"), counted(s.Divergences, "divergence"), s.Kept)
+	p.heading("Posterior from %s in %s, with %s; predictions average %d", words.Count(s.Draws, "draw"), words.Count(s.Chains, "chain"), words.Count(s.Divergences, "divergence"), s.Kept)
 	p.row("parameter", "median", "95% interval", "R-hat", "effective draws")
 	for _, q := range s.Parameters {
-		p.row(q.Name, rounded(q.Median), rounded(q.Lower)+" to "+rounded(q.Upper), fmt.Sprintf("%.3f", q.RHat), fmt.Sprintf("%.0f", q.ESS))
+		p.row(q.Name, words.Number(q.Median), words.Number(q.Lower)+" to "+words.Number(q.Upper), fmt.Sprintf("%.3f", q.RHat), fmt.Sprintf("%.0f", q.ESS))
 	}
 }
 
@@ -188,8 +182,8 @@ func (p *page) scores(s ockham.Scores) {
 		p.classScores(&s.ClassScores)
 		return
 	}
-	p.row("rmse", rounded(s.RMSE))
-	p.row("mae", rounded(s.MAE))
-	p.row("nlpd", rounded(s.NLPD))
-	p.row("inside the 95% interval", percent(s.Coverage95))
+	p.row("rmse", words.Number(s.RMSE))
+	p.row("mae", words.Number(s.MAE))
+	p.row("nlpd", words.Number(s.NLPD))
+	p.row("inside the 95% interval", words.Percent(s.Coverage95))
 }

@@ -99,22 +99,13 @@ func phase(c frame.Column, period, at float64) string {
 	return ""
 }
 
-// indefinite puts "a" or "an" before words that start with a letter or a number.
-func indefinite(words string) string {
-	number := words[:len(words)-len(strings.TrimLeft(words, "0123456789"))]
-	if strings.ContainsAny(words[:1], "aeiou8") || number == "11" || number == "18" {
-		return "an " + words
+// indefinite puts "a" or "an" before a phrase that starts with a letter or a number.
+func indefinite(phrase string) string {
+	number := phrase[:len(phrase)-len(strings.TrimLeft(phrase, "0123456789"))]
+	if strings.ContainsAny(phrase[:1], "aeiou8") || number == "11" || number == "18" {
+		return "an " + phrase
 	}
-	return "a " + words
-}
-
-// list joins phrases as "a, b and c".
-func list(phrases []string) string {
-	last := len(phrases) - 1
-	if last == 0 {
-		return phrases[0]
-	}
-	return strings.Join(phrases[:last], ", ") + " and " + phrases[last]
+	return "a " + phrase
 }
 
 func bySign(v float64, positive, negative string) string {

@@ -11,6 +11,7 @@ import (
 	"github.com/ockham-gp/ockham/internal/kern/cov"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/obs"
+	"github.com/ockham-gp/ockham/internal/text/words"
 )
 
 // writer describes parts from their kernels, and from their posterior means at
@@ -121,7 +122,7 @@ func (w writer) cycle(p *part, mean []float64) string {
 		}
 	}
 	if clauses != nil {
-		text += " that " + list(clauses)
+		text += " that " + words.List(clauses)
 	}
 	return text + w.when(p)
 }
@@ -183,7 +184,7 @@ func (w writer) effect(p *part, mean []float64) string {
 	default:
 		shape = "linear "
 	}
-	return fmt.Sprintf("%s of %s, of about %s%s", indefinite(shape+"effect"), list(names), w.swing(mean), w.when(p))
+	return fmt.Sprintf("%s of %s, of about %s%s", indefinite(shape+"effect"), words.List(names), w.swing(mean), w.when(p))
 }
 
 func isRough(leaf *cov.Term) bool { return leaf.Name == "matern12" }
@@ -204,7 +205,7 @@ func (w writer) when(p *part) string {
 	for i, gate := range p.gates {
 		limits[i] = gate.Name + " " + w.place(gate)
 	}
-	return ", only " + list(limits)
+	return ", only " + words.List(limits)
 }
 
 // place names the first point at or after a change.
