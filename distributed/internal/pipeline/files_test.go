@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ockham-gp/ockham/internal/tabular"
+	"github.com/ockham-gp/ockham/internal/text/tabular"
 )
 
 // everywhere runs a test in an empty folder on the disk, and in an empty bucket.

@@ -12,7 +12,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/options/jobopts"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/runners/prism"
 
-	"github.com/ockham-gp/ockham/internal/tabular"
+	"github.com/ockham-gp/ockham/internal/text/tabular"
 )
 
 // ownRunner sends the test's jobs to a new Prism, and returns the function that
