@@ -28,6 +28,7 @@ const (
 type column struct {
 	index int
 	kind  kind
+	noise bool
 	// digits is the date format, if the dates are written as plain numbers.
 	digits string
 	// clock is the column that gives these dates their time of day, if any.
@@ -122,11 +123,9 @@ func (t *Table) read(c *column, values []float64, cure string, n *notes) error {
 		return nil
 	}
 	name := t.names[c.index]
-	r := numberReader{form: t.form, name: name, notes: n, clock: c.kind == clocks}
-	if r.clock {
-		r.noteClock()
-	} else if err := r.settle(t.cells(c.index)); err != nil {
-		return fmt.Errorf("%s: column %s: %w", t.file, quote(name), err)
+	r := numberReader{form: t.form, name: name, notes: n, clock: c.kind == clocks, noise: c.noise}
+	if err := r.prepare(t.cells(c.index)); err != nil {
+		return err
 	}
 	drop := func(row int) { values[row] = math.NaN() }
 	err := t.each(c.index, drop, func(row int, cell string) (err error) {
@@ -213,7 +212,7 @@ func (t *Table) readDates(c *column, n *notes) error {
 		return err
 	}
 	if row, err := r.settleOrder(c.stamps); err != nil {
-		return t.fault(row, c.index, fmt.Errorf("%s %w", quote(t.Cell(row, c.index)), err))
+		return t.badCell(row, c.index, err)
 	}
 	r.settleCentury(c.stamps)
 	for row, s := range c.stamps {
@@ -247,7 +246,7 @@ func (t *Table) zoneOf(c *column, rows []int32) (*time.Location, error) {
 	case with == nil || midnights:
 		return nil, nil
 	case without != nil && shifted:
-		return nil, t.fault(bare, c.index, fmt.Errorf("%s has no time zone, though other dates have; give all or none one", quote(t.Cell(bare, c.index))))
+		return nil, t.badCell(bare, c.index, errors.New("has no time zone, though other dates have; give all or none one"))
 	}
 	return time.FixedZone("", int(with.offset)), nil
 }
@@ -261,7 +260,7 @@ func (t *Table) placeDates(c *column, rows []int32, n *notes, set func(i int, v 
 	times, finest := make([]time.Time, len(rows)), absent
 	for i, row := range rows {
 		if times[i], err = c.reader.time(c.stamps[row], zone); err != nil {
-			return nil, t.fault(int(row), c.index, fmt.Errorf("%s %w", quote(t.Cell(int(row), c.index)), err))
+			return nil, t.badCell(int(row), c.index, err)
 		}
 		finest = max(finest, c.stamps[row].grain)
 	}
@@ -284,12 +283,11 @@ func (t *Table) placeDates(c *column, rows []int32, n *notes, set func(i int, v 
 	}
 	const wrongCentury, wrongYear = 75, 0.5 // the gaps that they leave, in years
 	if i, gap := isolated(years); gap > wrongYear {
-		row := int(rows[i])
-		err := fmt.Errorf("%s is %.1f years from the other dates; correct or remove it", quote(t.Cell(row, c.index)), gap)
+		err := t.badCell(int(rows[i]), c.index, fmt.Errorf("is %.1f years from the other dates; correct or remove it", gap))
 		if gap > wrongCentury && !t.lenient {
-			return nil, t.fault(row, c.index, fmt.Errorf("%w, or if it is right, write the dates as decimal years", err))
+			return nil, fmt.Errorf("%w, or if it is right, write the dates as decimal years", err)
 		}
-		n.add("%v if it is a mistake", cellFault(int(t.lines[row]), t.names[c.index], err))
+		n.add("%v if it is a mistake", err)
 	}
 	return calendar, nil
 }

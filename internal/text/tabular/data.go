@@ -15,26 +15,28 @@ import (
 // guessed.
 func (t *Table) Data(s Selection) (data dataset.Data, said []string, err error) {
 	n := slices.Clone(t.notes)
-	p, err := t.assign(s, &n)
-	if err != nil {
-		return data, n, fmt.Errorf("%s: %w", t.file, err)
+	b := builder{Table: t, said: &n, taken: map[int]string{}, gaps: gaps{counts: map[string]int{}}, incomplete: make([]bool, t.Rows())}
+	if err = b.assign(s); err == nil {
+		err = b.readAll(s.Classify)
 	}
-	b := builder{Table: t, parts: p, said: &n, gaps: newGaps(), incomplete: make([]bool, t.Rows())}
-	if err := b.readAll(s.Classify); err != nil {
-		return data, n, err
+	if err == nil {
+		data, err = b.assemble()
 	}
-	data, err = b.assemble()
-	return data, n, err
+	return data, n, inFile(t.file, err)
 }
 
-// builder gathers the selected columns of a table.
+// builder gives each column of a table at most one part, and gathers those that
+// have one.
 type builder struct {
 	*Table
-	parts
+	target, noise *column
+	inputs        []*column
+	taken         map[int]string // the option that took each column
+
 	said       *notes
 	x          []float64 // a row for each of the table's
 	incomplete []bool
-	gaps       *gaps
+	gaps       gaps
 }
 
 // gaps counts the missing values of each column.
@@ -43,8 +45,6 @@ type gaps struct {
 	counts map[string]int
 }
 
-func newGaps() *gaps { return &gaps{counts: map[string]int{}} }
-
 func (g *gaps) add(name string) {
 	if g.counts[name]++; g.counts[name] == 1 {
 		g.names = append(g.names, name)
@@ -52,7 +52,7 @@ func (g *gaps) add(name string) {
 }
 
 // String lists the worst columns first.
-func (g *gaps) String() string {
+func (g gaps) String() string {
 	list := slices.SortedStableFunc(slices.Values(g.names), func(a, b string) int { return g.counts[b] - g.counts[a] })
 	return listSome(list, func(name string) string { return fmt.Sprintf("%d in %s", g.counts[name], quote(name)) })
 }
@@ -93,26 +93,14 @@ func (b *builder) readAll(classify bool) error {
 		return err
 	}
 	if count := len(b.target.levels); !classify && count > 20 && 2*count > rows {
-		return fmt.Errorf("%s: the target %s is text with %d different values in %d rows, such as %s; name another with -y, make it plain numbers, or give --classify if these are classes",
-			b.file, quote(b.names[b.target.index]), count, rows, quote(b.target.levels[0]))
+		return fmt.Errorf("the target %s is text with %d different values in %d rows, such as %s; name another with -y, make it plain numbers, or give --classify if these are classes",
+			quote(b.names[b.target.index]), count, rows, quote(b.target.levels[0]))
 	}
 	if b.noise == nil {
 		return nil
 	}
-	b.noise.kind = numbers
-	if err := b.readColumn(b.noise, make([]float64, rows), ""); err != nil {
-		return err
-	}
-	return b.each(b.noise.index, func(row int) { b.incomplete[row] = true }, func(row int, cell string) error {
-		if b.noise.values[row] < 0 {
-			return negativeNoise(cell)
-		}
-		return nil
-	})
-}
-
-func negativeNoise(cell string) error {
-	return fmt.Errorf("%s is negative, which a standard deviation cannot be; correct it, or name it with --missing", quote(cell))
+	b.noise.kind, b.noise.noise = numbers, true
+	return b.readColumn(b.noise, make([]float64, rows), "")
 }
 
 // keepRows moves the given rows of a matrix to its top, and drops the rest.
@@ -135,7 +123,7 @@ func (b *builder) assemble() (dataset.Data, error) {
 		}
 	}
 	if len(rows) == 0 {
-		return dataset.Data{}, fmt.Errorf("%s: every row has a missing value (%s); choose fuller columns with -x and -y", b.file, b.gaps)
+		return dataset.Data{}, fmt.Errorf("every row has a missing value (%s); choose fuller columns with -x and -y", b.gaps)
 	}
 	if len(rows) < b.Rows() {
 		b.said.add("left out %d of %d rows for missing values (%s)", b.Rows()-len(rows), b.Rows(), b.gaps)

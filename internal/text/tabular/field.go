@@ -64,16 +64,19 @@ func (in *rows) match(wanted []string, withTarget bool) ([]int, error) {
 	return positions, nil
 }
 
-// bind makes a field for each column of the layout, given their positions.
-func (s *Stream) bind(positions []int) error {
+// bind makes a field for each column of the layout, given their names.
+func (s *Stream) bind(wanted []string) error {
+	positions, err := s.in.match(wanted, s.layout.Target != "")
+	if err != nil {
+		return err
+	}
 	for i, input := range s.layout.Inputs {
-		f, err := s.newField(input, positions[i])
+		f, err := s.newField(input, positions[i], false)
 		if err != nil {
 			return err
 		}
 		s.inputs = append(s.inputs, f)
 	}
-	var err error
 	if l := s.layout; l.Target != "" {
 		target := dataset.Column{Name: l.Target}
 		if len(l.Inputs) > 0 {
@@ -82,22 +85,22 @@ func (s *Stream) bind(positions []int) error {
 		if l.Labels {
 			target.Levels = []string{} // only whether a label is missing is wanted
 		}
-		if s.target, err = s.newField(target, positions[len(l.Inputs)]); err != nil {
+		if s.target, err = s.newField(target, positions[len(l.Inputs)], false); err != nil {
 			return err
 		}
 	}
 	if name := s.layout.NoiseColumn; name != "" {
 		if j := find(s.in.names, name); j >= 0 && !slices.Contains(positions, j) {
-			s.noise, err = s.newField(dataset.Column{Name: name}, j)
+			s.noise, err = s.newField(dataset.Column{Name: name}, j, true)
 		}
 	}
 	return err
 }
 
-func (s *Stream) newField(c dataset.Column, index int) (*field, error) {
+func (s *Stream) newField(c dataset.Column, index int, noise bool) (*field, error) {
 	f := &field{name: s.in.names[index], index: index}
 	if err := s.in.need(index); err != nil {
-		return nil, fmt.Errorf("%s: %w", s.in.file, err)
+		return nil, err
 	}
 	first := make([]string, len(s.ahead))
 	for i, row := range s.ahead {
@@ -110,14 +113,10 @@ func (s *Stream) newField(c dataset.Column, index int) (*field, error) {
 		f.bindLevels(c.Levels, s.in.missing)
 		return f, nil
 	}
-	r := &numberReader{form: s.in.form, name: f.name, notes: &s.in.notes, trainedUnit: notation.Open(c.Notation).Unit}
+	r := &numberReader{form: s.in.form, name: f.name, notes: &s.in.notes, noise: noise, trainedUnit: notation.Open(c.Notation).Unit}
 	f.read = func(cell string, _ []string) (float64, error) { return r.read(cell) }
-	if r.clock = 2*countFunc(first, isClock) > len(first); r.clock {
-		r.noteClock()
-	} else if err := r.settle(slices.Values(first)); err != nil {
-		return nil, fmt.Errorf("%s: column %s: %w", s.in.file, quote(f.name), err)
-	}
-	return f, nil
+	r.clock = 2*countFunc(first, isClock) > len(first)
+	return f, r.prepare(slices.Values(first))
 }
 
 func (f *field) bindLevels(levels []string, missing markers) {
@@ -155,13 +154,13 @@ func (s *Stream) bindDates(f *field, c dataset.Column, first []string) error {
 		stamps[i], _ = r.scan(cell) // reading the row will report it
 	}
 	if i, err := r.settleOrder(stamps); err != nil {
-		return fault(s.in.file, s.ahead[i].line, f.name, fmt.Errorf("%s %w", quote(first[i]), err))
+		return cellFault(s.ahead[i].line, f.name, fmt.Errorf("%s %w", quote(first[i]), err))
 	}
 	clock := -1
 	if name := notation.Open(c.Notation).TimeColumn; name != "" {
 		clock = find(s.in.names, name)
 		if clock < 0 && len(stamps) > 0 && !slices.ContainsFunc(stamps, func(s stamp) bool { return s.flags&timed != 0 }) {
-			return fmt.Errorf("%s: there is no column %s, which the model needs; add it, or put the time of day in column %s", s.in.file, quote(name), quote(f.name))
+			return fmt.Errorf("there is no column %s, which the model needs; add it, or put the time of day in column %s", quote(name), quote(f.name))
 		}
 	}
 	f.read = func(cell string, row []string) (float64, error) {

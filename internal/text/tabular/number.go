@@ -187,6 +187,7 @@ type numberReader struct {
 	notes *notes
 	mark  byte // 0 while no cell has depended on it
 	clock bool // the cells are times, read as hours
+	noise bool // the cells are standard deviations
 	unit  string
 	bare  bool // some value other than zero had no unit
 	// trainedUnit is the column's in the model that the file is for, if any.
@@ -196,8 +197,8 @@ type numberReader struct {
 // settle chooses the decimal mark from the user's word, else from the given
 // cells, else from the rest of the file, else from the separator's custom.
 func (r *numberReader) settle(cells iter.Seq[string]) error {
-	if r.mark = r.decimal; r.storesNumbers(r.name) {
-		r.mark = '.'
+	if r.mark = r.decimal; r.stored != nil && !r.stored[slices.Index(r.names, r.name)].text {
+		r.mark = '.' // the file itself says that these are numbers
 	}
 	if r.mark != 0 {
 		return nil
@@ -231,8 +232,14 @@ func (r *numberReader) settle(cells iter.Seq[string]) error {
 	return nil
 }
 
-func (r *numberReader) noteClock() {
-	r.notes.add("column %s: read the times as hours, so 18:30 is 18.5", quote(r.name))
+// prepare settles how the column is written, from its cells or the first of them.
+func (r *numberReader) prepare(cells iter.Seq[string]) error {
+	if r.clock {
+		r.notes.add("column %s: read the times as hours, so 18:30 is 18.5", quote(r.name))
+	} else if err := r.settle(cells); err != nil {
+		return fmt.Errorf("column %s: %w", quote(r.name), err)
+	}
+	return nil
 }
 
 // read returns the number in a trimmed cell, or NaN if it is missing.
@@ -250,6 +257,9 @@ func (r *numberReader) read(cell string) (float64, error) {
 	}
 	if slices.Contains(r.missing.numbers, v) {
 		return math.NaN(), nil
+	}
+	if r.noise && v < 0 {
+		return 0, fmt.Errorf("%s is negative, which a standard deviation cannot be; correct it, or name it with --missing", quote(cell))
 	}
 	if unit != r.unit && unit != "" {
 		if notation.Clash(unit, r.unit) {

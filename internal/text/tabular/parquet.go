@@ -43,7 +43,7 @@ func (in *rows) openParquet(ctx context.Context, original, stream io.Reader, s s
 	if err != nil {
 		return err
 	}
-	defer blameParquet(&err)
+	defer recoverDamage(&err)
 	p := &parquetRows{ctx: ctx}
 	if p.file, err = parquet.OpenFile(whole, whole.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true)); err != nil {
 		return damagedParquet(err)
@@ -109,8 +109,8 @@ func damagedParquet(cause any) error {
 	return fmt.Errorf("the Parquet file is damaged or cut short (%s); copy or write it again", quote(fmt.Sprint(cause)))
 }
 
-// blameParquet is deferred around decoding, which trusts the offsets in a file.
-func blameParquet(err *error) {
+// recoverDamage is deferred around decoding, which trusts the offsets in a file.
+func recoverDamage(err *error) {
 	if fault := recover(); fault != nil {
 		*err = damagedParquet(fault)
 	}
@@ -136,7 +136,7 @@ func (p *parquetRows) next(size *int64) (record, error) {
 
 // decode fills cells with the next few rows.
 func (p *parquetRows) decode() (err error) {
-	defer blameParquet(&err)
+	defer recoverDamage(&err)
 	for p.done >= p.end {
 		if err := p.nextGroup(); err != nil {
 			return err
@@ -243,9 +243,4 @@ func (f *form) need(j int) error {
 		return fmt.Errorf("column %s holds %s, which cannot be read; save it as plain columns of numbers, dates or text", quote(f.names[j]), what)
 	}
 	return nil
-}
-
-// storesNumbers reports whether the file itself says that a column is numbers.
-func (f *form) storesNumbers(name string) bool {
-	return f.stored != nil && !f.stored[slices.Index(f.names, name)].text
 }

@@ -97,7 +97,7 @@ func (s *Stream) Narrow(part Part, r io.Reader) error {
 			return fmt.Errorf("%s: %w", whole.file, err)
 		}
 	}
-	l := &lines{ctx: whole.lines.ctx, r: &measuredReader{r, part.Size}, number: part.Line}
+	l := &lines{ctx: whole.lines.ctx, r: io.LimitReader(r, part.Size), promised: part.Size, number: part.Line}
 	for l.number < whole.ignored {
 		if _, err := l.next(); err != nil {
 			return fmt.Errorf("%s: %w", whole.file, err)
@@ -108,29 +108,12 @@ func (s *Stream) Narrow(part Part, r io.Reader) error {
 	return nil
 }
 
-// measuredReader gives exactly so many bytes, or an error.
-type measuredReader struct {
-	r    io.Reader
-	left int64
-}
-
-func (m *measuredReader) Read(into []byte) (int, error) {
-	if m.left == 0 {
-		return 0, io.EOF
-	}
-	n, err := m.r.Read(into[:min(int64(len(into)), m.left)])
-	if m.left -= int64(n); errors.Is(err, io.EOF) && m.left > 0 {
-		err = errors.New("the file is shorter than when it was cut into parts; leave it unchanged while it is read")
-	}
-	return n, err
-}
-
 // Table returns a table of the given rows, such as a sample of those in the
 // stream's blocks, under the file's names and manner of writing. If the layout is
 // Lenient, [Table.Data] leaves out a row with a cell that does not fit its column.
 func (s *Stream) Table(rows [][]string) (*Table, error) {
 	t := &Table{form: s.in.form, file: "a sample of " + s.in.file, notes: s.Notes(), lenient: s.layout.Lenient}
-	err := t.fill(func() (record, error) {
+	return t, t.fill(func() (record, error) {
 		i := len(t.lines)
 		if i == len(rows) {
 			return record{}, io.EOF
@@ -140,8 +123,4 @@ func (s *Stream) Table(rows [][]string) (*Table, error) {
 		}
 		return record{line: i + 1, cells: rows[i]}, nil
 	})
-	if err != nil {
-		return nil, err
-	}
-	return t, nil
 }

@@ -62,13 +62,17 @@ func openRows(ctx context.Context, r io.Reader, name string, o Options, expected
 	return in, nil
 }
 
-// fault places an error in a cell of the file.
-func fault(file string, line int, column string, err error) error {
-	return fmt.Errorf("%s: %w", file, cellFault(line, column, err))
-}
-
+// cellFault places an error in a cell of the file.
 func cellFault(line int, column string, err error) error {
 	return fmt.Errorf("line %d, column %s: %w", line, quote(column), err)
+}
+
+// inFile puts the name of the file before an error, other than io.EOF.
+func inFile(file string, err error) error {
+	if err == nil || errors.Is(err, io.EOF) {
+		return err
+	}
+	return fmt.Errorf("%s: %w", file, err)
 }
 
 // next returns a row whose cells last until the next call, or io.EOF.
@@ -85,10 +89,7 @@ func (in *rows) next() (record, error) {
 	if r.fault != nil {
 		r.cells = make([]string, len(in.names))
 	}
-	if err != nil && !errors.Is(err, io.EOF) {
-		err = fmt.Errorf("%s: %w", in.file, err)
-	}
-	return r, err
+	return r, inFile(in.file, err)
 }
 
 func (in *rows) advance() (record, error) {

@@ -36,6 +36,8 @@ type lines struct {
 	valid   bool // rest is all UTF-8
 	size    int64
 	recoded bool
+	// promised is the size of a part, which must all be there.
+	promised int64
 }
 
 func (l *lines) next() (string, error) {
@@ -88,7 +90,9 @@ func (l *lines) fill() error {
 	text := bytes.NewBuffer(append(l.buffer[:0], l.rest...))
 	n, err := io.CopyN(text, l.r, chunkBytes)
 	if errors.Is(err, io.EOF) {
-		l.r = nil
+		if l.r = nil; l.size+n < l.promised {
+			return errors.New("the file is shorter than when it was cut into parts; leave it unchanged while it is read")
+		}
 	} else if err != nil {
 		return err
 	}

@@ -16,149 +16,133 @@ type Selection struct {
 	Categorical []string
 }
 
-// parts are the columns that a Selection comes to.
-type parts struct {
-	target, noise *column
-	inputs        []*column
-}
-
-// chooser gives each column of a table at most one part.
-type chooser struct {
-	*Table
-	parts
-	taken map[int]string // the flag that took each column
-	said  *notes
-}
-
-func (t *Table) assign(s Selection, n *notes) (parts, error) {
-	c := &chooser{Table: t, taken: map[int]string{}, said: n}
-	var err error
-	if c.target, err = c.take(s.Target, "-y"); err != nil {
-		return parts{}, err
+func (b *builder) assign(s Selection) (err error) {
+	if b.target, err = b.take(s.Target, "-y"); err != nil {
+		return err
 	}
-	if c.noise, err = c.take(s.NoiseColumn, "--noise-column"); err != nil {
-		return parts{}, err
+	if b.noise, err = b.take(s.NoiseColumn, "--noise-column"); err != nil {
+		return err
 	}
 	for _, name := range s.Inputs {
-		input, err := c.take(name, "-x")
+		input, err := b.take(name, "-x")
 		if err != nil {
-			return parts{}, err
+			return err
 		}
 		if input != nil {
-			c.inputs = append(c.inputs, input)
+			b.inputs = append(b.inputs, input)
 		}
 	}
 	categorical := map[int]bool{}
 	for _, name := range s.Categorical {
-		j, err := choose(t.names, name, "column")
+		j, err := choose(b.names, name, "column")
 		if err != nil {
-			return parts{}, fmt.Errorf("--categorical: %w", err)
+			return fmt.Errorf("--categorical: %w", err)
 		}
 		categorical[j] = true
 	}
-	if c.target == nil {
-		if err := c.defaultTarget(); err != nil {
-			return parts{}, err
+	if b.target == nil {
+		if err := b.defaultTarget(); err != nil {
+			return err
 		}
 	}
-	if len(c.inputs) == 0 {
-		c.defaultInputs(categorical)
+	if len(b.inputs) == 0 {
+		b.defaultInputs(categorical)
 	}
-	for _, input := range c.inputs {
+	for _, input := range b.inputs {
 		if categorical[input.index] && input.kind != empty {
 			input.kind = text
 		}
 		delete(categorical, input.index)
 	}
-	for j, name := range t.names {
+	for j, name := range b.names {
 		if categorical[j] {
-			return parts{}, fmt.Errorf("--categorical names %s, which is not an input; add it to -x, or give --classify for the target", quote(name))
+			return fmt.Errorf("--categorical names %s, which is not an input; add it to -x, or give --classify for the target", quote(name))
 		}
 	}
-	if s.Classify && c.target.kind != empty {
-		c.target.kind = text
+	if s.Classify && b.target.kind != empty {
+		b.target.kind = text
 	}
-	c.joinClock()
-	return c.parts, c.check()
+	b.joinClock()
+	return b.check()
 }
 
 // take returns nil for an empty name.
-func (c *chooser) take(name, flag string) (*column, error) {
+func (b *builder) take(name, flag string) (*column, error) {
 	if name == "" {
 		return nil, nil
 	}
-	j, err := choose(c.names, name, "column")
+	j, err := choose(b.names, name, "column")
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", flag, err)
 	}
-	if other, ok := c.taken[j]; other == flag {
-		return nil, fmt.Errorf("column %s is given twice to %s; leave one out", quote(c.names[j]), flag)
+	if other, ok := b.taken[j]; other == flag {
+		return nil, fmt.Errorf("column %s is given twice to %s; leave one out", quote(b.names[j]), flag)
 	} else if ok {
-		return nil, fmt.Errorf("column %s is given twice, to %s and to %s; leave one out", quote(c.names[j]), other, flag)
+		return nil, fmt.Errorf("column %s is given twice, to %s and to %s; leave one out", quote(b.names[j]), other, flag)
 	}
-	c.taken[j] = flag
-	return c.survey(j), c.need(j)
+	b.taken[j] = flag
+	return b.survey(j), b.need(j)
 }
 
-func (c *chooser) isUnnamed(j int) bool { return c.named != nil && !c.named[j] }
+func (b *builder) isUnnamed(j int) bool { return b.named != nil && !b.named[j] }
 
 var remarksName = regexp.MustCompile(`(?i)^(remarks?|notes|comments?)$`)
 
-func (c *chooser) isRemarks(j int, name string) bool {
-	return remarksName.MatchString(name) && c.survey(j).kind != numbers
+func (b *builder) isRemarks(j int, name string) bool {
+	return remarksName.MatchString(name) && b.survey(j).kind != numbers
 }
 
-func (c *chooser) defaultTarget() error {
+func (b *builder) defaultTarget() error {
 	var free []int
-	for j, name := range c.names {
-		if c.taken[j] == "" && c.unreadable(j) == "" && !c.isRemarks(j, name) && (!c.isUnnamed(j) || j == 0 || len(c.names) == 2) {
+	for j, name := range b.names {
+		if b.taken[j] == "" && b.unreadable(j) == "" && !b.isRemarks(j, name) && (!b.isUnnamed(j) || j == 0 || len(b.names) == 2) {
 			free = append(free, j)
 		}
 	}
 	if len(free) == 0 {
 		return errors.New("no column is left to predict; name one with -y, and leave it out of -x")
 	}
-	c.target = c.survey(free[len(free)-1])
-	if c.target.kind == dates && len(free) == 2 && len(c.inputs) == 0 {
-		if other := c.survey(free[0]); other.kind != dates {
-			c.said.add("the last column is a date, so the target is %s; -y changes that", quote(c.names[other.index]))
-			c.target = other
+	b.target = b.survey(free[len(free)-1])
+	if b.target.kind == dates && len(free) == 2 && len(b.inputs) == 0 {
+		if other := b.survey(free[0]); other.kind != dates {
+			b.said.add("the last column is a date, so the target is %s; -y changes that", quote(b.names[other.index]))
+			b.target = other
 		}
 	}
-	c.taken[c.target.index] = "-y"
+	b.taken[b.target.index] = "-y"
 	return nil
 }
 
-func (c *chooser) defaultInputs(categorical map[int]bool) {
+func (b *builder) defaultInputs(categorical map[int]bool) {
 	var counters []*column
-	for j, name := range c.names {
-		if c.taken[j] != "" {
+	for j, name := range b.names {
+		if b.taken[j] != "" {
 			continue
 		}
-		switch input := c.survey(j); {
-		case c.unreadable(j) != "":
-			c.said.add("left out column %s, which holds %s", quote(name), c.unreadable(j))
+		switch input := b.survey(j); {
+		case b.unreadable(j) != "":
+			b.said.add("left out column %s, which holds %s", quote(name), b.unreadable(j))
 		case input.kind == empty:
-			c.said.add("left out column %s, which is empty", quote(name))
+			b.said.add("left out column %s, which is empty", quote(name))
 		case categorical[j]:
-			c.inputs = append(c.inputs, input)
-		case input.kind == numbers && c.isCounter(j):
+			b.inputs = append(b.inputs, input)
+		case input.kind == numbers && b.isCounter(j):
 			counters = append(counters, input)
-		case c.isRemarks(j, name):
-			c.said.add("left out column %s, which holds remarks; -x includes it", quote(name))
-		case c.isUnnamed(j) && j > 0:
-			c.said.add("left out column %d, which has no name; -x includes it", j+1)
-		case input.kind == text && c.textFault(j) != "":
-			c.said.add("left out column %s, which %s; -x includes it", quote(name), c.textFault(j))
+		case b.isRemarks(j, name):
+			b.said.add("left out column %s, which holds remarks; -x includes it", quote(name))
+		case b.isUnnamed(j) && j > 0:
+			b.said.add("left out column %d, which has no name; -x includes it", j+1)
+		case input.kind == text && b.textFault(j) != "":
+			b.said.add("left out column %s, which %s; -x includes it", quote(name), b.textFault(j))
 		default:
-			c.inputs = append(c.inputs, input)
+			b.inputs = append(b.inputs, input)
 		}
 	}
-	if len(c.inputs) == 0 { // a series whose only clock is its index
-		c.inputs, counters = counters, nil
+	if len(b.inputs) == 0 { // a series whose only clock is its index
+		b.inputs, counters = counters, nil
 	}
 	for _, counter := range counters {
-		c.said.add("left out column %s, which looks like a row number or an identifier; -x includes it", quote(c.names[counter.index]))
+		b.said.add("left out column %s, which looks like a row number or an identifier; -x includes it", quote(b.names[counter.index]))
 	}
 }
 
@@ -166,12 +150,12 @@ var counterName = regexp.MustCompile(`^(?i:id|idx|index|#|no\.?|nr\.?|row|row[ _
 
 // isCounter reports whether a column is named like an identifier, or is an
 // unnamed first column, and holds whole numbers that all differ.
-func (c *chooser) isCounter(j int) bool {
-	if !counterName.MatchString(c.names[j]) && (j > 0 || !c.isUnnamed(j)) {
+func (b *builder) isCounter(j int) bool {
+	if !counterName.MatchString(b.names[j]) && (j > 0 || !b.isUnnamed(j)) {
 		return false
 	}
 	seen := map[string]bool{}
-	for cell := range c.cells(j) {
+	for cell := range b.cells(j) {
 		if cell != "" && (!allDigits(cell) || seen[cell]) {
 			return false
 		}
@@ -202,46 +186,46 @@ func (t *Table) textFault(j int) string {
 }
 
 // joinClock makes one input of a column of days and a column of times.
-func (c *chooser) joinClock() {
-	day := slices.IndexFunc(c.inputs, func(in *column) bool { return in.kind == dates })
+func (b *builder) joinClock() {
+	day := slices.IndexFunc(b.inputs, func(in *column) bool { return in.kind == dates })
 	if day < 0 {
 		return
 	}
-	days := c.inputs[day]
-	clock := slices.IndexFunc(c.inputs, func(in *column) bool {
+	days := b.inputs[day]
+	clock := slices.IndexFunc(b.inputs, func(in *column) bool {
 		return in.kind == clocks && (in.index == days.index+1 || in.index == days.index-1)
 	})
 	if clock < 0 {
 		return
 	}
-	for cell := range c.cells(days.index) {
+	for cell := range b.cells(days.index) {
 		if s, _ := scanDate(cell); s.micros != 0 {
 			return
 		}
 	}
-	for cell := range c.cells(c.inputs[clock].index) {
+	for cell := range b.cells(b.inputs[clock].index) {
 		if micros, _ := parseClock(cell); micros > 24*3600e6 {
 			return // a duration
 		}
 	}
-	days.clock = c.inputs[clock]
-	c.inputs = slices.Delete(c.inputs, clock, clock+1)
-	c.said.add("joined the times in column %s to the dates in column %s", quote(c.names[days.clock.index]), quote(c.names[days.index]))
+	days.clock = b.inputs[clock]
+	b.inputs = slices.Delete(b.inputs, clock, clock+1)
+	b.said.add("joined the times in column %s to the dates in column %s", quote(b.names[days.clock.index]), quote(b.names[days.index]))
 }
 
-func (c *chooser) check() error {
-	for _, used := range append([]*column{c.target, c.noise}, c.inputs...) {
+func (b *builder) check() error {
+	for _, used := range append([]*column{b.target, b.noise}, b.inputs...) {
 		if used != nil && used.kind == empty {
-			return fmt.Errorf("column %s has no values; choose the columns with -x and -y", quote(c.names[used.index]))
+			return fmt.Errorf("column %s has no values; choose the columns with -x and -y", quote(b.names[used.index]))
 		}
 	}
-	target := quote(c.names[c.target.index])
+	target := quote(b.names[b.target.index])
 	switch {
-	case len(c.names) == 1:
+	case len(b.names) == 1:
 		return fmt.Errorf("there is only one column, %s, and a model needs an input beside its target; add one, or set --separator", target)
-	case c.target.kind == dates:
+	case b.target.kind == dates:
 		return fmt.Errorf("the target %s holds dates, which can only be an input; name the column to predict with -y", target)
-	case len(c.inputs) == 0:
+	case len(b.inputs) == 0:
 		return fmt.Errorf("no column is left to predict %s from, once identifiers and empty columns are left out; name the inputs with -x", target)
 	}
 	return nil

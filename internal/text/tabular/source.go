@@ -2,6 +2,7 @@ package tabular
 
 import (
 	"bufio"
+	"cmp"
 	"compress/gzip"
 	"context"
 	"errors"
@@ -47,11 +48,11 @@ var foreignFormats = map[string]string{
 
 // open unpacks r, tells its format, and works out its form.
 func (in *rows) open(ctx context.Context, r io.Reader, s settings, expected []string) error {
-	packed := &patientReader{ctx: ctx, r: r}
+	packed := newContextReader(ctx, r)
 	content := bufio.NewReader(packed)
 	start, err := peek(content)
 	if err == nil && isGzip(start) {
-		g := &gzipGuard{members: content, packed: packed}
+		g := &gzipReader{members: content, packed: packed}
 		content, r = bufio.NewReader(g), g
 		start, err = peek(content)
 	}
@@ -115,29 +116,9 @@ func looksBinary(start string) bool {
 	return controls > 2+len(start)/20
 }
 
-// await returns the result of f, or gives up on it when ctx ends.
-func await[T any](ctx context.Context, f func() (T, error)) (T, error) {
-	var result, zero T
-	if err := ctx.Err(); err != nil {
-		return zero, err
-	}
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		result, err = f()
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return result, err
-	case <-ctx.Done():
-		return zero, ctx.Err()
-	}
-}
-
-// patientReader counts the bytes read, and stops waiting on a silent pipe when
+// contextReader counts the bytes read, and stops waiting on a silent pipe when
 // its context ends.
-type patientReader struct {
+type contextReader struct {
 	ctx   context.Context
 	r     io.Reader
 	count int64
@@ -146,34 +127,44 @@ type patientReader struct {
 	err            error
 }
 
-func (p *patientReader) Read(into []byte) (int, error) {
-	if len(p.unread) == 0 && p.err == nil {
-		if p.buffer == nil {
-			p.buffer = make([]byte, chunkBytes)
+func newContextReader(ctx context.Context, r io.Reader) *contextReader {
+	return &contextReader{ctx: ctx, r: r, buffer: make([]byte, chunkBytes), err: ctx.Err()}
+}
+
+func (c *contextReader) Read(into []byte) (int, error) {
+	if len(c.unread) == 0 && c.err == nil {
+		n, done := 0, make(chan error, 1)
+		go func() {
+			var err error
+			n, err = c.r.Read(c.buffer)
+			done <- err
+		}()
+		select {
+		case err := <-done:
+			c.unread, c.err = c.buffer[:n], cmp.Or(err, c.ctx.Err())
+		case <-c.ctx.Done():
+			c.err = c.ctx.Err()
 		}
-		var n int
-		n, p.err = await(p.ctx, func() (int, error) { return p.r.Read(p.buffer) })
-		p.unread = p.buffer[:n]
 	}
-	if len(p.unread) == 0 {
-		return 0, p.err
+	if len(c.unread) == 0 {
+		return 0, c.err
 	}
-	n := copy(into, p.unread)
-	p.unread, p.count = p.unread[n:], p.count+int64(n)
+	n := copy(into, c.unread)
+	c.unread, c.count = c.unread[n:], c.count+int64(n)
 	return n, nil
 }
 
-// gzipGuard refuses a small file that unpacks to a vast one.
-type gzipGuard struct {
+// gzipReader refuses a small file that unpacks to a vast one.
+type gzipReader struct {
 	members *bufio.Reader
 	member  *gzip.Reader // nil between members
-	packed  *patientReader
+	packed  *contextReader
 	count   int64
 }
 
 // unpack reads on through the members, and the zeros with which tapes and block
 // devices pad them.
-func (g *gzipGuard) unpack(into []byte) (int, error) {
+func (g *gzipReader) unpack(into []byte) (int, error) {
 	for g.member == nil {
 		b, err := g.members.ReadByte()
 		if err == nil && b != 0 {
@@ -192,7 +183,7 @@ func (g *gzipGuard) unpack(into []byte) (int, error) {
 	return n, err
 }
 
-func (g *gzipGuard) Read(into []byte) (int, error) {
+func (g *gzipReader) Read(into []byte) (int, error) {
 	n, err := g.unpack(into)
 	if g.count += int64(n); g.count > freeUnpacking && g.count > maxExpansion*g.packed.count {
 		return 0, fmt.Errorf("the file unpacks to over %d times its size, which is past the limit; unpack it first if that is right", maxExpansion)

@@ -3,7 +3,6 @@ package tabular
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"math"
 	"slices"
@@ -60,7 +59,7 @@ type Stream struct {
 	target, noise *field // nil if not read
 
 	rows, incomplete int
-	gaps             *gaps
+	gaps             gaps
 }
 
 // NewStream is table.NewStream.
@@ -82,7 +81,7 @@ func NewStream(ctx context.Context, r io.Reader, name string, o Options, l Layou
 		return nil, err
 	}
 	in.keepBlank, in.lenient, in.trained = true, l.Lenient, l.Inputs
-	s := &Stream{in: in, layout: l, gaps: newGaps()}
+	s := &Stream{in: in, layout: l, gaps: gaps{counts: map[string]int{}}}
 	for size := 0; len(s.ahead) < headRecords && size < blockBytes; {
 		row, err := in.next()
 		if s.failed = err; err != nil {
@@ -94,11 +93,7 @@ func NewStream(ctx context.Context, r io.Reader, name string, o Options, l Layou
 	if s.failed != nil && !errors.Is(s.failed, io.EOF) {
 		return nil, s.failed
 	}
-	positions, err := in.match(wanted, l.Target != "")
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", in.file, err)
-	}
-	return s, s.bind(positions)
+	return s, inFile(in.file, s.bind(wanted))
 }
 
 // weight is about the memory that a row takes.
@@ -161,7 +156,7 @@ func (s *Stream) Next(maxRows int) (*Block, error) {
 			row.text = strings.Join(row.cells, ",")
 		}
 		if row.fault != nil && !s.layout.Lenient {
-			err = fmt.Errorf("%s: %w", s.in.file, row.fault)
+			err = inFile(s.in.file, row.fault)
 		}
 		if err != nil {
 			s.ahead, s.failed = nil, err
@@ -213,9 +208,6 @@ func (s *Stream) add(b *Block, x []float64, row record) ([]float64, error) {
 		x = append(x, read(f))
 	}
 	y, noise := read(s.target), read(s.noise)
-	if noise < 0 {
-		failed = cellFault(row.line, s.noise.name, negativeNoise(row.cells[s.noise.index]))
-	}
 	if failed != nil {
 		return x[:before], failed
 	}

@@ -69,11 +69,8 @@ func Read(ctx context.Context, r io.Reader, name string, o Options) (*Table, err
 		}
 		return row, err
 	})
-	if err != nil {
-		return nil, err
-	}
 	t.notes = in.notes
-	return t, nil
+	return t, err
 }
 
 // fill stores the rows that next gives until io.EOF.
@@ -153,13 +150,14 @@ func (t *Table) each(col int, drop func(row int), f func(row int, cell string) e
 		if err := f(row, cell); err != nil && t.lenient {
 			drop(row)
 		} else if err != nil {
-			return t.fault(row, col, err)
+			return cellFault(int(t.lines[row]), t.names[col], err)
 		}
 		row++
 	}
 	return nil
 }
 
-func (t *Table) fault(row, col int, err error) error {
-	return fault(t.file, int(t.lines[row]), t.names[col], err)
+// badCell places an error that reads on from the cell's text.
+func (t *Table) badCell(row, col int, err error) error {
+	return cellFault(int(t.lines[row]), t.names[col], fmt.Errorf("%s %w", quote(t.Cell(row, col)), err))
 }

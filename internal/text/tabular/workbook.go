@@ -174,7 +174,7 @@ func (w *workbook) decode(name string, into any) error {
 		return damagedWorkbook(quote(name), err)
 	}
 	defer r.Close()
-	rest := &patientReader{ctx: w.ctx, r: r}
+	rest := newContextReader(w.ctx, r)
 	d := xml.NewDecoder(rest)
 	d.CharsetReader = charset.NewReaderLabel
 	if err = d.Decode(into); err == nil {

@@ -172,7 +172,7 @@ func (s *sheet) readCell(d *xml.Decoder, start xml.StartElement, row, column int
 	kind := attribute(start, "t")
 	switch {
 	case !formula:
-	case value == "" && !(stored && kind == "str"): // only text can be computed to be empty
+	case value == "" && (!stored || kind != "str"): // only text can be computed to be empty
 		s.uncomputed = cmp.Or(s.uncomputed, placeName(row, column))
 	case value == "0" && s.book.Formulas.Stale:
 		s.zero = cmp.Or(s.zero, placeName(row, column))
@@ -228,7 +228,7 @@ func (s *sheet) csv() (io.Reader, error) {
 		lone := strings.TrimLeft(row, cellBreak)
 		several := strings.Contains(lone, cellBreak) || row != "" && slices.Max(ends) > i
 		inTable = inTable || several
-		prose := !several && !(inTable && isValue(lone))
+		prose := !several && (!inTable || !isValue(lone))
 		for _, r := range s.merged[i] {
 			for j := r.left; j <= min(r.right, width-1); j++ {
 				if ends[j] > i {
