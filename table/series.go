@@ -27,7 +27,7 @@ func (t *Table) Series(s Selection) (data dataset.Data, notes, warnings []string
 		s.Inputs = append(s.Inputs, clock)
 	}
 	data, notes, err = t.Data(s)
-	return data, append(notes, fmt.Sprintf("forecasting %s from %s alone; -y picks another column", s.Target, dates[0].Name)), warnings, err
+	return data, append(notes, fmt.Sprintf("forecasting %s from %s alone; %s picks another column", s.Target, dates[0].Name, t.inner.TargetOption())), warnings, err
 }
 
 // poolingWarnings notices several series in one table, before the columns that

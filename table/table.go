@@ -7,7 +7,9 @@
 //
 // What a file leaves no doubt about is worked out. What is skipped or guessed
 // is told in notes. What is ambiguous is an error that names the place and the
-// option that settles it.
+// option that settles it. Its kind is ockham.ErrTooLarge past a limit on size,
+// ockham.ErrBadModel for a fault in the [Options] or the [Selection], and
+// otherwise ockham.ErrBadData, unless it is the file system's or the context's.
 package table
 
 import (
@@ -22,7 +24,7 @@ import (
 )
 
 // Options settle what a file leaves open. The zero value works everything out
-// from the file. Messages refer to each field by the command's flag for it.
+// from the file. The command's flag for each field is in brackets.
 type Options struct {
 	// Separator (--separator) is one character, or "comma", "semicolon",
 	// "tab", "pipe", "space" (any run of blanks) or "none" (one column).
@@ -46,7 +48,7 @@ type Options struct {
 }
 
 // Validate reports an option that has no meaning, whatever the file.
-func (o Options) Validate() error { return fault.Mark(fault.ErrModel, tabular.Options(o).Validate()) }
+func (o Options) Validate() error { return tabular.Options(o).Validate() }
 
 // Selection says which columns play which part. Each is a name, in any case, or
 // a 1-based number. The zero value predicts the last column from all the others.
@@ -116,7 +118,7 @@ func (t *Table) Data(s Selection) (data dataset.Data, notes []string, err error)
 	return data, notes, failed(err)
 }
 
-// failed puts an error down to the data, unless it is the file system's or the end
+// failed gives an error of no kind that of bad data, unless it is the file system's or the end
 // of a stream.
 func failed(err error) error {
 	if _, system := errors.AsType[*fs.PathError](err); system || err == io.EOF { //nolint:errorlint // callers may compare with ==

@@ -60,7 +60,7 @@ func (fn *cutFn) ProcessElement(ctx context.Context, f file, emit func(part)) (e
 		if _, seeks := r.(io.Seeker); !seeks {
 			size = max(size, f.Size/mostUnseekableParts+1)
 		}
-		parts, err := tabular.Cut(ctx, r, f.Path, fn.Job.Table, size)
+		parts, err := tabular.Cut(tabular.WithFlags(ctx), r, f.Path, fn.Job.Table, size)
 		for i, p := range parts {
 			emit(part{f, int64(i), p.Offset, p.Size, int64(p.Line)})
 		}
@@ -83,7 +83,7 @@ func (j Job) open(ctx context.Context, p part, layout tabular.Layout, use func(*
 	}
 	layout.Lenient = true
 	return Read(ctx, p.File.Path, func(top io.Reader) error {
-		stream, err := tabular.NewStream(ctx, top, p.File.Path, j.Table, layout)
+		stream, err := tabular.NewStream(tabular.WithFlags(ctx), top, p.File.Path, j.Table, layout)
 		if err != nil {
 			return err
 		}

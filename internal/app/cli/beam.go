@@ -34,7 +34,7 @@ func AddPredictionFlags(command *cobra.Command) func() (ockham.PredictOptions, t
 	level, reading := addLevelFlag(command), addTableFlags(command)
 	return func() (ockham.PredictOptions, tabular.Options, error) {
 		options, err := level()
-		return options, tabular.Options(*reading), cmp.Or(err, reading.Validate())
+		return options, tabular.Options(*reading), cmp.Or(err, tabular.Options(*reading).ValidateFlags())
 	}
 }
 
@@ -52,7 +52,7 @@ func AddTrainingFlags(command *cobra.Command) func() (Training, error) {
 	f := addModelFlags(command)
 	return func() (Training, error) {
 		model, options, err := f.one(&app{bar: newProgressBar(io.Discard)})
-		return Training{model, options, tabular.Selection(f.selection), tabular.Options(*f.table)}, cmp.Or(err, f.table.Validate())
+		return Training{model, options, tabular.Selection(f.selection), tabular.Options(*f.table)}, cmp.Or(err, tabular.Options(*f.table).ValidateFlags())
 	}
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/ockham-gp/ockham/internal/text/spelling"
+	"github.com/ockham-gp/ockham/internal/text/tabular"
 )
 
 // The exit statuses, which ockham-beam shares.
@@ -37,7 +38,7 @@ type app struct {
 
 // Run runs the command line and returns its exit status.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	a := &app{ctx: ctx, stdin: stdin, stdout: stdout, stderr: stderr, bar: newProgressBar(stderr)}
+	a := &app{ctx: tabular.WithFlags(ctx), stdin: stdin, stdout: stdout, stderr: stderr, bar: newProgressBar(stderr)}
 	root := a.rootCommand()
 	root.SetArgs(append([]string{}, args...)) // never nil, which would mean os.Args
 	root.SetOut(stdout)

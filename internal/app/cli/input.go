@@ -12,6 +12,7 @@ import (
 
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/internal/model/modelfile"
+	"github.com/ockham-gp/ockham/internal/text/tabular"
 	"github.com/ockham-gp/ockham/table"
 )
 
@@ -59,7 +60,7 @@ func checkTable(file *source, o table.Options) error {
 	if modelfile.Sniff(file.Reader) {
 		return usagef("%s is a model, and a table belongs here; check the order of the files", file.name)
 	}
-	return misuse(o.Validate())
+	return misuse(tabular.Options(o).ValidateFlags())
 }
 
 // trainingData reads the columns that the flags select.

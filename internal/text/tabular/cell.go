@@ -1,11 +1,11 @@
 package tabular
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/ockham-gp/ockham/internal/base/fault"
 	"github.com/ockham-gp/ockham/internal/text/notation"
 	"github.com/ockham-gp/ockham/internal/text/spelling"
 )
@@ -125,10 +125,10 @@ func choose(names []string, name, noun string) (int, error) {
 	}
 	number, err := strconv.Atoi(trim(name))
 	if err != nil {
-		return 0, fmt.Errorf("there is no %s %s; %s", noun, quote(name), spelling.Hint(notation.Tidy(name), names))
+		return 0, fault.Model("there is no %s %s; %s", noun, quote(name), spelling.Hint(notation.Tidy(name), names))
 	}
 	if number < 1 || number > len(names) {
-		return 0, fmt.Errorf("there is no %s %d; give a name, or a number from 1 to %d", noun, number, len(names))
+		return 0, fault.Model("there is no %s %d; give a name, or a number from 1 to %d", noun, number, len(names))
 	}
 	return number - 1, nil
 }

@@ -112,7 +112,7 @@ func kindOf(cell string) kind {
 	return text
 }
 
-// read fills in the column's values. cure is the flag that would make it text.
+// read fills in the column's values. cure is the option that would make it text.
 func (t *Table) read(c *column, values []float64, cure string, n *notes) error {
 	c.values = values
 	switch c.kind {
@@ -137,10 +137,11 @@ func (t *Table) read(c *column, values []float64, cure string, n *notes) error {
 		return fmt.Errorf("%w; if the column holds labels, give %s", err, cure)
 	}
 	if v := values[0]; err == nil && dateName.MatchString(name) && v > 30000 && v < 60000 {
-		n.add("column %s: kept as numbers, though %v looks like a spreadsheet's date; --date-format excel reads it as one", quote(name), v)
+		n.add("column %s: kept as numbers, though %v looks like a spreadsheet's date; %s reads it as one", quote(name), v, t.option.set(t.option.dateFormat, "excel"))
 	}
 	if digits := t.likelyDigits(c.index); err == nil && t.allDates(c.index, digits) {
-		n.add("column %s: kept as numbers, though they look like dates; --date-format %s reads them as such, in the first column or one named date", quote(name), strings.ToUpper(digits))
+		n.add("column %s: kept as numbers, though they look like dates; %s reads them as such, in the first column or one named date",
+			quote(name), t.option.set(t.option.dateFormat, strings.ToUpper(digits)))
 	}
 	return err
 }

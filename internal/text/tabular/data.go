@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/ockham-gp/ockham/dataset"
+	"github.com/ockham-gp/ockham/internal/base/fault"
 	"github.com/ockham-gp/ockham/internal/text/notation"
 )
 
@@ -79,7 +80,7 @@ func (b *builder) readAll(classify bool) error {
 	for first := 0; first < width; first += group {
 		inputs := b.inputs[first:min(first+group, width)]
 		for k, c := range inputs {
-			if err := b.readColumn(c, scratch[k*rows:(k+1)*rows], "--categorical"); err != nil {
+			if err := b.readColumn(c, scratch[k*rows:(k+1)*rows], b.option.categorical); err != nil {
 				return err
 			}
 		}
@@ -89,12 +90,12 @@ func (b *builder) readAll(classify bool) error {
 			}
 		}
 	}
-	if err := b.readColumn(b.target, make([]float64, rows), "--classify"); err != nil {
+	if err := b.readColumn(b.target, make([]float64, rows), b.option.classify); err != nil {
 		return err
 	}
 	if count := len(b.target.levels); !classify && count > 20 && 2*count > rows {
-		return fmt.Errorf("the target %s is text with %d different values in %d rows, such as %s; name another with -y, make it plain numbers, or give --classify if these are classes",
-			quote(b.names[b.target.index]), count, rows, quote(b.target.levels[0]))
+		return fault.Cell(-1, b.names[b.target.index], "the target %s is text with %d different values in %d rows, such as %s; name another with %s, make it plain numbers, or give %s if these are classes",
+			quote(b.names[b.target.index]), count, rows, quote(b.target.levels[0]), b.option.target, b.option.classify)
 	}
 	if b.noise == nil {
 		return nil
@@ -123,7 +124,7 @@ func (b *builder) assemble() (dataset.Data, error) {
 		}
 	}
 	if len(rows) == 0 {
-		return dataset.Data{}, fmt.Errorf("every row has a missing value (%s); choose fuller columns with -x and -y", b.gaps)
+		return dataset.Data{}, fmt.Errorf("every row has a missing value (%s); choose fuller columns with %s and %s", b.gaps, b.option.inputs, b.option.target)
 	}
 	if len(rows) < b.Rows() {
 		b.said.add("left out %d of %d rows for missing values (%s)", b.Rows()-len(rows), b.Rows(), b.gaps)

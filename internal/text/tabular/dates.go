@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/ockham-gp/ockham/dataset"
+	"github.com/ockham-gp/ockham/internal/base/fault"
 	"github.com/ockham-gp/ockham/internal/text/notation"
 )
 
@@ -19,7 +20,7 @@ const latestShortYear = 2045
 
 var orderWords = map[string]string{"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 
-// dateFormat is what --date-format says.
+// dateFormat is what Options.DateFormat says.
 type dateFormat struct {
 	order  string // a key of orderWords
 	digits string // how a plain number stands for a date
@@ -30,7 +31,7 @@ var patternLetters = strings.NewReplacer(
 	"%F", "yyyy-mm-dd", "2006", "yyyy", "Jan", "mmm", "01", "mm", "02", "dd", "06", "yy", "day", "d", "month", "m", "year", "y",
 )
 
-func parseDateFormat(text string) (dateFormat, error) {
+func parseDateFormat(text, option string) (dateFormat, error) {
 	switch lower := strings.ToLower(text); lower {
 	case "":
 		return dateFormat{}, nil
@@ -54,7 +55,7 @@ func parseDateFormat(text string) (dateFormat, error) {
 	case "ym", "my": // these need no help
 		return dateFormat{}, nil
 	}
-	return dateFormat{}, fmt.Errorf("--date-format %s is not known; give dmy, mdy, ymd, a pattern such as DD/MM/YYYY or YYYYMMDD, excel, unix or unix-ms", quote(text))
+	return dateFormat{}, fault.Model("%s %s is not known; give dmy, mdy, ymd, a pattern such as DD/MM/YYYY or YYYYMMDD, excel, unix or unix-ms", option, quote(text))
 }
 
 // scanDigits reads a plain number as a date in the given format.
@@ -129,7 +130,7 @@ func (r *dateReader) scan(cell string) (stamp, error) {
 	if s, ok := scanDate(cell); ok {
 		return s, nil
 	}
-	return stamp{}, fmt.Errorf("%s is not a date; write it as 2024-01-31 or 2024-01-31 18:00, or give --date-format", quote(cell))
+	return stamp{}, fmt.Errorf("%s is not a date; write it as 2024-01-31 or 2024-01-31 18:00, or give %s", quote(cell), r.option.dateFormat)
 }
 
 // addClock sets the time of day of s from a column of its own.
@@ -176,12 +177,12 @@ func (r *dateReader) settleOrder(stamps []stamp) (int, error) {
 		case !slices.ContainsFunc(stamps, func(s stamp) bool { return s.parts[0] != s.parts[1] }) && !slices.Contains(orders, "ymd"):
 			return 0, nil
 		default:
-			return example, fmt.Errorf("could be %s or %s; settle it with --date-format %s or --date-format %s",
-				orderWords[orders[0]], orderWords[orders[1]], orders[0], orders[1])
+			return example, fmt.Errorf("could be %s or %s; settle it with %s or %s",
+				orderWords[orders[0]], orderWords[orders[1]], r.option.set(r.option.dateFormat, orders[0]), r.option.set(r.option.dateFormat, orders[1]))
 		}
 	}
 	if r.order = orders[0]; reason != "" {
-		r.notes.add("column %s: read the dates %s, %s; --date-format changes that", quote(r.name), orderWords[r.order], reason)
+		r.notes.add("column %s: read the dates %s, %s; %s changes that", quote(r.name), orderWords[r.order], reason, r.option.dateFormat)
 	}
 	return 0, nil
 }
@@ -273,7 +274,7 @@ func (r *dateReader) time(s stamp, zone *time.Location) (time.Time, error) {
 	t, ok := s.wall(r.order, r.century)
 	switch {
 	case !ok && s.between != 0 && r.order != "":
-		return t, fmt.Errorf("is not a day that exists when read %s; correct it, or give --date-format", orderWords[r.order])
+		return t, fmt.Errorf("is not a day that exists when read %s; correct it, or give %s", orderWords[r.order], r.option.dateFormat)
 	case !ok:
 		return t, errors.New("is not a day that exists; correct it")
 	case zone == nil:

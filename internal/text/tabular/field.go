@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ockham-gp/ockham/dataset"
+	"github.com/ockham-gp/ockham/internal/base/fault"
 	"github.com/ockham-gp/ockham/internal/text/notation"
 	"github.com/ockham-gp/ockham/internal/text/spelling"
 )
@@ -44,7 +45,7 @@ func (in *rows) match(wanted []string, withTarget bool) ([]int, error) {
 	positional := len(trained) == len(wanted)
 	switch {
 	case in.named != nil && !positional:
-		return nil, fmt.Errorf("there is no column %s, which the model needs; %s", quote(wanted[lost]), spelling.Hint(wanted[lost], in.names))
+		return nil, fault.Cell(-1, wanted[lost], "there is no column %s, which the model needs; %s", quote(wanted[lost]), spelling.Hint(wanted[lost], in.names))
 	case positional && slices.Max(trained) < width:
 		positions = trained
 	case positional && width == len(wanted):
@@ -160,7 +161,7 @@ func (s *Stream) bindDates(f *field, c dataset.Column, first []string) error {
 	if name := notation.Open(c.Notation).TimeColumn; name != "" {
 		clock = find(s.in.names, name)
 		if clock < 0 && len(stamps) > 0 && !slices.ContainsFunc(stamps, func(s stamp) bool { return s.flags&timed != 0 }) {
-			return fmt.Errorf("there is no column %s, which the model needs; add it, or put the time of day in column %s", quote(name), quote(f.name))
+			return fault.Cell(-1, name, "there is no column %s, which the model needs; add it, or put the time of day in column %s", quote(name), quote(f.name))
 		}
 	}
 	f.read = func(cell string, row []string) (float64, error) {

@@ -37,7 +37,7 @@ func (f *form) findHeader(records, comments []record, expected []string, n *note
 	}
 	f.start = records[top].line
 	if f.header != "no" && !f.takeCommentedHeader(comments, n) {
-		n.add("found no header, so line %d is data and the columns are column1, column2 and so on; --header yes changes that", f.start)
+		n.add("found no header, so line %d is data and the columns are column1, column2 and so on; %s changes that", f.start, f.option.set(f.option.header, "yes"))
 	}
 	return records[top:], nil
 }
@@ -105,8 +105,8 @@ func (f *form) pickHeader(records []record, first int, expected []string) (int, 
 		}
 	}
 	if rival >= 0 && f.header != "no" {
-		return 0, fmt.Errorf("line %d (%s) and line %d (%s) could each be the header; give --skip %d if it is the second, or else correct or remove the second",
-			above[rival].line, quote(above[rival].text), above[at].line, quote(above[at].text), above[rival].line)
+		return 0, fmt.Errorf("line %d (%s) and line %d (%s) could each be the header; give %s if it is the second, or else correct or remove the second",
+			above[rival].line, quote(above[rival].text), above[at].line, quote(above[at].text), f.option.set(f.option.skip, above[rival].line))
 	}
 	return at, nil
 }
@@ -187,7 +187,7 @@ var rulePattern = regexp.MustCompile(`^[-=+|:,;\s]*(---|===)[-=+|:,;\s]*$`)
 func (f *form) takeHeader(header record, body []record, n *notes) []record {
 	f.headerLine, f.start = header, header.line+1+strings.Count(strings.Join(header.cells, ""), "\n")
 	if values, _ := f.tally(header.cells); values > 0 && f.header == "" {
-		n.add("took line %d for the header, though some names are numbers; --header no changes that", header.line)
+		n.add("took line %d for the header, though some names are numbers; %s changes that", header.line, f.option.set(f.option.header, "no"))
 	}
 	for len(body) > 1 {
 		r := body[0]

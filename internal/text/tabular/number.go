@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/text/width"
 
+	"github.com/ockham-gp/ockham/internal/base/fault"
 	"github.com/ockham-gp/ockham/internal/text/notation"
 )
 
@@ -223,11 +224,12 @@ func (r *numberReader) settle(cells iter.Seq[string]) error {
 	case r.separator == ',' || hasPoint && r.separator != ';':
 		r.mark = '.'
 	default:
-		return fmt.Errorf("%s could have a decimal mark or a thousands separator; settle it with --decimal point or --decimal comma", quote(doubtful))
+		return fmt.Errorf("%s could have a decimal mark or a thousands separator; settle it with %s or %s",
+			quote(doubtful), r.option.set(r.option.decimal, "point"), r.option.set(r.option.decimal, "comma"))
 	}
 	if r.mark != '.' || !hasPoint {
 		v, _, _ := parseNumber(doubtful, r.mark)
-		r.notes.add("column %s: read %s as %v; --decimal changes that", quote(r.name), quote(doubtful), v)
+		r.notes.add("column %s: read %s as %v; %s changes that", quote(r.name), quote(doubtful), v, r.option.decimal)
 	}
 	return nil
 }
@@ -237,7 +239,7 @@ func (r *numberReader) prepare(cells iter.Seq[string]) error {
 	if r.clock {
 		r.notes.add("column %s: read the times as hours, so 18:30 is 18.5", quote(r.name))
 	} else if err := r.settle(cells); err != nil {
-		return fmt.Errorf("column %s: %w", quote(r.name), err)
+		return fault.Cell(-1, r.name, "column %s: %w", quote(r.name), err)
 	}
 	return nil
 }
@@ -259,7 +261,7 @@ func (r *numberReader) read(cell string) (float64, error) {
 		return math.NaN(), nil
 	}
 	if r.noise && v < 0 {
-		return 0, fmt.Errorf("%s is negative, which a standard deviation cannot be; correct it, or name it with --missing", quote(cell))
+		return 0, fmt.Errorf("%s is negative, which a standard deviation cannot be; correct it, or name it with %s", quote(cell), r.option.missing)
 	}
 	if unit != r.unit && unit != "" {
 		if notation.Clash(unit, r.unit) {
@@ -282,7 +284,7 @@ func (r *numberReader) read(cell string) (float64, error) {
 	return v, nil
 }
 
-var errNotNumber = errors.New("is not a number; correct it, or name it with --missing if it marks a gap")
+var errNotNumber = errors.New("is not a number")
 
 func (r *numberReader) readWritten(cell string) (v float64, unit string, err error) {
 	if r.clock {
@@ -302,11 +304,11 @@ func (r *numberReader) readWritten(cell string) (v float64, unit string, err err
 	case ok:
 		return v, unit, nil
 	case isNumber(cell):
-		return 0, "", fmt.Errorf("%s does not fit the column's decimal mark %q; correct it, or set --decimal", quote(cell), string(r.mark))
+		return 0, "", fmt.Errorf("%s does not fit the column's decimal mark %q; correct it, or set %s", quote(cell), string(r.mark), r.option.decimal)
 	case isInfinite(cell):
-		return 0, "", fmt.Errorf("%s is infinite or too large; correct it, or name it with --missing to leave its row out", quote(cell))
+		return 0, "", fmt.Errorf("%s is infinite or too large; correct it, or name it with %s to leave its row out", quote(cell), r.option.missing)
 	}
-	return 0, "", fmt.Errorf("%s %w", quote(cell), errNotNumber)
+	return 0, "", fmt.Errorf("%s %w; correct it, or name it with %s if it marks a gap", quote(cell), errNotNumber, r.option.missing)
 }
 
 func isInfinite(cell string) bool {

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
+
+	"github.com/ockham-gp/ockham/internal/base/fault"
 )
 
 // batchCells is about how many values are decoded at a time.
@@ -56,8 +58,10 @@ func (in *rows) openParquet(ctx context.Context, original, stream io.Reader, s s
 	if rows != p.file.NumRows() {
 		return damagedParquet(fmt.Errorf("%d of its %d rows are listed", rows, p.file.NumRows()))
 	}
-	if p.columns = parquetColumns(p.file); len(p.columns) == 0 || len(p.columns) > maxColumns {
-		return fmt.Errorf("the file has %s, and a table needs from 1 to the limit of %d; save the columns that you use", counted(len(p.columns), "column"), maxColumns)
+	if p.columns = parquetColumns(p.file); len(p.columns) == 0 {
+		return errors.New("the file has no columns; save the table again")
+	} else if len(p.columns) > maxColumns {
+		return fmt.Errorf("the file %w", errManyColumns)
 	}
 	s.separator = ','
 	f := &form{settings: s, usualMark: '.', valued: make([]bool, len(p.columns)), stored: p.columns, headerLine: record{line: 1}}
@@ -85,7 +89,7 @@ func seekable(original, stream io.Reader) (*io.SectionReader, error) {
 	}
 	size, err := io.Copy(file, io.LimitReader(stream, maxTableBytes+1))
 	if size > maxTableBytes {
-		err = fmt.Errorf("piped or packed Parquet is past the limit of %d GiB; give it as a plain file", maxTableBytes>>30)
+		err = fault.TooLarge("piped or packed Parquet is past the limit of %d GiB; give it as a plain file", maxTableBytes>>30)
 	}
 	return io.NewSectionReader(file, 0, size), err
 }
@@ -111,8 +115,8 @@ func damagedParquet(cause any) error {
 
 // recoverDamage is deferred around decoding, which trusts the offsets in a file.
 func recoverDamage(err *error) {
-	if fault := recover(); fault != nil {
-		*err = damagedParquet(fault)
+	if cause := recover(); cause != nil {
+		*err = damagedParquet(cause)
 	}
 }
 
@@ -161,7 +165,7 @@ func (p *parquetRows) decode() (err error) {
 					cells[i*width+j] = c.spell(v)
 				}
 				if len(cells[i*width+j]) > maxLineBytes {
-					return fmt.Errorf("column %s has a cell longer than the limit of %d MiB; save the table without it", quote(c.name), maxLineBytes>>20)
+					return fault.TooLarge("column %s has a cell longer than the limit of %d MiB; save the table without it", quote(c.name), maxLineBytes>>20)
 				}
 				i++
 			}
@@ -240,7 +244,7 @@ func (f *form) unreadable(j int) string {
 // need refuses a column that is unreadable.
 func (f *form) need(j int) error {
 	if what := f.unreadable(j); what != "" {
-		return fmt.Errorf("column %s holds %s, which cannot be read; save it as plain columns of numbers, dates or text", quote(f.names[j]), what)
+		return fault.Cell(-1, f.names[j], "column %s holds %s, which cannot be read; save it as plain columns of numbers, dates or text", quote(f.names[j]), what)
 	}
 	return nil
 }

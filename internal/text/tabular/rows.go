@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ockham-gp/ockham/internal/base/fault"
 	"github.com/ockham-gp/ockham/internal/text/notation"
 )
 
@@ -48,7 +49,7 @@ type heldRow struct {
 }
 
 func openRows(ctx context.Context, r io.Reader, name string, o Options, expected []string) (*rows, error) {
-	s, err := o.parse()
+	s, err := o.parse(termsOf(ctx))
 	if err != nil {
 		return nil, err
 	}
@@ -62,9 +63,10 @@ func openRows(ctx context.Context, r io.Reader, name string, o Options, expected
 	return in, nil
 }
 
-// cellFault places an error in a cell of the file.
+// cellFault places an error in a cell of the file. A line is no row of the data,
+// so Place gives the column alone.
 func cellFault(line int, column string, err error) error {
-	return fmt.Errorf("line %d, column %s: %w", line, quote(column), err)
+	return fault.Cell(-1, column, "line %d, column %s: %w", line, quote(column), err)
 }
 
 // inFile puts the name of the file before an error, other than io.EOF.
@@ -220,7 +222,7 @@ func (in *rows) square(r *record) error {
 	if have > width {
 		cure = "name every column, and quote any value that holds the separator"
 	}
-	return fmt.Errorf("line %d has %s but %s: %s; %s, or set --separator", r.line, counted(have, "field"), expected, quote(r.text), cure)
+	return fmt.Errorf("line %d has %s but %s: %s; %s, or set %s", r.line, counted(have, "field"), expected, quote(r.text), cure, in.option.separator)
 }
 
 // finish says what was passed over.

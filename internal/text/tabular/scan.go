@@ -10,6 +10,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
+
+	"github.com/ockham-gp/ockham/internal/base/fault"
 )
 
 // chunkBytes is how much text becomes one string. Lines and cells are slices
@@ -57,7 +59,7 @@ func (l *lines) next() (string, error) {
 		return "", io.EOF
 	}
 	if l.number++; end > maxLineBytes {
-		return "", fmt.Errorf("line %d is longer than the limit of %d MiB; a table has one row on each line", l.number, maxLineBytes>>20)
+		return "", fault.TooLarge("line %d is longer than the limit of %d MiB; a table has one row on each line", l.number, maxLineBytes>>20)
 	}
 	line := l.rest[:end]
 	if strings.HasPrefix(l.rest[end:], "\r\n") {
@@ -219,7 +221,7 @@ func cellEnd(s string, separator byte) int {
 
 var (
 	errOpenQuote   = errors.New(`opens a quote (") that is not closed`)
-	errManyColumns = fmt.Errorf("has more than the limit of %d columns; a table has one row for each observation", maxColumns)
+	errManyColumns = fault.TooLarge("has more than the limit of %d columns; a table has one row for each observation", maxColumns)
 )
 
 // unquote reads from just after an opening quote to the closing one, which may

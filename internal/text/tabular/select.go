@@ -1,10 +1,12 @@
 package tabular
 
 import (
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
+
+	"github.com/ockham-gp/ockham/internal/base/fault"
 )
 
 // Selection is table.Selection.
@@ -17,14 +19,14 @@ type Selection struct {
 }
 
 func (b *builder) assign(s Selection) (err error) {
-	if b.target, err = b.take(s.Target, "-y"); err != nil {
+	if b.target, err = b.take(s.Target, b.option.target); err != nil {
 		return err
 	}
-	if b.noise, err = b.take(s.NoiseColumn, "--noise-column"); err != nil {
+	if b.noise, err = b.take(s.NoiseColumn, b.option.noiseColumn); err != nil {
 		return err
 	}
 	for _, name := range s.Inputs {
-		input, err := b.take(name, "-x")
+		input, err := b.take(name, b.option.inputs)
 		if err != nil {
 			return err
 		}
@@ -36,7 +38,7 @@ func (b *builder) assign(s Selection) (err error) {
 	for _, name := range s.Categorical {
 		j, err := choose(b.names, name, "column")
 		if err != nil {
-			return fmt.Errorf("--categorical: %w", err)
+			return fmt.Errorf("%s: %w", b.option.categorical, err)
 		}
 		categorical[j] = true
 	}
@@ -56,7 +58,7 @@ func (b *builder) assign(s Selection) (err error) {
 	}
 	for j, name := range b.names {
 		if categorical[j] {
-			return fmt.Errorf("--categorical names %s, which is not an input; add it to -x, or give --classify for the target", quote(name))
+			return fault.Model("%s names %s, which is not an input; add it to %s, or give %s for the target", b.option.categorical, quote(name), b.option.inputs, b.option.classify)
 		}
 	}
 	if s.Classify && b.target.kind != empty {
@@ -67,20 +69,20 @@ func (b *builder) assign(s Selection) (err error) {
 }
 
 // take returns nil for an empty name.
-func (b *builder) take(name, flag string) (*column, error) {
+func (b *builder) take(name, option string) (*column, error) {
 	if name == "" {
 		return nil, nil
 	}
 	j, err := choose(b.names, name, "column")
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", flag, err)
+		return nil, fmt.Errorf("%s: %w", option, err)
 	}
-	if other, ok := b.taken[j]; other == flag {
-		return nil, fmt.Errorf("column %s is given twice to %s; leave one out", quote(b.names[j]), flag)
+	if other, ok := b.taken[j]; other == option {
+		return nil, fault.Model("column %s is given twice to %s; leave one out", quote(b.names[j]), option)
 	} else if ok {
-		return nil, fmt.Errorf("column %s is given twice, to %s and to %s; leave one out", quote(b.names[j]), other, flag)
+		return nil, fault.Model("column %s is given twice, to %s and to %s; leave one out", quote(b.names[j]), other, option)
 	}
-	b.taken[j] = flag
+	b.taken[j] = option
 	return b.survey(j), b.need(j)
 }
 
@@ -100,21 +102,24 @@ func (b *builder) defaultTarget() error {
 		}
 	}
 	if len(free) == 0 {
-		return errors.New("no column is left to predict; name one with -y, and leave it out of -x")
+		return fault.Model("no column is left to predict; name one with %s, and leave it out of %s", b.option.target, b.option.inputs)
 	}
 	b.target = b.survey(free[len(free)-1])
 	if b.target.kind == dates && len(free) == 2 && len(b.inputs) == 0 {
 		if other := b.survey(free[0]); other.kind != dates {
-			b.said.add("the last column is a date, so the target is %s; -y changes that", quote(b.names[other.index]))
+			b.said.add("the last column is a date, so the target is %s; %s changes that", quote(b.names[other.index]), b.option.target)
 			b.target = other
 		}
 	}
-	b.taken[b.target.index] = "-y"
+	b.taken[b.target.index] = b.option.target
 	return nil
 }
 
 func (b *builder) defaultInputs(categorical map[int]bool) {
 	var counters []*column
+	leaveOut := func(name, reason string) {
+		b.said.add("left out column %s, which %s; %s includes it", name, reason, b.option.inputs)
+	}
 	for j, name := range b.names {
 		if b.taken[j] != "" {
 			continue
@@ -129,11 +134,11 @@ func (b *builder) defaultInputs(categorical map[int]bool) {
 		case input.kind == numbers && b.isCounter(j):
 			counters = append(counters, input)
 		case b.isRemarks(j, name):
-			b.said.add("left out column %s, which holds remarks; -x includes it", quote(name))
+			leaveOut(quote(name), "holds remarks")
 		case b.isUnnamed(j) && j > 0:
-			b.said.add("left out column %d, which has no name; -x includes it", j+1)
+			leaveOut(strconv.Itoa(j+1), "has no name")
 		case input.kind == text && b.textFault(j) != "":
-			b.said.add("left out column %s, which %s; -x includes it", quote(name), b.textFault(j))
+			leaveOut(quote(name), b.textFault(j))
 		default:
 			b.inputs = append(b.inputs, input)
 		}
@@ -142,7 +147,7 @@ func (b *builder) defaultInputs(categorical map[int]bool) {
 		b.inputs, counters = counters, nil
 	}
 	for _, counter := range counters {
-		b.said.add("left out column %s, which looks like a row number or an identifier; -x includes it", quote(b.names[counter.index]))
+		leaveOut(quote(b.names[counter.index]), "looks like a row number or an identifier")
 	}
 }
 
@@ -216,17 +221,17 @@ func (b *builder) joinClock() {
 func (b *builder) check() error {
 	for _, used := range append([]*column{b.target, b.noise}, b.inputs...) {
 		if used != nil && used.kind == empty {
-			return fmt.Errorf("column %s has no values; choose the columns with -x and -y", quote(b.names[used.index]))
+			return fault.Cell(-1, b.names[used.index], "column %s has no values; choose the columns with %s and %s", quote(b.names[used.index]), b.option.inputs, b.option.target)
 		}
 	}
 	target := quote(b.names[b.target.index])
 	switch {
 	case len(b.names) == 1:
-		return fmt.Errorf("there is only one column, %s, and a model needs an input beside its target; add one, or set --separator", target)
+		return fmt.Errorf("there is only one column, %s, and a model needs an input beside its target; add one, or set %s", target, b.option.separator)
 	case b.target.kind == dates:
-		return fmt.Errorf("the target %s holds dates, which can only be an input; name the column to predict with -y", target)
+		return fmt.Errorf("the target %s holds dates, which can only be an input; name the column to predict with %s", target, b.option.target)
 	case len(b.inputs) == 0:
-		return fmt.Errorf("no column is left to predict %s from, once identifiers and empty columns are left out; name the inputs with -x", target)
+		return fmt.Errorf("no column is left to predict %s from, once identifiers and empty columns are left out; name the inputs with %s", target, b.option.inputs)
 	}
 	return nil
 }

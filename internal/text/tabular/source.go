@@ -12,6 +12,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/ockham-gp/ockham/internal/base/fault"
 )
 
 // The limits on input. docs/input.md states them.
@@ -60,7 +62,7 @@ func (in *rows) open(ctx context.Context, r io.Reader, s settings, expected []st
 	case err != nil:
 		return err
 	case s.sheet != "" && !isWorkbook(start):
-		return errors.New("--sheet is for .xlsx workbooks, and this is not one; leave it out")
+		return fault.Model("%s is for .xlsx workbooks, and this is not one; leave it out", s.option.sheet)
 	case isParquet(start):
 		return in.openParquet(ctx, r, content, s)
 	}
@@ -186,7 +188,7 @@ func (g *gzipReader) unpack(into []byte) (int, error) {
 func (g *gzipReader) Read(into []byte) (int, error) {
 	n, err := g.unpack(into)
 	if g.count += int64(n); g.count > freeUnpacking && g.count > maxExpansion*g.packed.count {
-		return 0, fmt.Errorf("the file unpacks to over %d times its size, which is past the limit; unpack it first if that is right", maxExpansion)
+		return 0, fault.TooLarge("the file unpacks to over %d times its size, which is past the limit; unpack it first if that is right", maxExpansion)
 	}
 	if err != nil && !errors.Is(err, io.EOF) && g.packed.ctx.Err() == nil {
 		return 0, fmt.Errorf("the gzip data is damaged or cut short (%w); copy or download it again", err)

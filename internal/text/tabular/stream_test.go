@@ -12,7 +12,7 @@ import (
 
 // stream prints each row's digest, or a dash if it is incomplete.
 func stream(text string, l tabular.Layout) (got string, notes []string, err error) {
-	s, err := tabular.NewStream(context.Background(), strings.NewReader(text), "new.csv", tabular.Options{}, l)
+	s, err := tabular.NewStream(tabular.WithFlags(context.Background()), strings.NewReader(text), "new.csv", tabular.Options{}, l)
 	if err != nil {
 		return "", nil, err
 	}

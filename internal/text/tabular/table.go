@@ -12,6 +12,8 @@ import (
 	"iter"
 	"os"
 	"slices"
+
+	"github.com/ockham-gp/ockham/internal/base/fault"
 )
 
 // blockRows is how many cells of a column share one string.
@@ -49,7 +51,7 @@ func ReadFile(ctx context.Context, path string, o Options) (*Table, error) {
 }
 
 func tooLarge(file string) error {
-	return fmt.Errorf("%s: the table is past the limit of %d GiB or %d million rows; use fewer rows or columns", file, maxTableBytes>>30, maxRows/1_000_000)
+	return fault.TooLarge("%s: the table is past the limit of %d GiB or %d million rows; use fewer rows or columns", file, maxTableBytes>>30, maxRows/1_000_000)
 }
 
 // Read is table.Read.

@@ -43,7 +43,7 @@ func digest(d dataset.Data) string {
 }
 
 func load(text string, o tabular.Options, s tabular.Selection) (dataset.Data, []string, error) {
-	t, err := tabular.Read(context.Background(), strings.NewReader(text), "f.csv", o)
+	t, err := tabular.Read(tabular.WithFlags(context.Background()), strings.NewReader(text), "f.csv", o)
 	if err != nil {
 		return dataset.Data{}, nil, err
 	}

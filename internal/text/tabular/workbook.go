@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/net/html/charset"
 
+	"github.com/ockham-gp/ockham/internal/base/fault"
 	"github.com/ockham-gp/ockham/internal/text/notation"
 )
 
@@ -79,7 +80,7 @@ func openWorkbook(ctx context.Context, r io.Reader, wanted string, n *notes) (io
 		}
 		if len(s.rows) > 0 || s.uncomputed != "" {
 			if wanted == "" && len(names) > 1 {
-				n.add("read sheet %s of %s; --sheet picks another", quote(entry.Name), quoteSome(names))
+				n.add("read sheet %s of %s; %s picks another", quote(entry.Name), quoteSome(names), termsOf(ctx).sheet)
 			}
 			return s.csv()
 		}
@@ -103,7 +104,7 @@ func (w *workbook) unzip(r io.Reader) (index string, err error) {
 		return "", err
 	}
 	if len(packed) > maxWorkbookBytes {
-		return "", fmt.Errorf("the workbook is larger than the limit of %d MiB; save the sheet as CSV", maxWorkbookBytes>>20)
+		return "", fault.TooLarge("the workbook is larger than the limit of %d MiB; save the sheet as CSV", maxWorkbookBytes>>20)
 	}
 	archive, err := zip.NewReader(bytes.NewReader(packed), int64(len(packed)))
 	if err != nil {
@@ -112,7 +113,7 @@ func (w *workbook) unzip(r io.Reader) (index string, err error) {
 	var size uint64
 	for _, f := range archive.File {
 		if size += min(f.UncompressedSize64, maxUnpackedBytes+1); size > maxUnpackedBytes {
-			return "", fmt.Errorf("the workbook unpacks to more than the limit of %d MiB; save the sheet as CSV", maxUnpackedBytes>>20)
+			return "", fault.TooLarge("the workbook unpacks to more than the limit of %d MiB; save the sheet as CSV", maxUnpackedBytes>>20)
 		}
 		name := partKey(f.Name)
 		if w.parts[name] = f; path.Base(name) == "workbook.xml" {

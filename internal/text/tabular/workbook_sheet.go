@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/ockham-gp/ockham/internal/base/fault"
 )
 
 // The size of a sheet in Excel.
@@ -21,7 +23,7 @@ const cellBreak = "\x00"
 
 var (
 	onOneLine    = strings.NewReplacer("\r", " ", "\n", " ", cellBreak, " ")
-	errVastSheet = fmt.Errorf("the sheet's text is past the limit of %d MiB; delete any stray cells far from the table, or save it as CSV", maxUnpackedBytes>>20)
+	errVastSheet = fault.TooLarge("the sheet's text is past the limit of %d MiB; delete any stray cells far from the table, or save it as CSV", maxUnpackedBytes>>20)
 )
 
 // sheet is the text of a sheet's cells. It is held whole, since its width and
