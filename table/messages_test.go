@@ -73,7 +73,7 @@ func TestNoMessageSpellsOutAFlag(t *testing.T) {
 		for node := range ast.Preorder(file) {
 			if literal, ok := node.(*ast.BasicLit); !ok || !flag.MatchString(literal.Value) {
 				continue
-			} else if filepath.Base(name) != "terms.go" {
+			} else if filepath.Base(name) != "messages.go" {
 				t.Errorf("%s: %s names a flag", name, literal.Value)
 			}
 			exempt++

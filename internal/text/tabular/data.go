@@ -10,6 +10,7 @@ import (
 	"github.com/ockham-gp/ockham/dataset"
 	"github.com/ockham-gp/ockham/internal/base/fault"
 	"github.com/ockham-gp/ockham/internal/text/notation"
+	"github.com/ockham-gp/ockham/internal/text/words"
 )
 
 // Data turns the selected columns into observations, and says what it skipped or
@@ -141,7 +142,7 @@ func (b *builder) assemble() (dataset.Data, error) {
 			}
 		case text:
 			input.Levels = sortLevels(c.levels, x, j)
-			b.said.add("column %s is a category with %s: %s", quote(input.Name), counted(len(input.Levels), "level"), quoteSome(input.Levels))
+			b.said.add("column %s is a category with %s: %s", quote(input.Name), words.Count(len(input.Levels), "level"), quoteSome(input.Levels))
 		}
 		c.written.Missing, c.written.TargetUnit = b.missing.texts, b.target.written.Unit
 		input.Notation = notation.Seal(c.written)

@@ -11,6 +11,7 @@ import (
 	"github.com/ockham-gp/ockham/internal/base/fault"
 	"github.com/ockham-gp/ockham/internal/text/notation"
 	"github.com/ockham-gp/ockham/internal/text/spelling"
+	"github.com/ockham-gp/ockham/internal/text/words"
 )
 
 // field reads one column of a stream as the model's training did.
@@ -59,7 +60,7 @@ func (in *rows) match(wanted []string, withTarget bool) ([]int, error) {
 		}
 	default:
 		return nil, fmt.Errorf("the file has %s, and the model needs %d (%s); give it those, with a header that names them",
-			counted(width, "column"), len(wanted), quoteSome(wanted))
+			words.Count(width, "column"), len(wanted), quoteSome(wanted))
 	}
 	in.notes.add("matched the columns to the model's by position: %s", quoteSome(wanted))
 	return positions, nil

@@ -232,18 +232,18 @@ func (f *form) findValued(records []record, width int) {
 	}
 }
 
-// tally counts a row's values, and the words that stand where values belong.
-func (f *form) tally(cells []string) (values, words int) {
+// tally counts a row's values, and the texts that stand where values belong.
+func (f *form) tally(cells []string) (values, texts int) {
 	for j, cell := range cells[:min(len(cells), len(f.valued))] {
 		switch cell = trim(cell); {
 		case !f.valued[j] || f.missing.noValue(cell) || isBlank(cell):
 		case isValue(cell):
 			values++
 		default:
-			words++
+			texts++
 		}
 	}
-	return values, words
+	return values, texts
 }
 
 // nameColumns drops the empty columns at the right, and gives the rest names

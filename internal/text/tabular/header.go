@@ -6,14 +6,16 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/ockham-gp/ockham/internal/text/words"
 )
 
 // findHeader sets the header, if there is one, and the line where data starts.
 // It returns the records from there on.
 func (f *form) findHeader(records, comments []record, expected []string, n *notes) ([]record, error) {
 	first := slices.IndexFunc(records, func(r record) bool {
-		values, words := f.tally(r.cells)
-		return values > 0 && words == 0 && f.fits(r)
+		values, texts := f.tally(r.cells)
+		return values > 0 && texts == 0 && f.fits(r)
 	})
 	at, err := f.pickHeader(records, first, expected)
 	if err != nil {
@@ -30,7 +32,7 @@ func (f *form) findHeader(records, comments []record, expected []string, n *note
 		}
 	}
 	if top > 0 {
-		n.add("skipped %s above the table, starting with %s", counted(top, "line"), quote(records[0].text))
+		n.add("skipped %s above the table, starting with %s", words.Count(top, "line"), quote(records[0].text))
 	}
 	if at >= 0 && f.header != "no" {
 		return f.takeHeader(records[at], records[at+1:], n), nil
@@ -48,8 +50,8 @@ func (f *form) fits(r record) bool {
 }
 
 func (f *form) mayBeData(r record) bool {
-	values, words := f.tally(r.cells)
-	return values > 0 || words == 0 && filledTo(r.cells) > 1 || len(f.valued) == 1
+	values, texts := f.tally(r.cells)
+	return values > 0 || texts == 0 && filledTo(r.cells) > 1 || len(f.valued) == 1
 }
 
 // nameCount counts the different cells of a record that could name a column.
@@ -84,12 +86,12 @@ func (f *form) pickHeader(records []record, first int, expected []string) (int, 
 	}
 	above, rival := records[:first], -1
 	for i, r := range above {
-		_, words := f.tally(r.cells)
+		_, texts := f.tally(r.cells)
 		count := f.nameCount(r)
 		// A header of the wrong width is still the header if the data follows
 		// at once: the mismatch must be reported, not skipped as a title.
 		adjoins := i == first-1 && records[first].line == r.line+1 && count > 1 && 2*count > len(f.valued)
-		if words == 0 || count == 0 || !f.fits(r) && !f.namesAll(r, records[first]) && (!adjoins || at >= 0) {
+		if texts == 0 || count == 0 || !f.fits(r) && !f.namesAll(r, records[first]) && (!adjoins || at >= 0) {
 			continue
 		}
 		if count == 1 && filledTo(r.cells) == 1 && filledTo(records[first].cells) > 1 {
@@ -191,9 +193,9 @@ func (f *form) takeHeader(header record, body []record, n *notes) []record {
 	}
 	for len(body) > 1 {
 		r := body[0]
-		values, words := f.tally(r.cells)
+		values, texts := f.tally(r.cells)
 		dashes := len(f.valued) > 1 && strings.Contains(r.text, "-") && strings.Trim(strings.Join(r.cells, ""), "-") == ""
-		units := values == 0 && words > 0 && (f.isUnits(r) || words > 1)
+		units := values == 0 && texts > 0 && (f.isUnits(r) || texts > 1)
 		if !units && !dashes && !rulePattern.MatchString(r.text) {
 			break
 		}
@@ -215,7 +217,7 @@ func (f *form) takeCommentedHeader(comments []record, n *notes) bool {
 	if len(records) == 0 || !f.fits(records[0]) || f.nameCount(records[0]) < filledTo(records[0].cells)-1 || isCaption(records[0]) {
 		return false
 	}
-	if values, words := f.tally(records[0].cells); values > 0 || words == 0 {
+	if values, texts := f.tally(records[0].cells); values > 0 || texts == 0 {
 		return false
 	}
 	f.headerLine = records[0]

@@ -1,9 +1,6 @@
 package tabular
 
 import (
-	"fmt"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/ockham-gp/ockham/internal/base/fault"
@@ -68,64 +65,4 @@ func (o Options) parse(option *terms) (settings, error) {
 	var err error
 	s.dates, err = parseDateFormat(o.DateFormat, option.dateFormat)
 	return s, err
-}
-
-// quote makes a user's text safe and short enough for a message.
-func quote(s string) string {
-	if short := fmt.Sprintf("%.60s", s); short != s {
-		s = short + "…"
-	}
-	return strconv.Quote(s)
-}
-
-const mostListed = 5
-
-// listSome prints the first few items of a list.
-func listSome[T any](items []T, format func(T) string) string {
-	var list []string
-	for _, item := range items[:min(len(items), mostListed)] {
-		list = append(list, format(item))
-	}
-	if len(items) > mostListed {
-		list = append(list, "…")
-	}
-	return strings.Join(list, ", ")
-}
-
-func quoteSome(items []string) string { return listSome(items, quote) }
-
-// counted returns "1 row" or "2 rows".
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-// lineList holds as many lines as a note names, and one more if there are others.
-type lineList []int
-
-func (l *lineList) add(line int) {
-	if len(*l) <= mostListed {
-		*l = append(*l, line)
-	}
-}
-
-func (l lineList) String() string {
-	if len(l) == 1 {
-		return fmt.Sprint("line ", l[0])
-	}
-	return "lines " + listSome(l, strconv.Itoa)
-}
-
-// notes tell the user what was skipped or guessed.
-type notes []string
-
-func (n *notes) add(format string, args ...any) { *n = append(*n, fmt.Sprintf(format, args...)) }
-
-// once adds a note that several columns may prompt.
-func (n *notes) once(note string) {
-	if !slices.Contains(*n, note) {
-		*n = append(*n, note)
-	}
 }

@@ -8,6 +8,8 @@ import (
 	"io"
 	"math"
 	"strings"
+
+	"github.com/ockham-gp/ockham/internal/text/words"
 )
 
 // Part is a run of whole rows of a file, which can be read without the others.
@@ -32,7 +34,7 @@ func Cut(ctx context.Context, r io.Reader, name string, o Options, size int64) (
 		r = buffered
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return nil, inFile(name, err)
 	}
 	if isGzip(start) || isWorkbook(start) || isUTF16(start) {
 		return []Part{{}}, nil
@@ -54,7 +56,7 @@ func Cut(ctx context.Context, r io.Reader, name string, o Options, size int64) (
 		case err == nil:
 			parts, open = append(parts, open), Part{Offset: open.Offset + open.Size, Line: in.lines.number}
 		case !errors.Is(err, io.EOF):
-			return nil, fmt.Errorf("%s: %w", in.file, err)
+			return nil, inFile(in.file, err)
 		case len(parts) == 0:
 			return []Part{{}}, nil
 		case open.Size > 0:
@@ -119,7 +121,7 @@ func (s *Stream) Table(rows [][]string) (*Table, error) {
 			return record{}, io.EOF
 		}
 		if len(rows[i]) != len(t.names) {
-			return record{}, fmt.Errorf("%s: row %d has %s; give it %d", t.file, i+1, counted(len(rows[i]), "cell"), len(t.names))
+			return record{}, fmt.Errorf("%s: row %d has %s; give it %d", t.file, i+1, words.Count(len(rows[i]), "cell"), len(t.names))
 		}
 		return record{line: i + 1, cells: rows[i]}, nil
 	})

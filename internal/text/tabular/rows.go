@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ockham-gp/ockham/internal/base/fault"
 	"github.com/ockham-gp/ockham/internal/text/notation"
+	"github.com/ockham-gp/ockham/internal/text/words"
 )
 
 // longestFooter is how many lines of prose may follow a table.
@@ -61,20 +61,6 @@ func openRows(ctx context.Context, r io.Reader, name string, o Options, expected
 		return nil, fmt.Errorf("%s: %w", in.file, err)
 	}
 	return in, nil
-}
-
-// cellFault places an error in a cell of the file. A line is no row of the data,
-// so Place gives the column alone.
-func cellFault(line int, column string, err error) error {
-	return fault.Cell(-1, column, "line %d, column %s: %w", line, quote(column), err)
-}
-
-// inFile puts the name of the file before an error, other than io.EOF.
-func inFile(file string, err error) error {
-	if err == nil || errors.Is(err, io.EOF) {
-		return err
-	}
-	return fmt.Errorf("%s: %w", file, err)
 }
 
 // next returns a row whose cells last until the next call, or io.EOF.
@@ -167,8 +153,8 @@ func (in *rows) isComment(r record) bool {
 	if r.line < in.start || strings.HasPrefix(r.text, "# ") || !strings.HasPrefix(r.text, "#") || !in.fits(r) {
 		return true
 	}
-	_, words := in.tally(r.cells)
-	return words > 0
+	_, texts := in.tally(r.cells)
+	return texts > 0
 }
 
 func (in *rows) repeatsHeader(r record) bool {
@@ -192,14 +178,14 @@ func (in *rows) mayBeFooter(r record) bool {
 	if _, plain := parsePlain(r.cells[0]); plain {
 		return false
 	}
-	values, words := in.tally(r.cells)
+	values, texts := in.tally(r.cells)
 	_, leadingWord := in.tally(r.cells[:1])
 	isProse := strings.Contains(trim(r.cells[0]), " ") && !isValue(trim(r.cells[0]))
 	switch {
 	case width == 1:
-		return words > 0 && (in.afterGap || isProse && !isDigit(trim(lead)[0]))
+		return texts > 0 && (in.afterGap || isProse && !isDigit(trim(lead)[0]))
 	case values == 0:
-		return len(r.cells) < width || words > 0 && (leadingWord > 0 || in.afterGap) || isProse && in.afterGap
+		return len(r.cells) < width || texts > 0 && (leadingWord > 0 || in.afterGap) || isProse && in.afterGap
 	}
 	return leadingWord > 0 && !isDigit(trim(r.cells[0])[0]) && (in.afterGap || len(r.cells) != width || strings.Contains(r.cells[0], ": "))
 }
@@ -217,12 +203,12 @@ func (in *rows) square(r *record) error {
 	}
 	expected, cure := fmt.Sprintf("the other rows have %d", width), "complete or remove the line"
 	if in.named != nil {
-		expected = fmt.Sprintf("the header on line %d has %s", in.headerLine.line, counted(width, "name"))
+		expected = fmt.Sprintf("the header on line %d has %s", in.headerLine.line, words.Count(width, "name"))
 	}
 	if have > width {
 		cure = "name every column, and quote any value that holds the separator"
 	}
-	return fmt.Errorf("line %d has %s but %s: %s; %s, or set %s", r.line, counted(have, "field"), expected, quote(r.text), cure, in.option.separator)
+	return fmt.Errorf("line %d has %s but %s: %s; %s, or set %s", r.line, words.Count(have, "field"), expected, quote(r.text), cure, in.option.separator)
 }
 
 // finish says what was passed over.
@@ -233,7 +219,7 @@ func (in *rows) finish() {
 	in.finished = true
 	footer := slices.DeleteFunc(in.held, func(h heldRow) bool { return h.blanks > 0 })
 	if in.held = nil; len(footer) > 0 {
-		in.notes.add("skipped %s below the table, starting with line %d: %s", counted(len(footer), "line"), footer[0].line, quote(footer[0].text))
+		in.notes.add("skipped %s below the table, starting with line %d: %s", words.Count(len(footer), "line"), footer[0].line, quote(footer[0].text))
 	}
 	if in.totals.skipped != nil {
 		in.notes.add("skipped the totals on %s; if they are data, give them another label", in.totals.skipped)
@@ -245,10 +231,10 @@ func (in *rows) finish() {
 		in.notes.add("read a quoted cell of several lines, starting on %s", in.joined)
 	}
 	if in.comments > 0 {
-		in.notes.add("skipped %s", counted(in.comments, "comment line"))
+		in.notes.add("skipped %s", words.Count(in.comments, "comment line"))
 	}
 	if in.repeats > 0 {
-		in.notes.add("skipped %s of the header", counted(in.repeats, "repeat"))
+		in.notes.add("skipped %s of the header", words.Count(in.repeats, "repeat"))
 	}
 	if in.lines.recoded {
 		in.notes.add("the text is not UTF-8, so read it as Windows-1252")

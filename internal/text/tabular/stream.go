@@ -12,6 +12,7 @@ import (
 
 	"github.com/ockham-gp/ockham/dataset"
 	"github.com/ockham-gp/ockham/internal/text/notation"
+	"github.com/ockham-gp/ockham/internal/text/words"
 )
 
 // blockBytes bounds the text of one block, so that memory stays constant even
@@ -123,11 +124,11 @@ func (s *Stream) Notes() []string {
 	for _, f := range s.inputs {
 		if f.unseenRows > 0 {
 			n.add("column %s: %s with a level that training never saw (%s), where predictions are less certain",
-				quote(f.name), counted(f.unseenRows, "row"), quoteSome(f.unseen))
+				quote(f.name), words.Count(f.unseenRows, "row"), quoteSome(f.unseen))
 		}
 	}
 	if s.incomplete > 0 {
-		n.add("%d of %s could not be used for missing values (%s)", s.incomplete, counted(s.rows, "row"), s.gaps)
+		n.add("%d of %s could not be used for missing values (%s)", s.incomplete, words.Count(s.rows, "row"), s.gaps)
 	}
 	return n
 }
