@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/num/simd"
 )
 
@@ -20,7 +21,7 @@ func (g *Normal) Marginal(indices []int) (*Normal, error) {
 	if _, err := g.complement(indices); err != nil {
 		return nil, err
 	}
-	return assemble(gather(g.mean, indices), g.slack, func(i, j int) float64 { return g.at(indices[i], indices[j]) })
+	return assemble(frame.Pick(g.mean, indices), g.slack, func(i, j int) float64 { return g.at(indices[i], indices[j]) })
 }
 
 // Conditional returns the distribution of the other coordinates a, in their
@@ -46,11 +47,11 @@ func (g *Normal) Conditional(indices []int, values []float64) (*Normal, error) {
 	if err != nil {
 		return nil, err
 	}
-	mean := gather(g.mean, rest)
+	mean := frame.Pick(g.mean, rest)
 	w := make([][]float64, len(rest))
 	determined := make([]bool, len(rest))
 	for k, i := range rest {
-		w[k] = r.whiten(gather(g.row(i), indices))
+		w[k] = r.whiten(frame.Pick(g.row(i), indices))
 		mean[k] += simd.Dot(w[k], z)
 		determined[k] = math.Abs(g.at(i, i)-simd.Dot(w[k], w[k])) <= g.resolution()*g.at(i, i)
 	}
@@ -164,11 +165,3 @@ func (g *Normal) complement(indices []int) ([]int, error) {
 }
 
 func (g *Normal) row(i int) []float64 { return g.cov[i*g.Dim() : (i+1)*g.Dim()] }
-
-func gather(x []float64, indices []int) []float64 {
-	picked := make([]float64, len(indices))
-	for k, i := range indices {
-		picked[k] = x[i]
-	}
-	return picked
-}

@@ -6,6 +6,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/ockham-gp/ockham/internal/kern/frame"
 )
 
 // PrincipalAxes returns the eigenvalues λ of Σ, largest first and never
@@ -26,7 +28,7 @@ func (g *Normal) PrincipalAxes() (variances []float64, axes *mat.Dense, err erro
 	n, order := g.Dim(), append(r.pivots, rest...)
 	graded := mat.NewDense(n, n, nil)
 	for k := range r.Rows {
-		graded.SetCol(k, gather(r.Row(k), order))
+		graded.SetCol(k, frame.Pick(r.Row(k), order))
 	}
 	var svd mat.SVD
 	if !svd.Factorize(graded, mat.SVDFullU) {

@@ -65,7 +65,7 @@ func (e *elimination) eliminate(k int) {
 func (e *elimination) flush(k int) {
 	const band = 4 * panel
 	n := e.n
-	a := linalg.Matrix{Rows: n, Cols: n, Stride: n, Data: e.a}
+	a := linalg.View(e.a, n, n)
 	done := linalg.New(panel, n)
 	for j, i := range e.pending {
 		copy(done.Row(j), a.Row(i))

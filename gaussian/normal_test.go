@@ -13,6 +13,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distmv"
 
+	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/num/inexact"
 )
 
@@ -100,8 +101,8 @@ func TestIdentitiesHoldInAnyUnits(t *testing.T) {
 		rng := rand.New(rand.NewPCG(seed, 3))
 		a, b := rescale(random(rng, 5, 9), units), rescale(random(rng, 5, 9), units)
 		x := must(a.Draw(1, seed)).RawRowView(0)
-		marginal, conditional := must(a.Marginal(seen)), must(a.Conditional(seen, gather(x, seen)))
-		near(t, "chain rule", must(marginal.LogDensity(gather(x, seen)))+must(conditional.LogDensity(gather(x, rest))),
+		marginal, conditional := must(a.Marginal(seen)), must(a.Conditional(seen, frame.Pick(x, seen)))
+		near(t, "chain rule", must(marginal.LogDensity(frame.Pick(x, seen)))+must(conditional.LogDensity(frame.Pick(x, rest))),
 			must(a.LogDensity(x)), 1e-9)
 		product, logConstant, _ := Product(a, b)
 		near(t, "product", logConstant+must(product.LogDensity(x)), must(a.LogDensity(x))+must(b.LogDensity(x)), 1e-9)

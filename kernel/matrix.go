@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
@@ -31,7 +30,7 @@ func (k Kernel) Matrix(x mat.Matrix) (*mat.SymDense, error) {
 	}
 	points := frame.FromMatrix(x)
 	for d, values := range points {
-		if i := slices.IndexFunc(values, notFinite); i >= 0 {
+		if i := slices.IndexFunc(values, func(v float64) bool { return !frame.Finite(v) }); i >= 0 {
 			return nil, fmt.Errorf("row %d of x%d is %g; correct it or leave the row out", i+1, d+1, values[i])
 		}
 	}
@@ -45,10 +44,8 @@ func (k Kernel) Matrix(x mat.Matrix) (*mat.SymDense, error) {
 	}
 	gram := linalg.New(n, n)
 	compiled.Start().Gram(context.Background(), gram, points)
-	if gram.Mirror(); slices.ContainsFunc(gram.Data, notFinite) {
+	if gram.Mirror(); !frame.Finite(gram.Data...) {
 		return nil, errors.New("the kernel is not finite at these points; give values nearer their size")
 	}
 	return mat.NewSymDense(n, gram.Data), nil
 }
-
-func notFinite(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }

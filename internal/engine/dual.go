@@ -68,7 +68,7 @@ func (d *Dual) LatentAt(x frame.Points) (mean, variance float64) {
 		clear((*store)[n:size])
 		d.packed.Solve((*store)[:size])
 	} else {
-		d.whiten(context.Background(), linalg.Matrix{Rows: 1, Cols: n, Stride: n, Data: k})
+		d.whiten(context.Background(), linalg.View(k, 1, n))
 	}
 	return mean, max(0, prior[0]-simd.Dot(k, k))
 }

@@ -64,5 +64,5 @@ func borrow(size int) *[]float64 {
 // Scratch lends a matrix with stale contents until release is called.
 func Scratch(rows, cols int) (m linalg.Matrix, release func()) {
 	store := borrow(rows * cols)
-	return linalg.Matrix{Rows: rows, Cols: cols, Stride: cols, Data: *store}, func() { scratch.Put(store) }
+	return linalg.View(*store, rows, cols), func() { scratch.Put(store) }
 }

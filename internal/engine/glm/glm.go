@@ -106,7 +106,7 @@ func (m *mode) inWeights(u []float64) []float64 {
 
 // view arranges values in rows of the given width.
 func view(values []float64, width int) linalg.Matrix {
-	return linalg.Matrix{Rows: len(values) / width, Cols: width, Stride: width, Data: values}
+	return linalg.View(values, len(values)/width, width)
 }
 
 // basis lends φ at some points, a row for each feature.
@@ -125,9 +125,7 @@ func (m *mode) blocks(ctx context.Context, latent []float64, visit func(psi, f l
 	for from := 0; from < len(m.rows.Y) && ctx.Err() == nil; from += blockRows {
 		to := min(from+blockRows, len(m.rows.Y))
 		psi, release := basis(m.features, m.rows.X.Slice(from, to))
-		for j, sd := range m.features.SD {
-			simd.Affine(psi.Row(j), psi.Row(j), 0, sd)
-		}
+		psi.ScaleRows(m.features.SD)
 		visit(psi, view(latent[from*m.functions:to*m.functions], m.functions), m.rows.Y[from:to])
 		release()
 	}
@@ -164,21 +162,14 @@ func (m *mode) Step(ctx context.Context, p, next newton.Point) error {
 		linalg.Product(ctx, view(step, width), 1, slopes, linalg.Transposed, psi, linalg.Transposed, 1)
 		m.addCurvature(ctx, psi, weights)
 	})
-	for j := range step {
-		m.precision.Row(j)[j]++
-	}
+	m.precision.AddDiagonal(1)
 	if _, err := engine.Factor(ctx, m.l, 0, func() { m.l.CopyFrom(m.precision) }); err != nil {
 		return err
 	}
-	m.solve(step)
+	linalg.SolveCholesky(m.l, step)
 	simd.Axpy(step, 1, p.Coefficients)
 	m.evaluate(ctx, next)
 	return ctx.Err()
-}
-
-func (m *mode) solve(x []float64) {
-	linalg.SolveVec(m.l, linalg.Plain, x)
-	linalg.SolveVec(m.l, linalg.Transposed, x)
 }
 
 // addCurvature adds Σ Wᵢ ⊗ ψᵢψᵢᵀ to the precision. Wᵢ is diag(wᵢ), less wᵢwᵢᵀ
@@ -208,9 +199,7 @@ func (m *mode) addCurvature(ctx context.Context, psi, w linalg.Matrix) {
 // root returns L⁻ᵀ, a square root of the covariance of u.
 func (m *mode) root(ctx context.Context) linalg.Matrix {
 	root := linalg.New(m.l.Rows, m.l.Rows)
-	for j := range root.Rows {
-		root.Set(j, j, 1)
-	}
+	root.AddDiagonal(1)
 	linalg.SolveRows(ctx, m.l, linalg.Plain, root)
 	return root
 }
@@ -228,7 +217,7 @@ func (m *mode) gradient(ctx context.Context, grad []float64) {
 		covariances(ctx, psi, root, func(i int, covariance linalg.Matrix) { m.skew(skews.Row(i), y[i], f.Row(i), covariance) })
 		linalg.Product(ctx, view(t, width), 1, skews, linalg.Transposed, psi, linalg.Transposed, 1)
 	})
-	m.solve(t)
+	linalg.SolveCholesky(m.l, t)
 	byLogSD := make([]float64, width)
 	for j, u := range m.at.Coefficients {
 		byLogSD[j%width] += u*(u+2*t[j]) + simd.Dot(root.Row(j), root.Row(j)) - 1

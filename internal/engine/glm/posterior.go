@@ -3,6 +3,7 @@ package glm
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/ockham-gp/ockham/internal/engine"
 	"github.com/ockham-gp/ockham/internal/engine/common/site"
@@ -21,9 +22,7 @@ func (e Engine) Condition(ctx context.Context, h engine.Hyper, rows engine.Rows)
 		return nil, err
 	}
 	root := m.root(ctx)
-	for j := range root.Rows {
-		simd.Affine(root.Row(j), root.Row(j), 0, m.sd(j))
-	}
+	root.ScaleRows(slices.Repeat(m.features.SD, m.functions))
 	return e.Restore(ctx, h, rows, m.outcome.Save(engine.State{"weights": m.inWeights(m.at.Coefficients), "root": root.Data}))
 }
 

@@ -85,7 +85,7 @@ func (f *fit) estimate(ctx context.Context) error {
 	}
 	simd.Affine(f.Root.Data, f.Root.Data, 0, f.reference)
 	f.guessAbsentLevels(described)
-	if total := floats.Sum(f.Mean) + floats.Sum(f.Root.Data); ctx.Err() == nil && (math.IsNaN(total) || math.IsInf(total, 0)) {
+	if total := floats.Sum(f.Mean) + floats.Sum(f.Root.Data); ctx.Err() == nil && !frame.Finite(total) {
 		return errors.New("the estimate is beyond double precision; rescale the inputs, or leave lambda to be chosen")
 	}
 	return ctx.Err()

@@ -76,7 +76,7 @@ func (l latent) moments(ctx context.Context, x frame.Points, visit func(i int, m
 	}
 	mean, covariance := make([]float64, classes), linalg.New(classes, classes)
 	for i := range count {
-		site.Inner(covariance, linalg.Matrix{Rows: classes, Cols: n, Stride: n, Data: solved.Row(i)})
+		site.Inner(covariance, linalg.View(solved.Row(i), classes, n))
 		for c := range mean {
 			mean[c] = simd.Dot(k.Row(i), l.alpha.Row(c))
 			covariance.Row(c)[c] += max(0, prior[i]-explained.At(i, c))

@@ -12,7 +12,6 @@
 package softmax
 
 import (
-	"cmp"
 	"context"
 	"errors"
 
@@ -54,9 +53,7 @@ func newSystem(rows engine.Rows) *system {
 }
 
 // byClass views a vector as a row per class.
-func (s *system) byClass(v []float64) linalg.Matrix {
-	return linalg.Matrix{Rows: s.pi.Rows, Cols: s.pi.Cols, Stride: s.pi.Cols, Data: v}
-}
+func (s *system) byClass(v []float64) linalg.Matrix { return linalg.View(v, s.pi.Rows, s.pi.Cols) }
 
 func (s *system) vector() linalg.Matrix { return linalg.New(s.pi.Rows, s.pi.Cols) }
 
@@ -143,16 +140,18 @@ func (s *system) factor(ctx context.Context, f linalg.Matrix) (float64, error) {
 			s.pi.Set(c, i, max(p, site.LeastPrecision))
 		}
 	}
-	logDets, failures := make([]float64, f.Rows), make([]error, f.Rows)
-	par.For(ctx, f.Rows, func(c int) {
+	logDets := make([]float64, f.Rows)
+	err := par.Try(ctx, f.Rows, func(c int) error {
 		class := site.NewSystem(s.k, s.e[c])
-		if failures[c] = class.Factor(ctx, s.pi.Row(c)); failures[c] == nil {
+		err := class.Factor(ctx, s.pi.Row(c))
+		if err == nil {
 			logDets[c] = linalg.LogDet(class.L)
 			class.Invert(ctx)
 			class.L.Mirror()
 		}
+		return err
 	})
-	if err := cmp.Or(ctx.Err(), cmp.Or(failures...)); err != nil {
+	if err != nil {
 		return 0, err
 	}
 	s.sumE(s.m)
@@ -182,8 +181,7 @@ func (s *system) discount(b linalg.Matrix) {
 		simd.Axpy(b.Row(c), -1, product)
 		simd.Axpy(shared, 1, product)
 	}
-	linalg.SolveVec(s.m, linalg.Plain, shared)
-	linalg.SolveVec(s.m, linalg.Transposed, shared)
+	linalg.SolveCholesky(s.m, shared)
 	for c, e := range s.e {
 		linalg.MulVec(product, e, linalg.Plain, shared)
 		simd.Axpy(b.Row(c), 1, product)

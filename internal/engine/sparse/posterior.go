@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/ockham-gp/ockham/internal/engine"
@@ -53,7 +52,7 @@ func (b *Basis) solve(ctx context.Context, sums Sums) (*posterior, error) {
 	linalg.SolveVec(p.root, linalg.Plain, p.beta)
 	p.bound = (simd.Dot(p.beta, p.beta) - sums.Cost - linalg.LogDet(p.root)) / 2
 	linalg.SolveVec(p.root, linalg.Transposed, p.beta)
-	if math.IsNaN(p.bound) || math.IsInf(p.bound, 0) {
+	if !frame.Finite(p.bound) {
 		return nil, engine.ErrNumerical
 	}
 	return p, nil

@@ -1,7 +1,6 @@
 package statespace
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/ockham-gp/ockham/internal/engine"
@@ -21,30 +20,8 @@ func newSeries(rows engine.Rows, column int) *series {
 	if slices.IsSorted(x) {
 		return &series{x: x, y: rows.Y, noise: rows.Noise}
 	}
-	order := sortedOrder(x)
+	order := frame.Ascending(x)
 	return &series{frame.Pick(x, order), frame.Pick(rows.Y, order), frame.Pick(rows.Noise, order), order}
-}
-
-// sortedOrder lists the places of x from least to greatest, ties as they came.
-func sortedOrder(x []float64) []int {
-	type keyed struct { // sorting places alone would miss the cache at every look
-		x     float64
-		place int
-	}
-	keys, order := make([]keyed, len(x)), make([]int, len(x))
-	for i, v := range x {
-		keys[i] = keyed{v, i}
-	}
-	slices.SortFunc(keys, func(a, b keyed) int {
-		if a.x == b.x {
-			return a.place - b.place
-		}
-		return cmp.Compare(a.x, b.x)
-	})
-	for i, key := range keys {
-		order[i] = key.place
-	}
-	return order
 }
 
 // block is a run of rows made ready for a filter, with room for its results.
@@ -90,7 +67,7 @@ func (b *block) load(s *series, from, to int, variance float64) {
 	b.table.set(b.all, s.x[from:to])
 	copy(b.filtered(b.table.values).Row(b.weights), s.y[from:to])
 	if s.noise == nil {
-		fill(b.variance, variance)
+		simd.Fill(b.variance, variance)
 	} else {
 		simd.Affine(b.variance, s.noise[from:to], variance, 1)
 	}

@@ -109,7 +109,7 @@ func harmonics(k *cov.Function, leaf *cov.Term) featureMap {
 		if slot == slots[0] {
 			clear(dst.Row(0))
 		} else {
-			fill(dst.Row(0), size[0])
+			simd.Fill(dst.Row(0), size[0])
 		}
 	}}
 }
@@ -141,12 +141,6 @@ func amplitudes(length float64) (sizes, slopes []float64) {
 	return sizes, slopes
 }
 
-func fill(dst []float64, v float64) {
-	for i := range dst {
-		dst[i] = v
-	}
-}
-
 // table evaluates features on a run of points, a row for each feature.
 type table struct {
 	x              []float64
@@ -169,7 +163,7 @@ func (f *table) set(terms []term, x []float64) {
 // evaluate fills the term's rows of dst, with one of its maps differentiated in
 // a slot unless varied is −1.
 func (f *table) evaluate(dst linalg.Matrix, t *term, varied, slot int) {
-	fill(dst.Row(t.row), t.scale)
+	simd.Fill(dst.Row(t.row), t.scale)
 	width := 1
 	for i, m := range t.maps {
 		if i == varied {

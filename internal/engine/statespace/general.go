@@ -33,8 +33,8 @@ type general struct {
 func newGeneral(b *block) *general {
 	spare := b.newState()
 	return &general{
-		block: b, values: lines(b.table.values), byValues: lines(b.adjoint), news: lines(b.innovations),
-		gains: newLines(len(b.gaps), b.states), spare: spare,
+		block: b, values: b.table.values.Lines(), byValues: b.adjoint.Lines(), news: b.innovations.Lines(),
+		gains: linalg.New(len(b.gaps), b.states).Lines(), spare: spare,
 		work: make([]float64, spare.width), pull: make([]float64, spare.width),
 	}
 }
@@ -46,7 +46,7 @@ func (m *model) newState() sheet {
 
 func (g *general) forward(state sheet, keep bool) {
 	if keep && g.predicted == nil {
-		g.predicted = newLines(len(g.gains), len(state.data))
+		g.predicted = linalg.New(len(g.gains), len(state.data)).Lines()
 	}
 	g.motion.combine()
 	for t := range g.n {

@@ -16,9 +16,7 @@ type information struct{ linalg.Matrix }
 
 func newInformation(weights int) information {
 	u := linalg.New(weights+1, weights+1)
-	for j := range weights {
-		u.Set(j, j, 1)
-	}
+	u.Slice(0, weights, 0, weights).AddDiagonal(1)
 	return information{u}
 }
 
@@ -65,9 +63,4 @@ func (u information) whitenAdjoint(v linalg.Matrix) {
 		}
 		simd.Affine(v.Row(j), v.Row(j), 0, 1/u.At(j, j))
 	}
-}
-
-// columnOf views a slice as a matrix of one column.
-func columnOf(v []float64) linalg.Matrix {
-	return linalg.Matrix{Rows: len(v), Cols: 1, Stride: 1, Data: v}
 }

@@ -21,7 +21,7 @@ func (p *posterior) Joint(ctx context.Context, x frame.Points, mean []float64, c
 	if len(queries) == 0 || ctx.Err() != nil {
 		return
 	}
-	queries = frame.Pick(queries, sortedOrder(x[p.column]))
+	queries = frame.Pick(queries, frame.Ascending(x[p.column]))
 	c := carrier{
 		smoother: s.newSmoother(nil), next: queries[0].next, x: queries[0].x, index: -1,
 		crosses: sheet{make([]float64, p.states*len(queries)), len(queries)}, spare: sheet{make([]float64, p.states*len(queries)), len(queries)},

@@ -24,7 +24,7 @@ func newMotion(m *model, capacity int) *motion {
 	moves := &motion{states: m.states, decay: make([]float64, capacity)}
 	for i := range m.moving {
 		t := termMotion{term: &m.moving[i]}
-		t.a, t.q = newLines(capacity, t.order*t.order), newLines(capacity, t.order*t.order)
+		t.a, t.q = linalg.New(capacity, t.order*t.order).Lines(), linalg.New(capacity, t.order*t.order).Lines()
 		for range t.materns {
 			t.spans, t.steps = append(t.spans, make([]float64, capacity)), append(t.steps, make([]step, capacity))
 		}
@@ -32,18 +32,6 @@ func newMotion(m *model, capacity int) *motion {
 	}
 	return moves
 }
-
-// lines returns a matrix's rows, sharing its storage. Between rows of a few
-// numbers, finding them through the matrix would cost more than the arithmetic.
-func lines(m linalg.Matrix) [][]float64 {
-	all := make([][]float64, m.Rows)
-	for i := range all {
-		all[i] = m.Row(i)
-	}
-	return all
-}
-
-func newLines(count, length int) [][]float64 { return lines(linalg.New(count, length)) }
 
 // set computes each Matérn factor's steps.
 func (m *motion) set(gaps []float64) {

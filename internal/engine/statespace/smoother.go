@@ -4,6 +4,7 @@ import (
 	"context"
 	"sort"
 
+	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/num/linalg"
 	"github.com/ockham-gp/ockham/internal/num/par"
 	"github.com/ockham-gp/ockham/internal/num/simd"
@@ -65,7 +66,7 @@ func (q *query) variance() float64 { return max(0, q.covariance(q.cross, q.misse
 // visit answers each point for the sum of the terms, on spare cores.
 func (p *smoothed) visit(ctx context.Context, terms []term, x []float64, answer func(*query)) {
 	const batch = 2048
-	order := sortedOrder(x)
+	order := frame.Ascending(x)
 	par.For(ctx, (len(x)+batch-1)/batch, func(task int) {
 		queries := p.newQueries(x, order[task*batch:min(len(x), (task+1)*batch)])
 		s := p.newSmoother(terms)
@@ -158,7 +159,7 @@ func (s *smoother) fromEarlier(q *query) {
 	s.point.set(s.chosen, []float64{q.x})
 	s.information.whiten(s.filtered(s.point.values))
 	work := s.filter.work
-	s.project(work, s.moved, lines(s.point.values), 0)
+	s.project(work, s.moved, s.point.values.Lines(), 0)
 	copy(q.cross, work)
 	for row, state := range s.observed {
 		q.response[state] = values[row]

@@ -23,6 +23,7 @@ import (
 
 	"github.com/ockham-gp/ockham/internal/engine"
 	"github.com/ockham-gp/ockham/internal/kern/cov"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/num/linalg"
 	"github.com/ockham-gp/ockham/internal/num/simd"
 )
@@ -154,13 +155,13 @@ func (r *run) forward(ctx context.Context) error {
 		}
 	}
 	r.evidence = (logPrecision - r.information.cost() - float64(len(r.series.x))*math.Log(2*math.Pi)) / 2
-	if math.IsNaN(r.evidence) || math.IsInf(r.evidence, 0) {
+	if !frame.Finite(r.evidence) {
 		return engine.ErrNumerical
 	}
 	for index := range r.checkpoints.Rows {
 		state.data = r.checkpoints.Row(index)
 		for i := range r.states {
-			r.information.whiten(columnOf(state.row(i)[r.states:]))
+			r.information.whiten(linalg.View(state.row(i)[r.states:], r.columns(), 1))
 		}
 	}
 	return nil

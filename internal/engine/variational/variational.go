@@ -172,14 +172,11 @@ func (f *fitting) gather(ctx context.Context, sites site.Sites) error {
 		}
 		linalg.SymmetricProduct(ctx, f.precision, 1, work, linalg.Transposed, 1)
 	})
-	for j := range f.u {
-		f.precision.Row(j)[j]++
-	}
+	f.precision.AddDiagonal(1)
 	if _, err := engine.Factor(ctx, f.factor, 0, func() { f.factor.CopyFrom(f.precision) }); err != nil {
 		return err
 	}
-	linalg.SolveVec(f.factor, linalg.Plain, f.u)
-	linalg.SolveVec(f.factor, linalg.Transposed, f.u)
+	linalg.SolveCholesky(f.factor, f.u)
 	return nil
 }
 

@@ -148,7 +148,7 @@ func (f *factors) sum(ctx context.Context, h engine.Hyper, grad []float64) (evid
 	for task := range tasks {
 		simd.Axpy(grad, weight, partial.Row(task))
 	}
-	if evidence = weight * simd.Sum(values); math.IsNaN(evidence) || math.IsInf(evidence, 0) {
+	if evidence = weight * simd.Sum(values); !frame.Finite(evidence) {
 		err = engine.ErrNumerical
 	}
 	return evidence, slices.Max(jitters), cmp.Or(ctx.Err(), err)

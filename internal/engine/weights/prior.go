@@ -133,5 +133,5 @@ func restoreAffine(state engine.State, p int) (*affine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &affine{numbers[:p], linalg.Matrix{Rows: p, Cols: p, Stride: p, Data: numbers[p:]}}, nil
+	return &affine{numbers[:p], linalg.View(numbers[p:], p, p)}, nil
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/ockham-gp/ockham/internal/engine"
 	"github.com/ockham-gp/ockham/internal/engine/common/design"
 	"github.com/ockham-gp/ockham/internal/kern/cov"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/num/simd"
 )
 
@@ -94,7 +95,7 @@ func solve(ctx context.Context, features *cov.Features, prior *affine, s design.
 	for j := range both.Size() {
 		energy += 2 * math.Log(both.At(j, j))
 	}
-	if math.IsNaN(energy) || math.IsInf(energy, 0) {
+	if !frame.Finite(energy) {
 		return solution{}, engine.ErrNumerical
 	}
 	u := design.Linear{Features: features, Mean: both.Solve(), Root: both.Root(ctx)}
@@ -104,7 +105,7 @@ func solve(ctx context.Context, features *cov.Features, prior *affine, s design.
 // weights turns the solution into the posterior of w.
 func (s solution) weights(ctx context.Context, prior *affine) design.Linear {
 	simd.Mul(s.Mean, s.Mean, s.Features.SD)
-	design.ScaleRows(s.Root, s.Features.SD)
+	s.Root.ScaleRows(s.Features.SD)
 	return prior.apply(ctx, s.Linear)
 }
 

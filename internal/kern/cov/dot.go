@@ -34,7 +34,7 @@ func dotShape(f *Function, t *Term) shape {
 }
 
 func (s *dot) forward(t *tile, k *kept) []float64 {
-	base, shifted := fill(t.buffer(), s.offset*s.offset), t.vector(t.cols)
+	base, shifted := simd.Fill(t.buffer(), s.offset*s.offset), t.vector(t.cols)
 	for _, c := range s.numbers {
 		a, b := t.input(c.column)
 		simd.Affine(shifted, b, -c.center, 1)
@@ -80,17 +80,10 @@ func timesPower(t *tile, x, base []float64, n int) []float64 {
 	return result
 }
 
-func fill(dst []float64, v float64) []float64 {
-	for i := range dst {
-		dst[i] = v
-	}
-	return dst
-}
-
 // constant is 1 everywhere.
 type constant struct{}
 
-func (constant) forward(t *tile, _ *kept) []float64                   { return fill(t.buffer(), 1) }
+func (constant) forward(t *tile, _ *kept) []float64                   { return simd.Fill(t.buffer(), 1) }
 func (constant) backward(*tile, *kept, []float64, float64, []float64) {}
 
 // white is 1 for an observation with itself.

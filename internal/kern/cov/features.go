@@ -131,7 +131,7 @@ func (f *Features) Within(summands []int) []float64 {
 	mask := make([]float64, len(f.SD))
 	for _, b := range f.blocks {
 		if slices.Contains(summands, b.summand) {
-			fill(mask[b.from:b.from+len(b.features.Features)], 1)
+			simd.Fill(mask[b.from:b.from+len(b.features.Features)], 1)
 		}
 	}
 	return mask

@@ -31,10 +31,10 @@ type centredSide struct {
 
 func (x *axes) centre(t *tile, columns [][]float64, keepScaled bool) centredSide {
 	d, n := len(columns), len(columns[0])
-	side := centredSide{centred: matrixOf(t.vector(d*n), d, n), norms: t.vector(n)}
+	side := centredSide{centred: linalg.View(t.vector(d*n), d, n), norms: t.vector(n)}
 	scaled := t.vector(n)
 	if keepScaled {
-		side.scaled = matrixOf(t.vector(d*n), d, n)
+		side.scaled = linalg.View(t.vector(d*n), d, n)
 	}
 	clear(side.norms)
 	for k, column := range columns {
@@ -48,15 +48,11 @@ func (x *axes) centre(t *tile, columns [][]float64, keepScaled bool) centredSide
 	return side
 }
 
-func matrixOf(data []float64, rows, cols int) linalg.Matrix {
-	return linalg.Matrix{Rows: rows, Cols: cols, Stride: cols, Data: data}
-}
-
 // wideDistances fills q, and leaves what wideSquares needs.
 func (x *axes) wideDistances(t *tile, k *kept, q []float64) {
 	a, b := t.inputs(x.columns)
 	k.left, k.right, k.close = x.centre(t, a, true), x.centre(t, b, false), k.close[:0]
-	linalg.Product(context.Background(), matrixOf(q, t.rows, t.cols), -2, k.left.scaled, linalg.Transposed, k.right.centred, linalg.Plain, 0)
+	linalg.Product(context.Background(), linalg.View(q, t.rows, t.cols), -2, k.left.scaled, linalg.Transposed, k.right.centred, linalg.Plain, 0)
 	for i, left := range k.left.norms {
 		line := t.line(q, i)
 		for j, right := range k.right.norms {
@@ -89,8 +85,8 @@ func (x *axes) wideSquares(t *tile, k *kept, sums, g []float64) {
 		byLeft[i] = simd.Sum(t.line(g, i))
 		simd.Axpy(byRight, 1, t.line(g, i))
 	}
-	cross := matrixOf(t.vector(len(sums)*t.rows), len(sums), t.rows)
-	linalg.Product(context.Background(), cross, -2, k.right.centred, linalg.Plain, matrixOf(g, t.rows, t.cols), linalg.Transposed, 0)
+	cross := linalg.View(t.vector(len(sums)*t.rows), len(sums), t.rows)
+	linalg.Product(context.Background(), cross, -2, k.right.centred, linalg.Plain, linalg.View(g, t.rows, t.cols), linalg.Transposed, 0)
 	for d := range sums {
 		left, right := k.left.centred.Row(d), k.right.centred.Row(d)
 		simd.MulAdd(cross.Row(d), byLeft, left)

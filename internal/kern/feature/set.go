@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/num/simd"
 )
 
 // Set is a basis bound to a model's inputs. It is never changed once built.
@@ -91,11 +92,7 @@ func Bind(spec Spec, scaling Scaling, f frame.Frame) (*Set, error) {
 	}
 	if b.constant {
 		b.powers[key()] = b.add(OneName, One)
-		b.steps = append(b.steps, func(dst, _ frame.Points) {
-			for i := range dst[0] {
-				dst[0][i] = 1
-			}
-		})
+		b.steps = append(b.steps, func(dst, _ frame.Points) { simd.Fill(dst[0], 1) })
 	}
 	for _, t := range spec.Terms {
 		err := b.term(&t)

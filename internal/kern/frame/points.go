@@ -146,8 +146,23 @@ func Others(rows int, listed []int) []int {
 
 // Ascending returns the row numbers in order of their values, with ties as they come.
 func Ascending(values []float64) []int {
-	order := All(len(values))
-	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(values[a], values[b]), a-b) })
+	type keyed struct { // sorting row numbers alone would miss the cache at every look
+		value float64
+		row   int
+	}
+	keys, order := make([]keyed, len(values)), make([]int, len(values))
+	for i, v := range values {
+		keys[i] = keyed{v, i}
+	}
+	slices.SortFunc(keys, func(a, b keyed) int {
+		if a.value == b.value {
+			return a.row - b.row
+		}
+		return cmp.Compare(a.value, b.value)
+	})
+	for i, key := range keys {
+		order[i] = key.row
+	}
 	return order
 }
 

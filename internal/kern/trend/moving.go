@@ -22,8 +22,7 @@ type Moving struct {
 // Fit averages y over window rows centred on each, in order of time. The
 // window shrinks at the edges, and an even one gives its two ends half weight.
 func Fit(times, y []float64, window int) *Moving {
-	order := frame.All(len(y))
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(times[a], times[b]) })
+	order := frame.Ascending(times)
 	var knots, levels []float64
 	ties := 0.0
 	for i, row := range order {

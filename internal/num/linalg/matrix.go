@@ -52,9 +52,10 @@ const (
 )
 
 // New returns a contiguous matrix of zeros.
-func New(rows, cols int) Matrix {
-	return Matrix{Rows: rows, Cols: cols, Stride: cols, Data: memory.Floats(rows * cols)}
-}
+func New(rows, cols int) Matrix { return View(memory.Floats(rows*cols), rows, cols) }
+
+// View returns the contiguous matrix that data holds.
+func View(data []float64, rows, cols int) Matrix { return Matrix{rows, cols, cols, data} }
 
 // At returns element (i, j).
 func (m Matrix) At(i, j int) float64 { return m.Data[i*m.Stride+j] }
@@ -68,6 +69,53 @@ func (m Matrix) Row(i int) []float64 {
 		return nil
 	}
 	return m.from(i, 0)[:m.Cols:m.Cols]
+}
+
+// Lines returns every row, sharing m's storage. Where rows are a few numbers long,
+// finding them through the matrix would cost more than the arithmetic.
+func (m Matrix) Lines() [][]float64 {
+	lines := make([][]float64, m.Rows)
+	for i := range lines {
+		lines[i] = m.Row(i)
+	}
+	return lines
+}
+
+// AddDiagonal adds v to each element of the diagonal.
+func (m Matrix) AddDiagonal(v float64) {
+	for i := range m.Rows {
+		m.Row(i)[i] += v
+	}
+}
+
+// ScaleRows multiplies each row by its scale.
+func (m Matrix) ScaleRows(scales []float64) {
+	for i, s := range scales {
+		simd.Affine(m.Row(i), m.Row(i), 0, s)
+	}
+}
+
+// Lower lists the lower triangle, row by row.
+func (m Matrix) Lower() []float64 {
+	lower := make([]float64, 0, m.Rows*(m.Rows+1)/2)
+	for i := range m.Rows {
+		lower = append(lower, m.Row(i)[:i+1]...)
+	}
+	return lower
+}
+
+// SetLower is the inverse of Lower.
+func (m Matrix) SetLower(lower []float64) {
+	for i := range m.Rows {
+		lower = lower[copy(m.Row(i)[:i+1], lower):]
+	}
+}
+
+// Transpose returns a transposed copy.
+func (m Matrix) Transpose() Matrix {
+	t := New(m.Cols, m.Rows)
+	simd.Transpose(t.Data, t.Stride, m.Data, m.Stride, m.Rows, m.Cols)
+	return t
 }
 
 // Slice returns rows [i0, i1) and columns [j0, j1), sharing m's storage.

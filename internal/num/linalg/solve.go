@@ -108,6 +108,12 @@ func SolveVec(l Matrix, op Op, x []float64) {
 	}
 }
 
+// SolveCholesky replaces x with (l lᵀ)⁻¹ x.
+func SolveCholesky(l Matrix, x []float64) {
+	SolveVec(l, Plain, x)
+	SolveVec(l, Transposed, x)
+}
+
 // solveHalves solves by two triangles in turn, and shares out the rectangle
 // between them. The cut sets the order of the sums, and depends on the size alone.
 func solveHalves(l Matrix, op Op, x []float64) {
@@ -117,25 +123,11 @@ func solveHalves(l Matrix, op Op, x []float64) {
 	head, tail := x[:cut], x[cut:]
 	if op == Plain {
 		SolveVec(upper, op, head)
-		inBands(len(tail), len(head), matVec{tail, between, head}, matVec.subtractDots)
+		inBands(len(tail), len(head), matVec{tail, between, head, -1}, matVec.addDots)
 		SolveVec(lower, op, tail)
 		return
 	}
 	SolveVec(lower, op, tail)
-	inBands(len(head), len(tail), matVec{head, between, tail}, matVec.subtractRows)
+	inBands(len(head), len(tail), matVec{head, between, tail, -1}, matVec.addRows)
 	SolveVec(upper, op, head)
-}
-
-// subtractDots takes a·x from dst[lo:hi].
-func (m matVec) subtractDots(lo, hi int) {
-	for i := lo; i < hi; i++ {
-		m.dst[i] -= simd.Dot(m.a.Row(i), m.x)
-	}
-}
-
-// subtractRows takes aᵀ·x from dst[lo:hi].
-func (m matVec) subtractRows(lo, hi int) {
-	for k, v := range m.x {
-		simd.Axpy(m.dst[lo:hi], -v, m.a.from(k, lo))
-	}
 }

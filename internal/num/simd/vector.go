@@ -21,6 +21,14 @@ const lanes = 16
 // head returns x[:n] without reaching into spare capacity.
 func head(x []float64, n int) []float64 { return x[:len(x):len(x)][:n] }
 
+// Fill sets every element of dst to v, and returns it.
+func Fill(dst []float64, v float64) []float64 {
+	for i := range dst {
+		dst[i] = v
+	}
+	return dst
+}
+
 // Mul sets dst = a·b.
 func Mul(dst, a, b []float64) {
 	a, b = head(a, len(dst)), head(b, len(dst))

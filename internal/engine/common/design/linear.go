@@ -42,7 +42,7 @@ func (*Linear) Summarises() {}
 func (l *Linear) Part(ctx context.Context, summands []int, x frame.Points, mean, variance []float64) {
 	part, mask := Linear{l.Features, make([]float64, len(l.Mean)), l.Root.Clone()}, l.Features.Within(summands)
 	simd.Mul(part.Mean, l.Mean, mask)
-	ScaleRows(part.Root, mask)
+	part.Root.ScaleRows(mask)
 	part.Latent(ctx, x, mean, variance)
 }
 
@@ -64,13 +64,6 @@ func (l *Linear) project(ctx context.Context, x frame.Points, mean []float64, v 
 		simd.Axpy(mean, w, phi.Row(j))
 	}
 	linalg.Product(ctx, v, 1, phi, linalg.Transposed, l.Root, linalg.Plain, 0)
-}
-
-// ScaleRows multiplies each row of m by its scale.
-func ScaleRows(m linalg.Matrix, scales []float64) {
-	for j, s := range scales {
-		simd.Affine(m.Row(j), m.Row(j), 0, s)
-	}
 }
 
 // Levels lists the features of the levels of a category, given its Unseen one.

@@ -1,6 +1,7 @@
 package design
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -104,29 +105,22 @@ func (s Summary) Noisier(factor float64) Summary {
 
 // State gives the summary's numbers for saving or sending.
 func (s Summary) State() engine.State {
-	var packed []float64
-	for j := range s.Size() + 1 {
-		packed = append(packed, s.Column(j)...)
-	}
-	return engine.State{"triangle": packed, "rows": {float64(s.Count), s.LogVariance}}
+	return engine.State{"triangle": s.Lower(), "rows": {float64(s.Count), s.LogVariance}}
 }
 
 // RestoreSummary is the inverse of State, for p weights.
 func RestoreSummary(state engine.State, p int) (Summary, error) {
-	packed, err := state.Take("triangle", (p+1)*(p+2)/2)
-	if err != nil {
-		return Summary{}, err
-	}
-	totals, err := state.Take("rows", 2)
-	if err != nil {
+	packed, errTriangle := state.Take("triangle", (p+1)*(p+2)/2)
+	totals, errRows := state.Take("rows", 2)
+	if err := cmp.Or(errTriangle, errRows); err != nil {
 		return Summary{}, err
 	}
 	s := Summary{NewTriangle(p), int(totals[0]), totals[1]}
 	if s.Count < 0 || float64(s.Count) != totals[0] {
 		return Summary{}, fmt.Errorf("%g is not a number of rows", totals[0])
 	}
+	s.SetLower(packed)
 	for j := range p + 1 {
-		packed = packed[copy(s.Column(j), packed):]
 		if !(s.At(j, j) >= 0) {
 			return Summary{}, errors.New("triangle has a negative diagonal")
 		}

@@ -7,6 +7,7 @@ package design
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/num/linalg"
@@ -71,13 +72,7 @@ func (t Triangle) reflect(block frame.Points, j, rows int) {
 }
 
 // Columns views the rows of a matrix as the columns of a set of points.
-func Columns(m linalg.Matrix) frame.Points {
-	columns := make(frame.Points, m.Rows)
-	for j := range columns {
-		columns[j] = m.Row(j)
-	}
-	return columns
-}
+func Columns(m linalg.Matrix) frame.Points { return m.Lines() }
 
 // Join returns the problem with the rows of both, in 2p³/3 flops.
 func (t Triangle) Join(other Triangle) Triangle {
@@ -114,8 +109,7 @@ func (t Triangle) Factor() linalg.Matrix { return t.Slice(0, t.Size(), 0, t.Size
 
 // Solve returns the best weights. The problem must have full rank.
 func (t Triangle) Solve() []float64 {
-	w := make([]float64, t.Size())
-	copy(w, t.Row(t.Size()))
+	w := slices.Clone(t.Row(t.Size())[:t.Size()])
 	linalg.SolveVec(t.Factor(), linalg.Transposed, w)
 	return w
 }
@@ -128,7 +122,7 @@ func (t Triangle) Least() float64 {
 
 // Residual returns Qᵀ(y − Φw), which has p + 1 entries.
 func (t Triangle) Residual(w []float64) []float64 {
-	r := append([]float64(nil), t.Row(t.Size())...)
+	r := slices.Clone(t.Row(t.Size()))
 	for j, weight := range w {
 		simd.Axpy(r[:j+1], -weight, t.Column(j))
 	}
@@ -143,9 +137,7 @@ func (t Triangle) Squares(w []float64) float64 {
 
 // Root returns R⁻¹, which times its transpose is (ΦᵀΦ)⁻¹.
 func (t Triangle) Root(ctx context.Context) linalg.Matrix {
-	p, inverse := t.Size(), t.Factor().Clone()
+	inverse := t.Factor().Clone()
 	linalg.InvertTriangle(ctx, inverse)
-	root := linalg.New(p, p)
-	simd.Transpose(root.Data, root.Stride, inverse.Data, inverse.Stride, p, p)
-	return root
+	return inverse.Transpose()
 }

@@ -104,7 +104,7 @@ func newChooser(ctx context.Context, k *cov.Function, x frame.Points, count int)
 	}
 	for i := range n { // not Diagonal: no point can explain a white term
 		point := x.Slice(i, i+1)
-		k.Cross(ctx, rowOf(c.prior[i:i+1]), point, point)
+		k.Cross(ctx, linalg.View(c.prior[i:i+1], 1, 1), point, point)
 	}
 	c.residual = slices.Clone(c.prior)
 	for _, column := range k.Kernel.Columns {
@@ -113,14 +113,10 @@ func newChooser(ctx context.Context, k *cov.Function, x frame.Points, count int)
 	return c
 }
 
-func rowOf(values []float64) linalg.Matrix {
-	return linalg.Matrix{Rows: 1, Cols: len(values), Stride: len(values), Data: values}
-}
-
 // explain takes a step of the Cholesky factorisation with pivot i.
 func (c *chooser) explain(ctx context.Context, i int) {
 	column := c.factor.Row(c.pivots)
-	c.k.Cross(ctx, rowOf(column), c.x.Slice(i, i+1), c.x)
+	c.k.Cross(ctx, linalg.View(column, 1, len(column)), c.x.Slice(i, i+1), c.x)
 	for j := range c.pivots {
 		simd.Axpy(column, -c.factor.At(j, i), c.factor.Row(j))
 	}

@@ -108,8 +108,7 @@ func (m *Mixer) weights(residual, mean, variance []float64) []float64 {
 	if count == 0 || linalg.Cholesky(context.Background(), normal) != nil {
 		return nil
 	}
-	linalg.SolveVec(normal, linalg.Plain, weights)
-	linalg.SolveVec(normal, linalg.Transposed, weights)
+	linalg.SolveCholesky(normal, weights)
 	return weights
 }
 

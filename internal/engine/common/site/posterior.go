@@ -3,7 +3,6 @@ package site
 import (
 	"context"
 	"errors"
-	"math"
 	"slices"
 
 	"github.com/ockham-gp/ockham/internal/engine"
@@ -21,7 +20,7 @@ type Outcome struct {
 
 // Check rules out hyperparameters at which the evidence is not a number.
 func (o Outcome) Check() error {
-	if math.IsNaN(o.LogEvidence) || math.IsInf(o.LogEvidence, 0) {
+	if !frame.Finite(o.LogEvidence) {
 		return engine.ErrNumerical
 	}
 	return nil

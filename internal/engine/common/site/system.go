@@ -115,8 +115,7 @@ func (s *System) Solve(ctx context.Context, sites Sites) error {
 // where the sites are far more precise than the prior, as for large counts.
 func (s *System) Weigh(alpha, shift []float64) {
 	simd.Div(alpha, shift, s.Root)
-	linalg.SolveVec(s.L, linalg.Plain, alpha)
-	linalg.SolveVec(s.L, linalg.Transposed, alpha)
+	linalg.SolveCholesky(s.L, alpha)
 	simd.Mul(alpha, alpha, s.Root)
 }
 
