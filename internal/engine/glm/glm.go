@@ -14,9 +14,9 @@ import (
 	"math"
 
 	"github.com/ockham-gp/ockham/internal/engine"
+	"github.com/ockham-gp/ockham/internal/engine/common/design"
 	"github.com/ockham-gp/ockham/internal/engine/common/site"
 	"github.com/ockham-gp/ockham/internal/kern/cov"
-	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/num/linalg"
 	"github.com/ockham-gp/ockham/internal/num/newton"
 	"github.com/ockham-gp/ockham/internal/num/simd"
@@ -109,22 +109,11 @@ func view(values []float64, width int) linalg.Matrix {
 	return linalg.View(values, len(values)/width, width)
 }
 
-// basis lends φ at some points, a row for each feature.
-func basis(features *cov.Features, x frame.Points) (phi linalg.Matrix, release func()) {
-	phi, release = engine.Scratch(len(features.SD), x.Len())
-	columns := make(frame.Points, phi.Rows)
-	for j := range columns {
-		columns[j] = phi.Row(j)
-	}
-	features.Fill(columns, x)
-	return phi, release
-}
-
 // blocks visits ψ for consecutive blocks of rows, with their part of latent.
 func (m *mode) blocks(ctx context.Context, latent []float64, visit func(psi, f linalg.Matrix, y []float64)) {
 	for from := 0; from < len(m.rows.Y) && ctx.Err() == nil; from += blockRows {
 		to := min(from+blockRows, len(m.rows.Y))
-		psi, release := basis(m.features, m.rows.X.Slice(from, to))
+		psi, release := design.Evaluate(m.features, m.rows.X.Slice(from, to))
 		psi.ScaleRows(m.features.SD)
 		visit(psi, view(latent[from*m.functions:to*m.functions], m.functions), m.rows.Y[from:to])
 		release()

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ockham-gp/ockham/internal/engine"
+	"github.com/ockham-gp/ockham/internal/engine/common/design"
 	"github.com/ockham-gp/ockham/internal/engine/common/site"
 	"github.com/ockham-gp/ockham/internal/kern/cov"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
@@ -39,26 +40,42 @@ func (e Engine) Restore(ctx context.Context, h engine.Hyper, rows engine.Rows, s
 	if err := errors.Join(ctx.Err(), errMean, errRoot, errRecord); err != nil {
 		return nil, err
 	}
-	w := weights{features, mean, view(root, size)}
 	if e.Likelihood != nil {
-		return &posterior{record, w, h.Site(e.Likelihood), h.Offset}, nil
+		return &posterior{record, design.Linear{Features: features, Mean: mean, Root: view(root, size), Offset: h.Offset}, h.Site(e.Likelihood)}, nil
 	}
-	p := classes{record, site.Softmax(rows.Classes, w.moments, record).(engine.Classifier), w}
+	p := &classes{Record: record, features: features, mean: mean, root: view(root, size)}
+	p.Classifier = site.Softmax(rows.Classes, p.moments, record).(engine.Classifier)
 	if logOdds, ok := p.Classifier.(engine.Regressor); ok {
 		return twoClasses{p, logOdds}, nil
 	}
 	return p, nil
 }
 
+// classes is the posterior of the weights of every class.
 type classes struct {
 	site.Record
 	engine.Classifier
-	weights
+	features *cov.Features
+	mean     []float64
+	root     linalg.Matrix
+}
+
+// Summarises implements engine.Summariser.
+func (*classes) Summarises() {}
+
+// moments is a site.Moments.
+func (p *classes) moments(ctx context.Context, x frame.Points, visit func(i int, mean []float64, covariance linalg.Matrix)) {
+	phi, release := design.Evaluate(p.features, x)
+	defer release()
+	byFunction := view(p.mean, phi.Rows)
+	means := linalg.New(phi.Cols, byFunction.Rows)
+	linalg.Product(ctx, means, 1, phi, linalg.Transposed, byFunction, linalg.Transposed, 0)
+	covariances(ctx, phi, p.root, func(i int, covariance linalg.Matrix) { visit(i, means.Row(i), covariance) })
 }
 
 // Functions returns the posterior of each class's function less the classes'
 // average, about which labels say nothing. That average's mean is already zero.
-func (p classes) Functions() []engine.Posterior {
+func (p *classes) Functions() []engine.Posterior {
 	width := len(p.features.SD)
 	average := linalg.New(width, p.root.Cols)
 	for j := range p.root.Rows {
@@ -68,85 +85,21 @@ func (p classes) Functions() []engine.Posterior {
 	for from := 0; from < len(p.mean); from += width {
 		root := p.root.Slice(from, from+width, 0, p.root.Cols).Clone()
 		simd.Axpy(root.Data, -1, average.Data)
-		functions = append(functions, &posterior{Record: p.Record, weights: weights{p.features, p.mean[from : from+width], root}})
+		functions = append(functions, &posterior{Record: p.Record, Linear: design.Linear{Features: p.features, Mean: p.mean[from : from+width], Root: root}})
 	}
 	return functions
 }
 
 type twoClasses struct {
-	classes
+	*classes
 	engine.Regressor
-}
-
-// weights is the posterior of the weights of the features φ.
-type weights struct {
-	features *cov.Features
-	mean     []float64
-	root     linalg.Matrix
-}
-
-// Summarises implements engine.Summariser.
-func (weights) Summarises() {}
-
-// moments is a site.Moments.
-func (w weights) moments(ctx context.Context, x frame.Points, visit func(i int, mean []float64, covariance linalg.Matrix)) {
-	phi, release := basis(w.features, x)
-	defer release()
-	w.visit(ctx, phi, visit)
-}
-
-func (w weights) visit(ctx context.Context, phi linalg.Matrix, visit func(i int, mean []float64, covariance linalg.Matrix)) {
-	byFunction := view(w.mean, phi.Rows)
-	means := linalg.New(phi.Cols, byFunction.Rows)
-	linalg.Product(ctx, means, 1, phi, linalg.Transposed, byFunction, linalg.Transposed, 0)
-	covariances(ctx, phi, w.root, func(i int, covariance linalg.Matrix) { visit(i, means.Row(i), covariance) })
 }
 
 // posterior is that of one latent function.
 type posterior struct {
 	site.Record
-	weights
+	design.Linear
 	likelihood obs.Site
-	offset     float64
-}
-
-// Weights returns the mean and a square root of the covariance, for the
-// features as cov.Features fills them.
-func (p *posterior) Weights() (mean []float64, root linalg.Matrix) { return p.mean, p.root }
-
-// Latent implements engine.Regressor.
-func (p *posterior) Latent(ctx context.Context, x frame.Points, mean, variance []float64) {
-	p.marginals(ctx, nil, p.offset, x, mean, variance)
-}
-
-// Part implements engine.Additive.
-func (p *posterior) Part(ctx context.Context, summands []int, x frame.Points, mean, variance []float64) {
-	p.marginals(ctx, p.features.Within(summands), 0, x, mean, variance)
-}
-
-// marginals multiplies the features by mask, unless it is nil.
-func (p *posterior) marginals(ctx context.Context, mask []float64, offset float64, x frame.Points, mean, variance []float64) {
-	engine.Blocks(ctx, x.Len(), func(from, to int) {
-		phi, release := basis(p.features, x.Slice(from, to))
-		defer release()
-		for j, kept := range mask {
-			simd.Affine(phi.Row(j), phi.Row(j), 0, kept)
-		}
-		p.visit(ctx, phi, func(i int, means []float64, covariance linalg.Matrix) {
-			mean[from+i], variance[from+i] = offset+means[0], covariance.At(0, 0)
-		})
-	})
-}
-
-// Joint implements engine.Joint.
-func (p *posterior) Joint(ctx context.Context, x frame.Points, mean []float64, covariance linalg.Matrix) {
-	phi, release := basis(p.features, x)
-	defer release()
-	linalg.MulVec(mean, phi, linalg.Transposed, p.mean)
-	simd.Affine(mean, mean, p.offset, 1)
-	spread := linalg.New(x.Len(), p.root.Cols)
-	linalg.Product(ctx, spread, 1, phi, linalg.Transposed, p.root, linalg.Plain, 0)
-	linalg.SymmetricProduct(ctx, covariance, 1, spread, linalg.Plain, 0)
 }
 
 // Probabilities implements engine.Classifier.

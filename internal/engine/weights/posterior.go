@@ -27,12 +27,6 @@ func (e Engine) Condition(ctx context.Context, h engine.Hyper, rows engine.Rows)
 	if err != nil {
 		return nil, err
 	}
-	return e.FromSummary(ctx, h, summary, rows)
-}
-
-// FromSummary is Condition on rows that Summarize has reduced. The rows given
-// may be any sample of them; only with all is it an engine.LeaveOneOut.
-func (e Engine) FromSummary(ctx context.Context, h engine.Hyper, summary design.Summary, rows engine.Rows) (engine.Posterior, error) {
 	features, err := expand(h.Kernel)
 	if err != nil {
 		return nil, err
@@ -60,7 +54,8 @@ func (Engine) Restore(ctx context.Context, h engine.Hyper, rows engine.Rows, sta
 	return p.solved(ctx, rows)
 }
 
-// solved returns a copy of p whose weights and evidence agree with its summary.
+// solved returns a copy of p whose weights and evidence agree with its summary. The
+// rows may be any sample of those summarized; only with all is it an engine.LeaveOneOut.
 func (p posterior) solved(ctx context.Context, rows engine.Rows) (engine.Posterior, error) {
 	s, err := solve(ctx, p.Features, p.prior, p.summary)
 	if err != nil {

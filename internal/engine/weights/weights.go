@@ -60,7 +60,7 @@ func (Engine) Memory(k *cov.Function, rows engine.Rows) int64 {
 }
 
 // Summarize reduces rows at the given noise. Summaries made anywhere with the
-// same hyperparameters can be merged, and conditioned on with FromSummary.
+// same hyperparameters can be merged, and their State given to Restore.
 func (e Engine) Summarize(ctx context.Context, h engine.Hyper, rows engine.Rows) (design.Summary, error) {
 	features, err := expand(h.Kernel)
 	if err != nil {

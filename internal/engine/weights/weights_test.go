@@ -126,7 +126,7 @@ func TestAnyShardingAndMergeOrderAgree(t *testing.T) {
 			i := 1 + random.IntN(len(shards)-1)
 			shards[i] = shards[i].Merge(shards[0])
 		}
-		p, err := Engine{}.FromSummary(t.Context(), h, shards[0], engine.Rows{})
+		p, err := Engine{}.Restore(t.Context(), h, engine.Rows{}, shards[0].State())
 		enginetest.Must(t, err)
 		enginetest.Near(t, "merged", answers(t, p, x), want, 1e-11)
 	}

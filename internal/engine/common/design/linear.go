@@ -12,12 +12,13 @@ import (
 	"github.com/ockham-gp/ockham/internal/num/simd"
 )
 
-// Linear is the function φ(x)·w with w ~ N(Mean, Root·Rootᵀ). It is an
+// Linear is the function Offset + φ(x)·w with w ~ N(Mean, Root·Rootᵀ). It is an
 // engine.Regressor, Joint, Additive and Summariser. A point costs O(p²).
 type Linear struct {
 	Features *cov.Features
 	Mean     []float64
 	Root     linalg.Matrix
+	Offset   float64
 }
 
 // Weights returns the distribution of w, which the caller must not change.
@@ -40,7 +41,7 @@ func (*Linear) Summarises() {}
 
 // Part implements engine.Additive.
 func (l *Linear) Part(ctx context.Context, summands []int, x frame.Points, mean, variance []float64) {
-	part, mask := Linear{l.Features, make([]float64, len(l.Mean)), l.Root.Clone()}, l.Features.Within(summands)
+	part, mask := Linear{l.Features, make([]float64, len(l.Mean)), l.Root.Clone(), 0}, l.Features.Within(summands)
 	simd.Mul(part.Mean, l.Mean, mask)
 	part.Root.ScaleRows(mask)
 	part.Latent(ctx, x, mean, variance)
@@ -56,14 +57,21 @@ func (l *Linear) Joint(ctx context.Context, x frame.Points, mean []float64, cova
 
 // project fills in the means, and v with a row φᵀ·Root for each point.
 func (l *Linear) project(ctx context.Context, x frame.Points, mean []float64, v linalg.Matrix) {
-	phi, release := engine.Scratch(len(l.Mean), x.Len())
+	phi, release := Evaluate(l.Features, x)
 	defer release()
-	l.Features.Fill(Columns(phi), x)
 	clear(mean)
 	for j, w := range l.Mean {
 		simd.Axpy(mean, w, phi.Row(j))
 	}
+	simd.Affine(mean, mean, l.Offset, 1)
 	linalg.Product(ctx, v, 1, phi, linalg.Transposed, l.Root, linalg.Plain, 0)
+}
+
+// Evaluate lends φ at some points, a row for each feature.
+func Evaluate(features *cov.Features, x frame.Points) (phi linalg.Matrix, release func()) {
+	phi, release = engine.Scratch(len(features.SD), x.Len())
+	features.Fill(phi.Lines(), x)
+	return phi, release
 }
 
 // Levels lists the features of the levels of a category, given its Unseen one.
