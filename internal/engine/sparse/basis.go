@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/ockham-gp/ockham/internal/engine"
+	"github.com/ockham-gp/ockham/internal/engine/common/inducing"
 	"github.com/ockham-gp/ockham/internal/kern/cov"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/num/linalg"
@@ -22,13 +23,10 @@ type Basis struct {
 	// White summands are noise that no inducing point can explain, so they are
 	// counted as noise and not charged to the bound.
 	smooth, white *cov.Function
-	points        frame.Points
-	factor        linalg.Matrix // L
-	jitter        float64
+	inducing      *inducing.Basis
 }
 
-// leastJitter is on every K_uu. Points chosen for short lengths are redundant
-// at long ones, and a jitter that came and went would put steps in the bound.
+// leastJitter is on every K_uu.
 const leastJitter = 1e-10
 
 // NewBasis factors the covariance of the inducing points, in O(m³).
@@ -42,24 +40,10 @@ func NewBasis(ctx context.Context, h engine.Hyper, points frame.Points) (*Basis,
 			smooth = append(smooth, i)
 		}
 	}
-	m := points.Len()
-	b := &Basis{hyper: h, smooth: h.Kernel.Part(smooth), white: h.Kernel.Part(white), points: points, factor: linalg.New(m, m)}
+	b := &Basis{hyper: h, smooth: h.Kernel.Part(smooth), white: h.Kernel.Part(white)}
 	var err error
-	b.jitter, err = engine.Factor(ctx, b.factor, leastJitter, func() {
-		b.smooth.Gram(ctx, b.factor, points)
-		for i := range m {
-			if b.factor.At(i, i) == 0 { // the function is zero there, and any variance will do
-				b.factor.Set(i, i, 1)
-			}
-		}
-	})
+	b.inducing, err = inducing.NewBasis(ctx, b.smooth, points, leastJitter)
 	return b, err
-}
-
-// features sets each row of dst to φ = L⁻¹k(points, x).
-func (b *Basis) features(ctx context.Context, dst linalg.Matrix, k *cov.Function, x frame.Points) {
-	k.Cross(ctx, dst, x, b.points)
-	linalg.SolveRows(ctx, b.factor, linalg.Plain, dst)
 }
 
 // blockRows are enough for the products to run at full speed.
@@ -78,7 +62,7 @@ var errNoNoise = errors.New("the sparse engine needs noise on every row; let the
 // stream shows the rows to visit in order, a block at a time.
 func (b *Basis) stream(ctx context.Context, rows engine.Rows, visit func(block)) error {
 	n := len(rows.Y)
-	store, release := engine.Scratch(min(n, blockRows), b.points.Len())
+	store, release := engine.Scratch(min(n, blockRows), b.inducing.Points.Len())
 	defer release()
 	vectors := linalg.New(2, store.Rows)
 	for from := 0; from < n && ctx.Err() == nil; from += blockRows {
@@ -94,7 +78,7 @@ func (b *Basis) stream(ctx context.Context, rows engine.Rows, visit func(block))
 			}
 		}
 		b.smooth.Diagonal(part.prior, part.x)
-		b.features(ctx, part.phi, b.smooth, part.x)
+		b.inducing.Project(ctx, b.smooth, part.x, part.phi, nil)
 		visit(part)
 	}
 	return ctx.Err()
@@ -119,7 +103,7 @@ func (b *Basis) Summarise(ctx context.Context, rows engine.Rows) (Sums, error) {
 // summarise also returns the mean ratio of the variance that the points miss to
 // that of the noise.
 func (b *Basis) summarise(ctx context.Context, rows engine.Rows) (_ Sums, missed float64, _ error) {
-	m := b.points.Len()
+	m := b.inducing.Points.Len()
 	sums, outer := Sums{Projected: make([]float64, m)}, linalg.New(m, m)
 	err := b.stream(ctx, rows, func(part block) {
 		var cost float64
@@ -134,10 +118,7 @@ func (b *Basis) summarise(ctx context.Context, rows engine.Rows) (_ Sums, missed
 		sums.Cost += cost
 		linalg.SymmetricProduct(ctx, outer, 1, part.phi, linalg.Transposed, 1)
 	})
-	sums.Outer = make([]float64, 0, m*(m+1)/2)
-	for i := range m {
-		sums.Outer = append(sums.Outer, outer.Row(i)[:i+1]...)
-	}
+	sums.Outer = outer.Lower()
 	return sums, missed, err
 }
 

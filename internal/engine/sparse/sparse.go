@@ -44,11 +44,7 @@ func (e Engine) Condition(ctx context.Context, h engine.Hyper, rows engine.Rows)
 	if err != nil {
 		return nil, err
 	}
-	p, err := fit(ctx, h, points, rows)
-	if err != nil {
-		return nil, err
-	}
-	return p, nil
+	return fit(ctx, h, points, rows)
 }
 
 func fit(ctx context.Context, h engine.Hyper, points frame.Points, rows engine.Rows) (*posterior, error) {
@@ -67,13 +63,11 @@ func fit(ctx context.Context, h engine.Hyper, points frame.Points, rows engine.R
 // first call, and held.
 func (e Engine) Objective(rows engine.Rows) engine.Objective {
 	var points frame.Points
-	return func(ctx context.Context, h engine.Hyper, grad []float64) (float64, error) {
+	return func(ctx context.Context, h engine.Hyper, grad []float64) (bound float64, err error) {
 		if points == nil {
-			chosen, err := inducing.Choose(ctx, h.Kernel, rows.X, e.count())
-			if err != nil {
+			if points, err = inducing.Choose(ctx, h.Kernel, rows.X, e.count()); err != nil {
 				return 0, err
 			}
-			points = chosen
 		}
 		p, err := fit(ctx, h, points, rows)
 		if err != nil {
@@ -95,7 +89,7 @@ func (e Engine) Objective(rows engine.Rows) engine.Objective {
 //	in v:             (r² + k(x, x) − φᵀEφ − v)/2v².
 func (p *posterior) gradient(ctx context.Context, grad []float64, rows engine.Rows) error {
 	clear(grad)
-	explained := p.root.Clone()
+	explained := p.Root.Clone()
 	linalg.InverseFromCholesky(ctx, explained)
 	for i := range explained.Rows {
 		row := explained.Row(i)[:i+1]
@@ -104,9 +98,9 @@ func (p *posterior) gradient(ctx context.Context, grad []float64, rows engine.Ro
 	}
 	p.contractPoints(ctx, grad, explained.Clone())
 	explained.Mirror()
-	linalg.SolveRows(ctx, p.factor, linalg.Transposed, explained) // now EL⁻¹
-	alpha := slices.Clone(p.beta)
-	linalg.SolveVec(p.factor, linalg.Transposed, alpha)
+	linalg.SolveRows(ctx, p.Factor, linalg.Transposed, explained) // now EL⁻¹
+	alpha := slices.Clone(p.Mean)
+	linalg.SolveVec(p.Factor, linalg.Transposed, alpha)
 
 	store, release := engine.Scratch(min(len(rows.Y), blockRows), len(alpha))
 	defer release()
@@ -114,9 +108,9 @@ func (p *posterior) gradient(ctx context.Context, grad []float64, rows engine.Ro
 		w := store.Slice(0, len(part.y), 0, store.Cols)
 		linalg.Product(ctx, w, 1, part.phi, linalg.Plain, explained, linalg.Plain, 0)
 		fitted := make([]float64, len(part.y))
-		linalg.MulVec(fitted, part.phi, linalg.Plain, p.beta)
+		linalg.MulVec(fitted, part.phi, linalg.Plain, p.Mean)
 		covariances := part.phi // φᵀEφ is k·L⁻ᵀEφ, and k is cheaper than a product
-		p.smooth.Cross(ctx, covariances, part.x, p.points)
+		p.smooth.Cross(ctx, covariances, part.x, p.Points)
 		byPrior, byVariance := part.prior, part.variance
 		for i, y := range part.y {
 			r, v, row := y-fitted[i], part.variance[i], w.Row(i)
@@ -125,7 +119,7 @@ func (p *posterior) gradient(ctx context.Context, grad []float64, rows engine.Ro
 			simd.Axpy(row, r, alpha)
 			simd.Affine(row, row, 0, 1/v)
 		}
-		p.smooth.ContractCross(ctx, grad, part.x, p.points, cov.MatrixWeights(w))
+		p.smooth.ContractCross(ctx, grad, part.x, p.Points, cov.MatrixWeights(w))
 		p.smooth.ContractDiagonal(grad, part.x, byPrior)
 		p.white.ContractDiagonal(grad, part.x, byVariance)
 		grad[p.hyper.NoiseIndex()] += 2 * p.hyper.Noise * p.hyper.Noise * simd.Sum(byVariance)
@@ -137,17 +131,10 @@ func (p *posterior) gradient(ctx context.Context, grad []float64, rows engine.Ro
 func (p *posterior) contractPoints(ctx context.Context, grad []float64, w linalg.Matrix) {
 	for i := range w.Rows {
 		row := w.Row(i)[:i+1]
-		simd.Axpy(row, -p.beta[i], p.beta)
+		simd.Axpy(row, -p.Mean[i], p.Mean)
 		simd.Axpy(row, -1, p.sums.outerRow(i))
 		simd.Affine(row, row, 0, 0.5)
 	}
 	w.Mirror()
-	linalg.SolveRows(ctx, p.factor, linalg.Transposed, w)
-	both := linalg.New(w.Rows, w.Rows)
-	simd.Transpose(both.Data, both.Stride, w.Data, w.Stride, w.Rows, w.Rows)
-	linalg.SolveRows(ctx, p.factor, linalg.Transposed, both)
-	for i := range both.Rows {
-		both.Row(i)[i] *= 1 + p.jitter
-	}
-	p.smooth.ContractGram(ctx, grad, p.points, cov.MatrixWeights(both))
+	p.Contract(ctx, grad, w)
 }

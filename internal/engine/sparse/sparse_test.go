@@ -102,7 +102,7 @@ func TestRestoredWithoutRowsThenUpdated(t *testing.T) {
 	et.Must(t, err)
 	restored, err := Engine{}.Restore(t.Context(), h, engine.Rows{}, first.State())
 	et.Must(t, err)
-	refit, err := fit(t.Context(), h, first.points, rows.Join(more))
+	refit, err := fit(t.Context(), h, first.Points, rows.Join(more))
 	want := answers(t, refit, err)
 	updated, err := restored.(engine.Updater).Update(t.Context(), more)
 	et.Near(t, "updated", answers(t, updated, err), want, 1e-10)

@@ -81,9 +81,9 @@ type fitting struct {
 
 	precision linalg.Matrix // A
 	// Each row's mean, the variance of ψᵀu, and the variance that is unseen.
-	mean, seen, unseen []float64
-	expected           []obs.Expansion
-	outcome            site.Outcome
+	latent, seen, unseen []float64
+	expected             []obs.Expansion
+	outcome              site.Outcome
 }
 
 // fit moves the sites to the best.
@@ -93,10 +93,9 @@ func (e Engine) fit(ctx context.Context, h engine.Hyper, rows engine.Rows, point
 		return nil, err
 	}
 	n, m := len(rows.Y), points.Len()
-	p.u, p.factor = make([]float64, m), linalg.New(m, m)
 	f := &fitting{
 		posterior: p, rows: rows, precision: linalg.New(m, m), expected: make([]obs.Expansion, n),
-		mean: make([]float64, n), seen: make([]float64, n), unseen: make([]float64, n),
+		latent: make([]float64, n), seen: make([]float64, n), unseen: make([]float64, n),
 	}
 	if simd.Sum(sites.Precision) == 0 {
 		// Averaging a log likelihood over a broad prior gives wild sites, whereas
@@ -111,7 +110,7 @@ func (e Engine) fit(ctx context.Context, h engine.Hyper, rows engine.Rows, point
 
 // climb takes mixed natural-gradient steps, and shortens any that lowers the bound.
 func (f *fitting) climb(ctx context.Context, sites site.Sites, tolerance float64) error {
-	mixer, proposed := site.NewMixer(), site.New(len(f.mean))
+	mixer, proposed := site.NewMixer(), site.New(len(f.latent))
 	best, calm := math.Inf(-1), 0
 	for pass := 1; ; pass++ {
 		bound := math.NaN()
@@ -133,15 +132,15 @@ func (f *fitting) climb(ctx context.Context, sites site.Sites, tolerance float64
 		}
 		best = bound
 		for i, e := range f.expected {
-			proposed.Precision[i], proposed.Shift[i] = e.Curvature, e.Slope+e.Curvature*f.mean[i]
+			proposed.Precision[i], proposed.Shift[i] = e.Curvature, e.Slope+e.Curvature*f.latent[i]
 		}
-		mixer.Move(sites, proposed, f.mean, f.seen)
+		mixer.Move(sites, proposed, f.latent, f.seen)
 	}
 }
 
 // blocks visits ψ for consecutive blocks of rows, with a copy to work in.
 func (f *fitting) blocks(ctx context.Context, visit func(from, to int, psi, work linalg.Matrix)) {
-	n, m := len(f.mean), len(f.u)
+	n, m := len(f.latent), len(f.Mean)
 	for block, from := 0, 0; from < n && ctx.Err() == nil; block, from = block+1, from+blockRows {
 		to := min(from+blockRows, n)
 		both, release := engine.Scratch(2*(to-from), m)
@@ -149,7 +148,7 @@ func (f *fitting) blocks(ctx context.Context, visit func(from, to int, psi, work
 		if block < len(f.kept) {
 			psi = f.kept[block]
 		} else {
-			f.project(ctx, f.kernel, f.rows.X.Slice(from, to), psi, f.unseen[from:to])
+			f.Project(ctx, f.Kernel, f.rows.X.Slice(from, to), psi, f.unseen[from:to])
 			if 8*to*m <= keptBytes {
 				f.kept = append(f.kept, psi.Clone())
 			}
@@ -163,36 +162,36 @@ func (f *fitting) blocks(ctx context.Context, visit func(from, to int, psi, work
 // gather sets the Gaussian from the sites.
 func (f *fitting) gather(ctx context.Context, sites site.Sites) error {
 	f.precision.Zero()
-	clear(f.u)
+	clear(f.Mean)
 	f.blocks(ctx, func(from, to int, _, work linalg.Matrix) {
 		for i := range to - from {
 			row := work.Row(i)
-			simd.Axpy(f.u, sites.Shift[from+i], row)
+			simd.Axpy(f.Mean, sites.Shift[from+i], row)
 			simd.Affine(row, row, 0, math.Sqrt(max(sites.Precision[from+i], site.LeastPrecision)))
 		}
 		linalg.SymmetricProduct(ctx, f.precision, 1, work, linalg.Transposed, 1)
 	})
 	f.precision.AddDiagonal(1)
-	if _, err := engine.Factor(ctx, f.factor, 0, func() { f.factor.CopyFrom(f.precision) }); err != nil {
+	if _, err := engine.Factor(ctx, f.Root, 0, func() { f.Root.CopyFrom(f.precision) }); err != nil {
 		return err
 	}
-	linalg.SolveCholesky(f.factor, f.u)
+	linalg.SolveCholesky(f.Root, f.Mean)
 	return nil
 }
 
 // scatter sets each row's marginal and expected log likelihood, and returns the
 // bound: their sum, less the divergence of u's Gaussian from its prior.
 func (f *fitting) scatter(ctx context.Context) float64 {
-	f.blocks(ctx, func(from, to int, _, work linalg.Matrix) { f.moments(ctx, work, f.mean[from:to], f.seen[from:to]) })
-	engine.Blocks(ctx, len(f.mean), func(from, to int) {
+	f.blocks(ctx, func(from, to int, _, work linalg.Matrix) { f.Moments(ctx, work, f.latent[from:to], f.seen[from:to]) })
+	engine.Blocks(ctx, len(f.latent), func(from, to int) {
 		for i := from; i < to; i++ {
-			f.expected[i] = obs.Expected(f.likelihood, f.rows.Y[i], f.offset+f.mean[i], f.seen[i]+f.unseen[i])
+			f.expected[i] = obs.Expected(f.likelihood, f.rows.Y[i], f.Offset+f.latent[i], f.seen[i]+f.unseen[i])
 		}
 	})
-	inverse := f.factor.Clone()
+	inverse := f.Root.Clone()
 	linalg.InverseFromCholesky(ctx, inverse)
-	bound := (float64(len(f.u)) - simd.Dot(f.u, f.u) - linalg.LogDet(f.factor)) / 2
-	for j := range f.u {
+	bound := (float64(len(f.Mean)) - simd.Dot(f.Mean, f.Mean) - linalg.LogDet(f.Root)) / 2
+	for j := range f.Mean {
 		bound -= inverse.At(j, j) / 2
 	}
 	for _, e := range f.expected {
@@ -208,23 +207,22 @@ func (f *fitting) scatter(ctx context.Context) float64 {
 //	in K_mm: −½ L⁻ᵀ(uuᵀ + A + S − 2I)L⁻¹.
 func (f *fitting) gradient(ctx context.Context, grad []float64) {
 	clear(grad)
-	m := len(f.u)
-	explained, inner := f.factor.Clone(), f.precision.Clone()
+	explained, inner := f.Root.Clone(), f.precision.Clone()
 	linalg.InverseFromCholesky(ctx, explained)
 	explained.Mirror()
 	inner.Mirror()
-	for j, u := range f.u {
+	for j, u := range f.Mean {
 		simd.Affine(explained.Row(j), explained.Row(j), 0, -1)
 		explained.Row(j)[j]++
 		row := inner.Row(j)
 		row[j]--
 		simd.Axpy(row, -1, explained.Row(j))
-		simd.Axpy(row, u, f.u)
+		simd.Axpy(row, u, f.Mean)
 		simd.Affine(row, row, 0, -0.5)
 	}
-	alpha := slices.Clone(f.u)
-	linalg.SolveVec(f.l, linalg.Transposed, alpha)
-	linalg.SolveRows(ctx, f.l, linalg.Transposed, explained)
+	alpha := slices.Clone(f.Mean)
+	linalg.SolveVec(f.Factor, linalg.Transposed, alpha)
+	linalg.SolveRows(ctx, f.Factor, linalg.Transposed, explained)
 	f.blocks(ctx, func(from, to int, psi, work linalg.Matrix) {
 		linalg.Product(ctx, work, 1, psi, linalg.Plain, explained, linalg.Plain, 0)
 		x, own := f.rows.X.Slice(from, to), make([]float64, to-from)
@@ -233,15 +231,8 @@ func (f *fitting) gradient(ctx context.Context, grad []float64) {
 			simd.Axpy(work.Row(i), e.Slope, alpha)
 			own[i] = -e.Curvature / 2
 		}
-		f.kernel.ContractCross(ctx, grad, x, f.points, cov.MatrixWeights(work))
-		f.kernel.ContractDiagonal(grad, x, own)
+		f.Kernel.ContractCross(ctx, grad, x, f.Points, cov.MatrixWeights(work))
+		f.Kernel.ContractDiagonal(grad, x, own)
 	})
-	linalg.SolveRows(ctx, f.l, linalg.Transposed, inner)
-	weights := explained
-	simd.Transpose(weights.Data, m, inner.Data, m, m, m)
-	linalg.SolveRows(ctx, f.l, linalg.Transposed, weights)
-	for j := range m {
-		weights.Row(j)[j] *= 1 + f.jitter
-	}
-	f.kernel.ContractGram(ctx, grad, f.points, cov.MatrixWeights(weights))
+	f.Contract(ctx, grad, inner)
 }

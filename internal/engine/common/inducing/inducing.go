@@ -1,5 +1,5 @@
 // Package inducing chooses the points through which a sparse model sees its
-// rows.
+// rows, and predicts through them.
 package inducing
 
 import (
@@ -51,7 +51,10 @@ func Choose(ctx context.Context, k *cov.Function, x frame.Points, count int) (fr
 		c.cover(i)
 		chosen = append(chosen, i)
 	}
-	return c.x.Pick(chosen), ctx.Err()
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return c.x.Pick(chosen), nil
 }
 
 // Memory is the bytes that Choose needs.
