@@ -239,3 +239,15 @@ func (s State) Take(name string, size int) ([]float64, error) {
 	}
 	return s[name], nil
 }
+
+// Record is a Posterior for others to embed, where its answers are known at once.
+type Record struct {
+	Reported Report
+	Saved    State
+}
+
+// Report implements Posterior.
+func (r Record) Report() Report { return r.Reported }
+
+// State implements Posterior.
+func (r Record) State() State { return r.Saved }

@@ -50,6 +50,16 @@ func Factor(ctx context.Context, a linalg.Matrix, least float64, fill func()) (f
 	return 0, ErrNumerical
 }
 
+// Factor is the function Factor for the covariance of the rows' Y.
+func (h Hyper) Factor(ctx context.Context, a linalg.Matrix, rows Rows, least float64) (float64, error) {
+	return Factor(ctx, a, least, func() {
+		h.Kernel.Gram(ctx, a, rows.X)
+		for i := range a.Rows {
+			a.Row(i)[i] += h.Variance(rows, i)
+		}
+	})
+}
+
 var scratch = sync.Pool{New: func() any { return new([]float64) }}
 
 func borrow(size int) *[]float64 {

@@ -7,7 +7,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/ockham-gp/ockham/internal/engine"
 	"github.com/ockham-gp/ockham/internal/num/linalg"
 )
 
@@ -24,14 +23,8 @@ type misfit struct {
 
 // misfit costs as much as one gradient. It is nil if K cannot be factored.
 func (t *target) misfit(ctx context.Context, m *model) *misfit {
-	n, h := len(t.rows.Y), m.hyper()
-	k := linalg.New(n, n)
-	if _, err := engine.Factor(ctx, k, 0, func() {
-		h.Kernel.Gram(ctx, k, t.rows.X)
-		for i := range n {
-			k.Row(i)[i] += h.Variance(t.rows, i)
-		}
-	}); err != nil {
+	k := linalg.New(len(t.rows.Y), len(t.rows.Y))
+	if _, err := m.hyper().Factor(ctx, k, t.rows, 0); err != nil {
 		return nil
 	}
 	errors := slices.Clone(t.rows.Y)

@@ -45,7 +45,7 @@ func (e Engine) InformedObjective(rows engine.Rows, accuracy float64) (engine.Ob
 
 func (e Engine) evaluation(n int, accuracy float64) site.Evaluation {
 	last := newRegime(n)
-	return func(ctx context.Context, s *site.System, h engine.Hyper, rows engine.Rows, sites site.Sites, grad []float64) (float64, error) {
+	return func(ctx context.Context, s *site.System, h engine.Hyper, rows engine.Rows, sites site.Sites, grad []float64) (site.Outcome, error) {
 		if rows.Classes > 0 {
 			last.carry(sites, s.K)
 		}
@@ -54,12 +54,12 @@ func (e Engine) evaluation(n int, accuracy float64) site.Evaluation {
 			sites.Clear() // they would mislead the next evaluation
 		}
 		if err != nil || grad == nil {
-			return outcome.LogEvidence, err
+			return outcome, err
 		}
 		// At a fixed point the sites' own change has no effect (equation 5.27).
 		s.InvertAfterCavities(ctx)
 		alpha := [][]float64{s.Alpha}
-		return outcome.LogEvidence, site.Contract(ctx, h, rows, grad, s.L, alpha, alpha)
+		return outcome, site.Contract(ctx, h, rows, grad, s.L, alpha, alpha)
 	}
 }
 
@@ -77,13 +77,15 @@ func (e Engine) within(accuracy float64, gradient bool) Engine {
 
 // Condition implements engine.Engine.
 func (e Engine) Condition(ctx context.Context, h engine.Hyper, rows engine.Rows) (engine.Posterior, error) {
-	return site.Condition(ctx, e.Likelihood, h, rows, unconverged, func(s *site.System, sites site.Sites) (site.Outcome, error) {
-		outcome, err := e.propagate(ctx, s, h, rows.Y, sites, newRegime(len(rows.Y)))
-		if err != nil {
-			return outcome, err
-		}
-		return outcome, s.Factor(ctx, sites.Precision)
-	})
+	return site.Condition(ctx, e.Likelihood, h, rows, unconverged, e.settle)
+}
+
+func (e Engine) settle(ctx context.Context, s *site.System, h engine.Hyper, rows engine.Rows, sites site.Sites, _ []float64) (site.Outcome, error) {
+	outcome, err := e.propagate(ctx, s, h, rows.Y, sites, newRegime(len(rows.Y)))
+	if err != nil {
+		return outcome, err
+	}
+	return outcome, s.Factor(ctx, sites.Precision)
 }
 
 // Restore implements engine.Engine.

@@ -49,13 +49,7 @@ func newSystem(rows engine.Rows) *system {
 // solve factors K with at least the given jitter, and returns the log evidence.
 func (s *system) solve(ctx context.Context, h engine.Hyper, jitter float64) (evidence float64, err error) {
 	s.hyper = h
-	s.jitter, err = engine.Factor(ctx, s.l, jitter, func() {
-		h.Kernel.Gram(ctx, s.l, s.rows.X)
-		for i := range s.alpha {
-			s.l.Row(i)[i] += h.Variance(s.rows, i)
-		}
-	})
-	if err != nil {
+	if s.jitter, err = h.Factor(ctx, s.l, s.rows, jitter); err != nil {
 		return 0, err
 	}
 	return s.evidence(), nil

@@ -10,9 +10,9 @@ import (
 
 type posterior struct {
 	engine.Dual
-	hyper  engine.Hyper
-	rows   engine.Rows
-	report engine.Report
+	engine.Record
+	hyper engine.Hyper
+	rows  engine.Rows
 }
 
 // Condition implements engine.Engine.
@@ -40,16 +40,13 @@ func condition(ctx context.Context, h engine.Hyper, rows engine.Rows, jitter flo
 }
 
 func (s *system) posterior(h engine.Hyper, evidence float64) *posterior {
+	report := engine.Report{LogEvidence: evidence, Kind: engine.Exact, Jitter: s.jitter}
 	return &posterior{
 		Dual:  engine.Dual{Kernel: h.Kernel, X: s.rows.X, Alpha: s.alpha, Factor: s.l},
 		hyper: h, rows: s.rows,
-		report: engine.Report{LogEvidence: evidence, Kind: engine.Exact, Jitter: s.jitter},
+		Record: engine.Record{Reported: report, Saved: engine.State{"jitter": {s.jitter}}},
 	}
 }
-
-func (p *posterior) Report() engine.Report { return p.report }
-
-func (p *posterior) State() engine.State { return engine.State{"jitter": {p.report.Jitter}} }
 
 // Update implements engine.Updater. It borders the factor, in O(n²) per row:
 //
@@ -57,11 +54,11 @@ func (p *posterior) State() engine.State { return engine.State{"jitter": {p.repo
 func (p *posterior) Update(ctx context.Context, more engine.Rows) (engine.Posterior, error) {
 	h, all := p.hyper, p.rows.Join(more)
 	old, n := len(p.rows.Y), len(all.Y)
-	if least := h.LeastJitter(all); least > p.report.Jitter {
+	if least := h.LeastJitter(all); least > p.Reported.Jitter {
 		return condition(ctx, h, all, least)
 	}
 	s := newSystem(all)
-	s.jitter = p.report.Jitter
+	s.jitter = p.Reported.Jitter
 	s.l.Slice(0, old, 0, old).CopyFrom(p.Factor)
 	border, corner := s.l.Slice(old, n, 0, old), s.l.Slice(old, n, old, n)
 	h.Kernel.Cross(ctx, border, more.X, p.X)
@@ -79,7 +76,7 @@ func (p *posterior) Update(ctx context.Context, more engine.Rows) (engine.Poster
 
 // Retarget implements engine.Retargeter.
 func (p *posterior) Retarget(y []float64) engine.Posterior {
-	s := &system{rows: p.rows, l: p.Factor, alpha: make([]float64, len(y)), jitter: p.report.Jitter}
+	s := &system{rows: p.rows, l: p.Factor, alpha: make([]float64, len(y)), jitter: p.Reported.Jitter}
 	s.rows.Y = y
 	return s.posterior(p.hyper, s.evidence())
 }

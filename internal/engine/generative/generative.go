@@ -85,19 +85,14 @@ func (e Engine) Restore(ctx context.Context, h engine.Hyper, rows engine.Rows, s
 	if err := errors.Join(errState, errFit); err != nil {
 		return nil, err
 	}
-	return posterior{d, evidence[0]}, nil
+	report := engine.Report{LogEvidence: evidence[0], Kind: engine.Approximate, Kernelless: true}
+	return posterior{d, engine.Record{Reported: report, Saved: state}}, nil
 }
 
 type posterior struct {
 	*densities
-	evidence float64
+	engine.Record
 }
-
-func (p posterior) Report() engine.Report {
-	return engine.Report{LogEvidence: p.evidence, Kind: engine.Approximate, Kernelless: true}
-}
-
-func (p posterior) State() engine.State { return engine.State{"evidence": {p.evidence}} }
 
 // Probabilities implements engine.Classifier.
 func (d *densities) Probabilities(ctx context.Context, x frame.Points, dst linalg.Matrix) {

@@ -53,7 +53,7 @@ func (e Engine) Restore(ctx context.Context, h engine.Hyper, rows engine.Rows, s
 
 // classes is the posterior of the weights of every class.
 type classes struct {
-	site.Record
+	engine.Record
 	engine.Classifier
 	features *cov.Features
 	mean     []float64
@@ -97,7 +97,7 @@ type twoClasses struct {
 
 // posterior is that of one latent function.
 type posterior struct {
-	site.Record
+	engine.Record
 	design.Linear
 	likelihood obs.Site
 }

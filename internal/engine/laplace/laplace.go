@@ -35,25 +35,18 @@ func (Engine) Memory(_ *cov.Function, rows engine.Rows) int64 { return site.Memo
 
 // Objective implements engine.Engine.
 func (e Engine) Objective(rows engine.Rows) engine.Objective {
-	return site.Evaluation(e.evaluate).Objective(rows)
+	return site.Evaluation(e.fit).Objective(rows)
 }
 
 // InformedObjective implements engine.Informed.
 func (e Engine) InformedObjective(rows engine.Rows, accuracy float64) (engine.Objective, engine.Information) {
 	e.tolerance = min(accuracy/10, newton.SafeStep/10)
-	return site.Evaluation(e.evaluate).InformedObjective(rows)
-}
-
-func (e Engine) evaluate(ctx context.Context, s *site.System, h engine.Hyper, rows engine.Rows, sites site.Sites, grad []float64) (float64, error) {
-	outcome, err := e.fit(ctx, s, h, rows, sites, grad)
-	return outcome.LogEvidence, err
+	return site.Evaluation(e.fit).InformedObjective(rows)
 }
 
 // Condition implements engine.Engine.
 func (e Engine) Condition(ctx context.Context, h engine.Hyper, rows engine.Rows) (engine.Posterior, error) {
-	return site.Condition(ctx, e.Likelihood, h, rows, newton.Unconverged, func(s *site.System, sites site.Sites) (site.Outcome, error) {
-		return e.fit(ctx, s, h, rows, sites, nil)
-	})
+	return site.Condition(ctx, e.Likelihood, h, rows, newton.Unconverged, e.fit)
 }
 
 // Restore implements engine.Engine.

@@ -11,6 +11,7 @@ import (
 
 // posterior is the evidence at once, and the smoother when first needed.
 type posterior struct {
+	engine.Record
 	*run
 	slots int
 
@@ -29,7 +30,8 @@ func (Engine) Condition(ctx context.Context, h engine.Hyper, rows engine.Rows) (
 	if err != nil {
 		return nil, err
 	}
-	return &posterior{run: r, slots: len(h.Kernel.Theta)}, nil
+	report := engine.Report{LogEvidence: r.evidence, Kind: engine.Exact, Jitter: r.jitter}
+	return &posterior{Record: engine.Record{Reported: report, Saved: engine.State{}}, run: r, slots: len(h.Kernel.Theta)}, nil
 }
 
 // smoothed returns nil only if the context is done.
@@ -47,12 +49,6 @@ func (p *posterior) smoothed(ctx context.Context) *smoothed {
 // Restore implements engine.Engine. Filtering again is quicker than reading.
 func (e Engine) Restore(ctx context.Context, h engine.Hyper, rows engine.Rows, _ engine.State) (engine.Posterior, error) {
 	return e.Condition(ctx, h, rows)
-}
-
-func (p *posterior) State() engine.State { return engine.State{} }
-
-func (p *posterior) Report() engine.Report {
-	return engine.Report{LogEvidence: p.evidence, Kind: engine.Exact, Jitter: p.jitter}
 }
 
 // LeaveOneOut implements engine.LeaveOneOut. The derivative of the evidence in

@@ -16,7 +16,7 @@ import (
 const unconverged = "the variational bound did not settle; use a smaller scale, or more inducing points"
 
 type posterior struct {
-	site.Record
+	engine.Record
 	inducing.Posterior // of u, with Root that of A
 	likelihood         obs.Site
 }

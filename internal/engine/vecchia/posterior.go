@@ -21,18 +21,19 @@ func (e Engine) predictors(rows int) int {
 
 // posterior predicts each point by the exact model of its nearest rows.
 type posterior struct {
+	engine.Record
 	hyper      engine.Hyper
 	rows       engine.Rows
 	tree       *nearest.Tree
 	predictors int
 	least      float64 // jitter
-	report     engine.Report
 }
 
 func (e Engine) newPosterior(h engine.Hyper, rows engine.Rows, tree *nearest.Tree, evidence, jitter float64) *posterior {
+	report := engine.Report{LogEvidence: evidence, Kind: engine.Approximate, Jitter: jitter}
 	return &posterior{
 		hyper: h, rows: rows, tree: tree, predictors: e.predictors(len(rows.Y)), least: h.LeastJitter(rows),
-		report: engine.Report{LogEvidence: evidence, Kind: engine.Approximate, Jitter: jitter},
+		Record: engine.Record{Reported: report, Saved: engine.State{"report": {evidence, jitter}}},
 	}
 }
 
@@ -56,12 +57,6 @@ func (e Engine) Restore(ctx context.Context, h engine.Hyper, rows engine.Rows, s
 		return nil, err
 	}
 	return e.newPosterior(h, rows, nearest.NewTree(rows.X, metric(h.Kernel)), report[0], report[1]), ctx.Err()
-}
-
-func (p *posterior) Report() engine.Report { return p.report }
-
-func (p *posterior) State() engine.State {
-	return engine.State{"report": {p.report.LogEvidence, p.report.Jitter}}
 }
 
 // each shows visit every point with its own exact model, on spare cores.

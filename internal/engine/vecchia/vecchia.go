@@ -164,8 +164,7 @@ func (e Engine) Objective(rows engine.Rows) engine.Objective {
 			if err != nil {
 				return 0, err
 			}
-			f = chosen
-			f.held = make([][]int32, f.tasks())
+			f, chosen.held = chosen, make([][]int32, chosen.tasks())
 		}
 		evidence, _, err := f.sum(ctx, h, grad)
 		return evidence, err

@@ -7,10 +7,10 @@ import (
 	"github.com/ockham-gp/ockham/internal/num/linalg"
 )
 
-// Evaluation is an approximation's log evidence, found by moving the sites on from
+// Evaluation finds an approximation's log evidence, by moving the sites on from
 // where the last one left them. Unless grad is nil it fills that in, and leaves
 // the system inverted.
-type Evaluation func(ctx context.Context, s *System, h engine.Hyper, rows engine.Rows, sites Sites, grad []float64) (float64, error)
+type Evaluation func(ctx context.Context, s *System, h engine.Hyper, rows engine.Rows, sites Sites, grad []float64) (Outcome, error)
 
 // Objective lends each evaluation a system, so that only O(n) memory is held
 // between them.
@@ -19,7 +19,8 @@ func (evaluate Evaluation) Objective(rows engine.Rows) engine.Objective {
 	return func(ctx context.Context, h engine.Hyper, grad []float64) (float64, error) {
 		s, release := Borrow(ctx, h.Kernel, rows.X)
 		defer release()
-		return evaluate(ctx, s, h, rows, sites, grad)
+		outcome, err := evaluate(ctx, s, h, rows, sites, grad)
+		return outcome.LogEvidence, err
 	}
 }
 
@@ -27,12 +28,12 @@ func (evaluate Evaluation) Objective(rows engine.Rows) engine.Objective {
 // for, with targets ν/τ and noise 1/τ, as if they did not move with θ.
 func (evaluate Evaluation) InformedObjective(rows engine.Rows) (engine.Objective, engine.Information) {
 	var latest linalg.Matrix
-	informed := Evaluation(func(ctx context.Context, s *System, h engine.Hyper, rows engine.Rows, sites Sites, grad []float64) (float64, error) {
-		evidence, err := evaluate(ctx, s, h, rows, sites, grad)
+	informed := Evaluation(func(ctx context.Context, s *System, h engine.Hyper, rows engine.Rows, sites Sites, grad []float64) (Outcome, error) {
+		outcome, err := evaluate(ctx, s, h, rows, sites, grad)
 		if err == nil && grad != nil {
 			latest = engine.AverageInformation(ctx, h, rows.X, s.Alpha, s.L)
 		}
-		return evidence, err
+		return outcome, err
 	})
 	return informed.Objective(rows), func(context.Context) linalg.Matrix { return latest }
 }

@@ -35,31 +35,18 @@ func (o Outcome) Save(state engine.State) engine.State {
 	return state
 }
 
-// Record is a state with the report that it holds. It is an engine.Posterior,
-// for others to embed.
-type Record struct {
-	report engine.Report
-	state  engine.State
-}
-
-// Report implements engine.Posterior.
-func (r Record) Report() engine.Report { return r.report }
-
-// State implements engine.Posterior.
-func (r Record) State() engine.State { return r.state }
-
 // Read reads a saved outcome, whose evidence is of the given kind. The report
 // has the warning unless it converged.
-func Read(state engine.State, kind, warning string) (Record, error) {
+func Read(state engine.State, kind, warning string) (engine.Record, error) {
 	outcome, err := state.Take("outcome", 2)
 	if err != nil {
-		return Record{}, err
+		return engine.Record{}, err
 	}
 	report := engine.Report{LogEvidence: outcome[0], Kind: kind}
 	if outcome[1] == 0 {
 		report.Unsettled, report.Warnings = true, []string{warning}
 	}
-	return Record{report, state}, nil
+	return engine.Record{Reported: report, Saved: state}, nil
 }
 
 // State saves the sites with the outcome that gave them.
@@ -71,21 +58,19 @@ func (s Sites) State(o Outcome) engine.State {
 // is a Classifier too.
 type Posterior struct {
 	engine.Dual
-	Record
+	engine.Record
 	likelihood obs.Site
 }
 
 // Condition builds the posterior from the sites that settle finds, starting from
 // none. Settle must leave the system as Solve would at those sites.
-func Condition(ctx context.Context, l obs.Site, h engine.Hyper, rows engine.Rows, warning string,
-	settle func(*System, Sites) (Outcome, error),
-) (engine.Posterior, error) {
+func Condition(ctx context.Context, l obs.Site, h engine.Hyper, rows engine.Rows, warning string, settle Evaluation) (engine.Posterior, error) {
 	n := len(rows.Y)
 	k, release := engine.Scratch(n, n)
 	defer release()
 	h.Kernel.Gram(ctx, k, rows.X)
 	s, sites := NewSystem(k, linalg.New(n, n)), New(n)
-	outcome, err := settle(s, sites)
+	outcome, err := settle(ctx, s, h, rows, sites, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -115,7 +100,7 @@ func Restore(ctx context.Context, l obs.Site, h engine.Hyper, rows engine.Rows, 
 	return s.posterior(l, h, rows, record), nil
 }
 
-func (s *System) posterior(l obs.Site, h engine.Hyper, rows engine.Rows, record Record) *Posterior {
+func (s *System) posterior(l obs.Site, h engine.Hyper, rows engine.Rows, record engine.Record) *Posterior {
 	return &Posterior{engine.Dual{Kernel: h.Kernel, X: rows.X, Offset: h.Offset, Alpha: s.Alpha, Scale: s.Root, Factor: s.L}, record, h.Site(l)}
 }
 

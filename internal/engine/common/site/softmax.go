@@ -16,7 +16,7 @@ type Moments func(ctx context.Context, x frame.Points, visit func(i int, mean []
 
 // Softmax returns the Classifier that averages the softmax over the moments.
 // With two classes it is also the Regressor of their difference, the log odds.
-func Softmax(classes int, moments Moments, record Record) engine.Posterior {
+func Softmax(classes int, moments Moments, record engine.Record) engine.Posterior {
 	p := &softmax{record, moments, obs.NewSoftmaxAverage(classes)}
 	if classes == 2 {
 		return logOdds{p}
@@ -25,7 +25,7 @@ func Softmax(classes int, moments Moments, record Record) engine.Posterior {
 }
 
 type softmax struct {
-	Record
+	engine.Record
 	moments Moments
 	average obs.SoftmaxAverage
 }
