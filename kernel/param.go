@@ -1,8 +1,6 @@
 package kernel
 
 import (
-	"strings"
-
 	"github.com/ockham-gp/ockham/internal/base/opaque"
 	"github.com/ockham-gp/ockham/internal/kern/param"
 	"github.com/ockham-gp/ockham/internal/text/expr"
@@ -69,29 +67,15 @@ func ParseParam(text string) (Param, error) {
 	if err != nil {
 		return Param{}, err
 	}
-	values := make([]param.Value, len(node.Elements()))
-	for i, element := range node.Elements() {
-		if values[i], err = param.Parse(element); err != nil {
-			return Param{}, err
-		}
-	}
-	if len(values) == 1 && values[0].Kind == param.Auto {
-		return Param{}, nil
+	values, err := param.ParseList(node)
+	if err != nil || len(values) == 1 && values[0].Kind == param.Auto {
+		return Param{}, err
 	}
 	return newParam(values...), nil
 }
 
 // String writes the Param as a kernel expression does.
-func (p Param) String() string {
-	var written []string
-	for _, value := range Each(p).values() {
-		written = append(written, value.Format(-1))
-	}
-	if len(written) == 1 {
-		return written[0]
-	}
-	return "[" + strings.Join(written, ", ") + "]"
-}
+func (p Param) String() string { return param.FormatList(Each(p).values(), -1, param.Value.Format) }
 
 // MarshalText is String, so that a Param is a string in JSON and the like.
 func (p Param) MarshalText() ([]byte, error) { return []byte(p.String()), nil }

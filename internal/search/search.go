@@ -24,8 +24,8 @@ import (
 	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/kern/param"
 	"github.com/ockham-gp/ockham/internal/num/optim"
-	"github.com/ockham-gp/ockham/internal/num/par"
 	"github.com/ockham-gp/ockham/internal/obs"
+	"github.com/ockham-gp/ockham/internal/search/tune"
 )
 
 // DefaultBudget is the Budget that zero stands for.
@@ -273,22 +273,14 @@ func (s *searcher) polish(ctx context.Context, finalists []*model) error {
 // fitAll fits models side by side and adds them to the pool. One that double
 // precision cannot hold is left out.
 func (s *searcher) fitAll(ctx context.Context, models []*model, effort optim.Settings) error {
-	fitted, failures := make([]*model, len(models)), make([]error, len(models))
-	par.For(ctx, len(models), func(i int) {
-		fitted[i], failures[i] = s.targets[models[i].scale].fit(ctx, models[i], s.Engine, effort)
-	})
-	if err := ctx.Err(); err != nil {
+	fitted, err := tune.Each(ctx, models, func(m *model) (*model, error) { return s.targets[m.scale].fit(ctx, m, s.Engine, effort) })
+	if err != nil {
 		return err
 	}
-	for i, err := range failures {
-		s.tried[models[i].key()] = true
-		if err == nil {
-			s.pool = append(s.pool, fitted[i])
-		} else if !errors.Is(err, engine.ErrNumerical) {
-			return err
-		}
+	for _, m := range models {
+		s.tried[m.key()] = true
 	}
-	if len(s.pool) == 0 {
+	if s.pool = append(s.pool, fitted...); len(s.pool) == 0 {
 		return fmt.Errorf("no kernel fits: %w; allow more noise", engine.ErrNumerical)
 	}
 	slices.SortStableFunc(s.pool, func(a, b *model) int { return cmp.Compare(b.score, a.score) })

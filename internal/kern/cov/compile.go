@@ -1,6 +1,7 @@
 package cov
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -93,10 +94,7 @@ func (c *compiler) leaf(t *Term) error {
 		return fmt.Errorf("there is no such kernel; %s", spelling.Hint(t.Name, FamilyNames()))
 	}
 	if t.Degree = 1; t.Name == "polynomial" {
-		if t.Degree = t.source.Degree; t.Degree == 0 {
-			t.Degree = defaultDegree
-		}
-		if t.Degree < 1 || t.Degree > maxDegree {
+		if t.Degree = cmp.Or(t.source.Degree, defaultDegree); t.Degree < 1 || t.Degree > maxDegree {
 			return fmt.Errorf("the degree is %d and must be from 1 to %d", t.Degree, maxDegree)
 		}
 	}

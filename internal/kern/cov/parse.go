@@ -82,13 +82,9 @@ func (k Known) leaf(n *expr.Node) (Tree, error) {
 }
 
 func (p parameter) parse(argument *expr.Node) ([]param.Value, error) {
-	var values []param.Value
-	for _, element := range argument.Elements() {
-		v, err := param.Parse(element)
-		if err != nil {
-			return nil, err
-		}
-		values = append(values, v)
+	values, err := param.ParseList(argument)
+	if err != nil {
+		return nil, err
 	}
 	if err := p.check(values); err != nil {
 		return nil, argument.Errorf("%v", err)

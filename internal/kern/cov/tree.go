@@ -130,12 +130,5 @@ func (p parameter) format(values []param.Value, digits int) string {
 	if p.location && digits > 0 {
 		digits = 13 // a timestamp rounded to a few digits is another year
 	}
-	written := make([]string, len(values))
-	for i, v := range values {
-		written[i] = v.Format(digits)
-	}
-	if len(written) == 1 {
-		return written[0]
-	}
-	return "[" + strings.Join(written, ", ") + "]"
+	return param.FormatList(values, digits, param.Value.Format)
 }

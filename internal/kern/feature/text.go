@@ -174,12 +174,5 @@ func FormatLists(lists [][]float64, digits int) string {
 
 // FormatList writes numbers in brackets, or a single one bare.
 func FormatList(values []float64, digits int) string {
-	written := make([]string, len(values))
-	for i, v := range values {
-		written[i] = expr.FormatNumber(v, digits)
-	}
-	if len(written) == 1 {
-		return written[0]
-	}
-	return "[" + strings.Join(written, ", ") + "]"
+	return param.FormatList(values, digits, expr.FormatNumber)
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/ockham-gp/ockham/internal/text/expr"
 )
@@ -154,4 +155,28 @@ func (v Value) Format(digits int) string {
 		return "shared"
 	}
 	return "auto"
+}
+
+// ParseList reads a value or a list of them.
+func ParseList(n *expr.Node) ([]Value, error) {
+	values := make([]Value, len(n.Elements()))
+	for i, element := range n.Elements() {
+		var err error
+		if values[i], err = Parse(element); err != nil {
+			return nil, err
+		}
+	}
+	return values, nil
+}
+
+// FormatList writes values in brackets, or a single one bare.
+func FormatList[T any](values []T, digits int, format func(T, int) string) string {
+	written := make([]string, len(values))
+	for i, v := range values {
+		written[i] = format(v, digits)
+	}
+	if len(written) == 1 {
+		return written[0]
+	}
+	return "[" + strings.Join(written, ", ") + "]"
 }

@@ -35,8 +35,6 @@ type Chain struct {
 	// Divergences counts the draws whose trajectory broke down. Each is a sign
 	// of a region that the chain may be visiting too rarely.
 	Divergences int
-	// StepSize is the tuned leapfrog step, in units of the tuned metric.
-	StepSize float64
 }
 
 // ErrBadStart reports that the log density or its gradient is not finite at the start.
@@ -72,7 +70,7 @@ func Sample(f LogDensity, start []float64, s Settings) (Chain, error) {
 	if err := c.warmUp(cmp.Or(s.Warmup, defaultIterations), s.Progress); err != nil {
 		return Chain{}, err
 	}
-	chain := Chain{StepSize: c.step}
+	var chain Chain
 	for range cmp.Or(s.Draws, defaultIterations) {
 		t, err := c.transition(maxDepth)
 		if err != nil {

@@ -11,6 +11,7 @@
 package optim
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -146,12 +147,7 @@ func newProblem(f Func, start, lower, upper []float64, s Settings) (*problem, er
 	if s.MaxEvaluations < 0 || !(s.Tolerance >= 0) {
 		return nil, fmt.Errorf("optim: the limit of %d evaluations and the tolerance %g must not be negative", s.MaxEvaluations, s.Tolerance)
 	}
-	if s.MaxEvaluations == 0 {
-		s.MaxEvaluations = defaultEvaluations
-	}
-	if s.Tolerance == 0 {
-		s.Tolerance = defaultTolerance
-	}
+	s.MaxEvaluations, s.Tolerance = cmp.Or(s.MaxEvaluations, defaultEvaluations), cmp.Or(s.Tolerance, defaultTolerance)
 	return &problem{Settings: s, f: f, lower: lower, upper: upper, best: point{value: math.Inf(1)}}, nil
 }
 

@@ -2,6 +2,7 @@ package optim
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
@@ -17,7 +18,7 @@ import (
 // coordinates on their bounds.
 func minimizeQuadratic(b *mat.SymDense, g, lo, hi []float64) (d []float64, gain float64) {
 	d = make([]float64, len(g))
-	slope := append([]float64(nil), g...) // g + Bd
+	slope := slices.Clone(g) // g + Bd
 	held := make([]bool, len(g))
 	pressed := func(i int) bool { return d[i] == lo[i] && slope[i] >= 0 || d[i] == hi[i] && slope[i] <= 0 }
 	for i := range held {

@@ -27,11 +27,10 @@ type Settings struct {
 
 // Optimum is the end of one climb.
 type Optimum struct {
-	Theta       []float64
-	Objective   float64 // the engine's: the log evidence, as a rule
-	Score       float64 // with the log prior
-	Converged   bool
-	Evaluations int
+	Theta     []float64
+	Objective float64 // the engine's: the log evidence, as a rule
+	Score     float64 // with the log prior
+	Converged bool
 
 	curvature *mat.SymDense // over positions, as the search saw it
 }
@@ -104,25 +103,31 @@ func Climb(ctx context.Context, p Problem, start []float64, settings optim.Setti
 }
 
 func (p Problem) climbAll(ctx context.Context, s space, starts [][]float64, settings optim.Settings) ([]Optimum, error) {
-	results, failures := make([]Optimum, len(starts)), make([]error, len(starts))
-	par.For(ctx, len(starts), func(i int) {
-		results[i], failures[i] = p.climb(p.landscape(ctx, s, settings.Tolerance), s, starts[i], settings)
+	optima, err := Each(ctx, starts, func(start []float64) (Optimum, error) {
+		return p.climb(p.landscape(ctx, s, settings.Tolerance), s, start, settings)
 	})
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	var optima []Optimum
-	for i, err := range failures {
-		if err == nil {
-			optima = append(optima, results[i])
-		} else if !errors.Is(err, engine.ErrNumerical) {
-			return nil, err
-		}
-	}
-	if optima == nil {
-		return nil, engine.ErrNumerical
+	if len(optima) == 0 {
+		return nil, cmp.Or(err, engine.ErrNumerical)
 	}
 	return distinct(optima), nil
+}
+
+// Each fits the starts side by side, and leaves out those at which double precision
+// gives out.
+func Each[S, T any](ctx context.Context, starts []S, fit func(S) (T, error)) ([]T, error) {
+	results := make([][]T, len(starts))
+	err := par.Try(ctx, len(starts), func(i int) error {
+		result, err := fit(starts[i])
+		if errors.Is(err, engine.ErrNumerical) {
+			return nil
+		}
+		results[i] = []T{result}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return slices.Concat(results...), nil
 }
 
 func (p Problem) climb(f landscape, s space, start []float64, settings optim.Settings) (Optimum, error) {
@@ -148,7 +153,7 @@ func (p Problem) climb(f landscape, s space, start []float64, settings optim.Set
 		return Optimum{}, err
 	}
 	theta := s.theta(result.X)
-	return Optimum{theta, -result.Value - p.logPrior(s, theta, nil), -result.Value, result.Converged, result.Evaluations, result.Model}, nil
+	return Optimum{theta, -result.Value - p.logPrior(s, theta, nil), -result.Value, result.Converged, result.Model}, nil
 }
 
 // distinct sorts optima and drops repeats. Optima are told apart by height,
