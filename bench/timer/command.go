@@ -10,8 +10,6 @@ import (
 	"syscall"
 )
 
-func init() { jobs["command"] = command }
-
 // command runs a program with its output to a file: OUTPUT PROGRAM ARGUMENT...
 func command(ctx context.Context, args []string) figures {
 	output := must(os.Create(args[0]))

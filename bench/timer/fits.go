@@ -4,18 +4,18 @@ package main
 
 import (
 	"context"
+	"encoding/binary"
+	"math"
+	"os"
 	"runtime"
 	"strconv"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/ockham-gp/ockham"
+	"github.com/ockham-gp/ockham/basis"
 	"github.com/ockham-gp/ockham/kernel"
 )
-
-func init() {
-	jobs["fit"], jobs["predict-one"], jobs["predict-many"] = fitInALoop, predictOne, predictMany
-}
 
 // fitInALoop times a tuned Matérn 5/2 fit from one start: FILE.
 func fitInALoop(ctx context.Context, args []string) figures {
@@ -59,4 +59,21 @@ func predictMany(ctx context.Context, args []string) figures {
 	points := mat.NewDense(must(strconv.Atoi(args[1])), columns, nil)
 	points.Apply(func(i, d int, _ float64) float64 { return (x.At(i%rows, d) + x.At(i/rows%rows, d)) / 2 }, points)
 	return figures{"seconds": fastest(2, func() { must(p.Predict(ctx, points, ockham.PredictOptions{})) })}
+}
+
+// linear times ockham.Fit of a linear basis on rows in memory: FILE COLUMNS PRIOR.
+// The file holds little-endian doubles by row, the target last.
+func linear(ctx context.Context, args []string) figures {
+	raw, columns := must(os.ReadFile(args[0])), must(strconv.Atoi(args[1]))
+	numbers := make([]float64, len(raw)/8)
+	for i := range numbers {
+		numbers[i] = math.Float64frombits(binary.LittleEndian.Uint64(raw[8*i:]))
+	}
+	rows := len(numbers) / (columns + 1)
+	table := mat.NewDense(rows, columns+1, numbers)
+	data := ockham.Data{X: table.Slice(0, rows, 0, columns), Y: mat.Col(nil, columns, table)}
+	model := ockham.Model{Basis: basis.Linear(), Prior: must(basis.ParsePrior(args[2]))}
+	var p *ockham.Posterior
+	seconds := fastest(3, func() { p = must(ockham.Fit(ctx, model, data, ockham.Options{})) })
+	return figures{"seconds": seconds, "slope": p.Summary().Weights[1].Mean}
 }

@@ -13,15 +13,18 @@ import (
 	"time"
 
 	"github.com/ockham-gp/ockham"
-	"github.com/ockham-gp/ockham/internal/engine"
-	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/engine/exact"
+	"github.com/ockham-gp/ockham/internal/engine/statespace"
 	"github.com/ockham-gp/ockham/table"
 )
 
 type figures map[string]float64
 
-// jobs is filled by the file that holds each.
-var jobs = map[string]func(ctx context.Context, args []string) figures{}
+var jobs = map[string]func(ctx context.Context, args []string) figures{
+	"command": command, "cholesky": cholesky, "linear": linear,
+	"fit": fitInALoop, "predict-one": predictOne, "predict-many": predictMany,
+	"evidence": gradient(exact.Engine{}), "statespace": stateSpace, "statespace-gradient": gradient(statespace.Engine{}),
+}
 
 func main() {
 	log.SetFlags(0)
@@ -58,9 +61,4 @@ func readData(ctx context.Context, path string) ockham.Data {
 	data, _, err := must(table.ReadFile(ctx, path, table.Options{})).Data(table.Selection{})
 	check(err)
 	return data
-}
-
-func readRows(ctx context.Context, path string) engine.Rows {
-	data := readData(ctx, path)
-	return engine.Rows{X: frame.FromMatrix(data.X), Y: data.Y}
 }
