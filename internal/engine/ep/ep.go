@@ -44,7 +44,7 @@ func (e Engine) InformedObjective(rows engine.Rows, accuracy float64) (engine.Ob
 }
 
 func (e Engine) evaluation(n int, accuracy float64) site.Evaluation {
-	last := newRegime(n)
+	last := newVariances(n)
 	return func(ctx context.Context, s *site.System, h engine.Hyper, rows engine.Rows, sites site.Sites, grad []float64) (site.Outcome, error) {
 		if rows.Classes > 0 {
 			last.carry(sites, s.K)
@@ -81,7 +81,7 @@ func (e Engine) Condition(ctx context.Context, h engine.Hyper, rows engine.Rows)
 }
 
 func (e Engine) settle(ctx context.Context, s *site.System, h engine.Hyper, rows engine.Rows, sites site.Sites, _ []float64) (site.Outcome, error) {
-	outcome, err := e.propagate(ctx, s, h, rows.Y, sites, newRegime(len(rows.Y)))
+	outcome, err := e.propagate(ctx, s, h, rows.Y, sites, newVariances(len(rows.Y)))
 	if err != nil {
 		return outcome, err
 	}
@@ -94,8 +94,8 @@ func (e Engine) Restore(ctx context.Context, h engine.Hyper, rows engine.Rows, s
 }
 
 // propagate moves the sites to a fixed point, and leaves their α in s and their
-// regime in last.
-func (e Engine) propagate(ctx context.Context, s *site.System, h engine.Hyper, y []float64, sites site.Sites, last regime) (site.Outcome, error) {
+// variances in last.
+func (e Engine) propagate(ctx context.Context, s *site.System, h engine.Hyper, y []float64, sites site.Sites, last variances) (site.Outcome, error) {
 	const maxSweeps = 200
 	n, likelihood, tolerance := len(y), h.Site(e.Likelihood), cmp.Or(e.Tolerance, 1e-4)
 	mean, variance, proposed := make([]float64, n), make([]float64, n), site.New(n)

@@ -68,7 +68,7 @@ type mode struct {
 func (e Engine) fit(ctx context.Context, system *site.System, h engine.Hyper, rows engine.Rows, sites site.Sites, grad []float64) (site.Outcome, error) {
 	m := &mode{system, h.Site(e.Likelihood), rows.Y, h.Offset, sites, cmp.Or(e.tolerance, newton.Tolerance)}
 	p := newton.Origin(len(rows.Y), len(rows.Y))
-	if warm := !sites.Blank(); !m.draw(ctx, p, warm) && warm && m.solve(ctx, p) == nil {
+	if warm := !sites.Blank(); !m.approach(ctx, p, warm) && warm && m.solve(ctx, p) == nil {
 		m.polish(p, math.Inf(1))
 	}
 	converged, err := newton.Climb(ctx, m, p, m.tolerance)

@@ -28,12 +28,12 @@ func newSeries(rows engine.Rows, column int) *series {
 // Whatever can be done to all the rows at once, by vector code, is done here.
 type block struct {
 	*model
-	all      []term
-	from, n  int
-	table    *table
-	motion   *motion
-	gaps     []float64
-	variance []float64 // of each row's noise, white terms and all
+	all         []term
+	from, n     int
+	table       *table
+	transitions *transitions
+	gaps        []float64
+	variance    []float64 // of each row's noise, white terms and all
 
 	// The forward pass leaves these.
 	precision   []float64     // 1/s, where s is the variance of the innovation
@@ -47,7 +47,7 @@ type block struct {
 func newBlock(m *model, capacity int) *block {
 	vectors := linalg.New(4, capacity)
 	return &block{
-		model: m, all: m.terms(), table: newTable(m, capacity), motion: newMotion(m, capacity),
+		model: m, all: m.terms(), table: newTable(m, capacity), transitions: newTransitions(m, capacity),
 		gaps: vectors.Row(0), variance: vectors.Row(1), precision: vectors.Row(2), byVariance: vectors.Row(3),
 		innovations: linalg.New(m.columns(), capacity), adjoint: linalg.New(m.rows, capacity),
 	}
@@ -63,7 +63,7 @@ func (b *block) load(s *series, from, to int, variance float64) {
 	for t, x := range s.x[from:to] {
 		b.gaps[t], previous = x-previous, x
 	}
-	b.motion.set(b.gaps)
+	b.transitions.set(b.gaps)
 	b.table.set(b.all, s.x[from:to])
 	copy(b.filtered(b.table.values).Row(b.weights), s.y[from:to])
 	if s.noise == nil {

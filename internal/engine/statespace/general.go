@@ -10,12 +10,12 @@ import (
 type filter interface {
 	// forward is the Kalman filter on [P | M]: the covariance, and a mean for
 	// each column. Keep must be set if backward is to follow.
-	forward(state sheet, keep bool)
+	forward(state stateMatrix, keep bool)
 	// backward is the Bryson–Frazier smoother on [B | R], with which the smoothed
 	// means are M + PR and their covariance P + PBP. It is also the filter
 	// differentiated in reverse: it adds the lengths' gradient to grad, and
 	// leaves the rest in the block.
-	backward(adjoint sheet, grad []float64)
+	backward(adjoint stateMatrix, grad []float64)
 }
 
 // general is the filter for any model, at O(states²) a row.
@@ -24,7 +24,7 @@ type general struct {
 	values, byValues, news [][]float64 // the rows of the table, its adjoint and the innovations
 	gains                  [][]float64 // g = Ph/s, for each of the block's rows
 	predicted              [][]float64 // the kept states, likewise
-	spare                  sheet
+	spare                  stateMatrix
 	work                   []float64
 	pull                   []float64 // see absorb
 }
@@ -39,16 +39,16 @@ func newGeneral(b *block) *general {
 	}
 }
 
-func (m *model) newState() sheet {
+func (m *model) newState() stateMatrix {
 	width := m.states + m.columns()
-	return sheet{make([]float64, m.states*width), width}
+	return stateMatrix{make([]float64, m.states*width), width}
 }
 
-func (g *general) forward(state sheet, keep bool) {
+func (g *general) forward(state stateMatrix, keep bool) {
 	if keep && g.predicted == nil {
 		g.predicted = linalg.New(len(g.gains), len(state.data)).Lines()
 	}
-	g.motion.combine()
+	g.transitions.combine()
 	for t := range g.n {
 		g.advance(state, t)
 		if keep {
@@ -59,15 +59,15 @@ func (g *general) forward(state sheet, keep bool) {
 }
 
 // advance carries the state up to row t.
-func (g *general) advance(state sheet, t int) {
+func (g *general) advance(state stateMatrix, t int) {
 	if g.gaps[t] > 0 {
-		g.motion.predict(g.spare, state, t)
+		g.transitions.predict(g.spare, state, t)
 		copy(state.data, g.spare.data)
 	}
 }
 
 // project sets dst = hᵀz, where h is the features in column t of a table.
-func (m *model) project(dst []float64, z sheet, table [][]float64, t int) {
+func (m *model) project(dst []float64, z stateMatrix, table [][]float64, t int) {
 	clear(dst)
 	for row, state := range m.observed {
 		simd.Axpy(dst, table[row][t], z.row(state))
@@ -75,7 +75,7 @@ func (m *model) project(dst []float64, z sheet, table [][]float64, t int) {
 }
 
 // observe conditions the state on row t.
-func (g *general) observe(state sheet, t int) {
+func (g *general) observe(state stateMatrix, t int) {
 	work, s := g.work, g.variance[t]
 	g.project(work, state, g.values, t)
 	for row, i := range g.observed {
@@ -99,7 +99,7 @@ func (g *general) observe(state sheet, t int) {
 // It leaves [−Bg | K⁻¹y] in pull and returns the row's diagonal entry of K⁻¹.
 // L is applied to one side and then the other, so that the second removes the
 // rounding of the first, which is large beside a precise row.
-func (g *general) absorb(adjoint sheet, t int) float64 {
+func (g *general) absorb(adjoint stateMatrix, t int) float64 {
 	gain, precision, pull, h := g.gains[t], g.precision[t], g.pull, g.work[:g.states]
 	clear(pull)
 	for i, share := range gain {
@@ -121,16 +121,16 @@ func (g *general) absorb(adjoint sheet, t int) float64 {
 }
 
 // retreat carries the adjoint from row t back to the one before.
-func (g *general) retreat(adjoint sheet, t int) {
+func (g *general) retreat(adjoint stateMatrix, t int) {
 	if g.gaps[t] > 0 {
-		g.motion.sandwich(g.spare, adjoint, t, linalg.Transposed)
+		g.transitions.sandwich(g.spare, adjoint, t, linalg.Transposed)
 		copy(adjoint.data, g.spare.data)
 	}
 }
 
-func (g *general) backward(adjoint sheet, grad []float64) {
+func (g *general) backward(adjoint stateMatrix, grad []float64) {
 	for t := g.n - 1; t >= 0; t-- {
-		diagonal, state := g.absorb(adjoint, t), sheet{g.predicted[t], adjoint.width}
+		diagonal, state := g.absorb(adjoint, t), stateMatrix{g.predicted[t], adjoint.width}
 		g.smooth(state, adjoint)
 		g.byVariance[t] = -diagonal / 2
 		for j, solved := range g.pull[g.states:] {
@@ -140,13 +140,13 @@ func (g *general) backward(adjoint sheet, grad []float64) {
 		for row, i := range g.observed {
 			g.byValues[row][t] = simd.Dot(state.row(i), g.pull) - g.gains[t][i]*diagonal/g.precision[t]
 		}
-		g.motion.contract(grad, state, adjoint, t)
+		g.transitions.contract(grad, state, adjoint, t)
 		g.retreat(adjoint, t)
 	}
 }
 
 // smooth adds PR to the state's means, by whichever makes the longer vectors.
-func (g *general) smooth(state, adjoint sheet) {
+func (g *general) smooth(state, adjoint stateMatrix) {
 	d := g.states
 	if g.columns() > d {
 		for i := range d {

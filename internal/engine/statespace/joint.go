@@ -22,9 +22,9 @@ func (p *posterior) Joint(ctx context.Context, x frame.Points, mean []float64, c
 		return
 	}
 	queries = frame.Pick(queries, frame.Ascending(x[p.column]))
-	c := carrier{
+	c := jointFilter{
 		smoother: s.newSmoother(nil), next: queries[0].next, x: queries[0].x, index: -1,
-		crosses: sheet{make([]float64, p.states*len(queries)), len(queries)}, spare: sheet{make([]float64, p.states*len(queries)), len(queries)},
+		crosses: stateMatrix{make([]float64, p.states*len(queries)), len(queries)}, spare: stateMatrix{make([]float64, p.states*len(queries)), len(queries)},
 		seen: make([]float64, len(queries)),
 	}
 	cross := make([]float64, p.states)
@@ -47,24 +47,24 @@ func (p *posterior) Joint(ctx context.Context, x frame.Points, mean []float64, c
 	}
 }
 
-// carrier walks along the input with the covariances between the state and the
+// jointFilter walks along the input with the covariances between the state and the
 // points already passed, a column for each.
-type carrier struct {
+type jointFilter struct {
 	*smoother
 	x              float64
 	next           int // row
 	index          int // of the block whose gains the filter holds
-	crosses, spare sheet
+	crosses, spare stateMatrix
 	seen           []float64
 }
 
-func (c *carrier) moveTo(x float64) {
+func (c *jointFilter) moveTo(x float64) {
 	c.across(x-c.x).apply(c.spare, c.crosses, 0, linalg.Plain)
 	c.x, c.crosses, c.spare = x, c.spare, c.crosses
 }
 
 // passRow conditions the covariances on the next row.
-func (c *carrier) passRow() {
+func (c *jointFilter) passRow() {
 	f := c.filter
 	if index := c.blockOf(c.next); index != c.index {
 		c.index = index

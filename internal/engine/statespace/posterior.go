@@ -54,7 +54,7 @@ func (e Engine) Restore(ctx context.Context, h engine.Hyper, rows engine.Rows, _
 // LeaveOneOut implements engine.LeaveOneOut. The derivative of the evidence in
 // a row's variance is ½(αᵢ² − K⁻¹ᵢᵢ), and the row's error is αᵢ/K⁻¹ᵢᵢ.
 func (p *posterior) LeaveOneOut(ctx context.Context, mean, variance []float64) {
-	p.backward(ctx, make([]float64, p.slots), func(b *block, _ sheet) {
+	p.backward(ctx, make([]float64, p.slots), func(b *block, _ stateMatrix) {
 		for t, minusAlpha := range p.filtered(b.adjoint).Row(p.weights) {
 			i := b.from + t
 			if p.series.order != nil {

@@ -30,7 +30,7 @@ func (m *matrix) columns() (x, y, z vector) {
 	return vector{m[0].x, m[1].x, m[2].x}, vector{m[0].y, m[1].y, m[2].y}, vector{m[0].z, m[1].z, m[2].z}
 }
 
-func readColumn(z sheet, j int) vector {
+func readColumn(z stateMatrix, j int) vector {
 	var v [3]float64
 	for i := range len(z.data) / z.width {
 		v[i] = z.row(i)[j]
@@ -38,20 +38,20 @@ func readColumn(z sheet, j int) vector {
 	return vector{v[0], v[1], v[2]}
 }
 
-func writeColumn(z sheet, j int, v vector) {
+func writeColumn(z stateMatrix, j int, v vector) {
 	for i := range len(z.data) / z.width {
 		z.row(i)[j] = v.at(i)
 	}
 }
 
-func readSquare(z sheet) (m matrix) {
+func readSquare(z stateMatrix) (m matrix) {
 	for j := range len(z.data) / z.width {
 		m[j] = readColumn(z, j)
 	}
 	return m
 }
 
-func writeSquare(z sheet, m *matrix) {
+func writeSquare(z stateMatrix, m *matrix) {
 	for j := range len(z.data) / z.width {
 		writeColumn(z, j, m[j])
 	}
@@ -78,8 +78,8 @@ func newSmall(b *block) *small {
 	return s
 }
 
-func (s *small) forward(state sheet, keep bool) {
-	steps, features, gains := s.motion.terms[0].steps[0], s.table.values.Row(0), s.gains
+func (s *small) forward(state stateMatrix, keep bool) {
+	steps, features, gains := s.transitions.terms[0].steps[0], s.table.values.Row(0), s.gains
 	if s.states == 3 {
 		s.filterThree(state, keep)
 	} else {
@@ -99,8 +99,8 @@ func (s *small) forward(state sheet, keep bool) {
 
 // filterTwo runs the covariance forwards for one or two states. What a row
 // leaves of the function's variance is a ratio, which a subtraction would round.
-func (s *small) filterTwo(state sheet, keep bool) {
-	steps, p := s.motion.terms[0].steps[0], readSquare(state)
+func (s *small) filterTwo(state stateMatrix, keep bool) {
+	steps, p := s.transitions.terms[0].steps[0], readSquare(state)
 	xx, xy, yy := p[0].x, p[0].y, p[1].y
 	for t, h := range s.table.values.Row(0) {
 		a, q := &steps[t].a, &steps[t].q
@@ -119,8 +119,8 @@ func (s *small) filterTwo(state sheet, keep bool) {
 }
 
 // filterThree is filterTwo for three states.
-func (s *small) filterThree(state sheet, keep bool) {
-	steps, p := s.motion.terms[0].steps[0], readSquare(state)
+func (s *small) filterThree(state stateMatrix, keep bool) {
+	steps, p := s.transitions.terms[0].steps[0], readSquare(state)
 	x, y, z := p[0], p[1], p[2]
 	for t, h := range s.table.values.Row(0) {
 		a, q := &steps[t].a, &steps[t].q
@@ -143,7 +143,7 @@ func (s *small) filterThree(state sheet, keep bool) {
 	writeSquare(state, &matrix{x, y, z})
 }
 
-func (s *small) backward(adjoint sheet, grad []float64) {
+func (s *small) backward(adjoint stateMatrix, grad []float64) {
 	bySpan := s.backCovariance(adjoint)
 	for j := range s.means {
 		bySpan += s.backMean(adjoint, j)
@@ -153,8 +153,8 @@ func (s *small) backward(adjoint sheet, grad []float64) {
 
 // backCovariance runs B backwards, and returns its share of the derivative in
 // the log of the spans.
-func (s *small) backCovariance(adjoint sheet) (bySpan float64) {
-	moves, features, byFeature := s.motion.terms[0], s.table.values.Row(0), s.adjoint.Row(0)
+func (s *small) backCovariance(adjoint stateMatrix) (bySpan float64) {
+	moves, features, byFeature := s.transitions.terms[0], s.table.values.Row(0), s.adjoint.Row(0)
 	f, b := &drifts[s.states], readSquare(adjoint)
 	for t := len(features) - 1; t >= 0; t-- {
 		h, gain, precision, p := features[t], s.gains[t], s.precision[t], &s.covariances[t]
@@ -179,8 +179,8 @@ func (s *small) backCovariance(adjoint sheet) (bySpan float64) {
 }
 
 // backMean does the same for column j of R.
-func (s *small) backMean(adjoint sheet, j int) (bySpan float64) {
-	moves, features, byFeature, byValue := s.motion.terms[0], s.table.values.Row(0), s.adjoint.Row(0), s.adjoint.Row(1+j)
+func (s *small) backMean(adjoint stateMatrix, j int) (bySpan float64) {
+	moves, features, byFeature, byValue := s.transitions.terms[0], s.table.values.Row(0), s.adjoint.Row(0), s.adjoint.Row(1+j)
 	f, r, innovations := &drifts[s.states], readColumn(adjoint, s.states+j), s.innovations.Row(j)
 	for t := len(features) - 1; t >= 0; t-- {
 		solved := innovations[t]*s.precision[t] - r.dot(s.gains[t])

@@ -32,7 +32,7 @@ func newSmoothed(ctx context.Context, r *run, slots int) *smoothed {
 		f.forward(state, false)
 		copy(p.checkpoints.Row(index), state.data)
 	}
-	p.backward(ctx, make([]float64, slots), func(b *block, adjoint sheet) {
+	p.backward(ctx, make([]float64, slots), func(b *block, adjoint stateMatrix) {
 		if b.from > 0 {
 			copy(p.adjoints.Row(b.from/p.stride-1), adjoint.data)
 		}
@@ -100,20 +100,20 @@ type smoother struct {
 	filter                *general
 	chosen                []term
 	point                 *table
-	hop                   *motion
-	state, adjoint, moved sheet
+	hop                   *transitions
+	state, adjoint, moved stateMatrix
 }
 
 func (p *smoothed) newSmoother(terms []term) *smoother {
 	return &smoother{
 		smoothed: p, filter: newGeneral(newBlock(p.model, p.stride)), chosen: terms,
-		point: newTable(p.model, 1), hop: newMotion(p.model, 1),
+		point: newTable(p.model, 1), hop: newTransitions(p.model, 1),
 		state: p.newState(), adjoint: p.newState(), moved: p.newState(),
 	}
 }
 
 // across returns the transition over one gap.
-func (s *smoother) across(gap float64) *motion {
+func (s *smoother) across(gap float64) *transitions {
 	s.hop.set([]float64{gap})
 	s.hop.combine()
 	return s.hop
@@ -123,7 +123,7 @@ func (s *smoother) across(gap float64) *motion {
 func (s *smoother) replay(index int, queries []query) {
 	f, done := s.filter, 0
 	s.rewind(f.block, index, s.state)
-	f.motion.combine()
+	f.transitions.combine()
 	for t := 0; t <= f.n; t++ {
 		for ; done < len(queries) && queries[done].next == f.from+t; done++ {
 			s.fromEarlier(&queries[done])
@@ -173,12 +173,12 @@ func (s *smoother) fromEarlier(q *query) {
 func (s *smoother) fromLater(q *query) {
 	hop, d := s.across(s.series.x[q.next]-q.x), s.states
 	carried, pulled := s.filter.pull[:d], s.filter.work
-	hop.apply(sheet{carried, 1}, sheet{q.cross, 1}, 0, linalg.Plain)
+	hop.apply(stateMatrix{carried, 1}, stateMatrix{q.cross, 1}, 0, linalg.Plain)
 	clear(pulled)
 	for i, c := range carried {
 		simd.Axpy(pulled, c, s.adjoint.row(i))
 	}
 	simd.Axpy(q.misses, -1, pulled[d:])
-	hop.apply(sheet{carried, 1}, sheet{pulled[:d], 1}, 0, linalg.Transposed)
+	hop.apply(stateMatrix{carried, 1}, stateMatrix{pulled[:d], 1}, 0, linalg.Transposed)
 	simd.Axpy(q.response, 1, carried)
 }

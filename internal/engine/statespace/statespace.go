@@ -62,7 +62,7 @@ func (Engine) Objective(rows engine.Rows) engine.Objective {
 		}
 		if grad != nil {
 			clear(grad)
-			r.backward(ctx, grad, func(b *block, _ sheet) {
+			r.backward(ctx, grad, func(b *block, _ stateMatrix) {
 				b.contract(grad, r.information)
 				grad[h.NoiseIndex()] += 2 * h.Noise * h.Noise * simd.Sum(b.byVariance)
 			})
@@ -168,7 +168,7 @@ func (r *run) forward(ctx context.Context) error {
 }
 
 // rewind loads a block with its columns whitened, and the state before it.
-func (r *run) rewind(b *block, index int, state sheet) {
+func (r *run) rewind(b *block, index int, state stateMatrix) {
 	r.load(b, index)
 	r.information.whiten(r.filtered(b.table.values))
 	copy(state.data, r.checkpoints.Row(index))
@@ -176,7 +176,7 @@ func (r *run) rewind(b *block, index int, state sheet) {
 
 // backward smooths from the last block to the first, and shows each to visit
 // with the adjoint that it leaves for the one before.
-func (r *run) backward(ctx context.Context, grad []float64, visit func(b *block, adjoint sheet)) {
+func (r *run) backward(ctx context.Context, grad []float64, visit func(b *block, adjoint stateMatrix)) {
 	b, f := r.newFilter()
 	state, adjoint := r.newState(), r.newState()
 	for index := r.checkpoints.Rows - 1; index >= 0 && ctx.Err() == nil; index-- {

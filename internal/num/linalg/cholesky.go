@@ -17,7 +17,7 @@ var ErrIndefinite = errors.New("the matrix is not positive definite")
 // the rows above it, as soon as those are ready.
 func Cholesky(ctx context.Context, a Matrix) error {
 	mustFit(a.Rows == a.Cols)
-	r := newRelay(a.Rows)
+	r := newSchedule(a.Rows)
 	ok := r.run(ctx, func(i int) bool { return factorBand(ctx, a, r, i) })
 	if err := ctx.Err(); err != nil {
 		return err
@@ -29,7 +29,7 @@ func Cholesky(ctx context.Context, a Matrix) error {
 }
 
 // factorBand computes the rows of L that belong to one strip.
-func factorBand(ctx context.Context, a Matrix, r *relay, index int) bool {
+func factorBand(ctx context.Context, a Matrix, r *schedule, index int) bool {
 	top, bottom := r.edges[index], r.edges[index+1]
 	band := a.Slice(top, bottom, 0, bottom)
 	s := newStrip(a, band.Rows)

@@ -99,7 +99,7 @@ func TestQuadraticPassesOnManyCores(t *testing.T) {
 func TestStripsUnderWayAreAQuarterOfTheMatrixAtMost(t *testing.T) {
 	for _, n := range []int{100, 500, 1000, 4000, 20000} {
 		for cores := 1; cores <= 256; cores++ {
-			r := planRelay(n, cores)
+			r := planSchedule(n, cores)
 			if r.window < r.cores || r.cores < min(cores, n/100) {
 				t.Fatalf("n = %d: of %d cores, %d share %d strips", n, cores, r.cores, r.window)
 			}
@@ -112,9 +112,9 @@ func TestStripsUnderWayAreAQuarterOfTheMatrixAtMost(t *testing.T) {
 	}
 }
 
-func TestRelayKeepsWithinItsWindow(t *testing.T) {
+func TestScheduleKeepsWithinItsWindow(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(16))
-	r := planRelay(1000, 2)
+	r := planSchedule(1000, 2)
 	var firstEnded atomic.Bool
 	r.run(t.Context(), func(i int) bool {
 		if i == 0 {

@@ -20,7 +20,7 @@ func InverseFromCholesky(ctx context.Context, l Matrix) { solveIdentity(ctx, l, 
 func solveIdentity(ctx context.Context, l Matrix, thenTransposed bool) {
 	n := l.Rows
 	mustFit(l.Cols == n)
-	r := newRelay(n)
+	r := newSchedule(n)
 	queue := stripQueue{solved: make([]strip, r.count())}
 	r.run(ctx, func(i int) bool {
 		left := r.edges[i]

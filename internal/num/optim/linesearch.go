@@ -12,8 +12,8 @@ const (
 	maxTrials          = 20
 )
 
-// A landing is the end of a line search.
-type landing struct {
+// A lineResult is the end of a line search.
+type lineResult struct {
 	point
 	// fraction is the share of the step that was taken: zero if none would do.
 	fraction float64
@@ -25,7 +25,7 @@ type landing struct {
 // lineSearch tries the whole step and shortens it until the value falls
 // (Armijo's rule) or it promises less than leastGain. It never extrapolates: the
 // evaluation is better spent on the next step, which the damped update lengthens.
-func (p *problem) lineSearch(from point, step []float64, leastGain float64) (landing, error) {
+func (p *problem) lineSearch(from point, step []float64, leastGain float64) (lineResult, error) {
 	slope := floats.Dot(from.grad, step)
 	fraction := 1.0
 	available := -slope // The gain on this line, going by gradients alone.
@@ -34,11 +34,11 @@ func (p *problem) lineSearch(from point, step []float64, leastGain float64) (lan
 		x := floats.AddScaledTo(make([]float64, len(step)), from.x, fraction, step)
 		trial, err := p.evaluate(x)
 		if err != nil {
-			return landing{}, err
+			return lineResult{}, err
 		}
 		change, before := trial.value-from.value, fraction*slope
 		if change < 0 && change <= sufficientDecrease*before {
-			return landing{point: trial, fraction: fraction}, nil
+			return lineResult{point: trial, fraction: fraction}, nil
 		}
 		shrink := 0.3
 		if trial.finite() {
@@ -56,7 +56,7 @@ func (p *problem) lineSearch(from point, step []float64, leastGain float64) (lan
 			break
 		}
 	}
-	return landing{levelled: levelled}, nil
+	return lineResult{levelled: levelled}, nil
 }
 
 // interpolate estimates where on [0, 1] a function is least, from its change

@@ -190,7 +190,7 @@ func (p *problem) descend(here point) (bool, error) {
 	for {
 		lo, hi := p.room(here.x, radius)
 		informed := p.Curvature != nil
-		model := p.believe(past, here, radius)
+		model := p.buildModel(past, here, radius)
 		step, gain := minimizeQuadratic(model, here.grad, lo, hi)
 		if gain < p.Tolerance && informed {
 			return true, nil // No direction is unexplored.
@@ -240,8 +240,8 @@ func (p *problem) descend(here point) (bool, error) {
 	}
 }
 
-// believe makes the quadratic model from the best that is known.
-func (p *problem) believe(past history, here point, radius float64) *mat.SymDense {
+// buildModel makes the quadratic model from the best that is known.
+func (p *problem) buildModel(past history, here point, radius float64) *mat.SymDense {
 	switch {
 	case p.Curvature != nil:
 		if p.estimate == nil || floats.Distance(here.x, p.estimatedAt, math.Inf(1)) > sameCurvature {

@@ -157,8 +157,8 @@ func TestWorkersServeLoopsBackToBackAndThenLeave(t *testing.T) {
 			runtime.Gosched() // so that some loops come just as a worker gives up
 		}
 	}
-	if !eventually(func() bool { return runtime.NumGoroutine() <= before && lingering.Load() == 0 && len(offers) == 0 }) {
-		t.Errorf("%d goroutines are left of %d, and %d linger", runtime.NumGoroutine(), before, lingering.Load())
+	if !eventually(func() bool { return runtime.NumGoroutine() <= before && polling.Load() == 0 && len(offers) == 0 }) {
+		t.Errorf("%d goroutines are left of %d, and %d poll", runtime.NumGoroutine(), before, polling.Load())
 	}
 }
 

@@ -68,7 +68,7 @@ func Maximize(ctx context.Context, p Problem, settings Settings) ([]Optimum, err
 			found = append(found, optimum.Theta)
 		}
 		starts = slices.Concat(found, starts, p.shorterLengths(s))
-		f := p.landscape(ctx, s, settings.Search.Tolerance)
+		f := p.logPosterior(ctx, s, settings.Search.Tolerance)
 		if starts, err = rank(f.density, s, starts); err != nil {
 			return nil, err
 		}
@@ -82,7 +82,7 @@ func Maximize(ctx context.Context, p Problem, settings Settings) ([]Optimum, err
 		return []Optimum{best}, err
 	}
 	if settings.Restarts > 0 && len(s.free) > 0 {
-		guesses, err := rank(p.landscape(ctx, s, settings.Search.Tolerance).density, s, slices.Concat(settings.Starts, p.shorterLengths(s), fromTheData(s)))
+		guesses, err := rank(p.logPosterior(ctx, s, settings.Search.Tolerance).density, s, slices.Concat(settings.Starts, p.shorterLengths(s), fromTheData(s)))
 		if err != nil {
 			return nil, err
 		}
@@ -99,12 +99,12 @@ func Maximize(ctx context.Context, p Problem, settings Settings) ([]Optimum, err
 func Climb(ctx context.Context, p Problem, start []float64, settings optim.Settings) (Optimum, error) {
 	p.Kernel = p.Kernel.Remembering(p.Rows.X)
 	s := p.space()
-	return p.climb(p.landscape(ctx, s, settings.Tolerance), s, start, settings)
+	return p.climb(p.logPosterior(ctx, s, settings.Tolerance), s, start, settings)
 }
 
 func (p Problem) climbAll(ctx context.Context, s space, starts [][]float64, settings optim.Settings) ([]Optimum, error) {
 	optima, err := Each(ctx, starts, func(start []float64) (Optimum, error) {
-		return p.climb(p.landscape(ctx, s, settings.Tolerance), s, start, settings)
+		return p.climb(p.logPosterior(ctx, s, settings.Tolerance), s, start, settings)
 	})
 	if len(optima) == 0 {
 		return nil, cmp.Or(err, engine.ErrNumerical)
@@ -130,7 +130,7 @@ func Each[S, T any](ctx context.Context, starts []S, fit func(S) (T, error)) ([]
 	return slices.Concat(results...), nil
 }
 
-func (p Problem) climb(f landscape, s space, start []float64, settings optim.Settings) (Optimum, error) {
+func (p Problem) climb(f logPosterior, s space, start []float64, settings optim.Settings) (Optimum, error) {
 	result := optim.Result{Converged: true}
 	var err error
 	if len(s.free) == 0 {

@@ -115,21 +115,21 @@ func (p Problem) logPrior(s space, theta, grad []float64) float64 {
 // unless grad is nil. It is −Inf where the arithmetic gives out.
 type density func(position, grad []float64) (float64, error)
 
-// landscape is a density with, if the engine offers it, its curvature at the
+// logPosterior is a density with, if the engine offers it, its curvature at the
 // latest gradient.
-type landscape struct {
+type logPosterior struct {
 	density
 	curvature func() *mat.SymDense
 }
 
-func (p Problem) landscape(ctx context.Context, s space, tolerance float64) landscape {
+func (p Problem) logPosterior(ctx context.Context, s space, tolerance float64) logPosterior {
 	informed, ok := p.Engine.(engine.Informed)
 	const mostParameters = 64 // with more, it costs as many evaluations as it saves
 	if !ok || len(s.free) > mostParameters || slices.Contains(s.place, -1) {
-		return landscape{density: p.density(ctx, s, p.Engine.Objective(p.Rows))}
+		return logPosterior{density: p.density(ctx, s, p.Engine.Objective(p.Rows))}
 	}
 	objective, information := informed.InformedObjective(p.Rows, tolerance)
-	l := landscape{density: p.density(ctx, s, objective)}
+	l := logPosterior{density: p.density(ctx, s, objective)}
 	if information != nil {
 		l.curvature = func() *mat.SymDense { return p.curvature(s, information(ctx)) }
 	}

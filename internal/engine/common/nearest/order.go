@@ -15,19 +15,19 @@ import (
 func (t *Tree) Order(ctx context.Context) error {
 	n := len(t.rows)
 	o := orderer{
-		Searcher: t.NewSearcher(),
-		lonely:   slices.Repeat([]float64{math.Inf(1)}, n), loneliest: make([]neighbour, len(t.nodes)),
+		Searcher:  t.NewSearcher(),
+		distances: slices.Repeat([]float64{math.Inf(1)}, n), farthest: make([]neighbour, len(t.nodes)),
 	}
 	for i, node := range t.nodes {
-		o.loneliest[i] = neighbour{math.Inf(1), node.from}
+		o.farthest[i] = neighbour{math.Inf(1), node.from}
 	}
 	t.ranks = make([]int, n)
 	for rank := range n {
 		if rank%1024 == 0 && ctx.Err() != nil {
 			return ctx.Err()
 		}
-		place := o.loneliest[0].place
-		t.ranks[place], o.lonely[place] = rank, ranked
+		place := o.farthest[0].place
+		t.ranks[place], o.distances[place] = rank, ranked
 		o.aim(place)
 		o.update(0, place)
 	}
@@ -57,31 +57,31 @@ const ranked = -1
 // orderer uses the tree itself as the priority queue.
 type orderer struct {
 	*Searcher
-	lonely    []float64   // each point's squared distance from those ranked
-	loneliest []neighbour // the greatest of these under each node
+	distances []float64   // each point's squared distance from those ranked
+	farthest  []neighbour // the greatest of these under each node
 }
 
 // update accounts for a newly ranked point under one node.
 func (o *orderer) update(index, place int) {
-	n, best := &o.nodes[index], &o.loneliest[index]
+	n, best := &o.nodes[index], &o.farthest[index]
 	if (place < n.from || place >= n.to) && o.gap(index) >= best.square {
 		return
 	}
 	if n.second != 0 {
 		o.update(index+1, place)
 		o.update(n.second, place)
-		if *best = o.loneliest[index+1]; o.loneliest[n.second].square > best.square {
-			*best = o.loneliest[n.second]
+		if *best = o.farthest[index+1]; o.farthest[n.second].square > best.square {
+			*best = o.farthest[n.second]
 		}
 		return
 	}
-	lonely, top := o.lonely[n.from:n.to], neighbour{ranked, n.from}
+	distances, top := o.distances[n.from:n.to], neighbour{ranked, n.from}
 	for i, square := range o.measure(n) {
-		if square < lonely[i] {
-			lonely[i] = square
+		if square < distances[i] {
+			distances[i] = square
 		}
-		if lonely[i] > top.square {
-			top = neighbour{lonely[i], n.from + i}
+		if distances[i] > top.square {
+			top = neighbour{distances[i], n.from + i}
 		}
 	}
 	*best = top

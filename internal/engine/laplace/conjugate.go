@@ -19,18 +19,18 @@ const (
 
 var errSlow = errors.New("factoring would be quicker")
 
-// approach nears the mode with no factorisation: it is Newton's method, with each
+// conjugate nears the mode with no factorisation: it is Newton's method, with each
 // step found roughly by conjugate gradients (Nocedal and Wright, algorithm 7.1).
-type approach struct {
+type conjugate struct {
 	*mode
 	products int // left, before it has cost as much as the factorisations that it saves
 }
 
-// draw moves p from the origin towards the mode, by way of the sites if they are
+// approach moves p from the origin towards the mode, by way of the sites if they are
 // warm, and reports whether it tried.
-func (m *mode) draw(ctx context.Context, p newton.Point, warm bool) bool {
+func (m *mode) approach(ctx context.Context, p newton.Point, warm bool) bool {
 	const factorisations = 3
-	a := &approach{m, factorisations * len(m.y) / rowsPerProduct}
+	a := &conjugate{m, factorisations * len(m.y) / rowsPerProduct}
 	if a.products < leastProducts {
 		return false
 	}
@@ -41,7 +41,7 @@ func (m *mode) draw(ctx context.Context, p newton.Point, warm bool) bool {
 }
 
 // Step implements newton.Problem.
-func (a *approach) Step(_ context.Context, p, next newton.Point) error {
+func (a *conjugate) Step(_ context.Context, p, next newton.Point) error {
 	a.expand(p)
 	copy(next.Coefficients, p.Coefficients)
 	copy(next.Latent, p.Latent)
@@ -51,7 +51,7 @@ func (a *approach) Step(_ context.Context, p, next newton.Point) error {
 // ascend moves p towards the posterior mean under the sites, where
 // (K⁻¹ + τ)f = ν. K is the preconditioner, so that a direction is known both as
 // coefficients and as latent values, and K⁻¹ is never needed.
-func (a *approach) ascend(p newton.Point) error {
+func (a *conjugate) ascend(p newton.Point) error {
 	const leftOver = 0.01 // of the gain so far, as the latest iterations' gains suggest
 	n := len(a.y)
 	residual, smoothed, bent := slices.Clone(a.sites.Shift), make([]float64, n), make([]float64, n)

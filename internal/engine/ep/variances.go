@@ -7,16 +7,16 @@ import (
 	"github.com/ockham-gp/ockham/internal/num/linalg"
 )
 
-// regime is each row's variance under the prior and in its cavity, where the sites
+// variances are each row's variance under the prior and in its cavity, where the sites
 // last settled.
-type regime struct{ prior, cavity []float64 }
+type variances struct{ prior, cavity []float64 }
 
-func newRegime(n int) regime { return regime{make([]float64, n), make([]float64, n)} }
+func newVariances(n int) variances { return variances{make([]float64, n), make([]float64, n)} }
 
 // carry suits the sites of labels to a kernel of another size. A cavity much wider
 // than the sigmoid sees only a step, which has no scale of its own, so its site
 // stretches with the prior. That of a narrow cavity stays as it is.
-func (r regime) carry(sites site.Sites, k linalg.Matrix) {
+func (r variances) carry(sites site.Sites, k linalg.Matrix) {
 	const sigmoidVariance = math.Pi * math.Pi / 3 // the logistic's
 	for i, v := range r.cavity {
 		if stretch := (sigmoidVariance + v*k.At(i, i)/r.prior[i]) / (sigmoidVariance + v); stretch > 0 && !math.IsInf(stretch, 0) {

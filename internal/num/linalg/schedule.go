@@ -8,9 +8,9 @@ import (
 	"github.com/ockham-gp/ockham/internal/num/par"
 )
 
-// A relay runs the strips of one triangle side by side, and lets each wait for
+// A schedule runs the strips of one triangle side by side, and lets each wait for
 // those before it. No barrier holds up a core that has work it could do.
-type relay struct {
+type schedule struct {
 	cores  int
 	window int             // the most strips that may be under way
 	edges  []int           // strip i covers [edges[i], edges[i+1])
@@ -18,15 +18,15 @@ type relay struct {
 	failed atomic.Bool
 }
 
-// newRelay cuts an n × n triangle into strips.
-func newRelay(n int) *relay {
-	return planRelay(n, coresFor(n, n, n/3))
+// newSchedule cuts an n × n triangle into strips.
+func newSchedule(n int) *schedule {
+	return planSchedule(n, coresFor(n, n, n/3))
 }
 
-// planRelay chooses wide strips, which read the triangle fewer times, as far as that
+// planSchedule chooses wide strips, which read the triangle fewer times, as far as that
 // keeps every core busy and the strips under way small beside the matrix. They
 // narrow towards the end, so that the cores finish together.
-func planRelay(n, cores int) *relay {
+func planSchedule(n, cores int) *schedule {
 	// The strips under way cover at most this many columns. A factor has little work
 	// for more, since each of its strips must end after the one before.
 	reach := max(n/4, grain)
@@ -37,13 +37,13 @@ func planRelay(n, cores int) *relay {
 		at += max(1, min(widest, (n-at)/(2*cores))/grain) * grain
 		edges = append(edges, min(at, n))
 	}
-	return &relay{cores: cores, window: min(2*cores, reach/widest), edges: edges}
+	return &schedule{cores: cores, window: min(2*cores, reach/widest), edges: edges}
 }
 
-func (r *relay) count() int { return len(r.edges) - 1 }
+func (r *schedule) count() int { return len(r.edges) - 1 }
 
 // run calls body for each strip, and reports whether it succeeded on all.
-func (r *relay) run(ctx context.Context, body func(i int) bool) bool {
+func (r *schedule) run(ctx context.Context, body func(i int) bool) bool {
 	if r.cores == 1 {
 		for i := range r.count() {
 			if !body(i) {
@@ -76,7 +76,7 @@ func (r *relay) run(ctx context.Context, body func(i int) bool) bool {
 }
 
 // finished reports whether strip i has ended.
-func (r *relay) finished(i int) bool {
+func (r *schedule) finished(i int) bool {
 	if r.done == nil {
 		return true
 	}
@@ -89,7 +89,7 @@ func (r *relay) finished(i int) bool {
 }
 
 // wait waits for strip i to end, and reports whether all is well so far.
-func (r *relay) wait(i int) bool {
+func (r *schedule) wait(i int) bool {
 	// Most waits are shorter than the time it takes to wake a sleeping thread, so
 	// poll first, yielding in case the strip has no core to run on.
 	const patience, pollsPerYield = 20_000, 32

@@ -5,25 +5,25 @@ import (
 	"github.com/ockham-gp/ockham/internal/num/simd"
 )
 
-// motion holds the model's transitions across a run of gaps. A is block
+// transitions holds the model's transitions across a run of gaps. A is block
 // diagonal: each term's features move alike and apart.
-type motion struct {
-	terms         []termMotion
+type transitions struct {
+	terms         []termTransitions
 	decay         []float64
 	states, count int
 }
 
-type termMotion struct {
+type termTransitions struct {
 	*term
 	spans [][]float64 // by Matérn factor, then by gap
 	steps [][]step
 	a, q  [][]float64 // by gap, the factors' Kronecker product
 }
 
-func newMotion(m *model, capacity int) *motion {
-	moves := &motion{states: m.states, decay: make([]float64, capacity)}
+func newTransitions(m *model, capacity int) *transitions {
+	moves := &transitions{states: m.states, decay: make([]float64, capacity)}
 	for i := range m.moving {
-		t := termMotion{term: &m.moving[i]}
+		t := termTransitions{term: &m.moving[i]}
 		t.a, t.q = linalg.New(capacity, t.order*t.order).Lines(), linalg.New(capacity, t.order*t.order).Lines()
 		for range t.materns {
 			t.spans, t.steps = append(t.spans, make([]float64, capacity)), append(t.steps, make([]step, capacity))
@@ -34,7 +34,7 @@ func newMotion(m *model, capacity int) *motion {
 }
 
 // set computes each Matérn factor's steps.
-func (m *motion) set(gaps []float64) {
+func (m *transitions) set(gaps []float64) {
 	m.count = len(gaps)
 	for _, t := range m.terms {
 		for i, factor := range t.materns {
@@ -45,7 +45,7 @@ func (m *motion) set(gaps []float64) {
 
 // combine follows set, and readies the methods below. The Kronecker product of
 // two processes has A = A₁⊗A₂ and Q = Q₁⊗I + (I − Q₁)⊗Q₂.
-func (m *motion) combine() {
+func (m *transitions) combine() {
 	for _, t := range m.terms {
 		for gap := range m.count {
 			a, q, size := t.a[gap], t.q[gap], 1
@@ -79,21 +79,21 @@ func kronecker(a, q []float64, stride, size int, s *step, order int) {
 	}
 }
 
-// sheet is a matrix with a row for each state.
-type sheet struct {
+// stateMatrix is a matrix with a row for each state.
+type stateMatrix struct {
 	data  []float64
 	width int
 }
 
-func (s sheet) row(i int) []float64 { return s.data[i*s.width:][:s.width] }
+func (s stateMatrix) row(i int) []float64 { return s.data[i*s.width:][:s.width] }
 
 // band returns the rows that hold state i of every one of the term's features.
-func (t *term) band(z sheet, i int) []float64 {
+func (t *term) band(z stateMatrix, i int) []float64 {
 	return z.data[(t.state+i*t.width)*z.width:][:t.width*z.width]
 }
 
 // apply sets dst = op(A)·src for one gap.
-func (m *motion) apply(dst, src sheet, gap int, op linalg.Op) {
+func (m *transitions) apply(dst, src stateMatrix, gap int, op linalg.Op) {
 	for k := range m.terms {
 		t := &m.terms[k]
 		a, down, across := t.a[gap], t.order, 1
@@ -111,7 +111,7 @@ func (m *motion) apply(dst, src sheet, gap int, op linalg.Op) {
 }
 
 // sandwich sets dst = [op(A)·P·op(A)ᵀ | op(A)·M] from z = [P | M], which it spoils.
-func (m *motion) sandwich(dst, z sheet, gap int, op linalg.Op) {
+func (m *transitions) sandwich(dst, z stateMatrix, gap int, op linalg.Op) {
 	m.apply(dst, z, gap, op)
 	simd.Transpose(z.data, z.width, dst.data, dst.width, m.states, m.states)
 	m.apply(dst, z, gap, op)
@@ -123,7 +123,7 @@ func (m *motion) sandwich(dst, z sheet, gap int, op linalg.Op) {
 }
 
 // predict is sandwich with the noise Q added.
-func (m *motion) predict(dst, z sheet, gap int) {
+func (m *transitions) predict(dst, z stateMatrix, gap int) {
 	m.sandwich(dst, z, gap, linalg.Plain)
 	for k := range m.terms {
 		t := &m.terms[k]
@@ -142,7 +142,7 @@ func (m *motion) predict(dst, z sheet, gap int) {
 // predicted P beside the smoothed means, and the adjoint [B | R] there. As a
 // span grows, the means move by F·M and P by FP + PFᵀ − F − Fᵀ; the evidence
 // responds to them by R and by ½(RRᵀ + B).
-func (m *motion) contract(grad []float64, smoothed, adjoint sheet, gap int) {
+func (m *transitions) contract(grad []float64, smoothed, adjoint stateMatrix, gap int) {
 	for k := range m.terms {
 		t := &m.terms[k]
 		place := t.order
@@ -168,7 +168,7 @@ func (m *motion) contract(grad []float64, smoothed, adjoint sheet, gap int) {
 }
 
 // trace sums some consecutive entries of the diagonal of RRᵀ + B.
-func (m *motion) trace(adjoint sheet, first, count int) (sum float64) {
+func (m *transitions) trace(adjoint stateMatrix, first, count int) (sum float64) {
 	for state := first; state < first+count; state++ {
 		row := adjoint.row(state)
 		sum += row[state]

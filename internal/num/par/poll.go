@@ -10,8 +10,8 @@ import (
 const patience = 100 * time.Microsecond
 
 var (
-	lingering atomic.Int64 // workers that are polling offers, less those promised one
-	offers    = make(chan *loop, 1024)
+	polling atomic.Int64 // workers that are polling offers, less those promised one
+	offers  = make(chan *loop, 1024)
 )
 
 // clockRuns is false in a bubble of testing/synctest, whose clock has no monotonic
@@ -33,8 +33,8 @@ func recruit(l *loop) {
 }
 
 func claim() bool {
-	for idle := lingering.Load(); idle > 0; idle = lingering.Load() {
-		if lingering.CompareAndSwap(idle, idle-1) {
+	for idle := polling.Load(); idle > 0; idle = polling.Load() {
+		if polling.CompareAndSwap(idle, idle-1) {
 			return true
 		}
 	}
@@ -47,7 +47,7 @@ func serve(l *loop) {
 		if l.work(); l.asleep.Load() {
 			return
 		}
-		lingering.Add(1)
+		polling.Add(1)
 		var found bool
 		if l, found = poll(offers); found {
 			continue
