@@ -127,13 +127,18 @@ func (f *Function) written(t *Term, p parameter) []param.Value {
 	return values
 }
 
+// IsRadial reports whether a leaf is a function of the distance in lengths.
+func (t *Term) IsRadial() bool {
+	return slices.ContainsFunc(t.source.family().parameters, func(p parameter) bool { return p.name == length.name && p.onAxis })
+}
+
 // Lengths returns, for each input, the shortest length that a radial term
 // gives it: the metric in which rows are near one another. It is +Inf for an
 // input that no radial term reads.
 func (f *Function) Lengths() []float64 {
 	lengths := slices.Repeat([]float64{math.Inf(1)}, len(f.Kernel.Columns))
 	for _, leaf := range f.Root.Leaves() {
-		if slots := leaf.Slots[length.name]; slots != nil && f.Kernel.Slots[slots[0]].Role == param.Length {
+		if leaf.IsRadial() {
 			for i, d := range leaf.Columns {
 				lengths[d] = min(lengths[d], f.Value(leaf, length.name, i))
 			}

@@ -50,8 +50,6 @@ func (fs *factors) add(summand *cov.Term) {
 		case "constant":
 		case "periodic":
 			fs.periodic = append(fs.periodic, t)
-		case "rbf", "rq", "matern12", "matern32", "matern52":
-			fs.radial = append(fs.radial, t)
 		case "linear", "polynomial":
 			fs.dot = append(fs.dot, t)
 		case "before", "after":
@@ -59,7 +57,11 @@ func (fs *factors) add(summand *cov.Term) {
 		case "white":
 			fs.white = append(fs.white, t)
 		default:
-			fs.unknown = append(fs.unknown, t)
+			if t.IsRadial() {
+				fs.radial = append(fs.radial, t)
+			} else {
+				fs.unknown = append(fs.unknown, t)
+			}
 		}
 	}
 }
