@@ -7,24 +7,20 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
-	"syscall"
 	"time"
 
 	"github.com/ockham-gp/ockham/internal/app/cli"
+	"github.com/ockham-gp/ockham/internal/app/cmdline"
 	"github.com/ockham-gp/ockham/internal/base/memory"
 )
 
 func main() {
 	// Otherwise the collector lets garbage double a heap that only just fits.
 	debug.SetMemoryLimit(memory.Limit())
-	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
-	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
-		signals = append(signals, syscall.SIGHUP)
-	}
-	ctx, stop := signal.NotifyContext(context.Background(), signals...)
+	ctx, stop := signal.NotifyContext(context.Background(), cmdline.Signals()...)
 	context.AfterFunc(ctx, func() {
 		time.Sleep(2 * time.Second) // even the last message can block, on a full pipe
-		os.Exit(cli.ExitInterrupted)
+		os.Exit(cmdline.ExitInterrupted)
 	})
 	status := cli.Run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
 	stop()

@@ -12,21 +12,23 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ockham-gp/ockham/distributed/internal/pipeline"
-	"github.com/ockham-gp/ockham/internal/app/cli"
+	"github.com/ockham-gp/ockham/internal/app/cmdline"
+	"github.com/ockham-gp/ockham/internal/app/show"
 	"github.com/ockham-gp/ockham/internal/text/tabular"
+	"github.com/ockham-gp/ockham/table"
 )
 
 // app is one run of the command.
 type app struct {
-	ctx            context.Context
-	stdout, stderr io.Writer
-	json, verbose  bool
-	started        bool // the command line was sound, so an error is not one of usage
+	ctx context.Context
+	show.Printer
+	verbose bool
+	started bool // the command line was sound, so an error is not one of usage
 }
 
 // Run runs the command line and returns its exit status.
 func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	a := &app{ctx: ctx, stdout: stdout, stderr: stderr}
+	a := &app{ctx: ctx, Printer: show.Printer{Stdout: stdout, Stderr: stderr, Bar: show.NewProgressBar(stderr)}}
 	root := a.rootCommand()
 	root.SetArgs(append([]string{}, args...)) // never nil, which would mean os.Args
 	root.SetOut(stdout)
@@ -34,19 +36,19 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	command, err := root.ExecuteC()
 	switch {
 	case err == nil:
-		return cli.ExitDone
+		return cmdline.ExitDone
 	case ctx.Err() != nil:
 		fmt.Fprintln(stderr, "interrupted; a job on a cluster goes on until it is cancelled there")
-		return cli.ExitInterrupted
+		return cmdline.ExitInterrupted
 	}
 	for line := range strings.Lines(err.Error()) {
 		fmt.Fprintln(stderr, "ockham-beam:", strings.TrimSpace(line))
 	}
 	if a.started {
-		return cli.ExitFailed
+		return cmdline.ExitFailed
 	}
 	fmt.Fprintf(stderr, "Run '%s --help' for usage.\n", command.CommandPath())
-	return cli.ExitUsage
+	return cmdline.ExitUsage
 }
 
 func (a *app) rootCommand() *cobra.Command {
@@ -62,7 +64,7 @@ every network interface for as long as the job lasts.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON object")
+	root.PersistentFlags().BoolVar(&a.JSON, "json", false, "print one JSON object")
 	root.PersistentFlags().BoolVar(&a.verbose, "verbose", false, "show the embedded runner's log")
 	addBeamFlags(root)
 	root.AddCommand(a.fitCommand(), a.predictCommand())
@@ -71,7 +73,7 @@ every network interface for as long as the job lasts.`,
 
 // addJobFlags returns the function that reads the flags of either command. The
 // report goes by default to the output's name with the suffix.
-func addJobFlags(command *cobra.Command, outputUsage, reportSuffix string) func(tabular.Options) (pipeline.Job, error) {
+func addJobFlags(command *cobra.Command, outputUsage, reportSuffix string) func(*table.Options) (pipeline.Job, error) {
 	flags := command.Flags()
 	flags.SortFlags = false
 	output := flags.StringP("output", "o", "", outputUsage)
@@ -79,8 +81,11 @@ func addJobFlags(command *cobra.Command, outputUsage, reportSuffix string) func(
 	maxBad := flags.String("max-bad", "0.1%", "the `share` of the rows that may be bad, or 0")
 	part := flags.Float64("part-mb", 64, "cut files into parts of about this many `megabytes`")
 	cobra.CheckErr(command.MarkFlagRequired("output"))
-	return func(reading tabular.Options) (job pipeline.Job, err error) {
-		job = pipeline.Job{Table: reading, Output: *output, ReportFolder: cmp.Or(*report, strings.TrimSuffix(*output, "/")+reportSuffix)}
+	return func(reading *table.Options) (job pipeline.Job, err error) {
+		job = pipeline.Job{Table: tabular.Options(*reading), Output: *output, ReportFolder: cmp.Or(*report, strings.TrimSuffix(*output, "/")+reportSuffix)}
+		if err := job.Table.ValidateFlags(); err != nil {
+			return job, err
+		}
 		if *output == "" || *output == "-" {
 			return job, errors.New("workers cannot write to standard output; give -o a name")
 		}
@@ -88,7 +93,7 @@ func addJobFlags(command *cobra.Command, outputUsage, reportSuffix string) func(
 			return job, fmt.Errorf("--part-mb is %g; give from 0.001 to 1e9", *part)
 		}
 		if job.PartBytes = int64(*part * 1e6); *maxBad != "0" && *maxBad != "0%" {
-			job.MaxBad, err = cli.ParseShare("max-bad", *maxBad)
+			job.MaxBad, err = cmdline.ParseShare("max-bad", *maxBad)
 		}
 		return job, err
 	}
@@ -107,7 +112,7 @@ model is then conditioned on every row. The result is an ordinary model file.`,
 	}
 	readJob := addJobFlags(command, "save the model to this `file`", ".report")
 	sample := command.Flags().Int("sample", 20_000, "tune on this many `rows`")
-	readTraining := cli.AddTrainingFlags(command)
+	flags := cmdline.AddModelFlags(command)
 	command.Flags().Lookup("engine").Usage = "weights, sparse or sparse(inducing=512) (default: weights for a basis, else sparse)"
 	command.Flags().Lookup("tune").Usage = "how to choose hyperparameters: auto, none or evidence"
 	command.Flags().Lookup("prior").Usage = "the `prior` on basis weights: normal(sd=2) or ard"
@@ -127,24 +132,26 @@ model is then conditioned on every row. The result is an ordinary model file.`,
 		if *sample < 2 || *sample > 1e6 {
 			return fmt.Errorf("--sample is %d; give from 2 to 1000000", *sample)
 		}
-		t, trainingErr := readTraining()
-		job, jobErr := readJob(t.Table)
-		_, modelErr := pipeline.Suit(t.Model)
-		if err := cmp.Or(trainingErr, jobErr, modelErr); err != nil {
+		if err := flags.Read(); err != nil {
+			return err
+		}
+		job, jobErr := readJob(flags.Table)
+		_, modelErr := pipeline.Suit(flags.Models[0])
+		if err := cmp.Or(jobErr, modelErr); err != nil {
 			return err
 		}
 		report, err := a.launch(job, func() (*pipeline.Report, error) {
-			return pipeline.Fit(a.ctx, job, patterns, t.Model, t.Selection, pipeline.Tuning{SampleRows: *sample, Seed: t.Options.Seed, Restarts: t.Options.Restarts})
+			tuning := pipeline.Tuning{SampleRows: *sample, Seed: flags.Options.Seed, Restarts: flags.Options.Restarts}
+			return pipeline.Fit(a.ctx, job, patterns, flags.Models[0], tabular.Selection(flags.Selection), tuning)
 		})
 		if report == nil {
 			return err
 		}
-		return pipeline.Read(a.ctx, job.Output, func(model io.Reader) error {
-			if cli.Run(a.ctx, []string{"show", "-", fmt.Sprint("--json=", a.json)}, model, a.stdout, a.stderr) != cli.ExitDone {
-				return fmt.Errorf("the model was saved as %s, but cannot be shown", job.Output)
-			}
-			return nil
-		})
+		saved, err := pipeline.Load(a.ctx, job.Output)
+		if err != nil {
+			return fmt.Errorf("the model was saved as %s, but cannot be shown: %w", job.Output, err)
+		}
+		return a.Summary(saved.Summary())
 	}
 	return command
 }
@@ -160,9 +167,9 @@ file _SUCCESS marks the folder as complete.`,
 		Args:    cobra.MinimumNArgs(2),
 	}
 	readJob := addJobFlags(command, "write the predictions in this `folder`", "/_report")
-	readOptions := cli.AddPredictionFlags(command)
+	readLevel, reading := cmdline.AddLevelFlag(command), cmdline.AddTableFlags(command)
 	command.RunE = func(_ *cobra.Command, args []string) error {
-		options, reading, optionsErr := readOptions()
+		options, optionsErr := readLevel()
 		job, jobErr := readJob(reading)
 		if err := cmp.Or(optionsErr, jobErr); err != nil {
 			return err
@@ -170,10 +177,10 @@ file _SUCCESS marks the folder as complete.`,
 		report, err := a.launch(job, func() (*pipeline.Report, error) {
 			return pipeline.Predict(a.ctx, job, args[0], args[1:], options.Level)
 		})
-		if report == nil || !a.json {
+		if report == nil || !a.JSON {
 			return err
 		}
-		return report.Write(a.stdout)
+		return report.Write(a.Stdout)
 	}
 	return command
 }
@@ -190,19 +197,19 @@ func (a *app) launch(job pipeline.Job, run func() (*pipeline.Report, error)) (*p
 		return nil, err
 	}
 	if report == nil {
-		fmt.Fprintf(a.stderr, "note: the runner did not wait for the job, which writes %s/report.json when it ends\n", job.ReportFolder)
+		fmt.Fprintf(a.Stderr, "note: the runner did not wait for the job, which writes %s/report.json when it ends\n", job.ReportFolder)
 		return nil, nil
 	}
 	for _, note := range report.Notes {
 		if note.File == "" {
-			fmt.Fprintf(a.stderr, "note: in the sample: %s\n", note.Text)
+			fmt.Fprintf(a.Stderr, "note: in the sample: %s\n", note.Text)
 		} else {
-			fmt.Fprintf(a.stderr, "note: %s, in the part from line %d: %s\n", note.File, note.Line, note.Text)
+			fmt.Fprintf(a.Stderr, "note: %s, in the part from line %d: %s\n", note.File, note.Line, note.Text)
 		}
 	}
-	fmt.Fprintf(a.stderr, "note: rows used: %d; with missing values: %d; bad: %d\n", report.Used, report.Incomplete, report.Bad)
+	fmt.Fprintf(a.Stderr, "note: rows used: %d; with missing values: %d; bad: %d\n", report.Used, report.Incomplete, report.Bad)
 	if report.Bad > 0 {
-		fmt.Fprintf(a.stderr, "warning: the bad rows are listed in %s; the first is in %s: %s\n", job.ReportFolder, report.FirstBad.File, report.FirstBad.Text)
+		fmt.Fprintf(a.Stderr, "warning: the bad rows are listed in %s; the first is in %s: %s\n", job.ReportFolder, report.FirstBad.File, report.FirstBad.Text)
 	}
 	return report, nil
 }

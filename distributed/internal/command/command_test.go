@@ -16,7 +16,7 @@ import (
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/distributed/internal/pipeline"
 	"github.com/ockham-gp/ockham/distributed/internal/prismtest"
-	"github.com/ockham-gp/ockham/internal/app/cli"
+	"github.com/ockham-gp/ockham/internal/app/cmdline"
 	"github.com/ockham-gp/ockham/internal/base/promise"
 )
 
@@ -47,7 +47,7 @@ func TestFitThenPredict(t *testing.T) {
 	enterFolder(t)
 	status, stdout, stderr := run(t, "fit *.csv -y y --basis linear --sample 100 --part-mb 0.005 -o m --json --job_name=mine")
 	var summary ockham.Summary
-	if err := json.Unmarshal([]byte(stdout), &summary); status != cli.ExitDone || err != nil {
+	if err := json.Unmarshal([]byte(stdout), &summary); status != cmdline.ExitDone || err != nil {
 		t.Fatal(status, err, stderr)
 	}
 	if slope := summary.Weights[1].Mean; summary.Rows != 1501 || slope < 1.999 || slope > 2.001 || !strings.Contains(stderr, "a.csv: line 1502") {
@@ -59,10 +59,10 @@ func TestFitThenPredict(t *testing.T) {
 	}
 	status, stdout, stderr = run(t, "predict m a.csv -o out --json")
 	var report pipeline.Report
-	if err := json.Unmarshal([]byte(stdout), &report); status != cli.ExitDone || err != nil || report.Used != 1501 || report.Bad != 1 {
+	if err := json.Unmarshal([]byte(stdout), &report); status != cmdline.ExitDone || err != nil || report.Used != 1501 || report.Bad != 1 {
 		t.Error(status, err, stdout, stderr)
 	}
-	if status, _, stderr = run(t, "predict m a.csv -o strict --max-bad 0"); status != cli.ExitFailed || !strings.Contains(stderr, "1 of 1502 rows are bad") {
+	if status, _, stderr = run(t, "predict m a.csv -o strict --max-bad 0"); status != cmdline.ExitFailed || !strings.Contains(stderr, "1 of 1502 rows are bad") {
 		t.Error(status, stderr)
 	}
 }
@@ -85,7 +85,7 @@ exec '%s' --worker=true "$(echo "$1" | tr -d "'")" --logging_endpoint="${2#*=}" 
 		*jobopts.EnvironmentType, *jobopts.EnvironmentConfig, *jobopts.WorkerBinary = "loopback", "", ""
 	}()
 	status, got, stderr := run(t, fit+`--environment_type=process --environment_config={"command":"./boot"} --worker_binary=boot`)
-	if _, err := os.Stat("started"); err != nil || status != cli.ExitDone || got != want {
+	if _, err := os.Stat("started"); err != nil || status != cmdline.ExitDone || got != want {
 		t.Errorf("got status %d, %v, %s%s, want %s", status, err, stderr, got, want)
 	}
 }
@@ -117,7 +117,7 @@ func TestTheCommandIsAsPromised(t *testing.T) {
 
 func TestTheEmbeddedRunnerMustBeWaitedFor(t *testing.T) {
 	defer func(started string) { *jobopts.Endpoint, *jobopts.Async = started, false }(*jobopts.Endpoint)
-	if status, _, stderr := run(t, "fit a -o m --async --endpoint="); status != cli.ExitUsage || !strings.Contains(stderr, "--async") {
+	if status, _, stderr := run(t, "fit a -o m --async --endpoint="); status != cmdline.ExitUsage || !strings.Contains(stderr, "--async") {
 		t.Error(status, stderr)
 	}
 }
@@ -139,7 +139,7 @@ func TestMisuse(t *testing.T) {
 		"predict m a -o p --decimal x":            "--decimal",
 		"fti":                                     "fit",
 	} {
-		if status, _, stderr := run(t, line); status != cli.ExitUsage || !strings.Contains(stderr, words) {
+		if status, _, stderr := run(t, line); status != cmdline.ExitUsage || !strings.Contains(stderr, words) {
 			t.Errorf("%s: got status %d and %q, want a mention of %q", line, status, stderr, words)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
 	"github.com/ockham-gp/ockham"
+	"github.com/ockham-gp/ockham/internal/obs"
 	"github.com/ockham-gp/ockham/internal/text/tabular"
 )
 
@@ -42,7 +43,9 @@ type fitting struct {
 	Names []string
 }
 
-func (f fitting) logTarget() bool { return f.Model.Transform == ockham.TransformLog }
+func (f fitting) transform() *obs.Transform {
+	return cmp.Or(obs.FindTransform(string(f.Model.Transform)), obs.None)
+}
 
 // Fit tunes a model on a sample of the files that match the patterns, conditions
 // it on all their rows, and saves it as job.Output. The report is nil if the
@@ -90,7 +93,7 @@ func (fn *tuneFn) ProcessElement(ctx context.Context, drawn, rare sample, layout
 	if err != nil {
 		return nil, err
 	}
-	faults := unusable(data, f.logTarget())
+	faults := unusable(data, f.transform())
 	if len(faults) == rowCount(data) {
 		return nil, errors.Join(errors.New("no row of the sample can be used; in the first,"), faults[0])
 	}
@@ -132,7 +135,7 @@ func (fn *sumFn) ProcessElement(ctx context.Context, p part, tuned func(*[]byte)
 	summary := model.Summary()
 	var total ockham.Sums
 	add := func(block *tabular.Block) error {
-		if setAside(block, unusable(block.Data, fn.Fit.logTarget())); block.Data.X == nil {
+		if setAside(block, unusable(block.Data, fn.Fit.transform())); block.Data.X == nil {
 			return nil
 		}
 		sums, err := model.Sums(ctx, block.Data)

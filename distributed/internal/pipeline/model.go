@@ -2,13 +2,17 @@ package pipeline
 
 import (
 	"cmp"
+	"context"
 	"errors"
+	"fmt"
+	"io"
 	"strings"
 
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/basis"
 	"github.com/ockham-gp/ockham/internal/base/opaque"
 	"github.com/ockham-gp/ockham/internal/model/linear"
+	"github.com/ockham-gp/ockham/internal/obs"
 	"github.com/ockham-gp/ockham/kernel"
 )
 
@@ -16,6 +20,7 @@ import (
 type writtenModel struct {
 	Kernel, Basis, Prior, Noise string
 	Mean                        ockham.Mean
+	Likelihood                  ockham.Likelihood
 	Transform                   ockham.Transform
 	Engine                      ockham.Engine
 	Tune                        ockham.Tuning
@@ -34,7 +39,7 @@ func Suit(m ockham.Model) (ockham.Model, error) {
 		}
 	}
 	switch {
-	case m.Likelihood != "" && m.Likelihood != ockham.Gaussian:
+	case m.Likelihood != "" && !obs.Adds(obs.FindLikelihood(string(m.Likelihood))):
 		return m, errors.New("only regression with Gaussian noise can be fitted on Beam; fit a sample with ockham, and predict with that model here")
 	case !named(string(m.Engine), string(ockham.EngineSparse)) && !named(string(m.Engine), string(ockham.EngineWeights)):
 		return m, errors.New("only the weights and sparse engines can be fitted on Beam; choose one, or leave --engine out")
@@ -55,11 +60,11 @@ func Suit(m ockham.Model) (ockham.Model, error) {
 }
 
 func writeModel(m ockham.Model) writtenModel {
-	return writtenModel{m.Kernel.String(), m.Basis.String(), m.Prior.String(), m.Noise.String(), m.Mean, m.Transform, m.Engine, m.Tune}
+	return writtenModel{m.Kernel.String(), m.Basis.String(), m.Prior.String(), m.Noise.String(), m.Mean, m.Likelihood, m.Transform, m.Engine, m.Tune}
 }
 
 func (w writtenModel) parse() (ockham.Model, error) {
-	m := ockham.Model{Mean: w.Mean, Transform: w.Transform, Engine: w.Engine, Tune: w.Tune}
+	m := ockham.Model{Mean: w.Mean, Likelihood: w.Likelihood, Transform: w.Transform, Engine: w.Engine, Tune: w.Tune}
 	var shapeErr, priorErr, noiseErr error
 	if w.Basis != "" {
 		m.Basis, shapeErr = basis.Parse(w.Basis)
@@ -71,4 +76,15 @@ func (w writtenModel) parse() (ockham.Model, error) {
 		m.Noise, noiseErr = kernel.ParseParam(w.Noise)
 	}
 	return m, cmp.Or(shapeErr, priorErr, noiseErr)
+}
+
+// Load reads a model from any of Beam's file systems.
+func Load(ctx context.Context, path string) (model *ockham.Posterior, err error) {
+	err = Read(ctx, path, func(r io.Reader) error {
+		if model, err = ockham.Read(ctx, r, ockham.LoadOptions{}); err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
+		return nil
+	})
+	return model, err
 }

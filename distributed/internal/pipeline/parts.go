@@ -16,6 +16,8 @@ import (
 
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/model/checked"
+	"github.com/ockham-gp/ockham/internal/obs"
 	"github.com/ockham-gp/ockham/internal/text/tabular"
 )
 
@@ -125,15 +127,13 @@ func eachBlock(stream *tabular.Stream, visit func(*tabular.Block) error) error {
 	}
 }
 
-// largestValue is the library's limit, past which it refuses a whole block.
-const largestValue = 1e60
-
 // unusable finds the rows that can be read but not modelled, by their index.
-func unusable(data ockham.Data, logTarget bool) map[int]error {
+// The library would refuse a whole block for one of them.
+func unusable(data ockham.Data, transform *obs.Transform) map[int]error {
 	faults := map[int]error{}
 	check := func(row int, name string, v float64) {
-		if math.Abs(v) > largestValue {
-			faults[row] = fmt.Errorf("%s is %g, past the limit of %g; correct it, or name it with --missing", name, v, largestValue)
+		if math.Abs(v) > checked.LargestValue {
+			faults[row] = fmt.Errorf("%s is %g, past the limit of %g; correct it, or name it with --missing", name, v, checked.LargestValue)
 		}
 	}
 	for row := range rowCount(data) {
@@ -144,8 +144,9 @@ func unusable(data ockham.Data, logTarget bool) map[int]error {
 			check(row, data.NoiseColumn, data.NoiseSD[row])
 		}
 		if data.Y != nil {
-			if check(row, data.Target, data.Y[row]); logTarget && data.Y[row] <= 0 {
-				faults[row] = fmt.Errorf("%s is %g, which has no logarithm; correct it, or fit without the log transform", data.Target, data.Y[row])
+			check(row, data.Target, data.Y[row])
+			if _, err := transform.Apply(data.Y[row:row+1], data.Target); err != nil {
+				faults[row] = fmt.Errorf("%s is %g, which has no %s; correct it, or fit without the %s transform", data.Target, data.Y[row], transform.Noun, transform.Name)
 			}
 		}
 	}

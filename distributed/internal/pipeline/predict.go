@@ -9,7 +9,9 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
 	"github.com/ockham-gp/ockham"
-	"github.com/ockham-gp/ockham/internal/app/cli"
+	"github.com/ockham-gp/ockham/internal/app/cmdline"
+	"github.com/ockham-gp/ockham/internal/app/show"
+	"github.com/ockham-gp/ockham/internal/obs"
 	"github.com/ockham-gp/ockham/internal/text/tabular"
 )
 
@@ -52,17 +54,9 @@ type predictFn struct {
 
 func (fn *predictFn) ProcessElement(ctx context.Context, p part) (report Report, err error) {
 	defer mark(&err)
-	model, err := fn.Job.model(func() (model *ockham.Posterior, err error) {
-		err = Read(ctx, fn.Model, func(r io.Reader) error {
-			if model, err = ockham.Read(ctx, r, ockham.LoadOptions{}); err != nil {
-				return fmt.Errorf("%s: %w", fn.Model, err)
-			}
-			return nil
-		})
-		return model, err
-	})
+	model, err := fn.Job.model(func() (*ockham.Posterior, error) { return Load(ctx, fn.Model) })
 	if err == nil {
-		err = cli.CheckLevel(fn.Level, model)
+		err = cmdline.CheckLevel(fn.Level, model)
 	}
 	if err != nil {
 		return report, err
@@ -70,11 +64,11 @@ func (fn *predictFn) ProcessElement(ctx context.Context, p part) (report Report,
 	layout := tabular.Layout{Inputs: model.Inputs(), NoiseColumn: model.Summary().NoiseColumn}
 	err = fn.Job.open(ctx, p, layout, func(stream *tabular.Stream) error {
 		return write(ctx, inFolder(fn.Job.Output, p.name("part")), func(w io.Writer) (err error) {
-			rows := cli.NewPredictionRows(w, model, stream.Names())
+			rows := show.Table{Writer: w}.Begin(stream.Names(), show.Names(show.Prediction(model.Classes(), nil)))
 			report, err = fn.Job.account(ctx, p, stream, func(block *tabular.Block) error {
 				found, err := fn.answer(ctx, model, block)
 				if err == nil {
-					rows.Write(block, found)
+					show.WriteBlock(rows, block.Cells, block.Complete, show.Prediction(model.Classes(), found))
 				}
 				return err
 			})
@@ -95,7 +89,7 @@ func (fn *predictFn) answer(ctx context.Context, model *ockham.Posterior, block 
 		}
 		return model.Predict(ctx, data.X, ockham.PredictOptions{Level: fn.Level, NoiseSD: data.NoiseSD})
 	}
-	setAside(block, unusable(block.Data, false))
+	setAside(block, unusable(block.Data, obs.None))
 	found, err := predict(block.Data)
 	if err == nil {
 		return found, nil

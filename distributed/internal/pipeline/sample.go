@@ -232,7 +232,7 @@ func (fn *levelsFn) ProcessElement(ctx context.Context, p part, encoded []byte) 
 			categories[name] = slices.Index(names, name)
 		}
 		return eachBlock(stream, func(b *tabular.Block) error {
-			setAside(b, unusable(b.Data, fn.Fit.logTarget()))
+			setAside(b, unusable(b.Data, fn.Fit.transform()))
 			for name, j := range categories {
 				for i, cells := range b.Cells {
 					if !b.Complete[i] || seen[level{name, cells[j]}] {

@@ -8,37 +8,26 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
-	"github.com/ockham-gp/ockham/internal/text/spelling"
+	"github.com/ockham-gp/ockham/internal/app/cmdline"
+	"github.com/ockham-gp/ockham/internal/app/show"
 	"github.com/ockham-gp/ockham/internal/text/tabular"
-)
-
-// The exit statuses, which ockham-beam shares.
-const (
-	ExitDone        = 0
-	ExitFailed      = 1
-	ExitUsage       = 2
-	ExitInterrupted = 130
 )
 
 // app is one run of the command.
 type app struct {
-	ctx            context.Context
-	stdin          io.Reader
-	stdout, stderr io.Writer
-	json           bool
-	bar            *progressBar
+	ctx   context.Context
+	stdin io.Reader
+	show.Printer
 }
 
 // Run runs the command line and returns its exit status.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	a := &app{ctx: tabular.WithFlags(ctx), stdin: stdin, stdout: stdout, stderr: stderr, bar: newProgressBar(stderr)}
+	a := &app{ctx: tabular.WithFlags(ctx), stdin: stdin, Printer: show.Printer{Stdout: stdout, Stderr: stderr, Bar: show.NewProgressBar(stderr)}}
 	root := a.rootCommand()
 	root.SetArgs(append([]string{}, args...)) // never nil, which would mean os.Args
 	root.SetOut(stdout)
@@ -65,24 +54,11 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 // failure marks an error in the work itself. Any other is one of usage.
 type failure struct{ error }
 
-// usage marks an error of usage that only showed during the work.
-type usage struct{ error }
-
-func usagef(format string, args ...any) error { return usage{fmt.Errorf(format, args...)} }
-
-// misuse marks an error, if there is one, as one of usage.
-func misuse(err error) error {
-	if err == nil {
-		return nil
-	}
-	return usage{err}
-}
-
 // action adapts a command's work to cobra.
 func action(work func(args []string) error) func(*cobra.Command, []string) error {
 	return func(_ *cobra.Command, args []string) error {
 		err := work(args)
-		if _, misused := errors.AsType[usage](err); err != nil && !misused {
+		if _, misused := errors.AsType[cmdline.UsageError](err); err != nil && !misused {
 			return failure{err}
 		}
 		return err
@@ -90,24 +66,24 @@ func action(work func(args []string) error) func(*cobra.Command, []string) error
 }
 
 func (a *app) report(command *cobra.Command, err error) int {
-	a.bar.clear()
+	a.Bar.Clear()
 	if err == nil {
-		return ExitDone
+		return cmdline.ExitDone
 	}
 	if a.ctx.Err() != nil {
-		a.say("", "interrupted")
-		return ExitInterrupted
+		a.Say("", "interrupted")
+		return cmdline.ExitInterrupted
 	}
 	for line := range strings.Lines(err.Error()) {
 		if line = strings.TrimSpace(line); line != "" {
-			a.say("ockham: ", line)
+			a.Say("ockham: ", line)
 		}
 	}
 	if _, failed := errors.AsType[failure](err); failed {
-		return ExitFailed
+		return cmdline.ExitFailed
 	}
-	a.say("", fmt.Sprintf("Run '%s --help' for usage.", command.CommandPath()))
-	return ExitUsage
+	a.Say("", fmt.Sprintf("Run '%s --help' for usage.", command.CommandPath()))
+	return cmdline.ExitUsage
 }
 
 func (a *app) rootCommand() *cobra.Command {
@@ -127,35 +103,20 @@ and warnings to standard error.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON object")
-	root.SetFlagErrorFunc(suggestFlag)
+	root.PersistentFlags().BoolVar(&a.JSON, "json", false, "print one JSON object")
+	root.SetFlagErrorFunc(cmdline.SuggestFlag)
 	root.PersistentPreRunE = func(command *cobra.Command, args []string) error {
 		return action(func(args []string) error { return a.checkOutputs(command, args) })(command, args)
 	}
 	root.AddCommand(
 		a.fitCommand(), a.predictCommand(), a.forecastCommand(), a.scoreCommand(), a.cvCommand(), a.compareCommand(),
 		a.sampleCommand(), a.updateCommand(), a.showCommand(), a.surfaceCommand(), a.demoCommand(),
+		a.weightsCommand(), a.pathCommand(), a.componentsCommand(), a.plotCommand(), a.reportCommand(),
 	)
-	root.AddCommand(a.linearCommands()...)
-	root.AddCommand(a.explainCommands()...)
-	root.AddCommand(a.pictureCommands()...)
 	for _, command := range root.Commands() {
-		refuseRepeats(command)
+		cmdline.RefuseRepeats(command)
 	}
 	return root
-}
-
-func suggestFlag(command *cobra.Command, err error) error {
-	unknown, ok := errors.AsType[*pflag.NotExistError](err)
-	if !ok || unknown.GetSpecifiedShortnames() != "" {
-		return err
-	}
-	if lacks := withoutFlags[command.Name()]; slices.Contains(lacks.names, unknown.GetSpecifiedName()) {
-		return fmt.Errorf("%w; %s %s, so leave the flag out", err, command.Name(), lacks.reason)
-	}
-	var names []string
-	command.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, "--"+f.Name) })
-	return fmt.Errorf("%w; %s", err, spelling.Hint("--"+unknown.GetSpecifiedName(), names))
 }
 
 // arguments wants the named files, of which the last few may be optional.

@@ -4,7 +4,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ockham-gp/ockham"
-	"github.com/ockham-gp/ockham/internal/text/words"
 )
 
 func (a *app) compareCommand() *cobra.Command {
@@ -20,36 +19,18 @@ probability. The saved model predicts with their weighted average.`,
 	command.Flags().SortFlags = false
 	output := command.Flags().StringP("output", "o", "", "save the averaged model to this `file`")
 	picture := addPlotFlag(command)
-	flags := addModelFlags(command)
+	flags := a.addModelFlags(command)
+	flags.Several = true
 	command.RunE = action(func(args []string) error {
-		models, options, err := flags.all(a)
-		if err == nil && len(models) < 2 {
-			err = usagef("give at least two models, each with --kernel or --basis")
-		}
-		if err != nil {
-			return err
-		}
 		data, err := a.trainingData(args[0], flags)
 		if err != nil {
 			return err
 		}
-		p, err := ockham.Compare(a.ctx, models, data, options)
+		p, err := ockham.Compare(a.ctx, flags.Models, data, flags.Options)
 		if err != nil {
 			return err
 		}
-		return a.deliver(p, *output, picture, a.printComparison)
+		return a.deliver(p, *output, *picture, a.Comparison)
 	})
 	return command
-}
-
-func (a *app) printComparison(p *ockham.Posterior) error {
-	s := p.Summary()
-	defer a.warn(s.Warnings...)
-	return a.print(s, func(page *page) {
-		page.candidates(s.Candidates, true)
-		if s.Holdout != nil {
-			page.heading("Their average, on %s", words.Count(s.Holdout.Rows, "held-out row"))
-			page.scores(*s.Holdout)
-		}
-	})
 }

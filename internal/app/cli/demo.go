@@ -53,11 +53,11 @@ func (a *app) runDemo(d demo, plot string) error {
 	}
 	defer file.Close()
 	a.stdin = file
-	args := append([]string{d.command, "-", fmt.Sprint("--json=", a.json)}, strings.Fields(d.flags)...)
+	args := append([]string{d.command, "-", fmt.Sprint("--json=", a.JSON)}, strings.Fields(d.flags)...)
 	if plot != "" {
 		args = append(args, "--plot", plot)
 	}
-	a.say("", d.about+". With the data in a file, this is:", "", fmt.Sprintf("  ockham %s %s %s", d.command, d.file, d.flags), "")
+	a.Say("", d.about+". With the data in a file, this is:", "", fmt.Sprintf("  ockham %s %s %s", d.command, d.file, d.flags), "")
 	root := a.rootCommand()
 	root.SetArgs(args)
 	return root.Execute()

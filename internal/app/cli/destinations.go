@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ockham-gp/ockham/internal/app/cmdline"
 	"github.com/ockham-gp/ockham/internal/base/atomicfile"
 )
 
@@ -21,8 +22,8 @@ func (a *app) checkOutputs(command *cobra.Command, args []string) error {
 	files := strings.Count(command.Use, "MODEL") + strings.Count(command.Use, "DATA") // any other arguments follow them
 	inputs := slices.Concat(args[:min(files, len(args))], []string{flagValue(command, "loss")})
 	for _, input := range inputs {
-		if isOpenAs(input, a.stdout) || input == "-" && os.SameFile(fileBehind(a.stdin), fileBehind(a.stdout)) {
-			return usagef("standard output goes to the input %s; send it elsewhere", input)
+		if isOpenAs(input, a.Stdout) || input == "-" && os.SameFile(fileBehind(a.stdin), fileBehind(a.Stdout)) {
+			return cmdline.Usagef("standard output goes to the input %s; send it elsewhere", input)
 		}
 	}
 	flags := []string{"output", "save", "plot"}
@@ -39,16 +40,16 @@ func (a *app) checkOutputs(command *cobra.Command, args []string) error {
 			continue
 		case flag == "plot" && checkPicture(path) != nil:
 			return checkPicture(path)
-		case (isModel || flag == "plot") && (path == "-" || isOpenAs(path, a.stdout)):
-			return usagef("--%s cannot share standard output with the results; give it a file of its own", flag)
+		case (isModel || flag == "plot") && (path == "-" || isOpenAs(path, a.Stdout)):
+			return cmdline.Usagef("--%s cannot share standard output with the results; give it a file of its own", flag)
 		case path == "-":
 			continue
 		case shared >= 0:
-			return usagef("--%s and --%s both name %s; give each its own file", flag, flags[shared], path)
+			return cmdline.Usagef("--%s and --%s both name %s; give each its own file", flag, flags[shared], path)
 		case slices.ContainsFunc(protected, overwrites):
-			return usagef("the output %s would overwrite an input; give it another name", path)
+			return cmdline.Usagef("the output %s would overwrite an input; give it another name", path)
 		case !isModel && strings.EqualFold(filepath.Ext(path), ".ockham"):
-			return usagef("%s is named like a model, and this output is not one; give it another name, or use --save for a forecast's model", path)
+			return cmdline.Usagef("%s is named like a model, and this output is not one; give it another name, or use --save for a forecast's model", path)
 		}
 		if err := atomicfile.Check(path); err != nil {
 			return err

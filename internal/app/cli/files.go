@@ -7,8 +7,11 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"strings"
 
 	"github.com/ockham-gp/ockham"
+	"github.com/ockham-gp/ockham/internal/app/show"
 	"github.com/ockham-gp/ockham/internal/base/atomicfile"
 )
 
@@ -53,9 +56,9 @@ func (a *app) readModel(file *source) (*ockham.Posterior, error) {
 // write sends a result to a file, whole or not at all, or with no path to
 // standard output.
 func (a *app) write(path string, fill func(io.Writer) error) error {
-	a.bar.clear()
-	if path == "" || path == "-" || isOpenAs(path, a.stdout) {
-		return fill(a.stdout)
+	a.Bar.Clear()
+	if path == "" || path == "-" || isOpenAs(path, a.Stdout) {
+		return fill(a.Stdout)
 	}
 	return atomicfile.WriteContext(a.ctx, path, fill)
 }
@@ -65,4 +68,21 @@ func (a *app) saveModel(path string, p *ockham.Posterior) error {
 		return nil
 	}
 	return a.write(path, p.Write)
+}
+
+// writeTable is write for a table, whose format the path or --json settles.
+func (a *app) writeTable(path string, fill func(show.Table) error) error {
+	info, err := os.Stat(path)
+	if file, ok := a.Stdout.(*os.File); ok && (path == "" || path == "-") {
+		info, err = file.Stat()
+	}
+	terminal := err == nil && info.Mode()&os.ModeCharDevice != 0
+	return a.write(path, func(w io.Writer) error {
+		return fill(show.Table{Writer: w, Parquet: strings.EqualFold(filepath.Ext(path), ".parquet"), JSON: a.JSON, Terminal: terminal})
+	})
+}
+
+// writeColumns writes a table that is all at hand.
+func (a *app) writeColumns(path string, rows int, inputs, results []show.Column, extras ...show.Extra) error {
+	return a.writeTable(path, func(t show.Table) error { return t.WriteAll(rows, inputs, results, extras...) })
 }

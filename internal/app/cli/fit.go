@@ -4,9 +4,18 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ockham-gp/ockham"
+	"github.com/ockham-gp/ockham/figure"
+	"github.com/ockham-gp/ockham/internal/app/cmdline"
 	"github.com/ockham-gp/ockham/internal/base/atomicfile"
 	"github.com/ockham-gp/ockham/table"
 )
+
+const kernelHelp = `
+Kernels: rbf, matern12, matern32, matern52, rq, periodic, linear, polynomial,
+constant, white, before and after, joined by + and *. Values are in the data's
+units; each is left out, a start, fixed(v), or a prior such as lognormal(2, 0.5):
+
+  rbf(length=67) + rbf * periodic(period=fixed(1y)) + matern32(on=[a, b])`
 
 func (a *app) fitCommand() *cobra.Command {
 	command := &cobra.Command{
@@ -25,34 +34,30 @@ numbers, and by a classifier if it holds text.
 	command.Flags().SortFlags = false
 	output := command.Flags().StringP("output", "o", "", "save the model to this `file`")
 	picture := addPlotFlag(command)
-	flags := addModelFlags(command)
+	flags := a.addModelFlags(command)
 	command.RunE = action(func(args []string) error {
-		model, options, err := flags.one(a)
-		if err != nil {
-			return err
-		}
 		data, err := a.trainingData(args[0], flags)
 		if err != nil {
 			return err
 		}
-		p, err := ockham.Fit(a.ctx, model, data, options)
+		p, err := ockham.Fit(a.ctx, flags.Models[0], data, flags.Options)
 		if err != nil {
 			return err
 		}
-		return a.deliver(p, *output, picture, a.printSummary)
+		return a.deliver(p, *output, *picture, a.Summary)
 	})
 	return command
 }
 
 // deliver saves, prints and draws a new model.
-func (a *app) deliver(p *ockham.Posterior, output string, picture *plotFlag, show func(*ockham.Posterior) error) error {
+func (a *app) deliver(p *ockham.Posterior, output, picture string, tell func(ockham.Summary) error) error {
 	if err := a.saveModel(output, p); err != nil {
 		return err
 	}
-	if err := show(p); err != nil {
+	if err := tell(p.Summary()); err != nil {
 		return err
 	}
-	return picture.draw(a, p, nil)
+	return a.drawModel(picture, p, figure.Options{})
 }
 
 func (a *app) showCommand() *cobra.Command {
@@ -66,7 +71,7 @@ func (a *app) showCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.printSummary(p)
+			return a.Summary(p.Summary())
 		}),
 	}
 }
@@ -81,13 +86,13 @@ func (a *app) updateCommand() *cobra.Command {
 	output := command.Flags().StringP("output", "o", "", "save the updated model to this `file`, which may be MODEL")
 	cobra.CheckErr(command.MarkFlagRequired("output"))
 	picture := addPlotFlag(command)
-	tableOptions := addTableFlags(command)
+	tableOptions := cmdline.AddTableFlags(command)
 	command.RunE = action(func(args []string) error {
 		p, err := a.update(args, *tableOptions, *output)
 		if err != nil {
 			return err
 		}
-		return a.deliver(p, "", picture, a.printSummary)
+		return a.deliver(p, "", *picture, a.Summary)
 	})
 	return command
 }

@@ -6,10 +6,13 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/ockham-gp/ockham"
+	"github.com/ockham-gp/ockham/figure"
+	"github.com/ockham-gp/ockham/internal/app/cmdline"
+	"github.com/ockham-gp/ockham/internal/app/show"
 	"github.com/ockham-gp/ockham/internal/model/modelfile"
-	"github.com/ockham-gp/ockham/internal/text/words"
 )
 
 func (a *app) forecastCommand() *cobra.Command {
@@ -29,22 +32,23 @@ standard error what it found.
 	horizon := command.Flags().Int("horizon", 0, "how many `steps` to predict")
 	output := command.Flags().StringP("output", "o", "", "write the forecast to this `file`")
 	save := command.Flags().String("save", "", "save the model to this `file`")
-	level := addLevelFlag(command)
+	level := cmdline.AddLevelFlag(command)
 	picture := addPlotFlag(command)
-	flags := addModelFlags(command)
+	flags := a.addModelFlags(command)
+	flags.Series = true
 	command.RunE = action(func(args []string) error {
 		options, err := level()
 		if *horizon < 1 {
-			err = usagef("say how many steps to predict, as in --horizon 12")
+			err = cmdline.Usagef("say how many steps to predict, as in --horizon 12")
 		}
 		if err != nil {
 			return err
 		}
-		p, warnings, err := a.seriesModel(command, args[0], flags)
+		p, warnings, err := a.seriesModel(args[0], flags)
 		if err != nil {
 			return err
 		}
-		if err := CheckLevel(options.Level, p); err != nil {
+		if err := cmdline.CheckLevel(options.Level, p); err != nil {
 			return err
 		}
 		forecast, err := p.Forecast(a.ctx, *horizon, options)
@@ -55,19 +59,20 @@ standard error what it found.
 		if err := a.saveModel(*save, p); err != nil {
 			return err
 		}
-		if err := a.writeTable(*output, func(w tableOutput) error { return writeForecast(w, p, forecast) }); err != nil {
+		s, times := p.Summary(), show.Inputs(p.Inputs(), mat.NewVecDense(len(forecast.Times), forecast.Times))
+		err = a.writeColumns(*output, len(forecast.Times), times, show.Prediction(p.Classes(), forecast.Prediction), show.Extra{Name: "model", Value: s}, show.Warnings(forecast.Warnings))
+		if err != nil {
 			return err
 		}
-		return cmp.Or(a.tellForecast(p.Summary(), forecast), picture.draw(a, p, forecast))
+		return cmp.Or(a.Findings(s, forecast.Warnings), a.drawModel(*picture, p, figure.Options{Horizon: len(forecast.Times), Level: options.Level}))
 	})
 	return command
 }
 
 // seriesModel loads a model, or fits one to a series. The warnings are about the
 // choice of columns.
-func (a *app) seriesModel(command *cobra.Command, path string, flags *modelFlags) (p *ockham.Posterior, warnings []string, err error) {
-	model, options, err := flags.one(a)
-	if err != nil {
+func (a *app) seriesModel(path string, flags *cmdline.ModelFlags) (p *ockham.Posterior, warnings []string, err error) {
+	if err := flags.Read(); err != nil {
 		return nil, nil, err
 	}
 	file, err := a.open(path)
@@ -76,55 +81,23 @@ func (a *app) seriesModel(command *cobra.Command, path string, flags *modelFlags
 	}
 	defer file.Close()
 	if modelfile.Sniff(file.Reader) {
-		if i := slices.IndexFunc(flags.names, command.Flags().Changed); i >= 0 {
-			return nil, nil, usagef("%s is already fitted, so --%s has no effect; leave it out, or give the data", file.name, flags.names[i])
+		if err := flags.RefuseAll(file.name); err != nil {
+			return nil, nil, err
 		}
 		p, err = a.readModel(file)
 		return p, nil, err
 	}
-	data, warnings, err := a.readSeries(file, flags)
+	t, err := a.tableFrom(file, *flags.Table)
 	if err != nil {
 		return nil, nil, err
 	}
+	data, notes, warnings, err := t.Series(flags.Selection)
+	if a.Note(notes...); err != nil {
+		return nil, nil, err
+	}
 	if len(data.Inputs) > 1 {
-		return nil, nil, usagef("a forecast needs one time column, and %s has the inputs %s; pick it with -x", file.name, strings.Join(columnNames(data.Inputs), ", "))
+		return nil, nil, cmdline.Usagef("a forecast needs one time column, and %s has the inputs %s; pick it with -x", file.name, strings.Join(show.Names(show.Inputs(data.Inputs, data.X)), ", "))
 	}
-	p, err = ockham.FitSeries(a.ctx, model, data, options)
+	p, err = ockham.FitSeries(a.ctx, flags.Models[0], data, flags.Options)
 	return p, warnings, err
-}
-
-func (a *app) readSeries(file *source, flags *modelFlags) (ockham.Data, []string, error) {
-	t, err := a.tableFrom(file, *flags.table)
-	if err != nil {
-		return ockham.Data{}, nil, err
-	}
-	data, notes, warnings, err := t.Series(flags.selection)
-	a.note(notes...)
-	return data, warnings, err
-}
-
-func writeForecast(w tableOutput, p *ockham.Posterior, forecast *ockham.Forecast) error {
-	time, fields := p.Inputs()[0], predictionFields(p)
-	rows := w.begin([]string{time.Name}, fieldNames(fields))
-	for i, t := range forecast.Times {
-		writeInput(rows, time, t)
-		for _, f := range fields {
-			f.write(rows, answers{Prediction: forecast.Prediction}, i)
-		}
-		rows.EndRow()
-	}
-	return endRows(rows, jsonField{"model", p.Summary()}, jsonField{"warnings", append([]string{}, forecast.Warnings...)})
-}
-
-func (a *app) tellForecast(s ockham.Summary, forecast *ockham.Forecast) error {
-	var found page
-	found.explanation(s.Explanation)
-	if s.Holdout != nil {
-		found.heading("On the last %s, which the model has not seen and the forecast starts with", words.Count(s.Holdout.Rows, "row"))
-		found.scores(*s.Holdout)
-	}
-	err := found.writeTo(a.stderr)
-	a.note(s.Notes...)
-	a.warn(forecast.Warnings...)
-	return err
 }

@@ -11,23 +11,11 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/ockham-gp/ockham"
+	"github.com/ockham-gp/ockham/internal/app/cmdline"
 	"github.com/ockham-gp/ockham/internal/model/modelfile"
 	"github.com/ockham-gp/ockham/internal/text/tabular"
 	"github.com/ockham-gp/ockham/table"
 )
-
-// addTableFlags adds the flags that settle how a file is read.
-func addTableFlags(command *cobra.Command) *table.Options {
-	o, flags := new(table.Options), command.Flags()
-	flags.StringArrayVar(&o.Missing, "missing", nil, "a further `marker` of a missing value, such as -99.99")
-	flags.StringVar(&o.Separator, "separator", "", "the `character` between fields, or tab or space (default: detected)")
-	flags.StringVar(&o.Decimal, "decimal", "", "the decimal `mark`, . or , (default: detected)")
-	flags.StringVar(&o.Header, "header", "", "whether the first row is names: `yes|no` (default: detected)")
-	flags.IntVar(&o.Skip, "skip", 0, "ignore this many `lines` at the top")
-	flags.StringVar(&o.Sheet, "sheet", "", "the workbook's sheet, by `name` or number")
-	flags.StringVar(&o.DateFormat, "date-format", "", "the dates' `format`, such as dmy or mdy (default: detected)")
-	return o
-}
 
 func (a *app) readTable(path string, o table.Options) (*table.Table, error) {
 	file, err := a.open(path)
@@ -42,7 +30,7 @@ func (a *app) tableFrom(file *source, o table.Options) (*table.Table, error) {
 	if err := checkTable(file, o); err != nil {
 		return nil, err
 	}
-	a.bar.show(ockham.Progress{Stage: "reading"})
+	a.Bar.Show(ockham.Progress{Stage: "reading"})
 	return table.Read(a.ctx, file.rewound(), file.name, o)
 }
 
@@ -58,30 +46,44 @@ func (s *source) rewound() io.Reader {
 
 func checkTable(file *source, o table.Options) error {
 	if modelfile.Sniff(file.Reader) {
-		return usagef("%s is a model, and a table belongs here; check the order of the files", file.name)
+		return cmdline.Usagef("%s is a model, and a table belongs here; check the order of the files", file.name)
 	}
-	return misuse(tabular.Options(o).ValidateFlags())
+	return cmdline.Misuse(tabular.Options(o).ValidateFlags())
 }
 
-// trainingData reads the columns that the flags select.
-func (a *app) trainingData(path string, f *modelFlags) (ockham.Data, error) {
-	t, err := a.readTable(path, *f.table)
+// addModelFlags has the fits show their progress.
+func (a *app) addModelFlags(command *cobra.Command) *cmdline.ModelFlags {
+	f := cmdline.AddModelFlags(command)
+	f.Options.Progress = a.Bar.Show
+	return f
+}
+
+// trainingData reads the flags, and then the columns that they select.
+func (a *app) trainingData(path string, f *cmdline.ModelFlags) (ockham.Data, error) {
+	if err := f.Read(); err != nil {
+		return ockham.Data{}, err
+	}
+	t, err := a.readTable(path, *f.Table)
 	if err != nil {
 		return ockham.Data{}, err
 	}
-	data, notes, err := t.Data(f.selection)
-	a.note(notes...)
-	a.note(f.classifyHint(data)...)
+	if f.Series {
+		data, notes, warnings, err := t.Series(f.Selection)
+		if a.Note(notes...); err == nil {
+			a.Warn(warnings...)
+		}
+		return data, err
+	}
+	data, notes, err := t.Data(f.Selection)
+	a.Note(notes...)
+	if f.Models[0].Likelihood == "" && isBinary(data.Y) {
+		a.Note(data.Target + " is only ever 0 or 1, and is fitted as a number; if these are classes, --classify gives their probabilities")
+	}
 	return data, err
 }
 
-// classifyHint speaks up if a target of zeros and ones is about to be regressed
-// only because nothing else was asked for.
-func (f *modelFlags) classifyHint(data ockham.Data) []string {
-	if f.likelihood != "" || !slices.Contains(data.Y, 0) || !slices.Contains(data.Y, 1) || slices.ContainsFunc(data.Y, func(y float64) bool { return y != 0 && y != 1 }) {
-		return nil
-	}
-	return []string{data.Target + " is only ever 0 or 1, and is fitted as a number; if these are classes, --classify gives their probabilities"}
+func isBinary(y []float64) bool {
+	return slices.Contains(y, 0) && slices.Contains(y, 1) && !slices.ContainsFunc(y, func(v float64) bool { return v != 0 && v != 1 })
 }
 
 // blockRows keeps a stream's memory small and its cores busy.
@@ -106,7 +108,7 @@ func (a *app) stream(path string, o table.Options, layout table.Layout, start fu
 	for rows := 0; ; {
 		block, err := stream.Next(max(64, min(blockRows, 200*blockRows/len(stream.Names()))))
 		if errors.Is(err, io.EOF) {
-			a.warn(stream.Notes()...)
+			a.Warn(stream.Notes()...)
 			return stream.Notes(), nil
 		}
 		if err != nil {
@@ -125,13 +127,6 @@ func (a *app) stream(path string, o table.Options, layout table.Layout, start fu
 // inputLayout is what a file must have for a model to predict from it.
 func inputLayout(p *ockham.Posterior) table.Layout {
 	return table.Layout{Inputs: p.Inputs(), NoiseColumn: p.Summary().NoiseColumn}
-}
-
-// labelledLayout asks for the target too.
-func labelledLayout(p *ockham.Posterior) table.Layout {
-	layout := inputLayout(p)
-	layout.Target, layout.Labels = p.Summary().Target, p.Classes() != nil
-	return layout
 }
 
 // readAll reads every complete row of a file in a model's terms.

@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/ockham-gp/ockham/internal/app/cmdline"
 )
 
 func TestLinearCommands(t *testing.T) {
@@ -15,33 +17,21 @@ func TestLinearCommands(t *testing.T) {
 		status int
 		want   string
 	}{
-		{"fit - --basis linear --prior flat -o " + model, ExitDone, "± 0.5"},
-		{"weights " + model, ExitDone, "name,mean,sd,cov_1,cov_a,cov_b\n"},
-		{"weights " + model + " --count 3", ExitDone, "w_1,w_a,w_b\n"},
-		{"weights " + model + " --count -1", ExitUsage, "give from 1"},
-		{"fit - --basis linear --prior lasso(lambda=16)", ExitDone, "lasso(lambda=16)"},
-		{"path - --prior lasso --lambdas 99,4", ExitDone, "lambda,training_rmse,validation_rmse,best,w_1,w_a,w_b\n99,3.20156"},
-		{"path -", ExitUsage, "say which penalty"},
-		{"path - --prior ard", ExitFailed, "ridge, lasso or lq"},
-		{"fit - --kernel rbf -o " + model, ExitDone, "rbf"},
-		{"weights " + model, ExitFailed, "has no weights"},
+		{"fit - --basis linear --prior flat -o " + model, cmdline.ExitDone, "± 0.5"},
+		{"weights " + model, cmdline.ExitDone, "name,mean,sd,cov_1,cov_a,cov_b\n"},
+		{"weights " + model + " --count 3", cmdline.ExitDone, "w_1,w_a,w_b\n"},
+		{"weights " + model + " --count -1", cmdline.ExitUsage, "give from 1"},
+		{"fit - --basis linear --prior lasso(lambda=16)", cmdline.ExitDone, "lasso(lambda=16)"},
+		{"path - --prior lasso --lambdas 99,4", cmdline.ExitDone, "lambda,training_rmse,validation_rmse,best,w_1,w_a,w_b\n99,3.20156"},
+		{"path -", cmdline.ExitUsage, "say which penalty"},
+		{"path - --prior ard", cmdline.ExitFailed, "ridge, lasso or lq"},
+		{"fit - --kernel rbf -o " + model, cmdline.ExitDone, "rbf"},
+		{"weights " + model, cmdline.ExitFailed, "has no weights"},
 	} {
 		var stdout, stderr strings.Builder
 		status := Run(t.Context(), strings.Fields(c.args), strings.NewReader(rows), &stdout, &stderr)
 		if got := stdout.String() + stderr.String(); status != c.status || !strings.Contains(got, c.want) {
 			t.Errorf("%s: status %d, want %d with %q in:\n%s", c.args, status, c.status, c.want, got)
-		}
-	}
-}
-
-func TestAWeightKeepsTheDigitsThatItsErrorSupports(t *testing.T) {
-	for want, got := range map[string]string{
-		"1.2345679": toItsError(1.23456789, 3e-6),
-		"1.235":     toItsError(1.23456789, 3),
-		"0":         toItsError(0, 0),
-	} {
-		if got != want {
-			t.Errorf("got %s, want %s", got, want)
 		}
 	}
 }

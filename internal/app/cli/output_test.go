@@ -20,21 +20,3 @@ func TestTablesAreWrittenAsParquetByName(t *testing.T) {
 		}
 	}
 }
-
-func TestOnlyATerminalIsShownControlsAsText(t *testing.T) {
-	const cell = "\x1b[2J\u009b"
-	for want, format := range map[string]tableOutput{
-		cell + "\n" + cell + "\n":                                                {},
-		`\x1b[2J\u009b` + "\n" + `\x1b[2J\u009b` + "\n":                          {terminal: true},
-		"{\"rows\": [\n  " + `{"\u001b[2J\u009b": "\u001b[2J\u009b"}` + "\n]}\n": {json: true},
-	} {
-		var got strings.Builder
-		format.Writer = &got
-		rows := format.begin([]string{cell}, nil)
-		rows.Text(cell)
-		rows.EndRow()
-		if err := rows.Flush(); err != nil || got.String() != want {
-			t.Errorf("got %q, %v; want %q", got.String(), err, want)
-		}
-	}
-}

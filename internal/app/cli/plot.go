@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"slices"
 	"strconv"
 	"time"
@@ -13,13 +12,10 @@ import (
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/dataset"
 	"github.com/ockham-gp/ockham/figure"
+	"github.com/ockham-gp/ockham/internal/app/cmdline"
 	"github.com/ockham-gp/ockham/kernel"
 	"github.com/ockham-gp/ockham/table"
 )
-
-func (a *app) pictureCommands() []*cobra.Command {
-	return []*cobra.Command{a.plotCommand(), a.reportCommand()}
-}
 
 // pictureFlags are those that plot and report share.
 type pictureFlags struct {
@@ -36,7 +32,7 @@ func addPictureFlags(command *cobra.Command, outputHelp string) *pictureFlags {
 	cobra.CheckErr(command.MarkFlagRequired("output"))
 	flags.StringVar(&f.options.Title, "title", "", "a `title` in place of the usual one")
 	flags.IntVar(&f.options.Horizon, "horizon", 0, "continue a series by this many `steps`")
-	f.level, f.table = addLevelFlag(command), addTableFlags(command)
+	f.level, f.table = cmdline.AddLevelFlag(command), cmdline.AddTableFlags(command)
 	// This hides every command's --json from the help.
 	flags.Bool("json", false, "")
 	cobra.CheckErr(flags.MarkHidden("json"))
@@ -46,11 +42,11 @@ func addPictureFlags(command *cobra.Command, outputHelp string) *pictureFlags {
 // check needs no model, and so comes before one is loaded.
 func (f *pictureFlags) check(args []string) error {
 	if f.command.Flags().Changed("json") {
-		return usagef("a picture or a report has no JSON form; leave --json out, or use ockham show")
+		return cmdline.Usagef("a picture or a report has no JSON form; leave --json out, or use ockham show")
 	}
 	predict, err := f.level()
 	f.options.Level = predict.Level
-	return cmp.Or(err, misuse(f.options.Validate()), refuseTableFlags(f.command, args))
+	return cmp.Or(err, cmdline.Misuse(f.options.Validate()), cmdline.RefuseTableFlags(f.command, args))
 }
 
 // load reads the model, and the test rows if there are any.
@@ -103,7 +99,7 @@ has not seen, to draw and to judge it by. The kinds of picture are:
 	f := &plotFlags{}
 	kind := flags.String("kind", string(figure.Auto), "the `kind` of picture")
 	inputs := flags.StringSliceP("inputs", "x", nil, "the `inputs` to draw along (default: those that matter most)")
-	allowQuotes(flags.Lookup("inputs"))
+	cmdline.AllowQuotes(flags.Lookup("inputs"))
 	flags.StringSliceVar(&f.from, "from", nil, "where the picture starts, with a number or date `value` for each input drawn")
 	flags.StringSliceVar(&f.to, "to", nil, "where the picture ends, with a number or date `value` for each input drawn")
 	yRange := flags.Float64Slice("y-range", nil, "the `bottom,top` of the vertical axis")
@@ -117,47 +113,43 @@ has not seen, to draw and to judge it by. The kinds of picture are:
 	for _, k := range figure.Kinds() {
 		kinds = append(kinds, string(k))
 	}
-	cobra.CheckErr(command.RegisterFlagCompletionFunc("kind", cobra.FixedCompletions(kinds, cobra.ShellCompDirectiveNoFileComp)))
+	cmdline.Complete(command, "kind", kinds)
 	command.RunE = action(func(args []string) error {
 		o := &f.options
 		o.Kind, o.Inputs, o.Count, o.Seed = figure.Kind(*kind), *inputs, *count, *seed
 		switch {
 		case (f.kernel == "") == (len(args) == 0):
-			return usagef("give either a MODEL, or --kernel for draws from a prior")
+			return cmdline.Usagef("give either a MODEL, or --kernel for draws from a prior")
 		case len(*yRange) == 2:
 			o.Bottom, o.Top = (*yRange)[0], (*yRange)[1]
 		case *yRange != nil:
-			return usagef("--y-range needs two numbers, as in --y-range 0,100")
+			return cmdline.Usagef("--y-range needs two numbers, as in --y-range 0,100")
 		}
-		if err := cmp.Or(f.readParameters(), checkPicture(f.output), f.refuseIdle(), f.check(args)); err != nil {
+		if err := cmp.Or(f.readParameters(), checkPicture(f.output), f.refuseUnused(), f.check(args)); err != nil {
 			return err
 		}
-		picture, err := f.draw(a, args)
-		if err != nil {
-			return err
-		}
-		return a.writePicture(f.output, picture)
+		return a.draw(f.output, func() (*figure.Figure, error) { return f.draw(a, args) })
 	})
 	return command
 }
 
-// refuseIdle checks the flags that only some kinds of picture read.
-func (f *plotFlags) refuseIdle() error {
+// refuseUnused checks the flags that only some kinds of picture read.
+func (f *plotFlags) refuseUnused() error {
 	kind := f.options.Kind
 	switch {
 	case !slices.Contains(figure.Kinds(), kind):
 		return nil // which has a better error
 	case f.kernel != "" && (kind == figure.Auto || kind == figure.Draws):
-		return refuse(f.command, "on draws from a prior; give a MODEL", "inputs", "parameter", "horizon", "level")
+		return cmdline.Refuse(f.command, "on draws from a prior; give a MODEL", "inputs", "parameter", "horizon", "level")
 	case f.kernel != "":
-		return refuse(f.command, "on draws from a prior; give a MODEL", "kind")
+		return cmdline.Refuse(f.command, "on draws from a prior; give a MODEL", "kind")
 	}
 	var draws, axes error
 	if kind != figure.Draws {
-		draws = refuse(f.command, "on this picture; add --kind draws", "count", "seed")
+		draws = cmdline.Refuse(f.command, "on this picture; add --kind draws", "count", "seed")
 	}
 	if kind != figure.Evidence && kind != figure.Weights {
-		axes = refuse(f.command, "on this picture; add --kind evidence or weights", "parameter")
+		axes = cmdline.Refuse(f.command, "on this picture; add --kind evidence or weights", "parameter")
 	}
 	return cmp.Or(draws, axes)
 }
@@ -176,7 +168,7 @@ func (f *plotFlags) readParameters() error {
 func (f *plotFlags) draw(a *app, args []string) (*figure.Figure, error) {
 	if f.kernel != "" {
 		k, err := kernel.Parse(f.kernel)
-		if err := cmp.Or(misuse(inFlag("kernel", err)), f.readEnds(nil)); err != nil {
+		if err := cmp.Or(cmdline.InFlag("kernel", err), f.readEnds(nil)); err != nil {
 			return nil, err
 		}
 		return figure.Prior(a.ctx, k, f.options)
@@ -194,12 +186,11 @@ func (f *plotFlags) draw(a *app, args []string) (*figure.Figure, error) {
 			}
 		}
 	} else if len(along) > 2 && len(f.from)+len(f.to) > 0 && f.options.Kind != figure.Weights {
-		return nil, usagef("--from and --to need to know their inputs; name them with -x")
+		return nil, cmdline.Usagef("--from and --to need to know their inputs; name them with -x")
 	}
 	if err := f.readEnds(along); err != nil {
 		return nil, err
 	}
-	a.bar.show(ockham.Progress{Stage: "drawing"})
 	return figure.New(a.ctx, p, f.options)
 }
 
@@ -216,12 +207,12 @@ func (f *plotFlags) readEnds(along []dataset.Column) error {
 			}
 			value, err := parseEnd(text, input.Calendar)
 			if err != nil {
-				return usage{err}
+				return cmdline.Misuse(err)
 			}
 			*end.values = append(*end.values, value)
 		}
 	}
-	return misuse(f.options.Validate())
+	return cmdline.Misuse(f.options.Validate())
 }
 
 func parseEnd(text string, calendar *dataset.Calendar) (float64, error) {
@@ -238,17 +229,4 @@ func parseEnd(text string, calendar *dataset.Calendar) (float64, error) {
 		}
 	}
 	return 0, fmt.Errorf("%q is no date; write --from and --to as in 2024, 2024-03, 2024-03-31 or 2024-03-31T18:00", text)
-}
-
-func checkPicture(path string) error {
-	_, err := figure.FormatOf(path)
-	return misuse(err)
-}
-
-func (a *app) writePicture(path string, picture *figure.Figure) error {
-	format, err := figure.FormatOf(path)
-	if err != nil {
-		return err
-	}
-	return a.write(path, func(w io.Writer) error { return picture.Write(w, format) })
 }

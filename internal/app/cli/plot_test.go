@@ -5,6 +5,8 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"github.com/ockham-gp/ockham/internal/app/cmdline"
 )
 
 func pictureSession(t *testing.T) session {
@@ -47,14 +49,14 @@ func TestPictureMistakesAreCaughtBeforeTheWork(t *testing.T) {
 		status int
 		text   string
 	}{
-		"fit absent.csv --plot a.jpg":          {ExitUsage, "end it in .png"},
-		"fit absent.csv --plot nowhere/a.png":  {ExitFailed, "cannot write nowhere/a.png"},
-		"fit absent.csv -o a.png --plot a.png": {ExitUsage, "its own file"},
-		"plot absent --kind residual -o a.png": {ExitUsage, `did you mean "residuals"`},
-		"report absent -o a.pdf":               {ExitUsage, "end it in .html"},
-		"plot -o a.png":                        {ExitUsage, "either a MODEL"},
-		"plot m --from yesterday -o a.png":     {ExitUsage, "is no date"},
-		"plot m --kind weights -o a.png":       {ExitFailed, "this model has curve"},
+		"fit absent.csv --plot a.jpg":          {cmdline.ExitUsage, "end it in .png"},
+		"fit absent.csv --plot nowhere/a.png":  {cmdline.ExitFailed, "cannot write nowhere/a.png"},
+		"fit absent.csv -o a.png --plot a.png": {cmdline.ExitUsage, "its own file"},
+		"plot absent --kind residual -o a.png": {cmdline.ExitUsage, `did you mean "residuals"`},
+		"report absent -o a.pdf":               {cmdline.ExitUsage, "end it in .html"},
+		"plot -o a.png":                        {cmdline.ExitUsage, "either a MODEL"},
+		"plot m --from yesterday -o a.png":     {cmdline.ExitUsage, "is no date"},
+		"plot m --kind weights -o a.png":       {cmdline.ExitFailed, "this model has curve"},
 	} {
 		if status, _, stderr := s.run("", line); status != want.status || !strings.Contains(stderr, want.text) {
 			t.Errorf("%s exited %d: %s", line, status, stderr)

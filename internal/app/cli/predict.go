@@ -5,6 +5,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/ockham-gp/ockham"
+	"github.com/ockham-gp/ockham/internal/app/cmdline"
+	"github.com/ockham-gp/ockham/internal/app/show"
 	"github.com/ockham-gp/ockham/table"
 )
 
@@ -23,10 +25,10 @@ adds class, and p_LABEL for each class. A row with a missing input gets none.`,
 		Args: arguments(2, "MODEL", "DATA"),
 	}
 	output := command.Flags().StringP("output", "o", "", "write the predictions to this `file`")
-	level := addLevelFlag(command)
+	level := cmdline.AddLevelFlag(command)
 	slopes := command.Flags().Bool("slopes", false, "add the derivative in each input, as slope_NAME and slope_NAME_sd")
 	loss := command.Flags().String("loss", "", "a CSV `file` of losses, true class by row and decision by column, both labelled")
-	tableOptions := addTableFlags(command)
+	tableOptions := cmdline.AddTableFlags(command)
 	command.RunE = action(func(args []string) error {
 		options, err := level()
 		if err != nil {
@@ -36,7 +38,7 @@ adds class, and p_LABEL for each class. A row with a missing input gets none.`,
 		if err != nil {
 			return err
 		}
-		if err := CheckLevel(options.Level, p); err != nil {
+		if err := cmdline.CheckLevel(options.Level, p); err != nil {
 			return err
 		}
 		if *loss != "" {
@@ -44,81 +46,39 @@ adds class, and p_LABEL for each class. A row with a missing input gets none.`,
 				return err
 			}
 		}
-		fields := predictionFields(p)
-		if *slopes {
-			fields = append(fields, slopeFields(p)...)
-		}
-		return a.writeTable(*output, func(w tableOutput) error {
-			var rows rowWriter
-			start := func(names []string) { rows = w.begin(names, fieldNames(fields)) }
+		return a.writeTable(*output, func(t show.Table) error {
+			var rows show.RowWriter
+			header, _ := a.predictColumns(p, nil, options, *slopes)
+			start := func(names []string) { rows = t.Begin(names, show.Names(header)) }
 			warnings, err := a.stream(args[1], *tableOptions, inputLayout(p), start, func(block *table.Block) error {
 				options.NoiseSD = block.Data.NoiseSD
-				found, err := a.answer(p, block.Data.X, options, *slopes)
+				columns, err := a.predictColumns(p, block.Data.X, options, *slopes)
 				if err == nil {
-					writeBlock(rows, block, fields, found)
+					show.WriteBlock(rows, block.Cells, block.Complete, columns)
 				}
 				return err
 			})
 			if err != nil {
 				return err
 			}
-			return endRows(rows, jsonField{"warnings", append([]string{}, warnings...)})
+			return show.End(rows, show.Warnings(warnings))
 		})
 	})
 	return command
 }
 
-// addLevelFlag leaves the Level zero unless the flag is given.
-func addLevelFlag(command *cobra.Command) func() (ockham.PredictOptions, error) {
-	level := command.Flags().String("level", "95%", "the `probability` between lower and upper")
-	return func() (ockham.PredictOptions, error) {
-		if !command.Flags().Changed("level") {
-			return ockham.PredictOptions{}, nil
-		}
-		share, err := parseShare("level", *level)
-		return ockham.PredictOptions{Level: share}, err
-	}
-}
-
-// CheckLevel refuses an interval's level for a model that gives no intervals.
-func CheckLevel(level float64, p *ockham.Posterior) error {
-	if level != 0 && p.Classes() != nil {
-		return usagef("--level sets the width of an interval, and a classifier gives probabilities instead; leave it out")
-	}
-	return nil
-}
-
-// answers are what is known about a block's complete rows.
-type answers struct {
-	*ockham.Prediction
-	slopes *ockham.Slopes
-}
-
-func (a *app) answer(p *ockham.Posterior, x mat.Matrix, options ockham.PredictOptions, slopes bool) (found answers, err error) {
-	if x == nil {
-		return found, nil
-	}
-	if found.Prediction, err = p.Predict(a.ctx, x, options); err == nil && slopes {
-		found.slopes, err = p.Slopes(a.ctx, x)
-	}
-	return found, err
-}
-
-func writeBlock(w rowWriter, block *table.Block, fields []field, found answers) {
-	answered := 0
-	for i, cells := range block.Cells {
-		for _, cell := range cells {
-			w.Text(cell)
-		}
-		for _, f := range fields {
-			if block.Complete[i] {
-				f.write(w, found, answered)
-			} else {
-				w.Empty()
-			}
-		}
-		if w.EndRow(); block.Complete[i] {
-			answered++
+// predictColumns cannot fail if x is nil, and the columns then have only names.
+func (a *app) predictColumns(p *ockham.Posterior, x mat.Matrix, options ockham.PredictOptions, withSlopes bool) (_ []show.Column, err error) {
+	var found *ockham.Prediction
+	var slopes *ockham.Slopes
+	if x != nil {
+		if found, err = p.Predict(a.ctx, x, options); err == nil && withSlopes {
+			slopes, err = p.Slopes(a.ctx, x)
 		}
 	}
+	columns := show.Prediction(p.Classes(), found)
+	if withSlopes {
+		columns = append(columns, show.Slopes(p.Inputs(), slopes)...)
+	}
+	return columns, err
 }

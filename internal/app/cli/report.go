@@ -10,6 +10,7 @@ import (
 
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/figure"
+	"github.com/ockham-gp/ockham/internal/app/cmdline"
 )
 
 func (a *app) reportCommand() *cobra.Command {
@@ -31,7 +32,7 @@ these, such as a classifier, is scored on its training rows, and the page says s
 	f := addPictureFlags(command, "the page's `file`, ending in .html, or - for standard output")
 	command.RunE = action(func(args []string) error {
 		if extension := strings.ToLower(filepath.Ext(f.output)); f.output != "-" && extension != ".html" && extension != ".htm" {
-			return usagef("a report is a page of HTML, and %q is no name for one; end it in .html", f.output)
+			return cmdline.Usagef("a report is a page of HTML, and %q is no name for one; end it in .html", f.output)
 		}
 		if err := f.check(args); err != nil {
 			return err
@@ -40,7 +41,7 @@ these, such as a classifier, is scored on its training rows, and the page says s
 		if err != nil {
 			return err
 		}
-		a.bar.show(ockham.Progress{Stage: "drawing"})
+		a.Bar.Show(ockham.Progress{Stage: "drawing"})
 		var page bytes.Buffer
 		if err := figure.Report(a.ctx, &page, p, f.options); err != nil {
 			return err

@@ -12,6 +12,8 @@ import (
 
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/dataset"
+	"github.com/ockham-gp/ockham/internal/app/cmdline"
+	"github.com/ockham-gp/ockham/internal/app/show"
 	"github.com/ockham-gp/ockham/internal/text/words"
 	"github.com/ockham-gp/ockham/kernel"
 	"github.com/ockham-gp/ockham/table"
@@ -54,17 +56,17 @@ the training inputs. A prior's inputs are named x1, x2 and so on.`,
 	flags.StringSliceVar(&f.to, "to", nil, "where the grid ends, with a number or date `value` for each input (default for a prior: 10)")
 	flags.IntVar(&f.points, "points", 0, "grid points along each input (default: 200 for one input, 30 for two)")
 	flags.Uint64Var(&f.seed, "seed", 0, "the seed of the draws")
-	f.table = addTableFlags(command)
+	f.table = cmdline.AddTableFlags(command)
 	command.RunE = action(func(args []string) error {
 		switch {
 		case (f.kernel == "") == (len(args) == 0):
-			return usagef("give either a MODEL, for its posterior, or --kernel, for a prior")
+			return cmdline.Usagef("give either a MODEL, for its posterior, or --kernel, for a prior")
 		case len(args) == 2 && (f.from != nil || f.to != nil || f.points != 0):
-			return usagef("give either DATA or a grid, not both")
+			return cmdline.Usagef("give either DATA or a grid, not both")
 		case f.count < 1 || f.points < 0 || f.points == 1:
-			return usagef("--count must be at least 1, and --points at least 2")
+			return cmdline.Usagef("--count must be at least 1, and --points at least 2")
 		}
-		if err := refuseTableFlags(command, args); err != nil {
+		if err := cmdline.RefuseTableFlags(command, args); err != nil {
 			return err
 		}
 		drawFrom := a.drawPosterior
@@ -75,7 +77,8 @@ the training inputs. A prior's inputs are named x1, x2 and so on.`,
 		if err != nil {
 			return err
 		}
-		return a.writeTable(*output, func(w tableOutput) error { return writeDraws(w, d) })
+		count, points := d.values.Dims()
+		return a.writeColumns(*output, points, show.Inputs(d.inputs, d.x), show.Matrix("draw_", numbered(count), d.values.T()))
 	})
 	return command
 }
@@ -83,11 +86,11 @@ the training inputs. A prior's inputs are named x1, x2 and so on.`,
 func (a *app) drawPrior(_ []string, f *sampleFlags) (d draws, err error) {
 	k, err := kernel.Parse(f.kernel)
 	if err != nil {
-		return d, misuse(inFlag("kernel", err))
+		return d, cmdline.InFlag("kernel", err)
 	}
 	width := max(1, len(f.from), len(f.to))
-	for i := range width {
-		d.inputs = append(d.inputs, dataset.Column{Name: "x" + strconv.Itoa(i+1)})
+	for _, number := range numbered(width) {
+		d.inputs = append(d.inputs, dataset.Column{Name: "x" + number})
 	}
 	if d.x, err = f.grid(d.inputs, make([]float64, width), slices.Repeat([]float64{10}, width)); err == nil {
 		d.values, err = ockham.DrawPrior(a.ctx, k, d.x, ockham.DrawOptions{Count: f.count, Seed: f.seed, Inputs: d.inputs})
@@ -117,7 +120,7 @@ func (f *sampleFlags) trainingGrid(training ockham.Data) (mat.Matrix, error) {
 	var from, to []float64
 	for d, input := range training.Inputs {
 		if input.Levels != nil {
-			return nil, usagef("a grid cannot span the category %s; give the points in a DATA file", input.Name)
+			return nil, cmdline.Usagef("a grid cannot span the category %s; give the points in a DATA file", input.Name)
 		}
 		values := mat.Col(nil, d, training.X)
 		from, to = append(from, slices.Min(values)), append(to, slices.Max(values))
@@ -130,12 +133,12 @@ func (f *sampleFlags) grid(inputs []dataset.Column, from, to []float64) (mat.Mat
 	const mostPoints = 1e5
 	width := len(inputs)
 	if err := cmp.Or(replaceEnds(from, f.from, inputs), replaceEnds(to, f.to, inputs)); err != nil {
-		return nil, misuse(err)
+		return nil, cmdline.Misuse(err)
 	}
 	side := cmp.Or(f.points, map[int]int{1: 200, 2: 30}[width])
 	total := math.Pow(float64(side), float64(width))
 	if side == 0 || total > mostPoints {
-		return nil, usagef("a grid over %s would be too large; give fewer --points, or the points in a DATA file", words.Count(width, "input"))
+		return nil, cmdline.Usagef("a grid over %s would be too large; give fewer --points, or the points in a DATA file", words.Count(width, "input"))
 	}
 	x := mat.NewDense(int(total), width, nil)
 	for i := range int(total) {
@@ -162,21 +165,10 @@ func replaceEnds(ends []float64, texts []string, inputs []dataset.Column) (err e
 	return nil
 }
 
-func writeDraws(w tableOutput, d draws) error {
-	count, points := d.values.Dims()
-	fields := make([]string, count)
-	for k := range fields {
-		fields[k] = "draw_" + strconv.Itoa(k+1)
+// numbered returns "1", "2" and so on.
+func numbered(count int) (numbers []string) {
+	for i := range count {
+		numbers = append(numbers, strconv.Itoa(i+1))
 	}
-	rows := w.begin(columnNames(d.inputs), fields)
-	for i := range points {
-		for j, input := range d.inputs {
-			writeInput(rows, input, d.x.At(i, j))
-		}
-		for k := range count {
-			rows.Number(d.values.At(k, i))
-		}
-		rows.EndRow()
-	}
-	return rows.Flush()
+	return numbers
 }

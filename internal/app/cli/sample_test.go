@@ -3,6 +3,8 @@ package cli
 import (
 	"strings"
 	"testing"
+
+	"github.com/ockham-gp/ockham/internal/app/cmdline"
 )
 
 func TestAGridOfDatesEndsAtDates(t *testing.T) {
@@ -12,7 +14,7 @@ func TestAGridOfDatesEndsAtDates(t *testing.T) {
 		t.Errorf("got %q", rows)
 	}
 	for line, words := range map[string]string{"sample m --to 3": "no date", "sample m --to 2024,2025": "1 value each", "sample --kernel rbf --from nan": "finite"} {
-		if status, _, stderr := s.run("", line); status != ExitUsage || !strings.Contains(stderr, words) {
+		if status, _, stderr := s.run("", line); status != cmdline.ExitUsage || !strings.Contains(stderr, words) {
 			t.Errorf("%s exited %d with %q, want %q", line, status, stderr, words)
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ockham-gp/ockham"
-	"github.com/ockham-gp/ockham/internal/text/words"
+	"github.com/ockham-gp/ockham/internal/app/cmdline"
 	"github.com/ockham-gp/ockham/table"
 )
 
@@ -17,7 +17,7 @@ func (a *app) scoreCommand() *cobra.Command {
 		Example: "  ockham score model.ockham test.csv\n  ockham score model.ockham test.csv --json",
 		Args:    arguments(2, "MODEL", "DATA"),
 	}
-	tableOptions := addTableFlags(command)
+	tableOptions := cmdline.AddTableFlags(command)
 	command.RunE = action(func(args []string) error {
 		p, data, err := a.modelAndRows(args, *tableOptions)
 		if err != nil {
@@ -27,10 +27,7 @@ func (a *app) scoreCommand() *cobra.Command {
 		if err != nil {
 			return fmt.Errorf("%s: %w", args[1], err)
 		}
-		return a.print(scores, func(page *page) {
-			page.heading("On %s", words.Count(scores.Rows, "row"))
-			page.scores(*scores)
-		})
+		return a.Scores(scores)
 	})
 	return command
 }
@@ -41,6 +38,8 @@ func (a *app) modelAndRows(args []string, o table.Options) (*ockham.Posterior, o
 	if err != nil {
 		return nil, ockham.Data{}, err
 	}
-	data, err := a.readAll(args[1], o, labelledLayout(p))
+	layout := inputLayout(p)
+	layout.Target, layout.Labels = p.Summary().Target, p.Classes() != nil
+	data, err := a.readAll(args[1], o, layout)
 	return p, data, err
 }

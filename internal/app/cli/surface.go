@@ -10,6 +10,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/ockham-gp/ockham"
+	"github.com/ockham-gp/ockham/internal/app/cmdline"
+	"github.com/ockham-gp/ockham/internal/app/show"
 )
 
 func (a *app) surfaceCommand() *cobra.Command {
@@ -36,7 +38,7 @@ values. show --json lists their names. NAME=LOW:HIGH sets an axis's range.`,
 		if err != nil {
 			return err
 		}
-		return a.writeTable(*output, func(w tableOutput) error { return writeSurface(w, s) })
+		return a.writeColumns(*output, len(s.A.Values)*len(s.B.Values), nil, surfaceColumns(s))
 	})
 	return command
 }
@@ -52,7 +54,7 @@ func parseAxis(text string) (ockham.Axis, error) {
 	low, lowErr := strconv.ParseFloat(from, 64)
 	high, highErr := strconv.ParseFloat(to, 64)
 	if lowErr != nil || highErr != nil || !(low < high) {
-		return ockham.Axis{}, usagef("%q is no range; write NAME=LOW:HIGH, as in noise=0.01:3", text)
+		return ockham.Axis{}, cmdline.Usagef("%q is no range; write NAME=LOW:HIGH, as in noise=0.01:3", text)
 	}
 	if low > 0 {
 		return ockham.Axis{Name: name, Values: floats.LogSpan(make([]float64, points), low, high)}, nil
@@ -60,19 +62,17 @@ func parseAxis(text string) (ockham.Axis, error) {
 	return ockham.Axis{Name: name, Values: floats.Span(make([]float64, points), low, high)}, nil
 }
 
-func writeSurface(w tableOutput, s *ockham.Surface) error {
-	rows := w.begin(nil, []string{s.A.Name, s.B.Name, "log_evidence"})
-	for i, first := range s.A.Values {
-		for j, second := range s.B.Values {
-			rows.Number(first)
-			rows.Number(second)
-			if value := s.LogEvidence.At(i, j); math.IsInf(value, 0) {
-				rows.Empty()
+func surfaceColumns(s *ockham.Surface) []show.Column {
+	side := len(s.B.Values)
+	return []show.Column{
+		show.Computed(s.A.Name, func(i int) float64 { return s.A.Values[i/side] }),
+		show.Computed(s.B.Name, func(i int) float64 { return s.B.Values[i%side] }),
+		{Name: "log_evidence", Write: func(w show.RowWriter, i int) {
+			if value := s.LogEvidence.At(i/side, i%side); math.IsInf(value, 0) {
+				w.Empty()
 			} else {
-				rows.Number(value)
+				w.Number(value)
 			}
-			rows.EndRow()
-		}
+		}},
 	}
-	return rows.Flush()
 }

@@ -6,6 +6,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -77,6 +78,14 @@ func TestTheLibraryIsLight(t *testing.T) {
 			if names[0] == module && heavy.MatchString(dependency) || strings.Contains(dependency, "apache/beam") {
 				t.Errorf("%s must not depend on %s", names[0], dependency)
 			}
+		}
+	}
+}
+
+func TestBeamDoesNotDependOnTheOckhamCommand(t *testing.T) {
+	for _, names := range listed(t, "distributed", "Imports") {
+		if slices.Contains(names[1:], module+"/internal/app/cli") {
+			t.Errorf("%s imports the ockham command; what both need belongs in cmdline or show", names[0])
 		}
 	}
 }

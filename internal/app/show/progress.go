@@ -1,4 +1,4 @@
-package cli
+package show
 
 import (
 	"fmt"
@@ -13,9 +13,9 @@ import (
 	"github.com/ockham-gp/ockham"
 )
 
-// progressBar keeps one line of a terminal up to date. Anywhere else it writes
+// ProgressBar keeps one line of a terminal up to date. Anywhere else it writes
 // nothing, so that logs and pipes stay clean.
-type progressBar struct {
+type ProgressBar struct {
 	lock     sync.Mutex
 	terminal io.Writer // nil if there is none
 	began    time.Time
@@ -23,15 +23,17 @@ type progressBar struct {
 	width    int
 }
 
-func newProgressBar(w io.Writer) *progressBar {
-	b := &progressBar{began: time.Now(), drawn: time.Now()}
+// NewProgressBar draws on w if it is a terminal.
+func NewProgressBar(w io.Writer) *ProgressBar {
+	b := &ProgressBar{began: time.Now(), drawn: time.Now()}
 	if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
 		b.terminal = w
 	}
 	return b
 }
 
-func (b *progressBar) show(p ockham.Progress) {
+// Show redraws the line, unless it has just been drawn.
+func (b *ProgressBar) Show(p ockham.Progress) {
 	const pause, cells = 100 * time.Millisecond, 24
 	b.lock.Lock()
 	defer b.lock.Unlock()
@@ -51,7 +53,8 @@ func (b *progressBar) show(p ockham.Progress) {
 	b.drawn, b.width = time.Now(), len(line)
 }
 
-func (b *progressBar) clear() {
+// Clear frees the line for other output.
+func (b *ProgressBar) Clear() {
 	b.lock.Lock()
 	defer b.lock.Unlock()
 	if b.width > 0 {

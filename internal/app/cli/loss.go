@@ -9,17 +9,16 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/dataset"
+	"github.com/ockham-gp/ockham/internal/app/cmdline"
 	"github.com/ockham-gp/ockham/internal/text/spelling"
-	"github.com/ockham-gp/ockham/internal/text/words"
 	"github.com/ockham-gp/ockham/table"
 )
 
 // readLoss reads a labelled loss matrix into the order of the classes.
 func (a *app) readLoss(path string, classes []string) (mat.Matrix, error) {
 	if classes == nil {
-		return nil, usagef("--loss decides between classes, and this model predicts numbers; leave it out")
+		return nil, cmdline.Usagef("--loss decides between classes, and this model predicts numbers; leave it out")
 	}
 	t, err := a.readTable(path, table.Options{Header: "yes"})
 	if err != nil {
@@ -92,36 +91,4 @@ func classOrder(line string, labels, classes []string) ([]int, error) {
 		}
 	}
 	return order, nil
-}
-
-func (p *page) classScores(s *ockham.ClassScores) {
-	p.row("error rate", words.Percent(s.ErrorRate))
-	p.row("log loss", words.Number(s.LogLoss))
-	p.row("brier", words.Number(s.Brier))
-	p.row("calibration error", words.Percent(s.CalibrationError))
-	p.row("margin losses", fmt.Sprintf("zero-one %s, hinge %s, log %s, squared %s",
-		words.Number(s.Margin.ZeroOne), words.Number(s.Margin.Hinge), words.Number(s.Margin.Log), words.Number(s.Margin.Squared)))
-	p.confusion(s)
-	p.heading("How sure it was, and how often right")
-	p.row("rows", "sure", "right")
-	for _, bin := range s.Calibration {
-		p.row(strconv.Itoa(bin.Rows), words.Percent(bin.Confidence), words.Percent(bin.Accuracy))
-	}
-}
-
-// confusion leaves a matrix too wide to read to --json.
-func (p *page) confusion(s *ockham.ClassScores) {
-	const widest = 20
-	if len(s.Classes) > widest {
-		return
-	}
-	p.heading("True class by row, decision by column")
-	p.row(append([]string{""}, s.Classes...)...)
-	for truth, counts := range s.Confusion {
-		cells := []string{s.Classes[truth]}
-		for _, count := range counts {
-			cells = append(cells, strconv.Itoa(count))
-		}
-		p.row(cells...)
-	}
 }

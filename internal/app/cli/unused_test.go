@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/spf13/cobra"
+
+	"github.com/ockham-gp/ockham/internal/app/cmdline"
 )
 
 const sixRows = "x,y\n1,1\n2,3\n3,2\n4,5\n5,4\n6,7\n"
@@ -39,8 +41,8 @@ func TestAFlagThatCannotApplyIsRefused(t *testing.T) {
 		"plot --kernel rbf -o p.svg --kind map":              "give a MODEL",
 		"--json plot m -o p.svg":                             "no JSON form",
 	} {
-		if status, stdout, stderr := s.run("", line); status != ExitUsage || !strings.Contains(stderr, words) || stdout != "" {
-			t.Errorf("%s exited %d with %q, want %d with %q", line, status, stderr, ExitUsage, words)
+		if status, stdout, stderr := s.run("", line); status != cmdline.ExitUsage || !strings.Contains(stderr, words) || stdout != "" {
+			t.Errorf("%s exited %d with %q, want %d with %q", line, status, stderr, cmdline.ExitUsage, words)
 		}
 	}
 	for _, line := range []string{
@@ -65,12 +67,12 @@ func TestAFlagThatCannotApplyIsRefused(t *testing.T) {
 func TestRestartsInTheLibrarysTerms(t *testing.T) {
 	for line, want := range map[string]int{"": 0, "--restarts 0": -1, "--restarts 3": 3} {
 		command := &cobra.Command{}
-		read := AddTrainingFlags(command)
+		flags := cmdline.AddModelFlags(command)
 		if err := command.ParseFlags(strings.Fields(line)); err != nil {
 			t.Fatal(err)
 		}
-		if training, err := read(); err != nil || training.Options.Restarts != want {
-			t.Errorf("%q gave %d (%v), want %d", line, training.Options.Restarts, err, want)
+		if err := flags.Read(); err != nil || flags.Options.Restarts != want {
+			t.Errorf("%q gave %d (%v), want %d", line, flags.Options.Restarts, err, want)
 		}
 	}
 }

@@ -1,25 +1,19 @@
-package cli
+package show
 
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
 	"github.com/ockham-gp/ockham"
+	"github.com/ockham-gp/ockham/basis"
 	"github.com/ockham-gp/ockham/internal/obs"
+	"github.com/ockham-gp/ockham/internal/text/expr"
 	"github.com/ockham-gp/ockham/internal/text/words"
 	"github.com/ockham-gp/ockham/kernel"
 )
-
-// printSummary prints what a fit found, with its warnings on standard error.
-func (a *app) printSummary(p *ockham.Posterior) error {
-	s := p.Summary()
-	err := a.print(s, func(page *page) { page.summary(s) })
-	a.note(s.Notes...)
-	a.warn(s.Warnings...)
-	return err
-}
 
 func (p *page) summary(s ockham.Summary) {
 	from := words.Count(len(s.Inputs), "input")
@@ -53,10 +47,7 @@ func (p *page) summary(s ockham.Summary) {
 	}
 	p.candidates(s.Candidates, false)
 	p.sampling(s.Sampling)
-	if s.Holdout != nil {
-		p.heading("On %s", words.Count(s.Holdout.Rows, "held-out row"))
-		p.scores(*s.Holdout)
-	}
+	p.scored("On %s", "held-out row", s.Holdout)
 }
 
 // modelled names what the kernel describes, as in "log sales".
@@ -177,13 +168,40 @@ func (p *page) sampling(s *ockham.Sampling) {
 	}
 }
 
-func (p *page) scores(s ockham.Scores) {
-	if s.Classes != nil {
-		p.classScores(&s.ClassScores)
+// weights prints a linear model's, after a point estimate's basis and prior, which
+// no kernel has shown.
+func (p *page) weights(s ockham.Summary) {
+	const mostShown = 60
+	if len(s.Weights) == 0 {
 		return
 	}
-	p.row("rmse", words.Number(s.RMSE))
-	p.row("mae", words.Number(s.MAE))
-	p.row("nlpd", words.Number(s.NLPD))
-	p.row("inside the 95% interval", words.Percent(s.Coverage95))
+	if b, err := basis.Parse(s.Basis); err == nil && s.Kernel == "" {
+		p.row("basis", b.Rounded(words.Digits))
+		p.row("prior", s.Prior)
+		if last := s.Parameters[len(s.Parameters)-1]; last.Name == "lambda" {
+			p.row("lambda", words.Number(last.Value))
+		}
+	}
+	p.heading("Weights")
+	for _, w := range s.Weights[:min(len(s.Weights), mostShown)] {
+		cells := []string{w.Name, toItsError(w.Mean, w.SD), "± " + expr.FormatNumber(w.SD, 2)}
+		if w.Relevance != nil {
+			cells = append(cells, fmt.Sprintf("relevance %.2f", *w.Relevance))
+		}
+		p.row(cells...)
+	}
+	if len(s.Weights) > mostShown {
+		p.row(fmt.Sprintf("and %d more (all with --json)", len(s.Weights)-mostShown))
+	}
+}
+
+// toItsError rounds a value no more coarsely than the second digit of its error,
+// so that a precise calibration can be copied from the page.
+func toItsError(value, sd float64) string {
+	const mostDigits = 12
+	if value == 0 || sd == 0 {
+		return expr.FormatNumber(value, mostDigits)
+	}
+	digits := math.Floor(math.Log10(math.Abs(value))) - math.Floor(math.Log10(sd)) + 2
+	return expr.FormatNumber(value, int(min(max(digits, words.Digits), mostDigits)))
 }

@@ -1,0 +1,97 @@
+package show
+
+import (
+	"cmp"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/ockham-gp/ockham"
+	"github.com/ockham-gp/ockham/dataset"
+)
+
+// Column is one of a table of results.
+type Column struct {
+	Name  string
+	Write func(w RowWriter, row int)
+}
+
+// Names lists those of the columns.
+func Names(columns []Column) []string {
+	names := make([]string, len(columns))
+	for i, c := range columns {
+		names[i] = c.Name
+	}
+	return names
+}
+
+// Computed is a column of numbers.
+func Computed(name string, value func(row int) float64) Column {
+	return Column{name, func(w RowWriter, row int) { w.Number(value(row)) }}
+}
+
+// Numbers leaves its cells empty if the values are nil, as for a model that does not give them.
+func Numbers(name string, values []float64) Column {
+	if values == nil {
+		return Column{name, func(w RowWriter, _ int) { w.Empty() }}
+	}
+	return Computed(name, func(row int) float64 { return values[row] })
+}
+
+// Texts is a column of text.
+func Texts(name string, values []string) Column {
+	return Column{name, func(w RowWriter, row int) { w.Text(values[row]) }}
+}
+
+// Matrix names each column of m with a prefix and a name.
+func Matrix(prefix string, names []string, m mat.Matrix) (columns []Column) {
+	for j, name := range names {
+		columns = append(columns, matrixColumn(prefix+name, m, j))
+	}
+	return columns
+}
+
+func matrixColumn(name string, m mat.Matrix, j int) Column {
+	return Computed(name, func(row int) float64 { return m.At(row, j) })
+}
+
+// Inputs writes points as numbers, dates and levels.
+func Inputs(inputs []dataset.Column, x mat.Matrix) []Column {
+	columns := make([]Column, len(inputs))
+	for d, input := range inputs {
+		if columns[d] = matrixColumn(input.Name, x, d); input.Calendar != nil || input.Levels != nil {
+			columns[d].Write = func(w RowWriter, row int) { w.Text(input.Format(x.At(row, d))) }
+		}
+	}
+	return columns
+}
+
+// Prediction has the columns of predict. With nothing found, only their names may be used.
+func Prediction(classes []string, found *ockham.Prediction) []Column {
+	found = cmp.Or(found, &ockham.Prediction{})
+	latentSD := Numbers("latent_sd", found.LatentSD)
+	if classes == nil {
+		return []Column{Numbers("mean", found.Mean), Numbers("sd", found.SD), Numbers("lower", found.Lower), Numbers("upper", found.Upper), latentSD}
+	}
+	columns := append([]Column{Texts("class", found.Class)}, Matrix("p_", classes, found.Probabilities)...)
+	if len(classes) == 2 {
+		columns = append(columns, Numbers("latent_mean", found.LatentMean), latentSD)
+	}
+	return columns
+}
+
+// Slopes is as Prediction, for --slopes.
+func Slopes(inputs []dataset.Column, found *ockham.Slopes) (columns []Column) {
+	found = cmp.Or(found, &ockham.Slopes{})
+	for d, input := range inputs {
+		// The slope in an input x_sd must not take the name of the sd of that in x.
+		name := "slope_" + input.Name
+		if slices.ContainsFunc(inputs, func(other dataset.Column) bool { return other.Name+"_sd" == input.Name }) {
+			name += "_input"
+		}
+		if input.Levels == nil {
+			columns = append(columns, matrixColumn(name, found.Mean, d), matrixColumn(name+"_sd", found.SD, d))
+		}
+	}
+	return columns
+}

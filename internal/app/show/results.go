@@ -1,0 +1,52 @@
+package show
+
+import "github.com/ockham-gp/ockham"
+
+// Summary prints what a fit found, with its warnings on standard error.
+func (o *Printer) Summary(s ockham.Summary) error {
+	err := o.print(s, func(p *page) { p.summary(s) })
+	o.Note(s.Notes...)
+	o.Warn(s.Warnings...)
+	return err
+}
+
+// Comparison prints every model that was weighed.
+func (o *Printer) Comparison(s ockham.Summary) error {
+	defer o.Warn(s.Warnings...)
+	return o.print(s, func(p *page) {
+		p.candidates(s.Candidates, true)
+		p.scored("Their average, on %s", "held-out row", s.Holdout)
+	})
+}
+
+// Scores prints those of a model on a table.
+func (o *Printer) Scores(s *ockham.Scores) error {
+	return o.print(s, func(p *page) { p.scored("On %s", "row", s) })
+}
+
+// Validation prints a cross-validation or a backtest.
+func (o *Printer) Validation(v *ockham.Validation) error {
+	defer o.Warn(v.Warnings...)
+	return o.print(v, func(p *page) { p.validation(v) })
+}
+
+// Findings says on standard error what lies behind a forecast.
+func (o *Printer) Findings(s ockham.Summary, warnings []string) error {
+	var p page
+	p.explanation(s.Explanation)
+	p.scored("On the last %s, which the model has not seen and the forecast starts with", "row", s.Holdout)
+	err := p.writeTo(o.Stderr)
+	o.Note(s.Notes...)
+	o.Warn(warnings...)
+	return err
+}
+
+// Legend says on standard error what each component is.
+func (o *Printer) Legend(s ockham.Summary, components []ockham.Component) error {
+	var p page
+	p.heading("Parts of %s", modelled(s))
+	for _, c := range components {
+		p.row(c.Name, c.Description)
+	}
+	return p.writeTo(o.Stderr)
+}

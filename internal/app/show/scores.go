@@ -1,0 +1,85 @@
+package show
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/ockham-gp/ockham"
+	"github.com/ockham-gp/ockham/internal/text/words"
+)
+
+func (p *page) scores(s ockham.Scores) {
+	if s.Classes != nil {
+		p.classScores(&s.ClassScores)
+		return
+	}
+	p.row("rmse", words.Number(s.RMSE))
+	p.row("mae", words.Number(s.MAE))
+	p.row("nlpd", words.Number(s.NLPD))
+	p.row("inside the 95% interval", words.Percent(s.Coverage95))
+}
+
+// scored is a section of scores, whose heading has a place for the count of rows.
+func (p *page) scored(heading, noun string, s *ockham.Scores) {
+	if s != nil {
+		p.heading(heading, words.Count(s.Rows, noun))
+		p.scores(*s)
+	}
+}
+
+func (p *page) classScores(s *ockham.ClassScores) {
+	p.row("error rate", words.Percent(s.ErrorRate))
+	p.row("log loss", words.Number(s.LogLoss))
+	p.row("brier", words.Number(s.Brier))
+	p.row("calibration error", words.Percent(s.CalibrationError))
+	p.row("margin losses", fmt.Sprintf("zero-one %s, hinge %s, log %s, squared %s",
+		words.Number(s.Margin.ZeroOne), words.Number(s.Margin.Hinge), words.Number(s.Margin.Log), words.Number(s.Margin.Squared)))
+	p.confusion(s)
+	p.heading("How sure it was, and how often right")
+	p.row("rows", "sure", "right")
+	for _, bin := range s.Calibration {
+		p.row(strconv.Itoa(bin.Rows), words.Percent(bin.Confidence), words.Percent(bin.Accuracy))
+	}
+}
+
+// confusion leaves a matrix too wide to read to --json.
+func (p *page) confusion(s *ockham.ClassScores) {
+	const widest = 20
+	if len(s.Classes) > widest {
+		return
+	}
+	p.heading("True class by row, decision by column")
+	p.row(append([]string{""}, s.Classes...)...)
+	for truth, counts := range s.Confusion {
+		cells := []string{s.Classes[truth]}
+		for _, count := range counts {
+			cells = append(cells, strconv.Itoa(count))
+		}
+		p.row(cells...)
+	}
+}
+
+func (p *page) validation(v *ockham.Validation) {
+	switch {
+	case v.Baseline != nil:
+		p.heading("Backtest: %s of %s each", words.Count(len(v.Folds), "forecast"), words.Count(v.Horizon, "row"))
+	case v.Folds != nil:
+		p.heading("Cross-validation: %s in %s", words.Count(v.Rows, "row"), words.Count(len(v.Folds), "fold"))
+	default:
+		p.heading("Leave-one-out on %s", words.Count(v.Rows, "row"))
+	}
+	p.scores(v.Scores)
+	if v.Folds != nil && v.Classes == nil {
+		var errors []float64
+		for _, fold := range v.Folds {
+			errors = append(errors, fold.RMSE)
+		}
+		p.row("rmse by fold", fmt.Sprintf("%s to %s", words.Number(slices.Min(errors)), words.Number(slices.Max(errors))))
+	}
+	if b := v.Baseline; b != nil {
+		p.heading("Seasonal-naive baseline, with a season of %s", words.Count(b.Season, "step"))
+		p.row("rmse", words.Number(b.RMSE))
+		p.row("mae", words.Number(b.MAE))
+	}
+}
