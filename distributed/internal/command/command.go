@@ -136,7 +136,7 @@ model is then conditioned on every row. The result is an ordinary model file.`,
 			return err
 		}
 		job, jobErr := readJob(flags.Table)
-		_, modelErr := pipeline.Suit(flags.Models[0])
+		_, modelErr := pipeline.Prepare(flags.Models[0])
 		if err := cmp.Or(jobErr, modelErr); err != nil {
 			return err
 		}

@@ -28,14 +28,10 @@ func isLocal(path string) bool { return !strings.Contains(path, "://") }
 // inFolder differs from path.Join in leaving a scheme's two slashes alone.
 func inFolder(folder, name string) string { return strings.TrimSuffix(folder, "/") + "/" + name }
 
-func sameFile(a, b string) bool {
-	first, errFirst := os.Stat(a)
-	second, errSecond := os.Stat(b)
-	return a == b || errFirst == nil && errSecond == nil && os.SameFile(first, second)
-}
+func sameFile(a, b string) bool { return a == b || isLocal(a) && isLocal(b) && atomicfile.Same(a, b) }
 
-// on lends the file system that serves a path.
-func on(ctx context.Context, path string, use func(filesystem.Interface) error) error {
+// withFileSystem lends the file system that serves a path.
+func withFileSystem(ctx context.Context, path string, use func(filesystem.Interface) error) error {
 	fs, err := filesystem.New(ctx, path)
 	if err != nil {
 		return fmt.Errorf("%s is on no known file system; give a local path, or one that starts with gs:// or s3://", path)
@@ -71,7 +67,7 @@ func list(ctx context.Context, pattern string) (paths []string, err error) {
 	if !isLocal(pattern) && first >= 0 && pattern[first] != '*' {
 		wide = pattern[:first] + "*" + pattern[first:]
 	}
-	err = on(ctx, pattern, func(fs filesystem.Interface) error {
+	err = withFileSystem(ctx, pattern, func(fs filesystem.Interface) error {
 		if paths, err = fs.List(ctx, address(wide)); err != nil {
 			return fmt.Errorf("cannot list %s: %w", pattern, err)
 		}
@@ -102,7 +98,7 @@ func findFiles(ctx context.Context, patterns []string) ([]file, error) {
 		if len(paths) == 0 {
 			return nil, fmt.Errorf("no file matches %s; check its name and folder", pattern)
 		}
-		err = on(ctx, pattern, func(fs filesystem.Interface) error {
+		err = withFileSystem(ctx, pattern, func(fs filesystem.Interface) error {
 			for _, path := range paths {
 				if isLocal(path) {
 					path = filepath.Clean(path)
@@ -137,7 +133,7 @@ func findFiles(ctx context.Context, patterns []string) ([]file, error) {
 
 // Read lends the contents of a file on any of Beam's file systems.
 func Read(ctx context.Context, path string, use func(io.Reader) error) error {
-	return on(ctx, path, func(fs filesystem.Interface) error {
+	return withFileSystem(ctx, path, func(fs filesystem.Interface) error {
 		r, err := fs.OpenRead(ctx, address(path))
 		if err != nil {
 			return fmt.Errorf("cannot read %s: %w", path, err)
@@ -155,7 +151,7 @@ func write(ctx context.Context, path string, fill func(io.Writer) error) error {
 		}
 		return atomicfile.Write(path, fill)
 	}
-	return on(ctx, path, func(fs filesystem.Interface) error {
+	return withFileSystem(ctx, path, func(fs filesystem.Interface) error {
 		// An object store commits on Close, and cancelling abandons the upload.
 		ctx, abandon := context.WithCancel(ctx)
 		defer abandon()
@@ -173,7 +169,7 @@ func write(ctx context.Context, path string, fill func(io.Writer) error) error {
 // checkWritable fails before a long job, where the file system can tell.
 func checkWritable(ctx context.Context, path string) error {
 	if !isLocal(path) {
-		return on(ctx, path, func(filesystem.Interface) error { return nil })
+		return withFileSystem(ctx, path, func(filesystem.Interface) error { return nil })
 	}
 	if err := makeFolder(path); err != nil {
 		return err
@@ -189,7 +185,7 @@ func makeFolder(path string) error {
 }
 
 func remove(ctx context.Context, path string) error {
-	return on(ctx, path, func(fs filesystem.Interface) error {
+	return withFileSystem(ctx, path, func(fs filesystem.Interface) error {
 		remover, ok := fs.(filesystem.Remover)
 		if !ok {
 			return fmt.Errorf("cannot remove %s, which an earlier run left; remove it yourself", path)

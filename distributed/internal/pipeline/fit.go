@@ -51,7 +51,7 @@ func (f fitting) transform() *obs.Transform {
 // it on all their rows, and saves it as job.Output. The report is nil if the
 // runner did not wait for the end.
 func Fit(ctx context.Context, job Job, patterns []string, model ockham.Model, selection tabular.Selection, tuning Tuning) (*Report, error) {
-	model, err := Suit(model)
+	model, err := Prepare(model)
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +82,7 @@ func Fit(ctx context.Context, job Job, patterns []string, model ockham.Model, se
 type tuneFn struct{ Fit fitting }
 
 func (fn *tuneFn) ProcessElement(ctx context.Context, drawn, rare sample, layout []byte) (saved []byte, err error) {
-	defer mark(&err)
+	defer markCause(&err)
 	f := fn.Fit
 	c, layoutErr := decodeColumns(layout)
 	model, err := f.Model.parse()
@@ -126,7 +126,7 @@ type summed struct {
 type sumFn struct{ Fit fitting }
 
 func (fn *sumFn) ProcessElement(ctx context.Context, p part, tuned func(*[]byte) bool) (out summed, err error) {
-	defer mark(&err)
+	defer markCause(&err)
 	job := fn.Fit.Job
 	model, err := job.tunedModel(ctx, tuned)
 	if err != nil {
@@ -146,7 +146,7 @@ func (fn *sumFn) ProcessElement(ctx context.Context, p part, tuned func(*[]byte)
 	}
 	layout := tabular.Layout{Inputs: model.Inputs(), Target: summary.Target, NoiseColumn: summary.NoiseColumn}
 	err = job.open(ctx, p, layout, func(stream *tabular.Stream) (err error) {
-		out.Report, err = job.account(ctx, p, stream, add)
+		out.Report, err = job.countRows(ctx, p, stream, add)
 		return err
 	})
 	if err == nil {
@@ -156,7 +156,7 @@ func (fn *sumFn) ProcessElement(ctx context.Context, p part, tuned func(*[]byte)
 }
 
 func mergeSums(a, b summed) (merged summed, err error) {
-	defer mark(&err)
+	defer markCause(&err)
 	var total ockham.Sums
 	for _, encoded := range [][]byte{a.Sums, b.Sums} {
 		var sums ockham.Sums
@@ -179,7 +179,7 @@ func mergeSums(a, b summed) (merged summed, err error) {
 type conditionFn struct{ Job Job }
 
 func (fn *conditionFn) ProcessElement(ctx context.Context, all summed, tuned func(*[]byte) bool, layout []byte) (err error) {
-	defer mark(&err)
+	defer markCause(&err)
 	var sums ockham.Sums
 	c, layoutErr := decodeColumns(layout)
 	model, err := fn.Job.tunedModel(ctx, tuned)

@@ -71,7 +71,7 @@ func TestTunedFitEqualsOneProcess(t *testing.T) {
 		for file, shard := range sharded(t, folder, records(3000, 4), files) {
 			line := int64(2)
 			for _, text := range shard {
-				all = append(all, row{Ticket: ticket(tuning.Seed, int64(file), line), File: int64(file), Line: line, Cells: []string{text}})
+				all = append(all, row{Priority: priority(tuning.Seed, int64(file), line), File: int64(file), Line: line, Cells: []string{text}})
 				line += int64(strings.Count(text, "\n"))
 			}
 		}
@@ -82,7 +82,7 @@ func TestTunedFitEqualsOneProcess(t *testing.T) {
 			}
 			return dataOf(t, text...)
 		}
-		slices.SortFunc(all, byTicket)
+		slices.SortFunc(all, byPriority)
 		tuned := must(ockham.Fit(t.Context(), model, read(all[:tuning.SampleRows]), ockham.Options{Seed: tuning.Seed, Restarts: tuning.Restarts}))
 		want := must(tuned.Update(t.Context(), read(all[tuning.SampleRows:])))
 		got, _ := fitted(t, newJob(t, 15_000), folder+"/*", model, tuning)
@@ -90,12 +90,12 @@ func TestTunedFitEqualsOneProcess(t *testing.T) {
 	}
 }
 
-func TestTicketsAreEven(t *testing.T) {
+func TestPrioritiesAreEven(t *testing.T) {
 	const files, lines, bins = 10, 20_000, 10
 	counts := map[[2]int64]float64{}
 	for file := range int64(files) {
 		for line := range int64(lines) {
-			if ticket(0, file, line) < math.MaxInt64/10 {
+			if priority(0, file, line) < math.MaxInt64/10 {
 				counts[[2]int64{file, line * bins / lines}]++
 			}
 		}
@@ -104,7 +104,7 @@ func TestTicketsAreEven(t *testing.T) {
 	for _, count := range counts {
 		chiSquare += (count - 200) * (count - 200) / 200
 	}
-	if len(counts) != files*bins || chiSquare < 45 || chiSquare > 140 || ticket(0, 1, 2) == ticket(1, 1, 2) {
+	if len(counts) != files*bins || chiSquare < 45 || chiSquare > 140 || priority(0, 1, 2) == priority(1, 1, 2) {
 		t.Errorf("χ² is %g over %d bins", chiSquare, len(counts))
 	}
 }

@@ -58,8 +58,8 @@ const (
 	causeCloses = "⟧"
 )
 
-// mark is deferred by every step that can fail.
-func mark(err *error) {
+// markCause is deferred by every step that can fail.
+func markCause(err *error) {
 	if *err != nil {
 		*err = fmt.Errorf("%s%w%s", causeOpens, *err, causeCloses)
 	}

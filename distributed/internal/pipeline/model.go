@@ -26,9 +26,9 @@ type writtenModel struct {
 	Tune                        ockham.Tuning
 }
 
-// Suit gives a model the engine that has sums, if it names none, and says why
+// Prepare gives a model the engine that has sums, if it names none, and says why
 // if it cannot be fitted from sums.
-func Suit(m ockham.Model) (ockham.Model, error) {
+func Prepare(m ockham.Model) (ockham.Model, error) {
 	named := func(value, name string) bool {
 		return strings.HasPrefix(strings.ToLower(strings.TrimSpace(value)), name)
 	}

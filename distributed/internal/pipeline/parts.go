@@ -52,7 +52,7 @@ type cutFn struct{ Job Job }
 const mostUnseekableParts = 8
 
 func (fn *cutFn) ProcessElement(ctx context.Context, f file, emit func(part)) (err error) {
-	defer mark(&err)
+	defer markCause(&err)
 	size := fn.Job.PartBytes
 	if f.Size <= size {
 		emit(part{File: f})
@@ -175,8 +175,7 @@ func pick(data ockham.Data, rows []int) ockham.Data {
 }
 
 func without(data ockham.Data, faults map[int]error) ockham.Data {
-	n := rowCount(data)
-	return pick(data, slices.DeleteFunc(frame.Spaced(n, n), func(row int) bool { return faults[row] != nil }))
+	return pick(data, slices.DeleteFunc(frame.All(rowCount(data)), func(row int) bool { return faults[row] != nil }))
 }
 
 // setAside moves the given rows of a block's Data among its bad ones.

@@ -53,7 +53,7 @@ type predictFn struct {
 }
 
 func (fn *predictFn) ProcessElement(ctx context.Context, p part) (report Report, err error) {
-	defer mark(&err)
+	defer markCause(&err)
 	model, err := fn.Job.model(func() (*ockham.Posterior, error) { return Load(ctx, fn.Model) })
 	if err == nil {
 		err = cmdline.CheckLevel(fn.Level, model)
@@ -65,7 +65,7 @@ func (fn *predictFn) ProcessElement(ctx context.Context, p part) (report Report,
 	err = fn.Job.open(ctx, p, layout, func(stream *tabular.Stream) error {
 		return write(ctx, inFolder(fn.Job.Output, p.name("part")), func(w io.Writer) (err error) {
 			rows := show.Table{Writer: w}.Begin(stream.Names(), show.Names(show.Prediction(model.Classes(), nil)))
-			report, err = fn.Job.account(ctx, p, stream, func(block *tabular.Block) error {
+			report, err = fn.Job.countRows(ctx, p, stream, func(block *tabular.Block) error {
 				found, err := fn.answer(ctx, model, block)
 				if err == nil {
 					show.WriteBlock(rows, block.Cells, block.Complete, show.Prediction(model.Classes(), found))
@@ -113,6 +113,6 @@ func (j Job) successPath() string { return inFolder(j.Output, "_SUCCESS") }
 type finishFn struct{ Job Job }
 
 func (fn *finishFn) ProcessElement(ctx context.Context, report Report) (err error) {
-	defer mark(&err)
+	defer markCause(&err)
 	return fn.Job.conclude(ctx, report, fn.Job.successPath(), func(io.Writer) error { return nil })
 }

@@ -75,9 +75,9 @@ var (
 // BadRowFields head each file of bad rows.
 var BadRowFields = []string{"file", "line", "reason", "text"}
 
-// account shows a part's blocks to visit, which may set more rows aside. It
+// countRows shows a part's blocks to visit, which may set more rows aside. It
 // counts the rows, and writes the bad ones to the part's file as they come.
-func (j Job) account(ctx context.Context, p part, stream *tabular.Stream, visit func(*tabular.Block) error) (Report, error) {
+func (j Job) countRows(ctx context.Context, p part, stream *tabular.Stream, visit func(*tabular.Block) error) (Report, error) {
 	var report Report
 	var aside *tabular.Writer // opened for the first bad row
 	reader, writer := io.Pipe()
@@ -127,8 +127,8 @@ func writeRow(w *tabular.Writer, cells ...string) {
 
 func (j Job) reportPath() string { return inFolder(j.ReportFolder, "report.json") }
 
-// judge fails if too many rows were bad.
-func (j Job) judge(r Report) error {
+// checkBadShare fails if too many rows were bad.
+func (j Job) checkBadShare(r Report) error {
 	if all := r.Used + r.Incomplete + r.Bad; float64(r.Bad) > j.MaxBad*float64(all) {
 		return fmt.Errorf("%d of %d rows are bad, more than the %.6g%% allowed; correct the rows listed in %s, or raise --max-bad\nthe first is in %s: %s",
 			r.Bad, all, 100*j.MaxBad, j.ReportFolder, r.FirstBad.File, r.FirstBad.Text)
@@ -139,13 +139,13 @@ func (j Job) judge(r Report) error {
 // conclude is a job's last step. It writes the result, unless too many rows were
 // bad, and only then the report, which so proves that the job reached its end.
 func (j Job) conclude(ctx context.Context, r Report, path string, result func(io.Writer) error) error {
-	verdict := j.judge(r)
-	if verdict == nil {
+	tooManyBad := j.checkBadShare(r)
+	if tooManyBad == nil {
 		if err := write(ctx, path, result); err != nil {
 			return err
 		}
 	}
-	return cmp.Or(write(ctx, j.reportPath(), r.Write), verdict)
+	return cmp.Or(write(ctx, j.reportPath(), r.Write), tooManyBad)
 }
 
 // outcome reads how a job ended from its report. The runners cannot say: they
@@ -157,7 +157,7 @@ func (j Job) outcome(ctx context.Context) (*Report, error) {
 	}
 	var report Report
 	err = Read(ctx, j.reportPath(), func(r io.Reader) error { return json.NewDecoder(r).Decode(&report) })
-	if err := cmp.Or(err, j.judge(report)); err != nil {
+	if err := cmp.Or(err, j.checkBadShare(report)); err != nil {
 		return nil, err
 	}
 	return &report, nil

@@ -30,7 +30,7 @@ func init() {
 type sample struct{ Rows []row }
 
 type row struct {
-	Ticket, File, Line int64
+	Priority, File, Line int64
 	// Cells are in the order of the first file's columns.
 	Cells []string
 	// Level is the column and level that the row was kept to show, if any.
@@ -39,11 +39,11 @@ type row struct {
 
 func byPlace(a, b row) int { return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line)) }
 
-func byTicket(a, b row) int { return cmp.Or(cmp.Compare(a.Ticket, b.Ticket), byPlace(a, b)) }
+func byPriority(a, b row) int { return cmp.Or(cmp.Compare(a.Priority, b.Priority), byPlace(a, b)) }
 
-// ticket is a row's random number. The sample is the rows with the lowest, so
+// priority is a row's random number. The sample is the rows with the lowest, so
 // neither the cuts nor the order of the work can change it.
-func ticket(seed uint64, file, line int64) int64 {
+func priority(seed uint64, file, line int64) int64 {
 	var source rand.PCG
 	source.Seed(seed, uint64(file))
 	source.Seed(source.Uint64(), uint64(line))
@@ -51,7 +51,7 @@ func ticket(seed uint64, file, line int64) int64 {
 }
 
 func lowest(rows []row, count int) []row {
-	slices.SortFunc(rows, byTicket)
+	slices.SortFunc(rows, byPriority)
 	return slices.Delete(rows, min(count, len(rows)), len(rows))
 }
 
@@ -65,7 +65,7 @@ func (f fitting) rowMaker(p part, names []string) (func(b *tabular.Block, i int)
 		}
 	}
 	return func(b *tabular.Block, i int) row {
-		r := row{Ticket: ticket(f.Seed, p.File.Number, int64(b.Lines[i])), File: p.File.Number, Line: int64(b.Lines[i])}
+		r := row{Priority: priority(f.Seed, p.File.Number, int64(b.Lines[i])), File: p.File.Number, Line: int64(b.Lines[i])}
 		for _, j := range positions {
 			r.Cells = append(r.Cells, strings.Clone(b.Cells[i][j])) // or it would keep its whole block alive
 		}
@@ -77,8 +77,8 @@ func (f fitting) rowMaker(p part, names []string) (func(b *tabular.Block, i int)
 type drawFn struct{ Fit fitting }
 
 func (fn *drawFn) ProcessElement(ctx context.Context, p part) (drawn sample, err error) {
-	defer mark(&err)
-	f, bar := fn.Fit, fn.Fit.bar(nil)
+	defer markCause(&err)
+	f, threshold := fn.Fit, fn.Fit.threshold(nil)
 	err = f.Job.open(ctx, p, tabular.Layout{}, func(stream *tabular.Stream) error {
 		newRow, err := f.rowMaker(p, stream.Names())
 		if err != nil {
@@ -86,52 +86,52 @@ func (fn *drawFn) ProcessElement(ctx context.Context, p part) (drawn sample, err
 		}
 		return eachBlock(stream, func(b *tabular.Block) error {
 			for i, line := range b.Lines {
-				if ticket(f.Seed, p.File.Number, int64(line)) <= bar {
+				if priority(f.Seed, p.File.Number, int64(line)) <= threshold {
 					drawn.Rows = append(drawn.Rows, newRow(b, i))
 				}
 			}
 			if len(drawn.Rows) > f.SampleRows+f.SampleRows/2 {
-				bar = f.sift(&drawn)
+				threshold = f.prune(&drawn)
 			}
 			return nil
 		})
 	})
-	f.sift(&drawn)
+	f.prune(&drawn)
 	return drawn, err
 }
 
-// sift drops the rows that cannot be in the sample, and returns the bar that did so.
-func (f fitting) sift(drawn *sample) int64 {
-	bar := f.bar(drawn.Rows)
-	drawn.Rows = slices.DeleteFunc(drawn.Rows, func(r row) bool { return r.Ticket > bar })
-	return bar
+// prune drops the rows that cannot be in the sample, and returns the threshold that did so.
+func (f fitting) prune(drawn *sample) int64 {
+	threshold := f.threshold(drawn.Rows)
+	drawn.Rows = slices.DeleteFunc(drawn.Rows, func(r row) bool { return r.Priority > threshold })
+	return threshold
 }
 
-// tickets holds the lowest that this process has met in a job, each once.
-var tickets struct {
+// priorities holds the lowest that this process has met in a job, each once.
+var priorities struct {
 	sync.Mutex
 	job    string
 	lowest []int64
 }
 
-// bar takes note of some rows, and returns a ticket that none in the sample
+// threshold takes note of some rows, and returns a priority that none in the sample
 // exceeds. Parts share it, so a worker's nth part sends on about 1/n of a sample,
 // where a whole one from each would fill the runner's memory.
-func (f fitting) bar(rows []row) int64 {
-	tickets.Lock()
-	defer tickets.Unlock()
-	if tickets.job != f.Job.ID {
-		tickets.job, tickets.lowest = f.Job.ID, nil
+func (f fitting) threshold(rows []row) int64 {
+	priorities.Lock()
+	defer priorities.Unlock()
+	if priorities.job != f.Job.ID {
+		priorities.job, priorities.lowest = f.Job.ID, nil
 	}
 	for _, r := range rows {
-		tickets.lowest = append(tickets.lowest, r.Ticket)
+		priorities.lowest = append(priorities.lowest, r.Priority)
 	}
-	slices.Sort(tickets.lowest)
-	if tickets.lowest = slices.Compact(tickets.lowest); len(tickets.lowest) < f.SampleRows {
+	slices.Sort(priorities.lowest)
+	if priorities.lowest = slices.Compact(priorities.lowest); len(priorities.lowest) < f.SampleRows {
 		return math.MaxInt64
 	}
-	tickets.lowest = tickets.lowest[:f.SampleRows]
-	return tickets.lowest[f.SampleRows-1]
+	priorities.lowest = priorities.lowest[:f.SampleRows]
+	return priorities.lowest[f.SampleRows-1]
 }
 
 type lowestFn struct{ Count int }
@@ -179,7 +179,7 @@ func decodeColumns(encoded []byte) (c columns, err error) {
 }
 
 func (fn *layoutFn) ProcessElement(ctx context.Context, drawn sample) (encoded []byte, err error) {
-	defer mark(&err)
+	defer markCause(&err)
 	data, notes, err := fn.Fit.data(ctx, drawn.Rows, fn.Fit.Selection)
 	if err != nil {
 		return nil, err
@@ -210,7 +210,7 @@ func (c columns) selection() tabular.Selection {
 type levelsFn struct{ Fit fitting }
 
 func (fn *levelsFn) ProcessElement(ctx context.Context, p part, encoded []byte) (found sample, err error) {
-	defer mark(&err)
+	defer markCause(&err)
 	c, err := decodeColumns(encoded)
 	if err != nil || c.selection().Categorical == nil {
 		return found, err
@@ -254,7 +254,7 @@ func (fn *levelsFn) ProcessElement(ctx context.Context, p part, encoded []byte) 
 
 // mergeLevels keeps the first row of each level.
 func mergeLevels(a, b sample) (merged sample, err error) {
-	defer mark(&err)
+	defer markCause(&err)
 	rows := slices.Concat(a.Rows, b.Rows)
 	slices.SortFunc(rows, func(a, b row) int { return cmp.Or(cmp.Compare(a.Level, b.Level), byPlace(a, b)) })
 	merged.Rows = slices.CompactFunc(rows, func(a, b row) bool { return a.Level == b.Level })
