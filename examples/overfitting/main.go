@@ -5,11 +5,10 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"math"
-
-	"gonum.org/v1/gonum/floats"
 
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/basis"
@@ -63,21 +62,16 @@ func run(ctx context.Context, out io.Writer) (results, error) {
 	return r, nil
 }
 
-func polynomial(ctx context.Context, degree, rows int, prior basis.Prior) (f fit, err error) {
-	training, test := toy.Sine.Even(rows, 1), toy.Sine.Scattered(1000, 2)
-	if f.posterior, err = ockham.Fit(ctx, ockham.Model{Basis: basis.Polynomial(degree), Prior: prior}, training, ockham.Options{}); err != nil {
-		return f, err
-	}
-	if f.training, err = rms(ctx, f.posterior, training); err == nil {
-		f.test, err = rms(ctx, f.posterior, test)
-	}
-	return f, err
-}
-
-func rms(ctx context.Context, p *ockham.Posterior, data ockham.Data) (float64, error) {
-	prediction, err := p.Predict(ctx, data.X, ockham.PredictOptions{})
+func polynomial(ctx context.Context, degree, rows int, prior basis.Prior) (fit, error) {
+	data := toy.Sine.Even(rows, 1)
+	p, err := ockham.Fit(ctx, ockham.Model{Basis: basis.Polynomial(degree), Prior: prior}, data, ockham.Options{})
 	if err != nil {
-		return 0, err
+		return fit{}, err
 	}
-	return floats.Distance(prediction.Mean, data.Y, 2) / math.Sqrt(float64(len(data.Y))), nil
+	training, trainingErr := p.Score(ctx, data)
+	test, err := p.Score(ctx, toy.Sine.Scattered(1000, 2))
+	if err := errors.Join(trainingErr, err); err != nil {
+		return fit{}, err
+	}
+	return fit{p, training.RMSE, test.RMSE}, nil
 }

@@ -28,19 +28,13 @@ func (s Source) Grid(n int) *mat.Dense {
 	return mat.NewDense(n, 1, floats.Span(make([]float64, n), s.From, s.To))
 }
 
-// Truth is the curve itself, to draw over a fit.
-func (s Source) Truth() []figure.Series {
-	x := s.Grid(200).RawMatrix().Data
-	y := make([]float64, len(x))
-	for i := range x {
-		y[i] = s.Curve(x[i])
-	}
-	return []figure.Series{{Name: "true function", X: x, Y: y}}
-}
-
 // View shows a fit over the whole interval, with the truth, between two heights.
 func (s Source) View(title string, bottom, top float64) figure.Options {
-	return figure.Options{Title: title, From: []float64{s.From}, To: []float64{s.To}, Bottom: bottom, Top: top, Series: s.Truth()}
+	truth := figure.Series{Name: "true function", X: s.Grid(200).RawMatrix().Data}
+	for _, x := range truth.X {
+		truth.Y = append(truth.Y, s.Curve(x))
+	}
+	return figure.Options{Title: title, From: []float64{s.From}, To: []float64{s.To}, Bottom: bottom, Top: top, Series: []figure.Series{truth}}
 }
 
 // Even observes the curve at n evenly spaced inputs.
