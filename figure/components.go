@@ -66,12 +66,12 @@ func (s *scene) components() (chart.Figure, error) {
 	if len(s.summary.Candidates) > 1 {
 		note += " They are those of the best of the models weighed."
 	}
-	return chart.Figure{Title: "The parts of " + target, Note: prose(note, s.sliceNote(shown[0])), Rows: chart.Grid(columns, panels...)}, nil
+	return chart.Figure{Title: "The parts of " + target, Note: paragraph(note, s.sliceNote(shown[0])), Rows: chart.Grid(columns, panels...)}, nil
 }
 
 func (s *scene) partPanel(d int, x, mean, sd []float64) *chart.Panel {
-	lower := floats.AddScaledTo(make([]float64, len(x)), mean, -reach(s.Level), sd)
-	upper := floats.AddScaledTo(make([]float64, len(x)), mean, reach(s.Level), sd)
+	lower := floats.AddScaledTo(make([]float64, len(x)), mean, -zScore(s.Level), sd)
+	upper := floats.AddScaledTo(make([]float64, len(x)), mean, zScore(s.Level), sd)
 	label, value := words.ShortPercent(s.Level)+" interval", chart.Axis{Label: s.observation.Transform.Of(s.summary.Target)}
 	if s.inputs[d].Levels != nil {
 		at := indices(len(x))

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/ockham-gp/ockham/internal/app/chart"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/text/words"
 )
 
@@ -84,7 +85,7 @@ func (s *scene) curve() (chart.Figure, error) {
 	if s.inputs[d].Levels != nil {
 		const mostLevels = 24
 		panel, err := s.levelsPanel(d, mostLevels, true)
-		return single(title, prose(s.sliceNote(d), someOf(mostLevels, len(s.inputs[d].Levels), "commonest levels")), panel), err
+		return single(title, paragraph(s.sliceNote(d), someOf(mostLevels, len(s.inputs[d].Levels), "commonest levels")), panel), err
 	}
 	x, err := s.along(0, d, fine)
 	if err != nil {
@@ -162,7 +163,7 @@ func (s *scene) drawnClasses() []int {
 	if len(s.summary.Classes) == 2 {
 		return []int{1}
 	}
-	return apply(indices(len(s.summary.Classes)), func(c float64) int { return int(c) })
+	return frame.All(len(s.summary.Classes))
 }
 
 // addData draws the rows that lie within a curve.
@@ -175,7 +176,7 @@ func (s *scene) addData(panel *chart.Panel, d int, x []float64) {
 		case len(chosen) == 0:
 		case s.isSlice(d):
 			if set == 0 {
-				panel.Add(chart.Rug{Pen: chart.Pen{Label: r.name, Color: chart.Veil(chart.Ink, 0.5), Width: 0.6}, X: r.column(d, chosen)})
+				panel.Add(chart.Rug{Pen: chart.Pen{Label: r.name, Color: chart.Translucent(chart.Ink, 0.5), Width: 0.6}, X: r.column(d, chosen)})
 			}
 		case len(s.summary.Classes) > 2:
 			for c, members := range s.byClass(r, chosen) {

@@ -24,28 +24,16 @@ func (s *scene) relevancePanel(most int) *chart.Panel {
 
 func (s *scene) relevance() (chart.Figure, error) {
 	const most = 30
-	note := prose("An input's effect is how far the predictions move when it is shuffled.", someOf(most, len(s.summary.Relevance), "that matter most"))
+	note := paragraph("An input's effect is how far the predictions move when it is shuffled.", someOf(most, len(s.summary.Relevance), "that matter most"))
 	return single("Which inputs matter to "+s.summary.Target, note, s.relevancePanel(most)), nil
 }
 
 func (s *scene) effects() (chart.Figure, error) {
-	const mostLevels = 8
 	shown, panels := s.shown[:min(mostInputs, len(s.shown))], []*chart.Panel{}
 	for k, d := range shown {
-		var panel *chart.Panel
-		var err error
-		if count := len(s.inputs[d].Levels); count > 0 {
-			panel, err = s.levelsPanel(d, mostLevels, false)
-		} else {
-			panel, err = s.effectPanel(k, d)
-		}
+		panel, err := s.effectPanel(k, d)
 		if err != nil {
 			return chart.Figure{}, err
-		}
-		if count := len(s.inputs[d].Levels); count > mostLevels {
-			panel.Y.Label = s.inputs[d].Name + " (" + words.Grouped(mostLevels) + " of " + words.Grouped(count) + ")"
-		} else if count > 0 {
-			panel.Y.Label = s.inputs[d].Name
 		}
 		panels = append(panels, panel)
 	}
@@ -60,11 +48,22 @@ func (s *scene) effects() (chart.Figure, error) {
 	if s.Inputs != nil || !s.hasRelevance() {
 		which = "inputs that come first"
 	}
-	note := prose(s.sliceNote(shown[0]), someOf(len(shown), len(s.shown), which))
+	note := paragraph(s.sliceNote(shown[0]), someOf(len(shown), len(s.shown), which))
 	return chart.Figure{Title: "The effect of each input on " + s.summary.Target, Note: note, Rows: chart.Grid(columns, panels...)}, nil
 }
 
 func (s *scene) effectPanel(k, d int) (*chart.Panel, error) {
+	const mostLevels = 8
+	if count := len(s.inputs[d].Levels); count > 0 {
+		panel, err := s.levelsPanel(d, mostLevels, false)
+		if err != nil {
+			return nil, err
+		}
+		if panel.Y.Label = s.inputs[d].Name; count > mostLevels {
+			panel.Y.Label += " (" + words.Grouped(mostLevels) + " of " + words.Grouped(count) + ")"
+		}
+		return panel, nil
+	}
 	f := coarse
 	if s.inputs[d].Calendar != nil {
 		f = medium // for its seasons
@@ -98,7 +97,7 @@ func shareTargetAxis(panels []*chart.Panel) {
 
 // overview puts how well the model predicts, and from what, above the effects.
 func (s *scene) overview() (chart.Figure, error) {
-	t, err := s.judge()
+	t, err := s.runTrial()
 	if err != nil {
 		return chart.Figure{}, err
 	}

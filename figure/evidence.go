@@ -54,8 +54,8 @@ func (s *scene) fitted(name string) float64 {
 	return 0
 }
 
-// zoom cuts an axis's usual range down to where the evidence is not negligible.
-func (s *scene) zoom(name, other string) ([]float64, error) {
+// axisValues cuts an axis's usual range down to where the evidence is not negligible.
+func (s *scene) axisValues(name, other string) ([]float64, error) {
 	profile, err := s.posterior.Surface(s.ctx, ockham.Axis{Name: name}, ockham.Axis{Name: other, Values: []float64{s.fitted(other)}})
 	if err != nil {
 		return nil, err
@@ -89,7 +89,7 @@ func (s *scene) evidence() (chart.Figure, error) {
 	for k, axis := range axes {
 		var err error
 		if axes[k].Values = slices.Compact(slices.Sorted(slices.Values(axis.Values))); len(axis.Values) == 0 {
-			axes[k].Values, err = s.zoom(axis.Name, axes[1-k].Name)
+			axes[k].Values, err = s.axisValues(axis.Name, axes[1-k].Name)
 		}
 		if err == nil && len(axes[k].Values) < 2 {
 			err = fmt.Errorf("%s has only one value to be drawn at; give several, or none", axis.Name)

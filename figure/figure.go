@@ -34,8 +34,8 @@ func New(ctx context.Context, p *ockham.Posterior, options Options) (*Figure, er
 		return nil, err
 	}
 	kind := kindNamed(options.Kind)
-	if reason := kind.obstacle(s); reason != "" {
-		return nil, fmt.Errorf("cannot draw %s: %s; this model has %s", kind.name, reason, strings.Join(s.suitableKinds(), ", "))
+	if !kind.suits(s) {
+		return nil, fmt.Errorf("cannot draw %s: %s; this model has %s", kind.name, kind.needs, strings.Join(s.suitableKinds(), ", "))
 	}
 	c, err := kind.draw(s)
 	if err != nil {

@@ -51,7 +51,7 @@ func (s *scene) findings() section {
 	case m.Noise > 0 && m.Explanation == nil:
 		said = append(said, "What it cannot explain is noise, with a standard deviation of "+words.Number(m.Noise)+".")
 	}
-	return section{Heading: "What was found", Paragraphs: []string{prose(said...)}, Items: m.Explanation}
+	return section{Heading: "What was found", Paragraphs: []string{paragraph(said...)}, Items: m.Explanation}
 }
 
 func (s *scene) validation(t *trial) section {
@@ -78,7 +78,7 @@ func (s *scene) validation(t *trial) section {
 		scores.add("Coverage", words.ShortPercent(found.Numbers.Coverage95), "The share of rows inside their 95% intervals")
 		scores.add("NLPD", words.Number(found.Numbers.NLPD), "The negative log predictive density, which punishes false confidence")
 	}
-	return section{Heading: "How well it predicts", Paragraphs: []string{prose(said...)}, Tables: []table{scores}}
+	return section{Heading: "How well it predicts", Paragraphs: []string{paragraph(said...)}, Tables: []table{scores}}
 }
 
 // specification tabulates the model.

@@ -46,44 +46,31 @@ const (
 )
 
 // Kinds lists every Kind.
-func Kinds() []Kind {
-	var names []Kind
-	for _, k := range kinds() {
-		names = append(names, k.name)
-	}
-	return names
-}
+func Kinds() []Kind { return apply(kinds(), func(k kind) Kind { return k.name }) }
 
 type kind struct {
 	name Kind
 	draw func(*scene) (chart.Figure, error)
-	// obstacle says why the model cannot be drawn in this way, if it cannot.
-	obstacle func(*scene) string
+	// suits reports whether a model can be drawn in this way, and needs says why not.
+	suits func(*scene) bool
+	needs string
 }
 
 func kinds() []kind {
-	unless := func(suits func(*scene) bool, reason string) func(*scene) string {
-		return func(s *scene) string {
-			if suits(s) {
-				return ""
-			}
-			return reason
-		}
-	}
-	none := func(*scene) string { return "" }
+	always := func(*scene) bool { return true }
 	return []kind{
-		{Auto, (*scene).auto, none},
-		{Curve, (*scene).curve, none},
-		{Map, (*scene).plane, unless((*scene).hasPlane, "it needs two inputs that are numbers or dates")},
-		{Effects, (*scene).effects, none},
-		{Relevance, (*scene).relevance, unless((*scene).hasRelevance, "this model does not rank its inputs")},
-		{Predicted, (*scene).predicted, none},
-		{Residuals, (*scene).residuals, unless((*scene).isNumeric, "they need a numeric target")},
-		{Calibration, (*scene).calibration, none},
-		{Components, (*scene).components, unless((*scene).hasComponents, "they belong to a regression with a kernel")},
-		{Draws, (*scene).draws, unless((*scene).hasDraws, "they need one function with a posterior, of an input that is a number or a date")},
-		{Evidence, (*scene).evidence, unless((*scene).hasEvidence, "it needs a Bayesian model with two hyperparameters that holds all its rows")},
-		{Weights, (*scene).weights, unless((*scene).hasWeights, "they belong to a model with a basis")},
+		{Auto, (*scene).auto, always, ""},
+		{Curve, (*scene).curve, always, ""},
+		{Map, (*scene).plane, (*scene).hasPlane, "it needs two inputs that are numbers or dates"},
+		{Effects, (*scene).effects, always, ""},
+		{Relevance, (*scene).relevance, (*scene).hasRelevance, "this model does not rank its inputs"},
+		{Predicted, tested((*scene).predicted), always, ""},
+		{Residuals, tested((*scene).residuals), (*scene).isNumeric, "they need a numeric target"},
+		{Calibration, tested((*scene).calibration), always, ""},
+		{Components, (*scene).components, (*scene).hasComponents, "they belong to a regression with a kernel"},
+		{Draws, (*scene).draws, (*scene).hasDraws, "they need one function with a posterior, of an input that is a number or a date"},
+		{Evidence, (*scene).evidence, (*scene).hasEvidence, "it needs a Bayesian model with two hyperparameters that holds all its rows"},
+		{Weights, (*scene).weights, (*scene).hasWeights, "they belong to a model with a basis"},
 	}
 }
 
@@ -95,7 +82,7 @@ func kindNamed(name Kind) kind {
 func (s *scene) suitableKinds() []string {
 	var names []string
 	for _, k := range kinds()[1:] {
-		if k.obstacle(s) == "" {
+		if k.suits(s) {
 			names = append(names, string(k.name))
 		}
 	}

@@ -59,7 +59,7 @@ func (s *scene) curvesByLevel() (chart.Figure, error) {
 		if err != nil {
 			return chart.Figure{}, err
 		}
-		panel.Add(chart.Band{Color: chart.Veil(chart.Hue(k), 0.18), X: x, Lower: p.Function.Lower, Upper: p.Function.Upper})
+		panel.Add(chart.Band{Color: chart.Translucent(chart.Hue(k), 0.18), X: x, Lower: p.Function.Lower, Upper: p.Function.Upper})
 		for set, r := range []rows{s.training, s.unseen} {
 			chosen, label := r.sample(func(i int) bool {
 				return !s.isSlice(d, category) && r.X.At(i, d) >= x[0] && r.X.At(i, d) <= x[len(x)-1]
@@ -75,6 +75,6 @@ func (s *scene) curvesByLevel() (chart.Figure, error) {
 		front = append(front, chart.Line{Pen: chart.Pen{Label: name, Color: chart.Hue(k)}, X: x, Y: p.Function.Mean})
 	}
 	panel.Add(slices.Concat(front, rings)...)
-	note := prose("Each band is the "+s.functionLabel()+".", s.sliceNote(d, category), someOf(len(levels), len(s.inputs[category].Levels), "commonest levels"))
+	note := paragraph("Each band is the "+s.functionLabel()+".", s.sliceNote(d, category), someOf(len(levels), len(s.inputs[category].Levels), "commonest levels"))
 	return single(s.summary.Target+" by "+s.inputs[d].Name+" and "+s.inputs[category].Name, note, panel), nil
 }

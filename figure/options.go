@@ -48,10 +48,7 @@ func (o Options) Validate() error {
 	const mostDraws, mostSteps = 100, 10_000_000
 	switch {
 	case o.Kind != "" && !slices.Contains(Kinds(), o.Kind):
-		var names []string
-		for _, k := range Kinds() {
-			names = append(names, string(k))
-		}
+		names := apply(Kinds(), func(k Kind) string { return string(k) })
 		return fmt.Errorf("there is no kind of picture %q; %s", o.Kind, spelling.Hint(string(o.Kind), names))
 	case !(o.Level >= 0 && o.Level < 1):
 		return fmt.Errorf("the level is %g; give a probability between 0 and 1, such as 0.95", o.Level)
@@ -66,7 +63,12 @@ func (o Options) Validate() error {
 	case o.Bottom > o.Top:
 		return fmt.Errorf("the bottom, %g, is above the top, %g; swap them", o.Bottom, o.Top)
 	}
-	return checkSeries(o.Series)
+	for _, s := range o.Series {
+		if len(s.X) != len(s.Y) {
+			return fmt.Errorf("the series %q has %d values of X and %d of Y; give as many of each", s.Name, len(s.X), len(s.Y))
+		}
+	}
+	return nil
 }
 
 // limits returns the kth range of the picture, given the data's.
@@ -93,15 +95,6 @@ type Series struct {
 	X, Y []float64
 	// Dots leaves the points unjoined.
 	Dots bool
-}
-
-func checkSeries(all []Series) error {
-	for _, s := range all {
-		if len(s.X) != len(s.Y) {
-			return fmt.Errorf("the series %q has %d values of X and %d of Y; give as many of each", s.Name, len(s.X), len(s.Y))
-		}
-	}
-	return nil
 }
 
 // layer sets a series that lies over a model apart from it by more than colour.

@@ -80,7 +80,7 @@ func (s *scene) plane() (chart.Figure, error) {
 			chart.Contour{Pen: chart.Pen{Label: "even odds", Color: chart.Ink, Width: 1.1}, Mesh: m.Mesh, Z: z, Level: 0.5}))
 	default:
 		panels = append(panels, m.panel("", regions(m.Mesh, p.Probabilities)...))
-		note = prose("A region has its likeliest class's colour, deeper where that class's probability passes 50%, 70% and 90%.", note)
+		note = paragraph("A region has its likeliest class's colour, deeper where that class's probability passes 50%, 70% and 90%.", note)
 	}
 	for _, panel := range panels {
 		s.addPlaces(panel, a, b)

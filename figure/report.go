@@ -65,7 +65,7 @@ func Report(ctx context.Context, w io.Writer, p *ockham.Posterior, options Optio
 	if err != nil {
 		return err
 	}
-	t, err := s.judge()
+	t, err := s.runTrial()
 	if err != nil {
 		return err
 	}
@@ -84,8 +84,8 @@ func Report(ctx context.Context, w io.Writer, p *ockham.Posterior, options Optio
 		{Weights, &model, true},
 		{Evidence, &model, s.summary.Rows <= quickRows && s.summary.EvidenceKind == ockham.EvidenceExact},
 	} {
-		if kind := kindNamed(wanted.kind); wanted.when && kind.obstacle(s) == "" {
-			if err := wanted.section.illustrate(s, kind); err != nil {
+		if kind := kindNamed(wanted.kind); wanted.when && kind.suits(s) {
+			if err := wanted.section.addPicture(s, kind); err != nil {
 				return err
 			}
 		}
@@ -97,8 +97,8 @@ func Report(ctx context.Context, w io.Writer, p *ockham.Posterior, options Optio
 	return cmp.Or(ctx.Err(), reportTemplate().Execute(w, page))
 }
 
-// illustrate embeds a picture as an image, in which a browser runs nothing.
-func (to *section) illustrate(s *scene, k kind) error {
+// addPicture embeds a picture as an image, in which a browser runs nothing.
+func (to *section) addPicture(s *scene, k kind) error {
 	c, err := k.draw(s)
 	if err != nil {
 		return fmt.Errorf("drawing the report's %s picture: %w", k.name, err)
@@ -108,6 +108,6 @@ func (to *section) illustrate(s *scene, k kind) error {
 		return err
 	}
 	source := template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(svg.Bytes()))
-	to.Pictures = append(to.Pictures, picture{source, prose(c.Title+".", c.Note)})
+	to.Pictures = append(to.Pictures, picture{source, paragraph(c.Title+".", c.Note)})
 	return nil
 }

@@ -157,11 +157,9 @@ func (s *scene) isSlice(along ...int) bool {
 	return false
 }
 
-const heldFixed = "The other inputs are held at their medians, or their commonest levels."
-
 func (s *scene) sliceNote(along ...int) string {
 	if s.isSlice(along...) {
-		return heldFixed
+		return "The other inputs are held at their medians, or their commonest levels."
 	}
 	return ""
 }
@@ -214,11 +212,7 @@ func (r rows) sampleOf(most int, keep func(row int) bool) (chosen []int, label s
 }
 
 func (r rows) column(d int, chosen []int) []float64 {
-	values := make([]float64, len(chosen))
-	for k, i := range chosen {
-		values[k] = r.X.At(i, d)
-	}
-	return values
+	return apply(chosen, func(i int) float64 { return r.X.At(i, d) })
 }
 
 func apply[From, To any](values []From, f func(From) To) []To {
@@ -231,12 +225,8 @@ func apply[From, To any](values []From, f func(From) To) []To {
 
 // indices returns 0, 1, … as places on an axis of levels.
 func indices(count int) []float64 {
-	places := make([]float64, count)
-	for i := range places {
-		places[i] = float64(i)
-	}
-	return places
+	return apply(frame.All(count), func(i int) float64 { return float64(i) })
 }
 
-// reach is how many standard deviations a normal interval extends each way.
-func reach(level float64) float64 { return math.Sqrt2 * math.Erfinv(level) }
+// zScore is how many standard deviations a normal interval extends each way.
+func zScore(level float64) float64 { return math.Sqrt2 * math.Erfinv(level) }

@@ -26,8 +26,8 @@ type trial struct {
 	scores              model.Scores
 }
 
-// judge makes the best trial that needs no new fit.
-func (s *scene) judge() (*trial, error) {
+// runTrial makes the best trial that needs no new fit.
+func (s *scene) runTrial() (*trial, error) {
 	if s.trial != nil {
 		return s.trial, nil
 	}
@@ -55,14 +55,21 @@ func (s *scene) judge() (*trial, error) {
 	return t, nil
 }
 
-func (t *trial) note() string { return prose("Predictions of "+t.description+".", t.caveat) }
-
-func (s *scene) predicted() (chart.Figure, error) {
-	t, err := s.judge()
-	if err != nil {
-		return chart.Figure{}, err
+// tested gives a picture the trial that it draws.
+func tested(draw func(*scene, *trial) chart.Figure) func(*scene) (chart.Figure, error) {
+	return func(s *scene) (chart.Figure, error) {
+		t, err := s.runTrial()
+		if err != nil {
+			return chart.Figure{}, err
+		}
+		return draw(s, t), nil
 	}
-	return single("Predicted against observed "+s.summary.Target, t.note(), s.predictedPanel(t)), nil
+}
+
+func (t *trial) note() string { return paragraph("Predictions of "+t.description+".", t.caveat) }
+
+func (s *scene) predicted(t *trial) chart.Figure {
+	return single("Predicted against observed "+s.summary.Target, t.note(), s.predictedPanel(t))
 }
 
 func (s *scene) predictedPanel(t *trial) *chart.Panel {
@@ -87,9 +94,7 @@ func (s *scene) predictedPanel(t *trial) *chart.Panel {
 func confusion(scores model.Scores, classes []string) *chart.Panel {
 	const mostClasses = 14
 	sizes := apply(scores.Confusion, func(row []int) float64 { return -floats.Sum(apply(row, func(n int) float64 { return float64(n) })) })
-	shown := make([]int, len(sizes))
-	floats.ArgsortStable(sizes, shown)
-	shown = slices.Sorted(slices.Values(shown[:min(mostClasses, len(shown))]))
+	shown := slices.Sorted(slices.Values(frame.Ascending(sizes)[:min(mostClasses, len(sizes))]))
 	names, label := frame.Pick(classes, shown), "observed"
 	if len(shown) < len(sizes) {
 		label += " (" + words.Grouped(len(shown)) + " commonest of " + words.Grouped(len(sizes)) + ")"
@@ -98,11 +103,7 @@ func confusion(scores model.Scores, classes []string) *chart.Panel {
 	return &chart.Panel{X: chart.Axis{Label: "predicted", Levels: names}, Y: chart.Axis{Label: label, Levels: names}, Shape: chart.Square, Layers: []chart.Layer{chart.Tiles{Counts: counts}}}
 }
 
-func (s *scene) residuals() (chart.Figure, error) {
-	t, err := s.judge()
-	if err != nil {
-		return chart.Figure{}, err
-	}
+func (s *scene) residuals(t *trial) chart.Figure {
 	chosen, label := t.sample(nil)
 	z, errorAxis := frame.Pick(t.prediction.StandardScore, chosen), chart.Axis{Label: "error in standard deviations"}
 	bound := guide
@@ -110,7 +111,7 @@ func (s *scene) residuals() (chart.Figure, error) {
 	against := func(axis chart.Axis, x []float64) *chart.Panel {
 		return &chart.Panel{X: axis, Y: errorAxis, Layers: []chart.Layer{
 			chart.Dots{Label: label, Color: chart.Blue, X: x, Y: z},
-			chart.Rule{Pen: bound, At: reach(trialLevel)}, chart.Rule{Pen: bound, At: -reach(trialLevel)},
+			chart.Rule{Pen: bound, At: zScore(trialLevel)}, chart.Rule{Pen: bound, At: -zScore(trialLevel)},
 		}}
 	}
 	quantiles := apply(indices(len(z)), func(i float64) float64 { return distuv.UnitNormal.Quantile((i + 0.5) / float64(len(z))) })
@@ -123,26 +124,22 @@ func (s *scene) residuals() (chart.Figure, error) {
 		first.Shape, first.Y.Label = chart.Strip, "error"
 		grid = append(grid, []*chart.Panel{first})
 	}
-	return chart.Figure{Title: "Residuals of " + s.summary.Target, Note: t.note(), Rows: grid}, nil
+	return chart.Figure{Title: "Residuals of " + s.summary.Target, Note: t.note(), Rows: grid}
 }
 
-func (s *scene) calibration() (chart.Figure, error) {
-	t, err := s.judge()
-	if err != nil {
-		return chart.Figure{}, err
-	}
+func (s *scene) calibration(t *trial) chart.Figure {
 	axis := func(label string) chart.Axis { return chart.Axis{Label: label, Percent: true, Min: -0.02, Max: 1.02} }
 	panel := &chart.Panel{X: axis("stated probability of an interval"), Y: axis("rows inside it")}
 	var stated, found, lower, upper []float64
 	add := func(probability, share float64, rows int) {
-		low, high := chance(probability, rows)
+		low, high := binomialRange(probability, rows)
 		stated, found, lower, upper = append(stated, probability), append(found, share), append(lower, low), append(upper, high)
 	}
 	const byChance = "95% range of a calibrated model"
 	if s.isNumeric() {
 		sizes := slices.Sorted(slices.Values(apply(t.prediction.StandardScore, math.Abs)))
 		for _, level := range floats.Span(make([]float64, 51), 0, 1) {
-			inside, _ := slices.BinarySearch(sizes, reach(level))
+			inside, _ := slices.BinarySearch(sizes, zScore(level))
 			add(level, float64(inside)/float64(len(sizes)), len(sizes))
 		}
 		panel.Add(chart.Band{Label: byChance, Color: outerBand, X: stated, Lower: lower, Upper: upper})
@@ -157,12 +154,12 @@ func (s *scene) calibration() (chart.Figure, error) {
 		panel.Add(chart.Dots{Label: "this model", Color: chart.Blue, X: stated, Y: found})
 	}
 	panel.Add(chart.Line{Pen: guide, X: []float64{0, 1}, Y: []float64{0, 1}})
-	return single("Calibration on "+words.GroupedCount(t.count(), "row"), prose("Below the diagonal the model is too sure.", t.note()), panel), nil
+	return single("Calibration on "+words.GroupedCount(t.count(), "row"), paragraph("Below the diagonal the model is too sure.", t.note()), panel)
 }
 
-// chance returns the central 95% of the share of rows in which an event of the
+// binomialRange returns the central 95% of the share of rows in which an event of the
 // given probability happens.
-func chance(probability float64, rows int) (low, high float64) {
+func binomialRange(probability float64, rows int) (low, high float64) {
 	if probability <= 0 || probability >= 1 {
 		return probability, probability
 	}

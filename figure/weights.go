@@ -28,19 +28,18 @@ func (s *scene) weights() (chart.Figure, error) {
 	names := apply(all, func(w ockham.Weight) string { return w.Name })
 	uncertain := slices.ContainsFunc(all, func(w ockham.Weight) bool { return w.SD > 0 })
 	sizes := apply(all, func(w ockham.Weight) float64 { return -math.Abs(w.Mean) / cmp.Or(w.SD, 1) })
-	order := make([]int, len(all))
-	floats.ArgsortStable(sizes, order)
+	order := frame.Ascending(sizes)
 	c := chart.Figure{Title: "The weights of the model of " + s.summary.Target}
 	if j := slices.Index(names, constant); j >= 0 && len(all) > 2 {
 		order = slices.DeleteFunc(order, func(k int) bool { return k == j }) // it would dwarf the rest
 		c.Note = "The constant, not shown, is " + words.Number(all[j].Mean) + "."
 	}
 	shown := slices.Sorted(slices.Values(order[:min(mostWeights, len(order))]))
-	c.Note = prose(c.Note, someOf(len(shown), len(order), "most clearly not zero"))
+	c.Note = paragraph(c.Note, someOf(len(shown), len(order), "most clearly not zero"))
 
 	panel := &chart.Panel{X: chart.Axis{Label: "weight"}, Y: chart.Axis{Levels: frame.Pick(names, shown)}}
 	at, end := indices(len(shown)), func(side float64) []float64 {
-		return apply(shown, func(j int) float64 { return all[j].Mean + side*reach(s.Level)*all[j].SD })
+		return apply(shown, func(j int) float64 { return all[j].Mean + side*zScore(s.Level)*all[j].SD })
 	}
 	if panel.Add(chart.Rule{Pen: guide, Vertical: true}); uncertain {
 		panel.Add(chart.Whiskers{Pen: chart.Pen{Label: words.ShortPercent(s.Level) + " interval", Color: innerBand, Width: 5}, At: at, Lower: end(-1), Upper: end(1)})

@@ -20,8 +20,8 @@ func list(names []string) string {
 	return words.List(names)
 }
 
-// prose joins sentences, some of which may be empty.
-func prose(sentences ...string) string { return chart.Clean(strings.Join(sentences, " ")) }
+// paragraph joins sentences, some of which may be empty.
+func paragraph(sentences ...string) string { return chart.Clean(strings.Join(sentences, " ")) }
 
 // someOf tells that a picture shows only the first few of its things.
 func someOf(shown, total int, which string) string {

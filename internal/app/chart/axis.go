@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/ockham-gp/ockham/dataset"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
 )
 
 // Axis says what a panel's numbers stand for.
@@ -33,13 +34,11 @@ func newSpan(axis Axis) *span { return &span{math.Inf(1), math.Inf(-1), axis.Log
 
 func (s *span) add(values ...float64) {
 	for _, v := range values {
-		if finite(v) && (v > 0 || !s.positive) {
+		if frame.Finite(v) && (v > 0 || !s.positive) {
 			s.low, s.high = min(s.low, v), max(s.high, v)
 		}
 	}
 }
-
-func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
 
 // scale is an axis with its range and length.
 type scale struct {
@@ -64,11 +63,11 @@ func newScale(axis Axis, data *span) scale {
 	case axis.Levels != nil:
 		s.low, s.high = -0.5, float64(len(axis.Levels))-0.5
 	case axis.Min < axis.Max:
-		s.low, s.high = s.straight(axis.Min), s.straight(axis.Max)
+		s.low, s.high = s.linear(axis.Min), s.linear(axis.Max)
 	case data.low > data.high:
 		s.low, s.high = 0, 1
 	default:
-		s.low, s.high = s.straight(data.low), s.straight(data.high)
+		s.low, s.high = s.linear(data.low), s.linear(data.high)
 		room := padding * (s.high - s.low)
 		s.low, s.high = s.low-room, s.high+room
 	}
@@ -88,8 +87,8 @@ func Widen(low, high float64) (float64, float64) {
 	return low - size/10, high + size/10
 }
 
-// straight maps a value to the coordinate in which the axis is even.
-func (s *scale) straight(v float64) float64 {
+// linear maps a value to the coordinate in which the axis is even.
+func (s *scale) linear(v float64) float64 {
 	if s.Log {
 		return math.Log10(v)
 	}
@@ -100,7 +99,7 @@ func (s *scale) straight(v float64) float64 {
 // near enough for the rasteriser's integers.
 func (s *scale) position(v float64) vg.Length {
 	const farthest = 1000
-	share := (s.straight(v) - s.low) / (s.high - s.low)
+	share := (s.linear(v) - s.low) / (s.high - s.low)
 	if s.Levels != nil && !s.horizontal {
 		share = 1 - share
 	}
@@ -124,7 +123,7 @@ func (s *scale) fit(length vg.Length, horizontal bool) {
 		return
 	}
 	for _, ticks := range s.choices() {
-		if ticks = slices.DeleteFunc(ticks, s.sticksOut); s.roomy(ticks, len(s.ticks) < 2) && len(ticks) > len(s.ticks) {
+		if ticks = slices.DeleteFunc(ticks, s.overflows); s.spaced(ticks, len(s.ticks) < 2) && len(ticks) > len(s.ticks) {
 			s.ticks = ticks
 		}
 	}
@@ -138,14 +137,14 @@ func (s *scale) extent(t tick) vg.Length {
 	return small.lines(1)
 }
 
-func (s *scale) sticksOut(t tick) bool {
+func (s *scale) overflows(t tick) bool {
 	const rounding = 0.01
 	at, reach := s.position(t.at), max(0, s.extent(t)/2-overhang)
 	return at < reach-rounding || at > s.length-reach+rounding
 }
 
-// roomy reports whether the labels are well apart, or if need be merely apart.
-func (s *scale) roomy(ticks []tick, needed bool) bool {
+// spaced reports whether the labels are well apart, or if need be merely apart.
+func (s *scale) spaced(ticks []tick, needed bool) bool {
 	apart := min(16, s.length/12)
 	if s.horizontal {
 		apart = min(26, s.length/12)

@@ -94,7 +94,7 @@ type page struct {
 
 func (f *Figure) layOut() *page {
 	const inside = width - 2*margin
-	p := &page{title: heading.wrap(f.Title, inside, 2), note: faint.wrap(f.Note, inside, 3), legend: flow(f.keys(), inside)}
+	p := &page{title: heading.wrap(f.Title, inside, 2), note: faint.wrap(f.Note, inside, 3), legend: wrapKeys(f.keys(), inside)}
 	p.height = margin + heading.lines(len(p.title)) + faint.lines(len(p.note)) + vg.Length(len(p.legend))*keyHeight
 	rows := make([][]*area, len(f.Rows))
 	// Panels above one another get the same margins, so that their axes align.

@@ -159,7 +159,7 @@ func TestAContourOfTheRadiusIsACircle(t *testing.T) {
 
 // A field that is high only at the top left must be dark only there.
 func TestAFieldIsTheRightWayUp(t *testing.T) {
-	field := Field{Mesh: Mesh{[]float64{0, 1}, []float64{0, 1}}, Z: []float64{0, 1, 0, 0}, Steps: []float64{0, 0.4, 1}, Ramp: Blues}
+	field := Field{Mesh: Mesh{[]float64{0, 1}, []float64{0, 1}}, Z: []float64{0, 1, 0, 0}, Steps: []float64{0, 0.4, 1}, Ramp: Ramp{paper, Blue}}
 	f := &Figure{Rows: Grid(1, &Panel{Layers: []Layer{field}})}
 	check := func(t *testing.T, file []byte) {
 		picture, err := png.Decode(bytes.NewReader(file))

@@ -14,11 +14,10 @@ func hex(rgb uint32) color.NRGBA {
 var (
 	Blue      = hex(0x0072b2)
 	Vermilion = hex(0xd55e00)
-	Green     = hex(0x009e73)
 	Ink       = hex(0x20242a)
 	Grey      = hex(0x8a9099)
 
-	hues = []color.NRGBA{Blue, Vermilion, Green, hex(0xcc79a7), hex(0xe69f00), hex(0x56b4e9), Ink}
+	hues = []color.NRGBA{Blue, Vermilion, hex(0x009e73), hex(0xcc79a7), hex(0xe69f00), hex(0x56b4e9), Ink}
 
 	paper     = hex(0xffffff)
 	slate     = hex(0x555b64)
@@ -34,8 +33,8 @@ func Hue(i int) color.NRGBA { return hues[i%Hues] }
 // Tint is a colour at a strength from 0, which is white, to 1.
 func Tint(c color.NRGBA, strength float64) color.NRGBA { return blend(paper, c, strength) }
 
-// Veil is a colour that lets through what is behind it.
-func Veil(c color.NRGBA, opacity float64) color.NRGBA {
+// Translucent is a colour that lets through what is behind it.
+func Translucent(c color.NRGBA, opacity float64) color.NRGBA {
 	c.A = uint8(math.Round(255 * opacity))
 	return c
 }
@@ -53,7 +52,6 @@ type Ramp []color.NRGBA
 var (
 	Cool    = Ramp{hex(0xffffd9), hex(0xc7e9b4), hex(0x7fcdbb), hex(0x41b6c4), hex(0x1d91c0), hex(0x225ea8)}
 	Warm    = Ramp{hex(0xfff5eb), hex(0xfdd0a2), hex(0xfd8d3c), hex(0xd94801)}
-	Blues   = Ramp{paper, Blue}
 	Opposed = Ramp{Tint(Blue, 0.55), paper, Tint(Vermilion, 0.55)}
 )
 

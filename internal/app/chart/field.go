@@ -30,8 +30,8 @@ func locate(s *scale, knots []float64, count int) []between {
 	for p := range places {
 		v := s.value((float64(p) + 0.5) / float64(count))
 		i := max(0, min(len(knots)-2, sort.SearchFloat64s(knots, v)-1))
-		low, high := s.straight(knots[i]), s.straight(knots[i+1])
-		places[p] = between{i, max(0, min(1, (s.straight(v)-low)/(high-low)))}
+		low, high := s.linear(knots[i]), s.linear(knots[i+1])
+		places[p] = between{i, max(0, min(1, (s.linear(v)-low)/(high-low)))}
 	}
 	return places
 }
@@ -90,7 +90,7 @@ func (f Field) draw(a *area) {
 	shades, inner := f.shades(), f.Steps[1:len(f.Steps)-1]
 	f.paint(a, [][]float64{f.Z}, func(z []float64) color.NRGBA { return shades[sort.SearchFloat64s(inner, z[0])] })
 	for _, level := range inner {
-		Contour{Pen{Color: Veil(Ink, 0.22), Width: 0.5}, f.Mesh, f.Z, level}.draw(a)
+		Contour{Pen{Color: Translucent(Ink, 0.22), Width: 0.5}, f.Mesh, f.Z, level}.draw(a)
 	}
 }
 

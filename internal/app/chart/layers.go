@@ -8,6 +8,8 @@ import (
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/ockham-gp/ockham/internal/kern/frame"
 )
 
 // Pen is a style of line. A layer with a Label appears in the legend.
@@ -51,7 +53,7 @@ func (p Pen) stroke(a *area, lines ...[]vg.Point) {
 func (a *area) points(x, y []float64) []vg.Point {
 	points := make([]vg.Point, 0, len(x))
 	for i := range x {
-		if p := a.at(x[i], y[i]); finite(float64(p.X + p.Y)) {
+		if p := a.at(x[i], y[i]); frame.Finite(float64(p.X + p.Y)) {
 			points = append(points, p)
 		}
 	}
@@ -193,7 +195,7 @@ func (d Dots) draw(a *area) {
 	if d.Edged || d.Rings {
 		radius *= 1.35
 	} else if room < 150 {
-		fill = Veil(fill, max(0.3, math.Sqrt(room/150)))
+		fill = Translucent(fill, max(0.3, math.Sqrt(room/150)))
 	}
 	for _, at := range a.points(d.X, d.Y) {
 		if a.Contains(at) {

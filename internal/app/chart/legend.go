@@ -42,8 +42,8 @@ func (f *Figure) keys() []key {
 	return keys
 }
 
-// flow sets keys in lines, and counts those that would need too many.
-func flow(keys []key, room vg.Length) [][]key {
+// wrapKeys sets keys in lines, and counts those that would need too many.
+func wrapKeys(keys []key, room vg.Length) [][]key {
 	const mostLines, countRoom = 4, 90
 	var lines [][]key
 	var left vg.Length

@@ -167,7 +167,7 @@ func (s *scale) datesEvery(u, multiple int) []tick {
 		if next != context {
 			t.context = next
 		}
-		if !s.sticksOut(t) {
+		if !s.overflows(t) {
 			ticks, context = append(ticks, t), next
 		}
 	}

@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -138,11 +139,6 @@ func arguments(required int, names ...string) cobra.PositionalArgs {
 var released string
 
 func version() string {
-	if released != "" {
-		return released
-	}
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
+	info, _ := debug.ReadBuildInfo()
+	return cmp.Or(released, cmp.Or(info, &debug.BuildInfo{}).Main.Version, "(devel)")
 }

@@ -30,7 +30,7 @@ probability. The saved model predicts with their weighted average.`,
 		if err != nil {
 			return err
 		}
-		return a.deliver(p, *output, *picture, a.Comparison)
+		return a.saveAndShow(p, *output, *picture, a.Comparison)
 	})
 	return command
 }

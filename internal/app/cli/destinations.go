@@ -29,8 +29,8 @@ func (a *app) checkOutputs(command *cobra.Command, args []string) error {
 	flags := []string{"output", "save", "plot"}
 	for i, flag := range flags {
 		path, isModel := flagValue(command, flag), flag == modelOutput[command.Name()]
-		overwrites := func(input string) bool { return clash(path, input) || input == "-" && isOpenAs(path, a.stdin) }
-		shared := slices.IndexFunc(flags[:i], func(other string) bool { return clash(path, flagValue(command, other)) })
+		overwrites := func(input string) bool { return overlaps(path, input) || input == "-" && isOpenAs(path, a.stdin) }
+		shared := slices.IndexFunc(flags[:i], func(other string) bool { return overlaps(path, flagValue(command, other)) })
 		protected := inputs
 		if isModel && command.Name() == "update" {
 			protected = inputs[1:]
@@ -69,8 +69,8 @@ func flagValue(command *cobra.Command, name string) string {
 // shareable files, such as a terminal or /dev/null, lose nothing by being named twice.
 const shareable = fs.ModeDevice | fs.ModeSocket
 
-// clash reports whether writing to path would spoil the other file.
-func clash(path, other string) bool {
+// overlaps reports whether writing to path would spoil the other file.
+func overlaps(path, other string) bool {
 	info, err := os.Stat(path)
 	return other != "" && other != "-" && (err != nil || info.Mode()&shareable == 0) && atomicfile.Same(path, other)
 }

@@ -44,13 +44,13 @@ numbers, and by a classifier if it holds text.
 		if err != nil {
 			return err
 		}
-		return a.deliver(p, *output, *picture, a.Summary)
+		return a.saveAndShow(p, *output, *picture, a.Summary)
 	})
 	return command
 }
 
-// deliver saves, prints and draws a new model.
-func (a *app) deliver(p *ockham.Posterior, output, picture string, tell func(ockham.Summary) error) error {
+// saveAndShow saves, prints and draws a new model.
+func (a *app) saveAndShow(p *ockham.Posterior, output, picture string, tell func(ockham.Summary) error) error {
 	if err := a.saveModel(output, p); err != nil {
 		return err
 	}
@@ -92,7 +92,7 @@ func (a *app) updateCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.deliver(p, "", *picture, a.Summary)
+		return a.saveAndShow(p, "", *picture, a.Summary)
 	})
 	return command
 }

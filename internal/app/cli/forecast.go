@@ -12,6 +12,7 @@ import (
 	"github.com/ockham-gp/ockham/figure"
 	"github.com/ockham-gp/ockham/internal/app/cmdline"
 	"github.com/ockham-gp/ockham/internal/app/show"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/model/modelfile"
 )
 
@@ -96,7 +97,7 @@ func (a *app) seriesModel(path string, flags *cmdline.ModelFlags) (p *ockham.Pos
 		return nil, nil, err
 	}
 	if len(data.Inputs) > 1 {
-		return nil, nil, cmdline.Usagef("a forecast needs one time column, and %s has the inputs %s; pick it with -x", file.name, strings.Join(show.Names(show.Inputs(data.Inputs, data.X)), ", "))
+		return nil, nil, cmdline.Usagef("a forecast needs one time column, and %s has the inputs %s; pick it with -x", file.name, strings.Join(frame.Names(data.Inputs), ", "))
 	}
 	p, err = ockham.FitSeries(a.ctx, flags.Models[0], data, flags.Options)
 	return p, warnings, err

@@ -26,8 +26,9 @@ type pictureFlags struct {
 	table   *table.Options
 }
 
-func addPictureFlags(command *cobra.Command, outputHelp string) *pictureFlags {
-	f, flags := &pictureFlags{command: command}, command.Flags()
+func (f *pictureFlags) addTo(command *cobra.Command, outputHelp string) {
+	flags := command.Flags()
+	f.command = command
 	flags.StringVarP(&f.output, "output", "o", "", outputHelp)
 	cobra.CheckErr(command.MarkFlagRequired("output"))
 	flags.StringVar(&f.options.Title, "title", "", "a `title` in place of the usual one")
@@ -36,7 +37,6 @@ func addPictureFlags(command *cobra.Command, outputHelp string) *pictureFlags {
 	// This hides every command's --json from the help.
 	flags.Bool("json", false, "")
 	cobra.CheckErr(flags.MarkHidden("json"))
-	return f
 }
 
 // check needs no model, and so comes before one is loaded.
@@ -75,7 +75,7 @@ const kindHelp = `
   weights      the posterior of a linear model's weights`
 
 type plotFlags struct {
-	*pictureFlags
+	pictureFlags
 	kernel               string
 	from, to, parameters []string
 }
@@ -97,26 +97,25 @@ has not seen, to draw and to judge it by. The kinds of picture are:
 	flags := command.Flags()
 	flags.SortFlags = false
 	f := &plotFlags{}
-	kind := flags.String("kind", string(figure.Auto), "the `kind` of picture")
-	inputs := flags.StringSliceP("inputs", "x", nil, "the `inputs` to draw along (default: those that matter most)")
+	o := &f.options
+	flags.StringVar((*string)(&o.Kind), "kind", string(figure.Auto), "the `kind` of picture")
+	flags.StringSliceVarP(&o.Inputs, "inputs", "x", nil, "the `inputs` to draw along (default: those that matter most)")
 	cmdline.AllowQuotes(flags.Lookup("inputs"))
 	flags.StringSliceVar(&f.from, "from", nil, "where the picture starts, with a number or date `value` for each input drawn")
 	flags.StringSliceVar(&f.to, "to", nil, "where the picture ends, with a number or date `value` for each input drawn")
 	yRange := flags.Float64Slice("y-range", nil, "the `bottom,top` of the vertical axis")
 	flags.Lookup("y-range").DefValue = "" // or the help would add "(default [])"
 	flags.StringArrayVar(&f.parameters, "parameter", nil, "twice, the `NAME` or NAME=LOW:HIGH of each axis of evidence or weights")
-	count := flags.Int("count", 0, "how many functions to draw (default: 5 curves or 3 maps)")
-	seed := flags.Uint64("seed", 0, "the seed of the draws")
+	flags.IntVar(&o.Count, "count", 0, "how many functions to draw (default: 5 curves or 3 maps)")
+	flags.Uint64Var(&o.Seed, "seed", 0, "the seed of the draws")
 	flags.StringVar(&f.kernel, "kernel", "", "draw from this `kernel`'s prior, in place of a model")
-	f.pictureFlags = addPictureFlags(command, "the picture's `file`, ending in .png, .svg or .pdf")
+	f.addTo(command, "the picture's `file`, ending in .png, .svg or .pdf")
 	var kinds []string
 	for _, k := range figure.Kinds() {
 		kinds = append(kinds, string(k))
 	}
 	cmdline.Complete(command, "kind", kinds)
 	command.RunE = action(func(args []string) error {
-		o := &f.options
-		o.Kind, o.Inputs, o.Count, o.Seed = figure.Kind(*kind), *inputs, *count, *seed
 		switch {
 		case (f.kernel == "") == (len(args) == 0):
 			return cmdline.Usagef("give either a MODEL, or --kernel for draws from a prior")

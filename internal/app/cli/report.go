@@ -29,7 +29,8 @@ these, such as a classifier, is scored on its training rows, and the page says s
 		Args: arguments(1, "MODEL", "DATA"),
 	}
 	command.Flags().SortFlags = false
-	f := addPictureFlags(command, "the page's `file`, ending in .html, or - for standard output")
+	var f pictureFlags
+	f.addTo(command, "the page's `file`, ending in .html, or - for standard output")
 	command.RunE = action(func(args []string) error {
 		if extension := strings.ToLower(filepath.Ext(f.output)); f.output != "-" && extension != ".html" && extension != ".htm" {
 			return cmdline.Usagef("a report is a page of HTML, and %q is no name for one; end it in .html", f.output)
