@@ -48,3 +48,7 @@ func (p *Posterior) HeldOut() (Data, bool) {
 	}
 	return Data{}, false
 }
+
+// TakesGaps reports whether an input may be NaN in the rows to predict or to add. The
+// band of such a row is wider by what the gap hides. See [Model.IsAutomatic].
+func (p *Posterior) TakesGaps() bool { return model.Of(p).Data.Gaps }

@@ -56,7 +56,7 @@ func (p *Posterior) Draw(ctx context.Context, x mat.Matrix, options DrawOptions)
 // at the rows of x. A scale that was left out makes the function about 1 in
 // size, and other values come from the spread of x.
 func DrawPrior(ctx context.Context, k kernel.Kernel, x mat.Matrix, options DrawOptions) (*mat.Dense, error) {
-	points, err := checked.Points(x, options.Inputs)
+	points, err := checked.Points(x, options.Inputs, false)
 	if err != nil {
 		return nil, err
 	}

@@ -58,14 +58,15 @@ type predictionJSON struct {
 	LatentSD      []float64  `json:"latent_sd,omitzero"`
 	Class         []string   `json:"class,omitzero"`
 	Probabilities matrixJSON `json:"probabilities,omitzero"`
+	Median        []float64  `json:"median,omitzero"`
 }
 
 func (out Prediction) forJSON() predictionJSON {
-	return predictionJSON{out.Mean, out.SD, out.Lower, out.Upper, out.LatentMean, out.LatentSD, out.Class, matrixJSON{out.Probabilities}}
+	return predictionJSON{out.Mean, out.SD, out.Lower, out.Upper, out.LatentMean, out.LatentSD, out.Class, matrixJSON{out.Probabilities}, out.Median}
 }
 
 func (j predictionJSON) prediction() Prediction {
-	return Prediction{j.Mean, j.SD, j.Lower, j.Upper, j.LatentMean, j.LatentSD, j.Class, j.Probabilities.dense, struct{}{}}
+	return Prediction{j.Mean, j.SD, j.Lower, j.Upper, j.LatentMean, j.LatentSD, j.Class, j.Probabilities.dense, j.Median, struct{}{}}
 }
 
 // decode replaces the target with what convert makes of the JSON. An error, and by

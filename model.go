@@ -36,16 +36,27 @@ type Model struct {
 	Transform  Transform    `json:"transform,omitzero"`
 	Engine     Engine       `json:"engine,omitzero"`
 	Tune       Tuning       `json:"tune,omitzero"`
+	// Bounds are the limits of a measured target, as "LOW:HIGH". Either side may be
+	// blank, and ":" says that there are none. A row on a limit is censored there.
+	Bounds string `json:"bounds,omitzero"`
+	// VaryingNoise, in place of a Noise, makes its size a smooth function of the inputs.
+	VaryingNoise bool `json:"varying_noise,omitzero"`
 }
 
 // Validate reports the faults in a model that need no data to see.
 func (m Model) Validate() error { return failed(m.spec().Validate()) }
+
+// IsAutomatic reports whether the model names nothing but its Bounds. Such a model,
+// given no known noise, is chosen whole from the data: warps of the inputs, a transform,
+// limits, the kind of noise and the kernel. It alone takes NaN for a gap in an input.
+func (m Model) IsAutomatic() bool { return m.spec().IsAutomatic() }
 
 func (m Model) spec() fit.Spec {
 	return fit.Spec{
 		Kernel: treeOf(m.Kernel), Basis: specOf(m.Basis), Prior: opaque.Box[linear.Prior](m.Prior).Open(),
 		Mean: model.Mean(m.Mean), Noise: opaque.Box[[]param.Value](m.Noise).Open(),
 		Likelihood: string(m.Likelihood), Transform: string(m.Transform), Engine: catalog.Engine(m.Engine), Tune: string(m.Tune),
+		Bounds: m.Bounds, VaryingNoise: m.VaryingNoise,
 	}
 }
 
@@ -80,6 +91,7 @@ type Likelihood string
 // The likelihoods.
 const (
 	Gaussian Likelihood = "gaussian"
+	Student  Likelihood = "student" // noise with heavy tails
 	Logistic Likelihood = "logistic"
 	Probit   Likelihood = "probit"
 	Softmax  Likelihood = "softmax"
@@ -98,9 +110,10 @@ type Transform string
 
 // The transforms.
 const (
-	TransformAuto Transform = "auto" // the default: none, unless a kernel search finds that the log is better
+	TransformAuto Transform = "auto" // the default: none, unless an automatic model or a kernel search finds a better
 	TransformNone Transform = "none"
-	TransformLog  Transform = "log" // the kernel and the noise then describe log y
+	TransformRoot Transform = "root" // the square root
+	TransformLog  Transform = "log"  // the kernel and the noise then describe log y
 )
 
 // Tuning is how hyperparameters are chosen.

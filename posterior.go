@@ -52,7 +52,7 @@ func (p *Posterior) Update(ctx context.Context, data Data) (*Posterior, error) {
 		s.Notes = append(s.Notes, fmt.Sprintf("the rows held out of the fit (%d) are still not in the model, which no longer keeps them; add them by an update, or fit again with no holdout", s.Holdout.Rows))
 	}
 	s.Optima, s.Warnings = nil, nil
-	oldJacobian := s.LogEvidence - old.Best().Posterior.Report().LogEvidence
+	oldJacobian := s.LogEvidence - old.Best().Report().LogEvidence
 	return result(s.describe(ctx, next, oldJacobian+old.Best().Transform.LogJacobian(more.Y)))
 }
 

@@ -38,6 +38,9 @@ type Prediction struct {
 	// over the posterior.
 	Probabilities *mat.Dense
 
+	// Median is that of a new observation. It differs from the Mean for a skewed target.
+	Median []float64
+
 	_ struct{} // so that fields can be added
 }
 
@@ -45,7 +48,7 @@ func newPrediction(p *model.Prediction, err error) (*Prediction, error) {
 	if err != nil {
 		return nil, failed(err)
 	}
-	return &Prediction{Mean: p.Mean, SD: p.SD, Lower: p.Lower, Upper: p.Upper, LatentMean: p.LatentMean, LatentSD: p.LatentSD, Class: p.Class, Probabilities: p.Probabilities}, nil
+	return &Prediction{Mean: p.Mean, SD: p.SD, Lower: p.Lower, Upper: p.Upper, LatentMean: p.LatentMean, LatentSD: p.LatentSD, Class: p.Class, Probabilities: p.Probabilities, Median: p.Median}, nil
 }
 
 // Predict gives the predictive distribution at each row of x, whose columns are
@@ -79,6 +82,7 @@ type Point struct {
 	Lower    float64 `json:"lower"`
 	Upper    float64 `json:"upper"`
 	LatentSD float64 `json:"latent_sd"`
+	Median   float64 `json:"median"`
 }
 
 // PredictOne is Predict for one row of a regression, with the same digits. It

@@ -31,7 +31,8 @@ type Summary struct {
 	// Kernel is the fitted kernel, as kernel.Parse reads it. It is empty for a
 	// point estimate and for the generative engine, which have none.
 	Kernel string `json:"kernel"`
-	// Noise is a standard deviation, beyond any known noise.
+	// Noise is a standard deviation, beyond any known noise. If it varies this is its root
+	// mean square over the training rows, and for the Student likelihood it is the scale.
 	Noise float64 `json:"noise"`
 	// Jitter is the share of itself added to each variance to make the
 	// arithmetic possible; as a rule it is zero.
@@ -50,6 +51,8 @@ type Summary struct {
 	// Explanation says in a sentence what each additive part of the model is.
 	Explanation []string `json:"explanation,omitempty"`
 
+	// Choices says in a sentence each thing that an automatic model chose.
+	Choices []string `json:"choices,omitempty"`
 	// Optima lists the distinct optima, if restarts found more than one.
 	Optima []Optimum `json:"optima,omitempty"`
 	// Candidates are the models that a search or a comparison weighed.
@@ -146,6 +149,7 @@ func (p *Posterior) Summary() Summary {
 	s := p.summary
 	s.Inputs, s.Classes, s.Explanation, s.Notes, s.Warnings = slices.Clone(s.Inputs), slices.Clone(s.Classes), slices.Clone(s.Explanation), slices.Clone(s.Notes), slices.Clone(s.Warnings)
 	s.Parameters, s.Relevance, s.Optima, s.Candidates = slices.Clone(s.Parameters), slices.Clone(s.Relevance), slices.Clone(s.Optima), slices.Clone(s.Candidates)
+	s.Choices = slices.Clone(s.Choices)
 	s.Weights = convert(s.Weights, func(w Weight) Weight {
 		if w.Relevance != nil {
 			w.Relevance = new(*w.Relevance)
@@ -168,7 +172,7 @@ func newPosterior(ctx context.Context, r *fit.Result, err error) (*Posterior, er
 	if err != nil {
 		return nil, err
 	}
-	s := Summary{Tuning: Tuning(r.Tuning), Converged: r.Converged, Basis: r.Basis, Prior: r.Prior, Notes: r.Notes, Warnings: r.Warnings}
+	s := Summary{Tuning: Tuning(r.Tuning), Converged: r.Converged, Basis: r.Basis, Prior: r.Prior, Choices: r.Choices, Notes: r.Notes, Warnings: r.Warnings}
 	s.Optima = convert(r.Optima, func(o fit.Optimum) Optimum { return Optimum(o) })
 	s.Candidates = convert(r.Candidates, func(c fit.Candidate) Candidate {
 		return Candidate{c.Name, c.Kernel, Transform(c.Transform), Engine(c.Engine), c.LogEvidence, EvidenceKind(c.EvidenceKind), c.Probability}
@@ -191,7 +195,7 @@ func (s Summary) describe(ctx context.Context, fitted *model.Posterior, logJacob
 		return nil, err
 	}
 	s.name(fitted)
-	s.Kernel, s.Noise, s.Jitter, s.Explanation = d.Kernel, fitted.Best().Noise(), d.Jitter, d.Explanation
+	s.Kernel, s.Noise, s.Jitter, s.Explanation = d.Kernel, d.Noise, d.Jitter, d.Explanation
 	if s.EvidenceKind = EvidenceKind(d.Kind); s.EvidenceKind != EvidenceNone {
 		s.LogEvidence = d.LogEvidence + logJacobian
 	}

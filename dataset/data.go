@@ -30,6 +30,8 @@ type Data struct {
 	Target string
 	// NoiseColumn names the column that NoiseSD came from, if any.
 	NoiseColumn string
+	// Lines, if set, has each row's line in its file, for messages.
+	Lines []int
 }
 
 // Column says what the numbers in one column of X stand for. With neither

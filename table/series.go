@@ -16,6 +16,7 @@ import (
 // date column is the only one, so that gaps in other columns cost no rows. A warning
 // says if the table seems to hold several series.
 func (t *Table) Series(s Selection) (data dataset.Data, notes, warnings []string, err error) {
+	s.Gaps = false // a row with no time has no place in a series
 	data, notes, err = t.Data(s)
 	dates := slices.DeleteFunc(slices.Clone(data.Inputs), func(c dataset.Column) bool { return c.Calendar == nil })
 	if err != nil || s.Inputs != nil || len(data.Inputs) == 1 || len(dates) != 1 {

@@ -65,6 +65,9 @@ type Selection struct {
 	// Categorical (--categorical) lists inputs to take as categories, whatever
 	// they hold.
 	Categorical []string
+	// Gaps keeps the rows that lack an input, with NaN in its place, and takes NA
+	// among a category's labels for a label. Set it for a model that IsAutomatic.
+	Gaps bool
 }
 
 // Table is the text of a file, cut into named columns. It takes about as much

@@ -26,6 +26,7 @@ type Baseline struct {
 
 // Backtest forecasts from rolling origins, each as Series would.
 func Backtest(ctx context.Context, spec Spec, data dataset.Data, origins Origins, options Options) (*Validation, error) {
+	spec = spec.forSeries(data)
 	all, v, err := prepareValidation(spec, data, options)
 	if err != nil {
 		return nil, err
@@ -52,7 +53,7 @@ func Backtest(ctx context.Context, spec Spec, data dataset.Data, origins Origins
 		return all.Pick(order[:origin]), all.Pick(order[origin : origin+horizon])
 	}
 	v.Horizon = horizon
-	if err := v.run(ctx, spec.forSeries(data), count, options, cut); err != nil {
+	if err := v.run(ctx, spec, count, options, cut); err != nil {
 		return nil, err
 	}
 	first, _ := cut(0)

@@ -26,7 +26,7 @@ type Candidate struct {
 
 // candidate describes a conditioned member.
 func (j job) candidate(m *model.Member, name string) Candidate {
-	report := m.Posterior.Report()
+	report := m.Report()
 	return Candidate{name, m.Kernel.String(), m.Transform.Name, m.Engine, report.Kind, report.LogEvidence + m.Transform.LogJacobian(j.Data.Y), m.Weight}
 }
 
@@ -43,7 +43,7 @@ func Compare(ctx context.Context, specs []Spec, data dataset.Data, options Optio
 			return nil, fmt.Errorf("models 1 and %d treat the target differently, and a density cannot be weighed against a probability; give them one likelihood", i+1)
 		}
 	}
-	training, heldOut, err := prepare(specs[0], data, options)
+	training, heldOut, err := prepare(specs[0], data, !slices.ContainsFunc(specs, func(s Spec) bool { return !s.IsAutomatic() }), options)
 	if err != nil {
 		return nil, err
 	}

@@ -12,7 +12,7 @@ import (
 
 // conclude conditions a plan's members, weighs them, and gives the account.
 func (j job) conclude(ctx context.Context, p plan) (*Result, error) {
-	r := &Result{Posterior: &model.Posterior{Data: j.Data, Rows: len(j.Data.Y)}, Tuning: j.tuning(), Notes: p.notes}
+	r := &Result{Posterior: &model.Posterior{Data: j.Data, Rows: len(j.Data.Y)}, Tuning: j.tuning(), Choices: p.choices, Notes: p.notes}
 	var err error
 	switch {
 	case p.found != nil:
@@ -21,6 +21,9 @@ func (j job) conclude(ctx context.Context, p plan) (*Result, error) {
 	case j.Tune == TuneNUTS:
 		r.Members, r.Sampling, err = j.draw(ctx, p.draft, p.optima)
 		r.Converged = err == nil && !slices.ContainsFunc(r.Sampling.Parameters, SampledParameter.unmixed)
+	case p.averaged:
+		r.Members, err = j.average(ctx, p)
+		r.Converged = true
 	default:
 		r.Members, r.Converged = []*model.Member{p.draft.at(p.optima[0].Theta)}, p.optima[0].Converged
 	}
@@ -39,7 +42,7 @@ func (j job) conclude(ctx context.Context, p plan) (*Result, error) {
 		r.Warnings = r.Sampling.warnings()
 	default:
 		r.Optima, r.Warnings = j.listOptima(p), j.tuningWarnings(ctx, p.draft, p.optima[0].Theta, r.Best())
-		if j.Tune == TuneAuto && j.isDefault() {
+		if j.Tune == TuneAuto && j.isDefault() && !p.averaged {
 			err = j.stack(ctx, p, r)
 		}
 	}
@@ -64,7 +67,7 @@ func (j job) listOptima(p plan) (list []Optimum) {
 	}
 	for _, optimum := range p.optima {
 		m := p.draft.at(optimum.Theta)
-		list = append(list, Optimum{m.Kernel.String(), m.Noise(), optimum.Objective + m.Transform.LogJacobian(j.Data.Y)})
+		list = append(list, Optimum{m.Kernel.String(), m.Noise(), optimum.Objective + m.LogRatio + m.Transform.LogJacobian(j.Data.Y)})
 	}
 	return list
 }

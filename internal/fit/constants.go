@@ -52,3 +52,24 @@ const (
 	smallFold  = 1500
 	mostRefits = 1000
 )
+
+// The automatic model of a table.
+const (
+	// Choices are made on the first so many rows, and their values tuned on the second.
+	// Past the third the engine is chosen too.
+	choosingRows, refiningRows, denseTableRows = 500, 1200, 4000
+	choosingTolerance                          = 0.1 // nats
+	// What leave-one-out must gain, in nats, for a less plain model.
+	leastGain         = 2
+	mostSweeps        = 6 // of the stand-ins and the noise
+	leastChoosingRows = 8
+	mostCurves        = 12
+	// With more levels, a sample of many rows sees too few of them twice.
+	mostKernelLevels = 100
+	// So few rows cannot settle the hyperparameters, and are quick to sample.
+	mostAveragedRows, briefDraws, averagedDraws = 50, 80, 32
+	// The chance that a table has a wild value at all.
+	wildChance = 0.01
+	// In robust standard deviations, the error from which a row is suspected.
+	suspectError = 6
+)

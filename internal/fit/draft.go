@@ -11,6 +11,7 @@ import (
 	"github.com/ockham-gp/ockham/internal/engine"
 	"github.com/ockham-gp/ockham/internal/engine/exact"
 	"github.com/ockham-gp/ockham/internal/kern/cov"
+	"github.com/ockham-gp/ockham/internal/kern/encode"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/kern/param"
 	"github.com/ockham-gp/ockham/internal/model"
@@ -28,6 +29,16 @@ type recipe struct {
 	Mean   model.Mean
 	Noise  param.Value
 	Engine catalog.Engine
+
+	// These go to the member as they are.
+	Encoding                           encode.Encoding
+	LogNoise, Effects, EffectVariances encode.Curves
+	StandIns                           []obs.StandIn
+	LogRatio                           float64
+
+	varies bool // the noise may vary with the inputs
+	// settled says that the likelihood has its values already, which rest on the above.
+	settled bool
 }
 
 // draft is a recipe bound to the rows and ready to tune. Its problem may be
@@ -35,13 +46,15 @@ type recipe struct {
 type draft struct {
 	tune.Problem
 	member    model.Member // all but the values of θ
+	frame     frame.Frame  // encoded
 	ownTerms  int          // how many of the kernel's summands are not the mean's
 	noiseless bool         // the problem's noise only stands in for none
 }
 
 func (j job) draft(r recipe) (*draft, error) {
-	d := &draft{member: model.Member{Weight: 1, Model: r.Model}, ownTerms: len(r.Kernel.Operands(cov.SumName))}
-	y, err := r.Transform.Apply(j.Data.Y, j.Data.Target)
+	d := &draft{ownTerms: len(r.Kernel.Operands(cov.SumName)), frame: r.Encoding.Frame(j.Data.Frame)}
+	d.member = model.Member{Weight: 1, Model: r.Model, Encoding: r.Encoding, LogNoise: r.LogNoise, StandIns: r.StandIns, LogRatio: r.LogRatio}
+	y, err := d.member.Targets(j.Data)
 	if err != nil {
 		return nil, err
 	}
@@ -49,6 +62,7 @@ func (j job) draft(r recipe) (*draft, error) {
 	if d.member.Centring, err = r.Mean.Centre(j.Data.Frame, y, level, spread); err != nil {
 		return nil, err
 	}
+	d.member.Effects, d.member.EffectVariances = r.Effects, r.EffectVariances
 	if d.Rows, err = d.member.Rows(j.Data); err != nil {
 		return nil, err
 	}
@@ -67,8 +81,19 @@ func (j job) draft(r recipe) (*draft, error) {
 			noise.Start, d.noiseless = noise.Lower, true
 		}
 	}
-	if d.Kernel, err = cov.Compile(cov.Sum(r.Kernel, d.member.Terms), j.Data.Frame, spread); err != nil {
+	if _, values := obs.Parameters(r.Likelihood); r.settled {
+		for i, value := range values {
+			d.Own[i].Start, d.Own[i].Fixed = value, true
+		}
+	}
+	for i := range d.Own { // the engine of additive noise knows of no other parameter
+		d.Own[i].Fixed = d.Own[i].Fixed || obs.Adds(r.Likelihood) && !d.Own[i].IsNoise()
+	}
+	if d.Kernel, err = cov.Compile(cov.Sum(r.Kernel, d.member.Terms), d.frame, spread); err != nil {
 		return nil, err
+	}
+	if r.Encoding != nil {
+		setTablePriors(d.Kernel)
 	}
 	if err := j.equip(&d.member, r.Engine, d.Kernel); err != nil {
 		return nil, err
@@ -104,7 +129,7 @@ func (d *draft) at(theta []float64) *model.Member {
 
 // maximize plans a draft by tuning it on the given rows.
 func (j job) maximize(ctx context.Context, d *draft, rows engine.Rows) (plan, error) {
-	starts := search.PeriodStarts(d.Kernel, frame.Frame{X: rows.X, Columns: j.Data.Columns}, rows.Y)
+	starts := search.PeriodStarts(d.Kernel, frame.Frame{X: rows.X, Columns: d.frame.Columns}, rows.Y)
 	for i := range starts {
 		starts[i] = append(starts[i], param.Starts(d.Own)...)
 	}

@@ -28,11 +28,11 @@ type Result struct {
 	Tuning    string
 	Converged bool
 	// Basis and Prior are a linear model's.
-	Basis, Prior    string
-	Optima          []Optimum
-	Candidates      []Candidate
-	Sampling        *Sampling
-	Notes, Warnings []string
+	Basis, Prior             string
+	Optima                   []Optimum
+	Candidates               []Candidate
+	Sampling                 *Sampling
+	Choices, Notes, Warnings []string
 }
 
 // Optimum is a local maximum of the evidence.
@@ -43,7 +43,7 @@ type Optimum struct {
 
 // Fit fits one model. The result still has all its rows.
 func Fit(ctx context.Context, spec Spec, data dataset.Data, options Options) (*Result, error) {
-	training, heldOut, err := prepare(spec, data, options)
+	training, heldOut, err := prepare(spec, data, spec.IsAutomatic(), options)
 	if err != nil {
 		return nil, err
 	}
@@ -63,11 +63,12 @@ func Series(ctx context.Context, spec Spec, data dataset.Data, options Options) 
 	return Fit(ctx, spec.forSeries(data), data, options)
 }
 
-func prepare(spec Spec, data dataset.Data, options Options) (training, heldOut *checked.Observations, err error) {
+// prepare allows gaps in the inputs only if asked.
+func prepare(spec Spec, data dataset.Data, gaps bool, options Options) (training, heldOut *checked.Observations, err error) {
 	if err := errors.Join(spec.Validate(), options.Validate()); err != nil {
 		return nil, nil, err
 	}
-	all, err := checked.New(data, spec.values() == obs.Labels)
+	all, err := checked.New(data, spec.values() == obs.Labels, gaps && data.NoiseSD == nil)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -84,10 +85,12 @@ type job struct {
 // plan is a model whose hyperparameters are settled. Either a draft was tuned to some
 // optima, the best first, or a search found some candidates.
 type plan struct {
-	draft           *draft
-	optima          []tune.Optimum
-	found           []search.Candidate
-	notes, warnings []string
+	draft  *draft
+	optima []tune.Optimum
+	found  []search.Candidate
+	// averaged asks for draws of the hyperparameters, though the caller did not.
+	averaged                 bool
+	choices, notes, warnings []string
 }
 
 // run takes prepared rows through the rest of the pipeline.
@@ -105,6 +108,10 @@ func (j job) route(ctx context.Context) (plan, error) {
 	switch {
 	case j.Data.Classes != nil || !j.adds():
 		return j.planSites(ctx)
+	case j.checkBounds() != nil:
+		return plan{}, j.checkBounds()
+	case j.isAutomatic():
+		return j.planTable(ctx)
 	case j.isLinear():
 		return j.planLinear(ctx)
 	case j.searches():
@@ -125,3 +132,5 @@ func (j job) tuning() string {
 	}
 	return j.Tune
 }
+
+func (j job) isAutomatic() bool { return j.IsAutomatic() && j.Data.NoiseSD == nil }

@@ -73,7 +73,7 @@ func (j job) suitsWeights(r recipe) bool {
 	if j.Tune == TuneLOO || noiseless && (j.Data.NoiseSD == nil || slices.Contains(j.Data.NoiseSD, 0)) {
 		return false
 	}
-	k, err := cov.Compile(r.Kernel, j.Data.Frame, 1)
+	k, err := cov.Compile(r.Kernel, r.Encoding.Frame(j.Data.Frame), 1)
 	if err != nil {
 		return false
 	}
@@ -135,7 +135,7 @@ func Path(ctx context.Context, spec Spec, data dataset.Data, lambdas []float64, 
 }
 
 func pathDraft(spec Spec, data dataset.Data, options Options) (*draft, error) {
-	all, _, err := prepare(spec, data, options)
+	all, _, err := prepare(spec, data, false, options)
 	switch {
 	case err != nil:
 		return nil, err

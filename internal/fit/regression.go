@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 
 	"github.com/ockham-gp/ockham/internal/engine/common/inducing"
 	"github.com/ockham-gp/ockham/internal/engine/exact"
@@ -25,16 +26,35 @@ func (j job) regression(tree cov.Tree) recipe {
 	if tree.Name == "" {
 		tree = cov.Leaf("matern52")
 	}
-	return recipe{j.observation(obs.Gaussian{}), tree, cmp.Or(j.Mean, model.MeanAverage), j.noise(), j.Engine}
+	return recipe{Model: j.observation(obs.Gaussian{}), Kernel: tree, Mean: cmp.Or(j.Mean, model.MeanAverage), Noise: j.noise(), Engine: j.Engine, varies: j.VaryingNoise}
 }
 
 // observation is the caller's observation model, with the usual likelihood if none was named.
 func (j job) observation(usual obs.Likelihood) obs.Model {
-	return obs.Model{Likelihood: cmp.Or(j.chosen(), usual), Transform: cmp.Or(obs.FindTransform(j.Transform), obs.None)}
+	m := obs.Model{Likelihood: cmp.Or(j.chosen(), usual), Transform: cmp.Or(obs.FindTransform(j.Transform), obs.None)}
+	if m.Limits, _ = j.bounds(); m.Transform.Floored {
+		m.Transform, m.Limits = m.Transform.Shifted(shiftFromZero(j.Data.Y)), cmp.Or(m.Limits, &obs.Limits{High: math.Inf(1)})
+		m.Limits.Low = max(m.Limits.Low, 0)
+	}
+	return m
 }
 
-// planRegression settles the engine of a recipe, and tunes it.
-func (j job) planRegression(ctx context.Context, r recipe) (p plan, err error) {
+// planRegression takes a recipe that the caller named.
+func (j job) planRegression(ctx context.Context, r recipe) (plan, error) {
+	if !j.needsRefining(r) {
+		return j.planEngine(ctx, r)
+	}
+	r, warnings, err := j.refine(ctx, r)
+	if err != nil {
+		return plan{}, err
+	}
+	p, err := j.planEngine(ctx, r)
+	p.warnings = warnings
+	return p, err
+}
+
+// planEngine settles the engine of a recipe, and tunes it.
+func (j job) planEngine(ctx context.Context, r recipe) (p plan, err error) {
 	if j.suitsWeights(r) {
 		return j.planWeights(ctx, r)
 	}
@@ -90,7 +110,7 @@ func (j job) openDraft(r recipe) (*draft, error) {
 func (j job) planLarge(ctx context.Context, r recipe) (plan, error) {
 	kernels := []cov.Tree{r.Kernel}
 	if j.tunes() && j.isDefault() {
-		kernels = []cov.Tree{cov.Leaf("matern52"), cov.Leaf("matern32"), cov.Leaf("matern12")}
+		kernels = []cov.Tree{withSurface(r.Kernel, "matern52"), withSurface(r.Kernel, "matern32"), withSurface(r.Kernel, "matern12")}
 	}
 	drafts, pilots := make([]*draft, len(kernels)), make([]route.Plan, len(kernels))
 	var err error

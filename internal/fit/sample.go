@@ -41,23 +41,12 @@ func (j job) draw(ctx context.Context, d *draft, optima []tune.Optimum) ([]*mode
 	if err != nil {
 		return nil, nil, err
 	}
-	members := []*model.Member{d.at(optima[0].Theta)}
-	members[0].Weight = 0
-	each := float64(members[0].Method.Memory(d.Kernel.At(optima[0].Theta), d.Rows))
+	each := float64(d.member.Method.Memory(d.Kernel.At(optima[0].Theta), d.Rows))
 	affordable := max(fewestDraws, min(mostDraws, drawBytes/each, drawRows/float64(len(d.Rows.Y))))
-	kept := frame.Pick(draws.Theta, frame.Spaced(len(draws.Theta), int(affordable)))
-	for k, theta := range kept {
-		members = append(members, d.at(theta))
-		members[k+1].Weight = 1 / float64(len(kept))
-	}
-
-	s := &Sampling{Chains: chains, Draws: len(draws.Theta), Kept: len(kept), Divergences: draws.Divergences}
+	members := d.averageOf(optima[0].Theta, draws.Theta, int(affordable))
+	s := &Sampling{Chains: chains, Draws: len(draws.Theta), Kept: len(members) - 1, Divergences: draws.Divergences}
 	for k, i := range draws.Free {
-		values := make([]float64, len(draws.Theta))
-		for draw, theta := range draws.Theta {
-			values[draw] = theta[i]
-		}
-		slices.Sort(values)
+		values := sortedDraws(draws.Theta, i)
 		at := func(share float64) float64 { return stat.Quantile(share, stat.LinInterp, values, nil) }
 		s.Parameters = append(s.Parameters, SampledParameter{slots[i].Name, at(0.5), at(0.025), at(0.975), draws.RHat[k], draws.ESS[k]})
 	}
@@ -79,4 +68,38 @@ func (s *Sampling) warnings() []string {
 		warnings = append(warnings, fmt.Sprintf("%d of %d draws diverged, so part of the posterior may be missed; tighter priors help", s.Divergences, s.Draws))
 	}
 	return warnings
+}
+
+// average is draw for a few rows, done briefly. The member without weight, which
+// describes the rest, is at the medians, since so few rows put the mode anywhere.
+func (j job) average(ctx context.Context, p plan) ([]*model.Member, error) {
+	draws, err := tune.Sample(ctx, p.draft.Problem, p.optima, 2, nuts.Settings{Warmup: briefDraws, Draws: briefDraws, Seed: j.Seed})
+	if err != nil {
+		return nil, err
+	}
+	medians := slices.Clone(p.optima[0].Theta)
+	for _, i := range draws.Free {
+		medians[i] = stat.Quantile(0.5, stat.LinInterp, sortedDraws(draws.Theta, i), nil)
+	}
+	return p.draft.averageOf(medians, draws.Theta, averagedDraws), nil
+}
+
+// averageOf returns a member with no weight, and then one at each of count draws.
+func (d *draft) averageOf(described []float64, draws [][]float64, count int) []*model.Member {
+	members, kept := []*model.Member{d.at(described)}, frame.Pick(draws, frame.Spaced(len(draws), count))
+	members[0].Weight = 0
+	for k, theta := range kept {
+		members = append(members, d.at(theta))
+		members[k+1].Weight = 1 / float64(len(kept))
+	}
+	return members
+}
+
+func sortedDraws(draws [][]float64, slot int) []float64 {
+	values := make([]float64, len(draws))
+	for k, theta := range draws {
+		values[k] = theta[slot]
+	}
+	slices.Sort(values)
+	return values
 }

@@ -34,7 +34,7 @@ func (j job) planSearch(ctx context.Context) (plan, error) {
 	if err != nil {
 		return plan{}, err
 	}
-	if j.Tune != TuneAuto || !j.Data.HasOneAxis() && len(j.Data.Y) > route.DenseTuning {
+	if j.Tune != TuneAuto || j.needsRefining(j.regression(found[0].Kernel)) || !j.Data.HasOneAxis() && len(j.Data.Y) > route.DenseTuning {
 		return j.retune(ctx, found[0])
 	}
 	p := plan{found: slices.DeleteFunc(found, func(c search.Candidate) bool { return c.Weight == 0 })}
@@ -48,7 +48,10 @@ func (j job) planSearch(ctx context.Context) (plan, error) {
 // season into a forecast. The dense one's gradient costs more than its posterior, and
 // has one core while a search keeps the others busy.
 func (j job) searchSettings() search.Settings {
-	settings := search.Settings{Budget: j.Budget, Seed: j.Seed, Transform: obs.FindTransform(j.Transform), Noise: j.noise()}
+	settings := search.Settings{Budget: j.Budget, Seed: j.Seed, Noise: j.noise()}
+	if obs.FindTransform(j.Transform) != nil {
+		settings.Transform = j.observation(nil).Transform
+	}
 	if j.Progress != nil {
 		settings.Progress = func(done, total int) { j.Progress("searching", done, total) }
 	}
@@ -65,14 +68,14 @@ func (j job) searchSettings() search.Settings {
 
 // searched makes members of a search's candidates.
 func (j job) searched(found []search.Candidate) (members []*model.Member, err error) {
-	l, n := j.observation(obs.Gaussian{}).Likelihood, len(j.Data.Y)
+	l, n := j.observation(obs.Gaussian{}), len(j.Data.Y)
 	for _, c := range found {
 		k, err := cov.Compile(c.Kernel, j.Data.Frame, 1)
 		if err != nil {
 			return nil, err
 		}
 		m := &model.Member{Weight: c.Weight, Kernel: c.Kernel, Centring: model.Centring{Mean: model.MeanAverage, Offset: c.Offset}}
-		m.Likelihood, m.Transform = obs.WithNoise(obs.With(l, param.Starts(obs.Slots(l, 1))), c.Noise), c.Transform
+		m.Model = obs.Model{Likelihood: obs.WithNoise(obs.With(l.Likelihood, param.Starts(obs.Slots(l.Likelihood, 1))), c.Noise), Transform: c.Transform, Limits: l.Limits}
 		name := catalog.Exact
 		if j.Engine.Name() == "" && (n > route.DenseTuning || route.StateSpace(k.Start(), n)) {
 			name = catalog.StateSpace

@@ -68,10 +68,12 @@ func isFraction(label string) bool {
 // checkSites refuses the settings that would otherwise be ignored.
 func (j job) checkSites() error {
 	switch {
-	case j.noise().Given() || j.Data.NoiseSD != nil:
+	case j.noise().Given() || j.VaryingNoise || j.Data.NoiseSD != nil:
 		return errors.New("classes and counts have no noise to set; leave it out, or add white to the kernel")
 	case j.observation(nil).Transform != obs.None:
 		return fmt.Errorf("the %s transform is for a measured target, not for classes or counts; leave it out", j.Transform)
+	case j.Bounds != "":
+		return errors.New("bounds are for a measured target, not for classes or counts; leave them out")
 	case j.searches():
 		return errors.New("the kernel search is for regression; for classes or counts write a kernel, or leave it out for the default")
 	case j.Mean.Is(model.MeanMoving):

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/ockham-gp/ockham/dataset"
 	"github.com/ockham-gp/ockham/internal/kern/cov"
@@ -27,7 +29,8 @@ type Spec struct {
 	// Likelihood and Transform are names in package obs.
 	Likelihood, Transform string
 	Engine                catalog.Engine
-	Tune                  string
+	Tune, Bounds          string
+	VaryingNoise          bool
 }
 
 // The ways of tuning.
@@ -63,6 +66,28 @@ func (m Spec) searches() bool { return m.Kernel.Name == "auto" }
 // isDefault reports whether the kernel is ours to choose.
 func (m Spec) isDefault() bool { return m.Kernel.Name == "" && !m.isLinear() }
 
+// IsAutomatic reports whether the whole model is ours to choose.
+func (m Spec) IsAutomatic() bool {
+	auto := func(name string) bool { return name == "" || name == "auto" }
+	return m.isDefault() && m.Mean == "" && m.Noise == nil && !m.VaryingNoise && m.Likelihood == "" && auto(m.Transform) && auto(m.Tune) && m.Engine.Name() == ""
+}
+
+// bounds is nil if none were stated.
+func (m Spec) bounds() (*obs.Limits, error) {
+	if m.Bounds == "" {
+		return nil, nil
+	}
+	low, high, found := strings.Cut(m.Bounds, ":")
+	var limits obs.Limits
+	var lowErr, highErr error
+	limits.Low, lowErr = strconv.ParseFloat(cmp.Or(strings.TrimSpace(low), "-Inf"), 64)
+	limits.High, highErr = strconv.ParseFloat(cmp.Or(strings.TrimSpace(high), "+Inf"), 64)
+	if !found || lowErr != nil || highErr != nil || !(limits.Low < limits.High) {
+		return nil, fmt.Errorf("the bounds are %q; write LOW:HIGH, as in 0:100, and leave blank a side that has none", m.Bounds)
+	}
+	return &limits, nil
+}
+
 func (m Spec) noise() param.Value {
 	if len(m.Noise) > 0 {
 		return m.Noise[0]
@@ -92,7 +117,7 @@ func (m Spec) Validate() error {
 		oneOf("likelihood", m.Likelihood, obs.LikelihoodNames()...),
 		oneOf("transform", m.Transform, append([]string{"auto"}, obs.TransformNames()...)...),
 		oneOf("tuning", m.Tune, TuneAuto, TuneNone, TuneEvidence, TuneLOO, TuneNUTS),
-		m.Mean.Check(), m.Engine.Check(), m.validateNoise(), m.validateSearch(), m.validateLinear(),
+		m.Mean.Check(), m.Engine.Check(), m.validateNoise(), m.validateRowNoise(), m.validateSearch(), m.validateLinear(),
 	)
 }
 
@@ -101,6 +126,18 @@ func oneOf(what, value string, choices ...string) error {
 		return nil
 	}
 	return fmt.Errorf("unknown %s %q; %s", what, value, spelling.Hint(value, choices))
+}
+
+func (m Spec) validateRowNoise() error {
+	_, heavy := m.chosen().(obs.HeavyTailed)
+	_, err := m.bounds()
+	switch {
+	case m.VaryingNoise && m.Noise != nil:
+		return errors.New("a noise that varies has no one value; leave the value out")
+	case (m.VaryingNoise || heavy) && m.Prior.IsPoint():
+		return fmt.Errorf("the prior %s takes the noise to be normal and even; use a normal or ard prior", m.Prior.Format(-1))
+	}
+	return err
 }
 
 func (m Spec) validateNoise() error {

@@ -62,7 +62,7 @@ func prepareValidation(spec Spec, data dataset.Data, options Options) (*checked.
 	if options.Holdout != 0 {
 		return nil, nil, errors.New("validation holds out every row in its turn; leave the holdout out")
 	}
-	all, _, err := prepare(spec, data, options)
+	all, _, err := prepare(spec, data, spec.IsAutomatic(), options)
 	if err != nil {
 		return nil, nil, err
 	}

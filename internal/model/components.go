@@ -15,6 +15,7 @@ import (
 	"github.com/ockham-gp/ockham/internal/obs"
 	"github.com/ockham-gp/ockham/internal/search/explain"
 	"github.com/ockham-gp/ockham/internal/search/route"
+	"github.com/ockham-gp/ockham/internal/text/words"
 )
 
 // Component is one additive part of a regression's function.
@@ -37,6 +38,7 @@ func (p *Posterior) Components(ctx context.Context, points frame.Points) ([]Comp
 	if err != nil {
 		return nil, err
 	}
+	points = p.Best().encode(points)
 	means, variances := d.At(ctx, points)
 	components := make([]Component, len(means))
 	for k, name := range d.Names() {
@@ -47,6 +49,9 @@ func (p *Posterior) Components(ctx context.Context, points frame.Points) ([]Comp
 			variances[k][i] = math.Sqrt(variances[k][i])
 		}
 		components[k] = Component{name, findings[k].Sentence(), findings[k].Share, means[k], variances[k]}
+		if p.Best().Encoding.Warps() { // the sentence would place things on the warped scale
+			components[k].Description = fmt.Sprintf("%s of the variance.", words.Percent(findings[k].Share))
+		}
 		if !frame.Finite(means[k]...) || !frame.Finite(variances[k]...) {
 			return nil, fault.Data("a component overflows; the inputs are too far from the training data")
 		}
@@ -102,7 +107,7 @@ func (p *Posterior) findings(ctx context.Context) ([]explain.Finding, error) {
 // explain puts into words a regression that is a sum, or has one input.
 func (p *Posterior) explain(ctx context.Context) (sentences []string, err error) {
 	name := p.Best().Kernel.Name
-	if telling := name == cov.SumName || name == "constant" || p.Data.HasOneAxis(); !telling || p.CheckComponents(ctx) != nil {
+	if telling := name == cov.SumName && p.Best().Encoding == nil || name == "constant" || p.Data.HasOneAxis(); !telling || p.Best().Encoding.Warps() || p.CheckComponents(ctx) != nil {
 		return nil, nil //nolint:nilerr // such a model has nothing to explain
 	}
 	findings, err := p.findings(ctx)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/ockham-gp/ockham/internal/engine"
@@ -27,6 +28,7 @@ func (o Origin) Pooled() bool { return o.Sampled && !o.Compared }
 type Description struct {
 	engine.Report
 	Kernel      string
+	Noise       float64
 	Parameters  []Parameter
 	Weights     []Weight
 	Relevance   []Relevance
@@ -42,7 +44,14 @@ type Parameter struct {
 // Describe describes the best member.
 func (p *Posterior) Describe(ctx context.Context, origin Origin) (d Description, err error) {
 	m := p.Best()
-	d = Description{Report: m.Posterior.Report(), Weights: p.listWeights(ctx, origin.Pooled()), Relevance: p.relevance(ctx)}
+	d = Description{Report: m.Report(), Weights: p.listWeights(ctx, origin.Pooled()), Relevance: p.relevance(ctx)}
+	d.Noise = m.Noise()
+	if m.LogNoise != nil {
+		x := m.encode(p.Data.X)
+		for i := range p.Data.Y {
+			d.Noise = math.Hypot(d.Noise, math.Sqrt(m.varying(x, i)/float64(x.Len())))
+		}
+	}
 	if !d.Kernelless {
 		d.Kernel, d.Parameters = m.Kernel.String(), m.parameters()
 	}
@@ -52,7 +61,7 @@ func (p *Posterior) Describe(ctx context.Context, origin Origin) (d Description,
 			d.Parameters = append(d.Parameters, Parameter{"lambda", estimate.Lambda()})
 		}
 	}
-	d.Warnings = slices.Concat(d.Warnings, p.relevanceWarnings(d.Relevance, origin.Tuned || isPoint, origin.Compared))
+	d.Warnings = slices.Concat(d.Warnings, p.relevanceWarnings(d.Relevance, d.Noise, origin.Tuned || isPoint, origin.Compared))
 	if d.Jitter > 0 {
 		d.Warnings = append(d.Warnings, fmt.Sprintf("added jitter of %g times each variance, because with so little noise the covariance matrix is nearly singular", d.Jitter))
 	}

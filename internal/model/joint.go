@@ -90,7 +90,7 @@ func (p *Posterior) Draw(ctx context.Context, points frame.Points, count int, se
 		if err != nil {
 			return nil, err
 		}
-		draws.Apply(func(_, _ int, v float64) float64 { return m.Transform.Inverse(v) }, draws)
+		draws.Apply(func(_, _ int, v float64) float64 { return m.Function(v) }, draws)
 		for i, row := range rowsOf[k] {
 			all.SetRow(row, draws.RawRowView(i))
 		}
@@ -164,11 +164,12 @@ func (m *Member) joint(ctx context.Context, x frame.Points) (mean []float64, cov
 	}
 	n := x.Len()
 	mean, prior, lower := make([]float64, n), make([]float64, n), linalg.New(n, n)
+	x = m.encode(x)
 	posterior.Joint(ctx, x, mean, lower)
 	if obs.Adds(m.Likelihood) {
 		for i := range mean {
 			mean[i] += m.at(x, i)
-			for j := 0; j <= i && m.Moving != nil; j++ {
+			for j := 0; j <= i && (m.Moving != nil || m.Effects != nil); j++ {
 				lower.Row(i)[j] += m.covariance(x, i, j)
 			}
 		}

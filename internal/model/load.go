@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -76,7 +77,7 @@ func (s *savedModel) migrate() {
 	}
 }
 
-var knownArray = regexp.MustCompile(`^((training|held_out)/(x/\d+|y|noise_sd)|member/\d+/(times|levels|probe|state/.*))$`)
+var knownArray = regexp.MustCompile(`^((training|held_out)/(x/\d+|y|noise_sd)|member/\d+/(times|levels|stand_ins|probe|state/.*))$`)
 
 // checkKnown refuses what only a later release can have written, since to pass
 // over it would change the predictions.
@@ -105,7 +106,7 @@ func (s savedModel) checkKnown(arrays modelfile.Arrays) error {
 
 func (p *Posterior) loadRows(saved savedModel, arrays modelfile.Arrays) error {
 	for name, values := range arrays {
-		if slices.ContainsFunc(values, math.IsNaN) {
+		if slices.ContainsFunc(values, math.IsNaN) && !strings.Contains(name, "/x/") {
 			return fmt.Errorf("%s holds NaN", name)
 		}
 	}
@@ -119,6 +120,7 @@ func (p *Posterior) loadRows(saved savedModel, arrays modelfile.Arrays) error {
 		return errors.New("it has no inputs, one class, or members whose weights do not sum to 1")
 	}
 	schema := &checked.Observations{Target: saved.Target, NoiseColumn: saved.NoiseColumn}
+	schema.Gaps = !slices.ContainsFunc(saved.Members, func(m savedMember) bool { return m.Encoding == nil })
 	if len(saved.Classes) > 0 {
 		schema.Classes = saved.Classes
 	}
@@ -173,7 +175,11 @@ func (s savedMember) observationModel() (obs.Model, error) {
 	if len(s.Parameters) > len(slots) {
 		return obs.Model{}, modelfile.Newer("its %s likelihood has an unknown parameter", s.Likelihood)
 	}
-	return obs.Model{Likelihood: obs.With(l, values), Transform: obs.FindTransform(s.Transform)}, nil
+	m := obs.Model{Likelihood: obs.With(l, values), Transform: obs.FindTransform(s.Transform).Shifted(s.Shift)}
+	if saved := s.Limits; saved != nil {
+		m.Limits = &obs.Limits{Low: *cmp.Or(saved.Low, new(math.Inf(-1))), High: *cmp.Or(saved.High, new(math.Inf(1))), Whole: saved.Whole}
+	}
+	return m, nil
 }
 
 func (s savedMember) member(known cov.Known, arrays modelfile.Arrays, name string) (*Member, error) {
@@ -183,6 +189,10 @@ func (s savedMember) member(known cov.Known, arrays modelfile.Arrays, name strin
 		return nil, err
 	}
 	m := &Member{Weight: s.Weight, Model: observing, Engine: s.Engine, Centring: Centring{Mean: s.Mean, Offset: s.Offset}}
+	m.Encoding, m.LogNoise, m.Effects, m.EffectVariances, m.LogRatio = s.Encoding, s.LogNoise, s.Effects, s.EffectVariances, s.LogRatio
+	for pair := range slices.Chunk(arrays[name+"/stand_ins"], 2) {
+		m.StandIns = append(m.StandIns, obs.StandIn{Value: pair[0], Variance: pair[len(pair)-1]})
+	}
 	if len(times) != len(levels) {
 		return nil, modelfile.Damaged(errors.New("a moving average has unequal numbers of times and levels"))
 	}
@@ -202,6 +212,10 @@ func (s savedMember) member(known cov.Known, arrays modelfile.Arrays, name strin
 }
 
 func (m *Member) restore(ctx context.Context, o *checked.Observations, state engine.State, probe []float64) error {
+	if m.Encoding != nil && len(m.Encoding) != len(o.Columns) || m.StandIns != nil && len(m.StandIns) != len(o.Y) ||
+		!slices.Concat(m.LogNoise, m.Effects, m.EffectVariances).Valid(len(m.Encoding.Columns(o.Columns))) {
+		return modelfile.Damaged(errors.New("a member does not suit the inputs or the rows"))
+	}
 	rows, err := m.bind(o)
 	if err == nil {
 		m.Method, err = m.Engine.Build(catalog.Setting{Likelihood: m.Likelihood, Kernel: m.Hyper.Kernel.Kernel, Classes: len(o.Classes)})

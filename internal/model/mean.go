@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ockham-gp/ockham/internal/kern/cov"
+	"github.com/ockham-gp/ockham/internal/kern/encode"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/kern/param"
 	"github.com/ockham-gp/ockham/internal/kern/trend"
@@ -72,6 +73,9 @@ type Centring struct {
 	Offset float64
 	Terms  cov.Tree
 	Moving *trend.Moving
+	// Effects are those of categories with too many levels for the kernel, and
+	// EffectVariances their errors.
+	Effects, EffectVariances encode.Curves
 }
 
 // breadth is the prior standard deviation of an unknown mean, in spreads of y.
@@ -107,7 +111,7 @@ func (c Centring) at(x frame.Points, i int) float64 {
 	if c.Moving != nil {
 		return c.Moving.At(x[0][i])
 	}
-	return c.Offset
+	return c.Offset + c.Effects.At(x, i)
 }
 
 // covariance is that of the mean's errors at two points, beyond its terms.
@@ -115,5 +119,11 @@ func (c Centring) covariance(x frame.Points, i, j int) float64 {
 	if c.Moving != nil {
 		return c.Moving.Covariance(x[0][i], x[0][j])
 	}
-	return 0
+	var sum float64
+	for k, effect := range c.EffectVariances {
+		if x[effect.Column][i] == x[effect.Column][j] {
+			sum += c.EffectVariances[k:k+1].At(x, i)
+		}
+	}
+	return sum
 }

@@ -4,9 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
+	"slices"
 
 	"github.com/ockham-gp/ockham/internal/engine"
 	"github.com/ockham-gp/ockham/internal/kern/cov"
+	"github.com/ockham-gp/ockham/internal/kern/encode"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/model/catalog"
 	"github.com/ockham-gp/ockham/internal/model/checked"
@@ -21,10 +24,19 @@ type Member struct {
 	obs.Model
 	Centring
 	Engine catalog.Engine
+	// Encoding makes the inputs that the kernel, Effects and LogNoise take.
+	Encoding encode.Encoding
+	// LogNoise, if there is one, is the log of a variance beyond the likelihood's.
+	LogNoise encode.Curves
+	// StandIns, if there are any, replace the training rows' targets. LogRatio then
+	// turns their evidence into the rows'.
+	StandIns []obs.StandIn
+	LogRatio float64
 
 	Method    engine.Engine // what Engine names
 	Hyper     engine.Hyper
 	Posterior engine.Posterior
+	columns   []frame.Column // before the encoding
 }
 
 // Noise is the standard deviation of additive noise, or else 0.
@@ -32,24 +44,62 @@ func (m *Member) Noise() float64 { return obs.Noise(m.Likelihood) }
 
 // Interpolates reports whether the function must pass through every row.
 func (m *Member) Interpolates() bool {
-	return obs.Adds(m.Likelihood) && m.Noise() == 0 && !m.Kernel.Has("white")
+	return obs.Adds(m.Likelihood) && m.Noise() == 0 && m.LogNoise == nil && !m.Kernel.Has("white")
 }
 
-// Rows are the observations as the member's engine sees them.
+// Rows are the training observations as the member's engine sees them.
 func (m *Member) Rows(o *checked.Observations) (engine.Rows, error) {
-	rows := engine.Rows{X: o.X, Y: o.Y, Classes: len(o.Classes)}
+	rows := engine.Rows{X: m.Encoding.Points(nil, o.X, o.Columns), Y: o.Y, Classes: len(o.Classes)}
 	if !obs.Adds(m.Likelihood) {
 		return rows, m.Check(o.Y, o.Target)
 	}
-	y, err := m.Transform.Apply(o.Y, o.Target)
+	y, err := m.Targets(o)
 	rows.Y = make([]float64, len(y))
+	noise := make([]float64, len(y))
 	for i := range y {
-		rows.Y[i] = y[i] - m.at(o.X, i)
+		rows.Y[i], noise[i] = y[i]-m.at(rows.X, i), m.varying(rows.X, i)+m.Encoding.Hidden(o.X, i)
+		if o.NoiseSD != nil {
+			noise[i] += m.Transform.Variance(o.NoiseSD[i], o.Y[i])
+		}
+		if m.StandIns != nil {
+			noise[i] += m.StandIns[i].Variance
+		}
 	}
-	for i, sd := range o.NoiseSD {
-		rows.Noise = append(rows.Noise, m.Transform.Variance(sd, o.Y[i]))
+	if o.NoiseSD != nil || slices.ContainsFunc(noise, func(v float64) bool { return v > 0 }) {
+		rows.Noise = noise
 	}
 	return rows, err
+}
+
+// Targets are the transformed targets, or what stands in for them.
+func (m *Member) Targets(o *checked.Observations) ([]float64, error) {
+	if m.StandIns == nil {
+		return m.Transform.Apply(o.Y, o.Target)
+	}
+	y := make([]float64, len(m.StandIns))
+	for i, s := range m.StandIns {
+		y[i] = s.Value
+	}
+	return y, nil
+}
+
+func (m *Member) encode(x frame.Points) frame.Points { return m.Encoding.Points(nil, x, m.columns) }
+
+// varying is the variance, beyond the likelihood's, at row i of encoded points.
+func (m *Member) varying(x frame.Points, i int) float64 {
+	if m.LogNoise == nil {
+		return 0
+	}
+	return math.Exp(m.LogNoise.At(x, i))
+}
+
+// Report is the posterior's, with the evidence of the rows for that of their stand-ins.
+func (m *Member) Report() engine.Report {
+	report := m.Posterior.Report()
+	if report.LogEvidence += m.LogRatio; report.Kind == engine.Exact && (m.StandIns != nil || m.Effects != nil) {
+		report.Kind = engine.Approximate
+	}
+	return report
 }
 
 // LatentOffset is the part of the mean that the engine must add for itself.
@@ -63,12 +113,16 @@ func (m *Member) LatentOffset() float64 {
 // bind compiles the member. Fitting and loading both go through the written
 // kernel, which is why they agree to the last digit.
 func (m *Member) bind(o *checked.Observations) (engine.Rows, error) {
-	k, err := cov.Compile(cov.Sum(m.Kernel, m.Terms), o.Frame, 1)
+	rows, err := m.Rows(o)
+	if err != nil {
+		return rows, err
+	}
+	k, err := cov.Compile(cov.Sum(m.Kernel, m.Terms), frame.Frame{Columns: m.Encoding.Columns(o.Columns), X: rows.X}, 1)
 	if err != nil {
 		return engine.Rows{}, err
 	}
-	m.Hyper = engine.NewHyper(k.Start(), m.Likelihood, m.LatentOffset())
-	return m.Rows(o)
+	m.Hyper, m.columns = engine.NewHyper(k.Start(), m.Likelihood, m.LatentOffset()), o.Columns
+	return rows, nil
 }
 
 // Condition gives the member its Posterior.
@@ -111,23 +165,27 @@ func (m *Member) summarises() bool {
 	return ok
 }
 
-// latent fills in the function's mean and variance, with the mean put back.
-func (m *Member) latent(ctx context.Context, x frame.Points, mean, variance []float64) {
-	m.Posterior.(engine.Regressor).Latent(ctx, x, mean, variance)
-	m.uncentre(x, mean, variance)
+// latent fills in the member's moments at the points x.
+func (m *Member) latent(ctx context.Context, x frame.Points, dst moments) {
+	encoded := m.encode(x)
+	m.Posterior.(engine.Regressor).Latent(ctx, encoded, dst.mean, dst.variance)
+	m.complete(x, encoded, dst)
 }
 
-func (m *Member) uncentre(x frame.Points, mean, variance []float64) {
-	if obs.Adds(m.Likelihood) {
-		for i := range mean {
-			mean[i], variance[i] = mean[i]+m.at(x, i), variance[i]+m.covariance(x, i, i)
+// complete adds to an engine's moments what the engine does not know of.
+func (m *Member) complete(x, encoded frame.Points, dst moments) {
+	for i := range dst.mean {
+		if dst.variance[i] += m.Encoding.Hidden(x, i); obs.Adds(m.Likelihood) {
+			dst.mean[i] += m.at(encoded, i)
+			dst.variance[i] += m.covariance(encoded, i, i)
+			dst.noise[i] += m.varying(encoded, i)
 		}
 	}
 }
 
 // Response is the latent mean, or failing that the class probabilities.
 func (m *Member) Response(ctx context.Context, x frame.Points, classes int) []float64 {
-	mean := make([]float64, x.Len())
+	mean, x := make([]float64, x.Len()), m.encode(x)
 	switch posterior := m.Posterior.(type) {
 	case engine.Meaner:
 		posterior.Mean(ctx, x, mean)
@@ -137,6 +195,9 @@ func (m *Member) Response(ctx context.Context, x frame.Points, classes int) []fl
 		probabilities := linalg.New(x.Len(), classes)
 		posterior.Probabilities(ctx, x, probabilities)
 		return probabilities.Data
+	}
+	for i := 0; i < len(mean) && m.Effects != nil; i++ {
+		mean[i] += m.Effects.At(x, i)
 	}
 	return mean
 }

@@ -9,14 +9,17 @@ import (
 	"github.com/ockham-gp/ockham/internal/obs"
 )
 
-// source fills in one member's latent means and variances at the rows from and after
-// the given one.
-type source func(m *Member, from int, mean, variance []float64)
+// moments are a member's, at some rows: the latent mean and variance, and any variance
+// of the noise beyond the likelihood's. They start at zero.
+type moments struct{ mean, variance, noise []float64 }
+
+// source fills them in for the rows from and after the given one.
+type source func(m *Member, from int, dst moments)
 
 // latentAt is the usual source.
 func latentAt(ctx context.Context, x frame.Points) source {
-	return func(m *Member, from int, mean, variance []float64) {
-		m.latent(ctx, x.Slice(from, from+len(mean)), mean, variance)
+	return func(m *Member, from int, dst moments) {
+		m.latent(ctx, x.Slice(from, from+len(dst.mean)), dst)
 	}
 }
 
@@ -35,21 +38,21 @@ func (p *Posterior) mix(ctx context.Context, n int, latent source, visit func(ro
 	block := min(n, max(256, (1<<20)/len(members))) // bounds the memory of many members
 	w := mixWorks.Get().(*mixWork)
 	defer mixWorks.Put(w)
-	size := 2 * block * len(members)
+	size := 3 * block * len(members)
 	w.moments, w.row = slices.Grow(w.moments[:0], size)[:size], slices.Grow(w.row[:0], len(members))[:len(members)]
-	means, variances := w.moments[:size/2], w.moments[size/2:]
+	means, variances, noises := w.moments[:size/3], w.moments[size/3:], w.moments[2*size/3:]
 	for from := 0; from < n; from += block {
 		count := min(block, n-from)
 		clear(w.moments)
 		for k, m := range members {
-			latent(m, from, means[k*block:][:count], variances[k*block:][:count])
+			latent(m, from, moments{means[k*block:][:count], variances[k*block:][:count], noises[k*block:][:count]})
 		}
 		for i := range count {
 			if i%256 == 0 && ctx.Err() != nil {
 				return ctx.Err()
 			}
 			for k, m := range members {
-				w.row[k] = obs.Component{Model: m.Model, Weight: m.Weight, Function: obs.Normal{Mean: means[k*block+i], Variance: variances[k*block+i]}}
+				w.row[k] = obs.Component{Model: m.Model, Weight: m.Weight, Function: obs.Normal{Mean: means[k*block+i], Variance: variances[k*block+i]}, Known: noises[k*block+i]}
 			}
 			if err := visit(from+i, w.row); err != nil {
 				return err

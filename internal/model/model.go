@@ -5,6 +5,7 @@ package model
 import (
 	"slices"
 
+	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/model/checked"
 )
 
@@ -38,7 +39,13 @@ func (p *Posterior) Complete() bool { return len(p.Data.Y) >= p.Rows }
 // DropRows keeps only a sample of the rows that no member needs.
 func (p *Posterior) DropRows() {
 	if !slices.ContainsFunc(p.Members, func(m *Member) bool { return !m.summarises() }) {
-		p.Data = p.Data.Sample()
+		all := p.Data
+		p.Data = all.Sample()
+		for _, m := range p.Members {
+			if m.StandIns != nil && p.Data != all {
+				m.StandIns = frame.Pick(m.StandIns, all.SampleRows())
+			}
+		}
 	}
 	if p.HeldOut != nil {
 		p.HeldOut = p.HeldOut.Sample()

@@ -33,10 +33,10 @@ type Request struct {
 
 // Prediction has an entry in each field that applies for every row asked about.
 type Prediction struct {
-	Mean, SD, Lower, Upper []float64
-	LatentMean, LatentSD   []float64
-	Class                  []string
-	Probabilities          *mat.Dense
+	Mean, SD, Lower, Upper, Median []float64
+	LatentMean, LatentSD           []float64
+	Class                          []string
+	Probabilities                  *mat.Dense
 	// Function is in the target's units, with no noise.
 	Function struct{ Mean, Lower, Upper []float64 }
 	// LogDensity and StandardScore are those of a numeric Truth.
@@ -44,7 +44,7 @@ type Prediction struct {
 }
 
 // Point is one row of a numeric Prediction.
-type Point struct{ Mean, SD, Lower, Upper, LatentSD float64 }
+type Point struct{ Mean, SD, Lower, Upper, LatentSD, Median float64 }
 
 // Predict gives the predictive distribution at each point.
 func (p *Posterior) Predict(ctx context.Context, x frame.Points, r Request) (*Prediction, error) {
@@ -67,14 +67,14 @@ func (p *Posterior) Predict(ctx context.Context, x frame.Points, r Request) (*Pr
 }
 
 func (p *Posterior) predictNumbers(ctx context.Context, n int, latent source, r Request) (*Prediction, error) {
-	fields := frame.NewPoints(n, 6)
-	out := &Prediction{Mean: fields[0], SD: fields[1], Lower: fields[2], Upper: fields[3], LatentMean: fields[4], LatentSD: fields[5], Truth: r.Truth}
+	fields := frame.NewPoints(n, 7)
+	out := &Prediction{Mean: fields[0], SD: fields[1], Lower: fields[2], Upper: fields[3], LatentMean: fields[4], LatentSD: fields[5], Median: fields[6], Truth: r.Truth}
 	return out, p.mix(ctx, n, latent, func(i int, y obs.Mixture) error {
 		if r.NoiseSD != nil {
 			y.AddKnown(r.NoiseSD[i])
 		}
 		point := describePoint(y, r.Level)
-		out.Mean[i], out.SD[i], out.Lower[i], out.Upper[i] = point.Mean, point.SD, point.Lower, point.Upper
+		out.Mean[i], out.SD[i], out.Lower[i], out.Upper[i], out.Median[i] = point.Mean, point.SD, point.Lower, point.Upper, point.Median
 		if out.setLatent(i, y, r); r.Truth != nil {
 			out.LogDensity, out.StandardScore = append(out.LogDensity, y.LogDensity(r.Truth[i])), append(out.StandardScore, y.StandardScore(r.Truth[i]))
 		}
@@ -90,7 +90,7 @@ func (out *Prediction) setLatent(i int, y obs.Mixture, r Request) {
 }
 
 func describePoint(y obs.Mixture, level float64) Point {
-	point := Point{Lower: y.Quantile((1 - level) / 2), Upper: y.Quantile((1 + level) / 2)}
+	point := Point{Lower: y.Quantile((1 - level) / 2), Upper: y.Quantile((1 + level) / 2), Median: y.Quantile(0.5)}
 	point.Mean, point.SD = y.Moments()
 	_, point.LatentSD = y.Latent()
 	return point
@@ -107,7 +107,10 @@ func checkOverflow(what string, row int, values ...float64) error {
 	return fault.Cell(row, "", "the %s for row %d overflows; its inputs are too far from the training data", what, row+1)
 }
 
-var onePoints = sync.Pool{New: func() any { return new(frame.Points) }}
+// onePoint is the scratch space of PredictOne.
+type onePoint struct{ x, encoded frame.Points }
+
+var onePoints = sync.Pool{New: func() any { return new(onePoint) }}
 
 // PredictOne is Predict for one row of a regression. It allocates nothing under a
 // dense engine.
@@ -118,25 +121,30 @@ func (p *Posterior) PredictOne(row []float64) (point Point, err error) {
 	if len(row) != len(p.Data.Columns) {
 		return point, fault.Data("x has %d values where %d belong; give one for each input", len(row), len(p.Data.Columns))
 	}
-	kept := onePoints.Get().(*frame.Points)
+	kept := onePoints.Get().(*onePoint)
 	defer onePoints.Put(kept)
-	if len(*kept) != len(row) {
-		*kept = frame.NewPoints(1, len(row))
+	if len(kept.x) != len(row) {
+		kept.x = frame.NewPoints(1, len(row))
 	}
-	x, ctx := *kept, context.Background()
+	x, ctx := kept.x, context.Background()
 	for d := range row {
 		x[d][0] = row[d]
-		if err := checked.Column(p.Data.Columns[d].Column, x[d]); err != nil {
+		if err := checked.Column(p.Data.Columns[d].Column, x[d], p.Data.Gaps); err != nil {
 			return point, err
 		}
 	}
-	latent := func(m *Member, _ int, mean, variance []float64) {
-		if dense, ok := m.Posterior.(interface{ AsDual() *engine.Dual }); ok {
-			mean[0], variance[0] = dense.AsDual().LatentAt(x)
-			m.uncentre(x, mean, variance)
-		} else {
-			m.latent(ctx, x, mean, variance)
+	latent := func(m *Member, _ int, dst moments) {
+		dense, ok := m.Posterior.(interface{ AsDual() *engine.Dual })
+		if !ok {
+			m.latent(ctx, x, dst)
+			return
 		}
+		encoded := m.Encoding.Points(kept.encoded, x, m.columns)
+		if m.Encoding != nil {
+			kept.encoded = encoded
+		}
+		dst.mean[0], dst.variance[0] = dense.AsDual().LatentAt(encoded)
+		m.complete(x, encoded, dst)
 	}
 	err = p.mix(ctx, 1, latent, func(_ int, y obs.Mixture) error {
 		y.AddKnown(p.Data.TypicalNoise())
@@ -154,12 +162,12 @@ func (p *Posterior) Test(ctx context.Context, rows *checked.Observations) (*Pred
 	return p.Predict(ctx, rows.X, Request{NoiseSD: rows.NoiseSD, Truth: rows.Y})
 }
 
-// HasClosedForm reports whether LeaveOneOut works. A moving average rules it out,
-// since it holds much of each row.
+// HasClosedForm reports whether LeaveOneOut works. A moving average and effects rule it
+// out, since they hold much of each row.
 func (p *Posterior) HasClosedForm() bool {
 	return p.Complete() && !slices.ContainsFunc(p.weighted(), func(m *Member) bool {
 		_, ok := m.Posterior.(engine.LeaveOneOut)
-		return !ok || m.Moving != nil || !obs.Adds(m.Likelihood)
+		return !ok || m.Moving != nil || m.Effects != nil || !obs.Adds(m.Likelihood)
 	})
 }
 
@@ -168,14 +176,13 @@ func (p *Posterior) LeaveOneOut(ctx context.Context) (*Prediction, error) {
 	if !p.HasClosedForm() {
 		return nil, errors.New("this model has no closed form for leave-one-out; cross-validate it with folds")
 	}
-	n, moments := len(p.Data.Y), map[*Member]frame.Points{}
-	out, err := p.predictNumbers(ctx, n, func(m *Member, from int, mean, variance []float64) {
+	cavities := map[*Member][]obs.Component{}
+	out, err := p.predictNumbers(ctx, len(p.Data.Y), func(m *Member, from int, dst moments) {
 		if from == 0 {
-			moments[m] = frame.NewPoints(n, 2)
-			m.Posterior.(engine.LeaveOneOut).LeaveOneOut(ctx, moments[m][0], moments[m][1])
+			cavities[m] = m.Cavities(ctx, p.Data)
 		}
-		for i := range mean { // the likelihood adds its noise again, but not the known noise
-			mean[i], variance[i] = m.Offset+moments[m][0][from+i], max(0, moments[m][1][from+i]-m.Noise()*m.Noise())
+		for i, c := range cavities[m][from:][:len(dst.mean)] {
+			dst.mean[i], dst.variance[i], dst.noise[i] = c.Function.Mean, c.Function.Variance, c.Known
 		}
 	}, Request{Level: DefaultLevel, Truth: p.Data.Y})
 	out.LatentMean, out.LatentSD = nil, nil

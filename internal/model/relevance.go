@@ -67,7 +67,7 @@ func (p *Posterior) relevance(ctx context.Context) []Relevance {
 // relevanceWarnings names the inputs whose effect is small both beside the
 // largest and beside the noise. That says something of the data only if the model
 // was free to use the input, and the input varies in the rows that were shuffled.
-func (p *Posterior) relevanceWarnings(relevance []Relevance, learnt, compared bool) []string {
+func (p *Posterior) relevanceWarnings(relevance []Relevance, noise float64, learnt, compared bool) []string {
 	const mostNamed = 5
 	if relevance == nil {
 		return nil
@@ -76,14 +76,19 @@ func (p *Posterior) relevanceWarnings(relevance []Relevance, learnt, compared bo
 	read := make([]bool, len(x))
 	for _, leaf := range m.Hyper.Kernel.Kernel.Root.Leaves() {
 		for _, d := range leaf.Columns {
-			read[d] = true
+			if d < len(read) {
+				read[d] = true
+			}
 		}
+	}
+	for _, effect := range m.Effects {
+		read[effect.Column] = true
 	}
 	var idle, unread []string
 	for _, r := range relevance {
 		d := slices.Index(p.Data.Names(), r.Name)
 		switch {
-		case largest == 0 || slices.Min(x[d]) == slices.Max(x[d]) || r.Effect > min(0.05*largest, 0.25*m.Noise()+0.002*largest):
+		case largest == 0 || !varies(x[d]) || r.Effect > min(0.05*largest, 0.25*noise+0.002*largest):
 		case !read[d] && r.Effect == 0 && !compared:
 			unread = append(unread, r.Name)
 		case learnt:
@@ -101,4 +106,8 @@ func (p *Posterior) relevanceWarnings(relevance []Relevance, learnt, compared bo
 	}
 	return append(name(idle, "has no effect on "+p.Data.Target, "have no effect on "+p.Data.Target),
 		name(unread, "is in no term of the model", "are in no term of the model")...)
+}
+
+func varies(values []float64) bool {
+	return slices.ContainsFunc(values, func(v float64) bool { return cmp.Compare(v, values[0]) != 0 })
 }

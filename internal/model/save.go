@@ -11,6 +11,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/ockham-gp/ockham/internal/kern/encode"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/model/catalog"
 	"github.com/ockham-gp/ockham/internal/model/checked"
@@ -64,7 +65,22 @@ type savedMember struct {
 	Mean       Mean               `json:"mean"`
 	Offset     float64            `json:"offset"`
 	MeanKernel string             `json:"mean_kernel,omitempty"`
+
+	Shift           float64         `json:"shift,omitempty"`
+	Limits          *savedLimits    `json:"limits,omitempty"`
+	Encoding        encode.Encoding `json:"encoding,omitempty"`
+	LogNoise        encode.Curves   `json:"log_noise,omitempty"`
+	Effects         encode.Curves   `json:"effects,omitempty"`
+	EffectVariances encode.Curves   `json:"effect_variances,omitempty"`
+	LogRatio        float64         `json:"log_ratio,omitempty"`
 	version1
+}
+
+// savedLimits leaves out a side that has none, since JSON has no infinity.
+type savedLimits struct {
+	Low   *float64 `json:"low,omitempty"`
+	High  *float64 `json:"high,omitempty"`
+	Whole bool     `json:"whole,omitempty"`
 }
 
 // version1 is what that format has in place of Transform and Parameters.
@@ -77,6 +93,15 @@ func (m *Member) saved() savedMember {
 	s := savedMember{
 		Weight: m.Weight, Likelihood: m.Likelihood.Traits().Name, Parameters: map[string]float64{}, Transform: m.Transform.Name,
 		Engine: m.Engine, Kernel: m.Kernel.String(), Mean: m.Mean, Offset: m.Offset, MeanKernel: m.Terms.String(),
+		Shift: m.Transform.Shift, Encoding: m.Encoding, LogNoise: m.LogNoise, Effects: m.Effects, EffectVariances: m.EffectVariances, LogRatio: m.LogRatio,
+	}
+	if l := m.Limits; l != nil {
+		if s.Limits = (&savedLimits{Whole: l.Whole}); frame.Finite(l.Low) {
+			s.Limits.Low = &l.Low
+		}
+		if frame.Finite(l.High) {
+			s.Limits.High = &l.High
+		}
 	}
 	names, values := obs.Parameters(m.Likelihood)
 	for i, name := range names {
@@ -103,6 +128,13 @@ func (p *Posterior) Write(w io.Writer, summary json.RawMessage) error {
 		}
 		if m.Kernel.HasOwn() {
 			arrays[fmt.Sprintf("member/%d/probe", k)], _ = m.probe(p.Data.X)
+		}
+		var standIns []float64
+		for _, s := range m.StandIns {
+			standIns = append(standIns, s.Value, s.Variance)
+		}
+		if standIns != nil {
+			arrays[fmt.Sprintf("member/%d/stand_ins", k)] = standIns
 		}
 		if m.Moving != nil {
 			arrays[fmt.Sprintf("member/%d/times", k)], arrays[fmt.Sprintf("member/%d/levels", k)] = m.Moving.Times, m.Moving.Levels

@@ -32,16 +32,18 @@ func (p *Posterior) Slopes(ctx context.Context, x frame.Points) (mean, sd *mat.D
 			continue
 		}
 		var failure error
-		slopes := func(m *Member, from int, means, variances []float64) {
+		slopes := func(m *Member, from int, dst moments) {
 			step := m.steps(p.Data.Columns)[d]
-			failure = cmp.Or(failure, par.Try(ctx, len(means), func(i int) (err error) {
-				means[i], variances[i], err = m.slope(ctx, x, from+i, d, step)
+			failure = cmp.Or(failure, par.Try(ctx, len(dst.mean), func(i int) (err error) {
+				if at := x[d][from+i]; !math.IsNaN(at) { // a gap has no slope
+					dst.mean[i], dst.variance[i], err = m.slope(ctx, x, from+i, d, step/m.Encoding.Stretch(d, at))
+				}
 				return err
 			}))
 		}
 		err = p.mix(ctx, x.Len(), slopes, func(i int, slope obs.Mixture) error {
 			for k := range slope {
-				slope[k].Transform = obs.None // it has been undone
+				slope[k].Transform, slope[k].Limits = obs.None, nil // those are of the function's value
 			}
 			centre, spread := slope.Latent()
 			mean.Set(i, d, centre)

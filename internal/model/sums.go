@@ -54,12 +54,16 @@ func (p *Posterior) Sums(ctx context.Context, o *checked.Observations) (Sums, er
 	if len(p.Members) > 1 || !isSparse && !m.Engine.Is(catalog.Weights) {
 		return Sums{}, errors.New("only a single model of the weights or sparse engine has sums; fit one kernel or basis with either")
 	}
-	rows, err := m.Rows(o)
+	share := m.forRows(ctx, o)
+	rows, err := share.Rows(o)
 	if err != nil {
 		return Sums{}, err
 	}
-	t := Sums{Model: p.fingerprint(), Rows: len(o.Y), LogJacobian: m.Transform.LogJacobian(o.Y), Recent: recent(o)}
-	for _, column := range o.X {
+	t := Sums{Model: p.fingerprint(), Rows: len(o.Y), LogJacobian: m.Transform.LogJacobian(o.Y) + share.LogRatio - m.LogRatio, Recent: recent(o)}
+	for d, column := range o.X {
+		if column = frame.Known(column); len(column) == 0 {
+			column = []float64{o.Columns[d].Mean}
+		}
 		t.Min, t.Max = append(t.Min, slices.Min(column)), append(t.Max, slices.Max(column))
 	}
 	if isSparse {
@@ -73,7 +77,7 @@ func (p *Posterior) Sums(ctx context.Context, o *checked.Observations) (Sums, er
 // fingerprint covers all that sums depend on besides their rows.
 func (p *Posterior) fingerprint() [sha256.Size]byte {
 	m := p.Best()
-	text := fmt.Appendln(nil, m.Engine.Name(), m.Kernel.String(), m.Terms.String(), m.Likelihood, m.Transform.Name, m.Offset, m.Moving, m.Posterior.State()["inducing"])
+	text := fmt.Appendln(nil, m.Engine.Name(), m.Kernel.String(), m.Terms.String(), m.saved().Parameters, m.Transform.Name, m.Encoding, m.LogNoise, m.Offset, m.Moving, m.Posterior.State()["inducing"])
 	for _, c := range p.Data.Columns {
 		text = fmt.Appendf(text, "%q %q %s\n", c.Name, c.Levels, c.Format(0))
 	}
@@ -139,7 +143,8 @@ func DecodeSums(data []byte) (t Sums, err error) {
 
 // WithSums returns the model given the rows of the sums in place of its own.
 func (p *Posterior) WithSums(ctx context.Context, t Sums) (next *Posterior, warnings []string, err error) {
-	m := p.Best().forOtherRows()
+	m := p.Best().forRows(ctx, nil)
+	m.LogRatio = 0 // the sums have it
 	if t.Rows < len(p.Data.Y) {
 		return nil, nil, fmt.Errorf("the sums are of %d rows, and the model holds %d; sum every row, those of the sample too", t.Rows, len(p.Data.Y))
 	}

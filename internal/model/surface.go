@@ -46,7 +46,7 @@ func (p *Posterior) Surface(ctx context.Context, a, b *Axis) (*mat.Dense, error)
 	if slotA == slotB {
 		return nil, fmt.Errorf("both axes are %s; name two different parameters", a.Name)
 	}
-	heights, jacobian := mat.NewDense(len(a.Values), len(b.Values), nil), m.Transform.LogJacobian(p.Data.Y)
+	heights, jacobian := mat.NewDense(len(a.Values), len(b.Values), nil), m.Transform.LogJacobian(p.Data.Y)+m.LogRatio
 	return heights, par.Try(ctx, len(a.Values), func(i int) error {
 		objective := m.Method.Objective(rows)
 		_, own := obs.Parameters(m.Likelihood)

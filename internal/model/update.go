@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/ockham-gp/ockham/internal/engine"
-	"github.com/ockham-gp/ockham/internal/engine/weights"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/model/checked"
 	"github.com/ockham-gp/ockham/internal/obs"
 )
@@ -32,25 +32,21 @@ func (p *Posterior) Update(ctx context.Context, more *checked.Observations) (*Po
 	return next, ctx.Err()
 }
 
-// forOtherRows copies a member, without what its engine has prepared from its rows.
-func (m *Member) forOtherRows() *Member {
-	next := *m
-	if prepared, ok := m.Method.(weights.Engine); ok {
-		next.Method = weights.Engine{Prior: prepared.Prior}
-	}
-	return &next
-}
-
 // update adds more rows to a member. All is those after the ones still held.
 func (m *Member) update(ctx context.Context, more, all *checked.Observations, complete bool) (*Member, error) {
-	next := m.forOtherRows()
+	if _, err := m.Transform.Apply(more.Y, more.Target); err != nil {
+		return nil, err
+	}
+	next := m.forRows(ctx, more)
+	newer := next.StandIns
+	next.StandIns = joinStandIns(m, m.StandIns, newer, all)
 	updater, updates := m.Posterior.(engine.Updater)
 	if !updates && !complete {
 		return nil, fmt.Errorf("engine %s cannot add rows, and the model no longer holds its old ones; fit all the rows again", m.Engine)
 	}
-	recentres := obs.Adds(m.Likelihood) && m.Mean.Is(MeanAverage, MeanMoving) && !m.summarises()
+	recentres := obs.Adds(m.Likelihood) && m.Mean.Is(MeanAverage, MeanMoving) && !m.summarises() && m.Effects == nil
 	if recentres {
-		y, err := m.Transform.Apply(all.Y, all.Target)
+		y, err := next.Targets(all)
 		if err != nil {
 			return nil, err
 		}
@@ -62,15 +58,11 @@ func (m *Member) update(ctx context.Context, more, all *checked.Observations, co
 	if _, retargets := m.Posterior.(engine.Retargeter); !updates || recentres && !retargets {
 		return next, next.Condition(ctx, all)
 	}
-	added, err := next.Rows(more)
-	if err != nil {
-		return nil, err
-	}
 	rows, err := next.Rows(all)
 	if err := cmp.Or(err, m.Engine.CheckMemory(m.Method, m.Hyper.Kernel, rows)); err != nil {
 		return nil, err
 	}
-	posterior, err := updater.Update(ctx, added)
+	posterior, err := updater.Update(ctx, rows.Pick(frame.All(len(all.Y))[len(all.Y)-len(more.Y):]))
 	if err == nil && recentres {
 		posterior = posterior.(engine.Retargeter).Retarget(rows.Y)
 	}

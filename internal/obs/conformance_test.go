@@ -21,7 +21,7 @@ func TestEveryModelAgreesWithItsDraws(t *testing.T) {
 				continue
 			}
 			t.Run(l.Traits().Name+" "+transform.Name, func(t *testing.T) {
-				model := Model{With(l, param.Starts(Slots(l, 1))), transform}
+				model := Model{Likelihood: With(l, param.Starts(Slots(l, 1))), Transform: transform}
 				m := Mixture{{Model: model, Weight: 0.7, Function: Normal{1.5, 0.1}}, {Model: model, Weight: 0.3, Function: Normal{2, 0.05}}}
 				random, y := rand.New(rand.NewPCG(1, 2)), make([]float64, draws)
 				for i := range y {
@@ -50,7 +50,7 @@ func TestEveryModelAgreesWithItsDraws(t *testing.T) {
 }
 
 func TestAWildValueKeepsItsStandardScore(t *testing.T) {
-	m := Mixture{{Model: Model{Gaussian{3}, None}, Weight: 1, Function: Normal{10, 16}}}
+	m := Mixture{{Model: Model{Likelihood: Gaussian{3}, Transform: None}, Weight: 1, Function: Normal{10, 16}}}
 	for _, z := range []float64{-300, -20, 6.5, 40} {
 		near(t, "score", m.StandardScore(10+5*z), z, 1e-9, 0)
 	}

@@ -31,7 +31,7 @@ func (c *Component) numeric() (Numeric, Normal) {
 func (m Mixture) AddKnown(sd float64) {
 	for k := 0; k < len(m) && sd > 0; k++ {
 		if c := &m[k]; Adds(c.Likelihood) {
-			c.Known = c.Transform.Variance(sd, c.Transform.Inverse(c.Function.Mean))
+			c.Known += c.Transform.Variance(sd, c.Transform.Inverse(c.Function.Mean))
 		}
 	}
 }
@@ -61,36 +61,58 @@ func (m Mixture) Moments() (mean, sd float64) {
 	return m.moments(func(c *Component) (mean, variance float64) {
 		l, f := c.numeric()
 		mean, variance = l.Moments(f)
-		return c.Transform.Moments(Normal{mean, variance})
+		return c.moments(Normal{mean, variance})
 	})
 }
 
 // Latent is Moments for the function, with any transform undone but not a link. It
 // serves labels too.
 func (m Mixture) Latent() (mean, sd float64) {
-	return m.moments(func(c *Component) (mean, variance float64) { return c.Transform.Moments(c.Function) })
+	return m.moments(func(c *Component) (mean, variance float64) { return c.moments(c.Function) })
 }
 
 // Noiseless returns the distribution of the function in the target's units.
 func (m Mixture) Noiseless() Mixture {
 	m = slices.Clone(m)
 	for k, c := range m {
-		m[k].Model, m[k].Known = Model{Gaussian{}, c.Scale()}, 0
+		if m[k].Likelihood, m[k].Transform, m[k].Known = (Gaussian{}), c.Scale(), 0; c.Limits != nil {
+			m[k].Limits = &Limits{Low: c.Limits.Low, High: c.Limits.High}
+		}
 	}
 	return m
 }
 
 // CDF returns the probability of y or less.
-func (m Mixture) CDF(y float64) (p float64) {
+func (m Mixture) CDF(y float64) float64 {
+	limits := m[0].Limits
+	switch {
+	case limits == nil:
+	case y < limits.Low:
+		return 0
+	case y >= limits.High:
+		return 1
+	case limits.Whole:
+		y = math.Floor(y) + 0.5
+	}
+	return m.unlimitedCDF(y)
+}
+
+func (m Mixture) unlimitedCDF(y float64) (p float64) {
 	for k := range m {
-		if z := m[k].Transform.Forward(y); !math.IsNaN(z) {
-			l, f := m[k].numeric()
-			p += m[k].Weight * l.CDF(z, f)
-		} else if y > m[k].Transform.Inverse(0) { // past the domain's upper end
-			p += m[k].Weight
-		}
+		l, f := m[k].numeric()
+		p += m[k].Weight * l.CDF(m[k].Transform.bounded(y), f)
 	}
 	return p
+}
+
+func (m Mixture) unlimitedDensity(y float64) (density float64) {
+	for k := range m {
+		l, f := m[k].numeric()
+		if own := math.Exp(l.LogDensity(m[k].Transform.Forward(y), f)) * m[k].Transform.Slope(y); own > 0 {
+			density += m[k].Weight * own
+		}
+	}
+	return density
 }
 
 // leastLogDensity stands in for log 0, which JSON and averages cannot carry.
@@ -100,8 +122,7 @@ const leastLogDensity = -1e12
 func (m Mixture) LogDensity(y float64) float64 {
 	top, sum := leastLogDensity, 0.0
 	for k := range m {
-		l, f := m[k].numeric()
-		term := l.LogDensity(m[k].Transform.Forward(y), f) + math.Log(m[k].Transform.Slope(y))
+		term := m[k].logDensity(y)
 		if !(term > leastLogDensity) {
 			term = leastLogDensity
 		}
@@ -113,10 +134,27 @@ func (m Mixture) LogDensity(y float64) float64 {
 	return top + math.Log(sum)
 }
 
+// logDensity is the log of a probability, for a y that stands for a span of values.
+func (c *Component) logDensity(y float64) float64 {
+	l, f := c.numeric()
+	low, high := c.Limits.span(y)
+	if low == high {
+		return l.LogDensity(c.Transform.Forward(y), f) + math.Log(c.Transform.Slope(y))
+	}
+	low, high = c.Transform.bounded(low), c.Transform.bounded(high)
+	if low > f.Mean { // additive noise is symmetric, and the lower tail has the digits
+		low, high = 2*f.Mean-high, 2*f.Mean-low
+	}
+	if mass := l.CDF(high, f) - l.CDF(low, f); mass > 0 {
+		return math.Log(mass)
+	}
+	return l.LogDensity(high, f)
+}
+
 // Rank returns the probability of a value below y, and half that of y itself. It
 // is near uniform over observations that the model describes.
 func (m Mixture) Rank(y float64) float64 {
-	if m.counts() {
+	if low, high := m[0].Limits.span(y); m.counts() || low < high {
 		return m.CDF(y) - math.Exp(m.LogDensity(y))/2
 	}
 	return m.CDF(y)
@@ -141,13 +179,16 @@ func (m Mixture) Draw(random *rand.Rand) float64 {
 		k++
 	}
 	l, f := m[k].numeric()
-	return m[k].Transform.Inverse(l.Draw(f.Mean+math.Sqrt(f.Variance)*random.NormFloat64(), random))
+	return m[k].Limits.record(m[k].Transform.Inverse(l.Draw(f.Mean+math.Sqrt(f.Variance)*random.NormFloat64(), random)))
 }
 
 func (m Mixture) counts() bool { return m[0].Likelihood.Traits().Values == Counts }
 
-// Quantile returns the least value whose CDF is at least p, for 0 < p < 1.
-func (m Mixture) Quantile(p float64) float64 {
+// Quantile returns the least value whose CDF is at least p, for 0 < p < 1. Limits only
+// move a quantile, and those of the first component serve for all.
+func (m Mixture) Quantile(p float64) float64 { return m[0].Limits.record(m.unlimitedQuantile(p)) }
+
+func (m Mixture) unlimitedQuantile(p float64) float64 {
 	// It lies between the components' own quantiles.
 	low, high, y := math.Inf(1), math.Inf(-1), 0.0
 	for k := range m {
@@ -165,7 +206,7 @@ func (m Mixture) Quantile(p float64) float64 {
 // solve is Newton's method from y, falling back on bisection outside the bracket.
 func (m Mixture) solve(p, low, y, high float64) float64 {
 	for step := 0; step < 200 && low < high; step++ {
-		below := m.CDF(y)
+		below := m.unlimitedCDF(y)
 		if math.Abs(below-p) < 1e-12*min(p, 1-p)+1e-15 {
 			break
 		}
@@ -174,7 +215,7 @@ func (m Mixture) solve(p, low, y, high float64) float64 {
 		} else {
 			high = y
 		}
-		if y -= (below - p) / math.Exp(m.LogDensity(y)); !(y > low && y < high) {
+		if y -= (below - p) / m.unlimitedDensity(y); !(y > low && y < high) {
 			y = low + (high-low)/2
 		}
 	}
@@ -184,24 +225,29 @@ func (m Mixture) solve(p, low, y, high float64) float64 {
 // search brackets a quantile by doubling strides from the function's own.
 func (m Mixture) search(p float64) float64 {
 	const hugeCount = 1e12 // past which a count's noise is lost in its rate's digits
-	guess, unit := min(m.Noiseless().Quantile(p), math.Exp(largestLog)), 1.0
+	guess, unit := min(m.Noiseless().unlimitedQuantile(p), math.Exp(largestLog)), 1.0
 	if !m.counts() {
-		_, unit = m.Moments()
+		l, f := m[0].numeric()
+		_, variance := l.Moments(f)
+		unit = math.Sqrt(variance)
+		if Adds(m[0].Likelihood) {
+			unit = m[0].Transform.Inverse(f.Mean+unit) - m[0].Transform.Inverse(f.Mean)
+		}
 	} else if guess = math.Floor(guess); !(guess < hugeCount) {
 		return guess
 	}
 	low, high := guess-unit, guess
-	for stride := unit; stride > 0 && m.CDF(low) >= p; stride *= 2 {
+	for stride := unit; stride > 0 && m.unlimitedCDF(low) >= p; stride *= 2 {
 		low, high = low-stride, low
 	}
-	for stride := unit; stride > 0 && stride < math.MaxFloat64 && m.CDF(high) < p; stride *= 2 {
+	for stride := unit; stride > 0 && stride < math.MaxFloat64 && m.unlimitedCDF(high) < p; stride *= 2 {
 		low, high = high, high+stride
 	}
 	if !m.counts() {
 		return m.solve(p, low, (low+high)/2, high)
 	}
 	for middle := math.Floor((low + high) / 2); low < middle && middle < high; middle = math.Floor((low + high) / 2) {
-		if m.CDF(middle) >= p {
+		if m.unlimitedCDF(middle) >= p {
 			high = middle
 		} else {
 			low = middle

@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/gonum/integrate/quad"
 )
 
-var plain, logged = Model{Gaussian{}, None}, Model{Gaussian{}, Log}
+var plain, logged = Model{Likelihood: Gaussian{}, Transform: None}, Model{Likelihood: Gaussian{}, Transform: Log}
 
 func TestMixtureAgainstQuadrature(t *testing.T) {
 	m := Mixture{{plain, 0.5, Normal{-4, 0.25}, 0}, {plain, 0.2, Normal{3, 3}, 1}, {logged, 0.3, Normal{1, 0.09}, 0}}

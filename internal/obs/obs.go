@@ -17,8 +17,8 @@ import (
 
 // The registers, in the order in which help lists them.
 var (
-	likelihoods = []Likelihood{Gaussian{}, Logistic{}, Probit{}, Multinomial{}, Poisson{}}
-	transforms  = []*Transform{None, Log}
+	likelihoods = []Likelihood{Gaussian{}, Logistic{}, Probit{}, Multinomial{}, Poisson{}, Student{}}
+	transforms  = []*Transform{None, Root, Log}
 )
 
 // Normal is the distribution of a latent value.
@@ -57,6 +57,13 @@ type Likelihood interface {
 type Additive interface {
 	Numeric
 	SD() float64
+}
+
+// HeavyTailed is Additive noise under which engines give each row a variance of its own.
+type HeavyTailed interface {
+	// RowVariance is that of a row which the function misses by so much, when the
+	// function's own variance is the doubt.
+	RowVariance(miss, doubt float64) float64
 }
 
 // Numeric is the distribution of an observation whose latent value is normal.
@@ -166,10 +173,12 @@ func TransformNames() (names []string) {
 	return names
 }
 
-// Model is an observation model: the transformed target has the likelihood.
+// Model is an observation model: the transformed target has the likelihood, and is
+// recorded within the limits, if there are any.
 type Model struct {
 	Likelihood Likelihood
 	Transform  *Transform
+	Limits     *Limits
 }
 
 // Scale takes the target's units to the function's.

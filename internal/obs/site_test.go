@@ -113,7 +113,7 @@ func TestExpected(t *testing.T) {
 }
 
 func TestCountsMatchTheirMassFunction(t *testing.T) {
-	counts := Model{Poisson{}, None}
+	counts := Model{Likelihood: Poisson{}, Transform: None}
 	one := func(mean, variance float64) Mixture { return Mixture{{counts, 1, Normal{mean, variance}, 0}} }
 	for _, c := range []Mixture{
 		one(-3, 0), one(1, 0), one(-1, 1), one(2, 0.01), one(3, 0.3), one(6, 1e-4),

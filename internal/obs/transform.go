@@ -17,6 +17,10 @@ type Transform struct {
 	Forward, Slope, Inverse func(float64) float64
 	// Multiplies says that equal steps after it are equal ratios before it.
 	Multiplies bool
+	// Floored says that the target cannot be negative, though the Inverse can.
+	Floored bool
+	// Shift was added to the target first.
+	Shift float64
 	// Suits, if set, says for which targets a search should try it.
 	Suits func(y []float64) bool
 
@@ -39,6 +43,35 @@ var None = &Transform{
 // Suiting lists the transforms that a search should try on a target.
 func Suiting(y []float64) []*Transform {
 	return slices.DeleteFunc(slices.Clone(transforms), func(t *Transform) bool { return t.Suits == nil || !t.Suits(y) })
+}
+
+// Shifted returns the transform of y + shift, which lets a target reach zero.
+func (t *Transform) Shifted(shift float64) *Transform {
+	if shift == 0 || t == None {
+		return t
+	}
+	s := *t
+	s.Shift, s.mean = shift, func(z Normal) float64 { return t.Mean(z) - shift }
+	s.Forward = func(y float64) float64 { return t.Forward(y + shift) }
+	s.Slope = func(y float64) float64 { return t.Slope(y + shift) }
+	s.Inverse = func(z float64) float64 { return t.Inverse(z) - shift }
+	return &s
+}
+
+// bounded is Forward, with the values outside its domain taken to the ends of the line.
+func (t *Transform) bounded(y float64) float64 {
+	if z := t.Forward(y); !math.IsNaN(z) {
+		return z
+	}
+	return math.Copysign(math.Inf(1), y-t.Inverse(0))
+}
+
+// growth is the rate at which the Inverse grows, if it does so exponentially.
+func (t *Transform) growth() float64 {
+	if t.Multiplies {
+		return 1
+	}
+	return 0
 }
 
 // Of names a transformed target, as in "log sales".

@@ -126,7 +126,7 @@ func (a *app) stream(path string, o table.Options, layout table.Layout, start fu
 
 // inputLayout is what a file must have for a model to predict from it.
 func inputLayout(p *ockham.Posterior) table.Layout {
-	return table.Layout{Inputs: p.Inputs(), NoiseColumn: p.Summary().NoiseColumn}
+	return table.Layout{Inputs: p.Inputs(), NoiseColumn: p.Summary().NoiseColumn, Gaps: p.TakesGaps()}
 }
 
 // readAll reads every complete row of a file in a model's terms.

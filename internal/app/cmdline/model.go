@@ -37,8 +37,8 @@ type ModelFlags struct {
 	names   []string // of the flags that describe a model
 	shapes  []shape  // the kernels and bases, in the order given
 
-	prior, mean, noise, likelihood, transform, engine, tune, holdout string
-	restarts                                                         int
+	prior, mean, noise, likelihood, transform, engine, tune, bounds, holdout string
+	restarts                                                                 int
 }
 
 type shape struct {
@@ -57,12 +57,13 @@ func AddModelFlags(command *cobra.Command) *ModelFlags {
 	flags.Func("basis", "a linear model's `basis`: linear, polynomial(degree=3), gaussian, fourier, wavelet, or a sum", f.addShape(true))
 	flags.StringVar(&f.prior, "prior", "", "the `prior` on basis weights: normal(sd=2), ard, flat, ridge, lasso or lq(q=1.5)")
 	flags.StringVar(&f.mean, "mean", "", "the prior `mean`: zero, average, constant, linear or moving-average(window=9)")
-	flags.StringVar(&f.noise, "noise", "", "the noise's standard deviation: a start, fixed(0) or a prior (default: fitted)")
+	flags.StringVar(&f.noise, "noise", "", "the noise's standard deviation: a start, fixed(0), a prior or varying (default: fitted)")
 	flags.StringVar(&f.Selection.NoiseColumn, "noise-column", "", "a `column` of known noise standard deviations")
 	flags.StringVar(&f.likelihood, "likelihood", "", strings.Join(obs.LikelihoodNames(), ", ")+" (default: by the target)")
 	flags.BoolVar(&f.Selection.Classify, "classify", false, "the target's numbers are class labels")
 	flags.StringSliceVar(&f.Selection.Categorical, "categorical", nil, "`columns` whose numbers are category labels")
 	flags.StringVar(&f.transform, "transform", "", "what to model in the target's place: auto, "+strings.Join(obs.TransformNames(), ", "))
+	flags.StringVar(&f.bounds, "bounds", "", "the target's limits, as `LOW:HIGH`; a side may be blank, and : says that there are none")
 	flags.StringVar(&f.engine, "engine", "", strings.Join(catalog.Names(), ", "))
 	flags.StringVar(&f.tune, "tune", "", "how to choose hyperparameters: auto, none, evidence, loo or nuts")
 	flags.IntVar(&f.restarts, "restarts", 0, "further starts for tuning; 0 for none (default: chosen by the size of the data)")
@@ -115,9 +116,10 @@ func (f *ModelFlags) Read() error {
 	common := ockham.Model{
 		Mean: ockham.Mean(f.mean), Engine: ockham.Engine(f.engine), Likelihood: ockham.Likelihood(strings.ToLower(f.likelihood)),
 		Transform: ockham.Transform(strings.ToLower(f.transform)), Tune: ockham.Tuning(strings.ToLower(f.tune)),
+		Bounds: f.bounds, VaryingNoise: strings.EqualFold(f.noise, "varying"),
 	}
 	var noiseErr, priorErr error
-	if f.noise != "" {
+	if f.noise != "" && !common.VaryingNoise {
 		common.Noise, noiseErr = kernel.ParseParam(f.noise)
 	}
 	if f.prior != "" {
@@ -138,6 +140,7 @@ func (f *ModelFlags) Read() error {
 	}
 	f.Models = models
 	f.Selection.Classify = f.Selection.Classify || common.Likelihood.Classifies()
+	f.Selection.Gaps = f.Selection.NoiseColumn == "" && !slices.ContainsFunc(models, func(m ockham.Model) bool { return !m.IsAutomatic() })
 	return Misuse(err)
 }
 

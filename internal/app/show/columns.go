@@ -71,7 +71,7 @@ func Prediction(classes []string, found *ockham.Prediction) []Column {
 	found = cmp.Or(found, &ockham.Prediction{})
 	latentSD := Numbers("latent_sd", found.LatentSD)
 	if classes == nil {
-		return []Column{Numbers("mean", found.Mean), Numbers("sd", found.SD), Numbers("lower", found.Lower), Numbers("upper", found.Upper), latentSD}
+		return []Column{Numbers("mean", found.Mean), Numbers("sd", found.SD), Numbers("lower", found.Lower), Numbers("upper", found.Upper), latentSD, Numbers("median", found.Median)}
 	}
 	columns := append([]Column{Texts("class", found.Class)}, Matrix("p_", classes, found.Probabilities)...)
 	if len(classes) == 2 {

@@ -39,6 +39,7 @@ func (p *page) summary(s ockham.Summary) {
 	if s.EvidenceKind != ockham.EvidenceNone {
 		p.row("log evidence", evidence(s.LogEvidence, s.EvidenceKind))
 	}
+	p.sentences("What was chosen", s.Choices)
 	p.explanation(s.Explanation)
 	p.weights(s)
 	p.relevance(s.Relevance)
@@ -61,6 +62,9 @@ func (p *page) likelihood(s ockham.Summary) {
 	}
 	for _, parameter := range s.Parameters {
 		if slices.Contains(names, parameter.Name) {
+			if parameter.Name == "noise" {
+				parameter.Value = s.Noise // of which the parameter may be only the floor
+			}
 			p.row(parameter.Name, words.Number(parameter.Value))
 		}
 	}
@@ -101,9 +105,11 @@ func (p *page) kernel(text string) {
 	}
 }
 
-func (p *page) explanation(sentences []string) {
+func (p *page) explanation(sentences []string) { p.sentences("What it found", sentences) }
+
+func (p *page) sentences(heading string, sentences []string) {
 	if len(sentences) > 0 {
-		p.heading("What it found")
+		p.heading("%s", heading)
 	}
 	for _, sentence := range sentences {
 		p.row(sentence)

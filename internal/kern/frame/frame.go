@@ -40,6 +40,9 @@ func New(x Points, described []dataset.Column) Frame {
 			c.Column = described[d]
 		}
 		c.Name = name(c.Column, d)
+		if values = Known(values); len(values) == 0 {
+			values = []float64{0}
+		}
 		c.Mean, c.Spread = Moments(values)
 		c.Min, c.Max = slices.Min(values), slices.Max(values)
 		if c.IsCategory() {
@@ -84,7 +87,7 @@ func Moments(values []float64) (mean, sd float64) {
 // Step is the median gap between neighbouring distinct values of a column, or
 // its spread if it has only one. It costs a sort.
 func (f Frame) Step(column int) float64 {
-	values := slices.Compact(slices.Sorted(slices.Values(f.X[column])))
+	values := slices.Compact(slices.Sorted(slices.Values(Known(f.X[column]))))
 	if len(values) < 2 {
 		return f.Columns[column].Spread
 	}

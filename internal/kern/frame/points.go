@@ -170,3 +170,11 @@ func Ascending(values []float64) []int {
 func Finite(values ...float64) bool {
 	return !slices.ContainsFunc(values, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) })
 }
+
+// Known returns the values that are not gaps, which may be the values themselves.
+func Known(values []float64) []float64 {
+	if !slices.ContainsFunc(values, math.IsNaN) {
+		return values
+	}
+	return slices.DeleteFunc(slices.Clone(values), math.IsNaN)
+}

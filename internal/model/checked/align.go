@@ -2,6 +2,7 @@ package checked
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -18,7 +19,7 @@ func (o *Observations) Aligned(data dataset.Data) (frame.Points, error) {
 	if data.Inputs == nil {
 		return o.Points(data.X)
 	}
-	given, err := Points(data.X, data.Inputs)
+	given, err := Points(data.X, data.Inputs, o.Gaps)
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +93,9 @@ func recodeLevels(values []float64, from, to []string) {
 		}
 	}
 	for i, v := range values {
-		values[i] = float64(codes[int(v)])
+		if !math.IsNaN(v) {
+			values[i] = float64(codes[int(v)])
+		}
 	}
 }
 
@@ -107,7 +110,9 @@ func recodeDates(values []float64, from, to *dataset.Calendar) {
 		clock.Origin = time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), t.Nanosecond(), to.Origin.Location())
 	}
 	for i, v := range values {
-		values[i] = to.Years(clock.Time(v))
+		if !math.IsNaN(v) {
+			values[i] = to.Years(clock.Time(v))
+		}
 	}
 }
 

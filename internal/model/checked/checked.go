@@ -32,15 +32,18 @@ type Observations struct {
 	Classes []string
 
 	Target, NoiseColumn string
+	// Gaps allows NaN in the inputs.
+	Gaps  bool
+	lines []int // or nil
 }
 
 // New checks training data. With classify, numbers in Y are labels too.
-func New(data dataset.Data, classify bool) (*Observations, error) {
-	x, err := Points(data.X, data.Inputs)
+func New(data dataset.Data, classify, gaps bool) (*Observations, error) {
+	x, err := Points(data.X, data.Inputs, gaps)
 	if err != nil {
 		return nil, err
 	}
-	o := &Observations{Target: cmp.Or(data.Target, "y"), NoiseColumn: data.NoiseColumn}
+	o := &Observations{Target: cmp.Or(data.Target, "y"), NoiseColumn: data.NoiseColumn, Gaps: gaps}
 	if o.Frame = frame.New(x, cloneColumns(data.Inputs)); classify || data.Labels != nil {
 		o.Classes = sortedLabels(labelsOf(data))
 	}
@@ -71,7 +74,7 @@ func (o *Observations) Like(data dataset.Data) (*Observations, error) {
 
 // Points checks inputs to predict at.
 func (o *Observations) Points(x mat.Matrix) (frame.Points, error) {
-	return Points(x, o.Inputs())
+	return Points(x, o.Inputs(), o.Gaps)
 }
 
 // Inputs returns a copy of the columns' descriptions.
@@ -84,7 +87,7 @@ func (o *Observations) Inputs() []dataset.Column {
 }
 
 // Points checks and copies a matrix, whose columns are plain numbers if inputs is nil.
-func Points(x mat.Matrix, inputs []dataset.Column) (frame.Points, error) {
+func Points(x mat.Matrix, inputs []dataset.Column, gaps bool) (frame.Points, error) {
 	rows, columns := frame.Dims(x)
 	if rows == 0 || columns == 0 {
 		return nil, fault.Data("there are no rows; give X a row for each observation")
@@ -98,7 +101,7 @@ func Points(x mat.Matrix, inputs []dataset.Column) (frame.Points, error) {
 		if inputs != nil {
 			column = inputs[d]
 		}
-		if err := Column(column, values); err != nil {
+		if err := Column(column, values, gaps); err != nil {
 			return nil, err
 		}
 	}
@@ -106,11 +109,11 @@ func Points(x mat.Matrix, inputs []dataset.Column) (frame.Points, error) {
 }
 
 // Column checks the values of one input.
-func Column(column dataset.Column, values []float64) error {
+func Column(column dataset.Column, values []float64, gaps bool) error {
 	if column.Levels == nil {
-		return checkNumbers(column.Name, values)
+		return checkNumbers(column.Name, values, gaps)
 	}
-	if i := slices.IndexFunc(values, func(v float64) bool { return !isIndex(v, len(column.Levels)+1) }); i >= 0 {
+	if i := slices.IndexFunc(values, func(v float64) bool { return !isIndex(v, len(column.Levels)+1) && !(gaps && math.IsNaN(v)) }); i >= 0 {
 		return fault.Cell(i, column.Name, "row %d of category %s is %g; give the index of a level, or %d for a new one", i+1, column.Name, values[i], len(column.Levels))
 	}
 	return nil
@@ -118,9 +121,9 @@ func Column(column dataset.Column, values []float64) error {
 
 func isIndex(v float64, count int) bool { return v == math.Trunc(v) && v >= 0 && v < float64(count) }
 
-func checkNumbers(name string, values []float64) error {
+func checkNumbers(name string, values []float64, gaps bool) error {
 	for i, v := range values {
-		if math.IsNaN(v) || math.IsInf(v, 0) {
+		if math.IsNaN(v) && !gaps || math.IsInf(v, 0) {
 			return fault.Cell(i, name, "row %d of %s is %g; correct it or leave the row out", i+1, name, v)
 		}
 		if math.Abs(v) > LargestValue {
@@ -138,7 +141,7 @@ func Noise(sd []float64, rows int) error {
 	if i := slices.IndexFunc(sd, func(v float64) bool { return v < 0 }); i >= 0 {
 		return fault.Cell(i, "", "row %d has a known noise of %g; a standard deviation cannot be negative", i+1, sd[i])
 	}
-	return checkNumbers("the known noise", sd)
+	return checkNumbers("the known noise", sd, false)
 }
 
 // Check is for observations that came from a file.
@@ -147,14 +150,14 @@ func (o *Observations) Check() error {
 		if len(o.X[d]) != len(o.Y) || len(o.Y) == 0 {
 			return fault.Data("input %d has %d values for %d rows", d+1, len(o.X[d]), len(o.Y))
 		}
-		if err := Column(c.Column, o.X[d]); err != nil {
+		if err := Column(c.Column, o.X[d], o.Gaps); err != nil {
 			return err
 		}
 	}
 	if o.Classes != nil && slices.ContainsFunc(o.Y, func(v float64) bool { return !isIndex(v, len(o.Classes)) }) {
 		return fault.Data("a row's class is not among the classes")
 	}
-	return cmp.Or(checkNumbers(o.Target, o.Y), Noise(o.NoiseSD, len(o.Y)))
+	return cmp.Or(checkNumbers(o.Target, o.Y, false), Noise(o.NoiseSD, len(o.Y)))
 }
 
 func (o *Observations) setTarget(data dataset.Data) error {
@@ -165,8 +168,11 @@ func (o *Observations) setTarget(data dataset.Data) error {
 	if count := len(data.Y) + len(data.Labels); count != rows {
 		return fault.Data("the target has %d values for %d rows of X; give one for each", count, rows)
 	}
+	if o.lines = nil; len(data.Lines) == rows {
+		o.lines = slices.Clone(data.Lines)
+	}
 	o.Y, o.NoiseSD = slices.Clone(data.Y), slices.Clone(data.NoiseSD)
-	if err := cmp.Or(checkNumbers(o.Target, o.Y), Noise(o.NoiseSD, rows)); err != nil || o.Classes == nil {
+	if err := cmp.Or(checkNumbers(o.Target, o.Y, false), Noise(o.NoiseSD, rows)); err != nil || o.Classes == nil {
 		return err
 	}
 	find := notation.Finder(o.Classes)
@@ -249,4 +255,12 @@ func (o *Observations) HasOneAxis() bool { return len(o.Columns) == 1 && !o.Colu
 // TypicalNoise is the root mean square of the known noise.
 func (o *Observations) TypicalNoise() float64 {
 	return floats.Norm(o.NoiseSD, 2) / math.Sqrt(float64(len(o.Y)))
+}
+
+// Place names row i for the user: by its line, if it came from a file.
+func (o *Observations) Place(i int) string {
+	if len(o.lines) == len(o.Y) {
+		return "line " + strconv.Itoa(o.lines[i])
+	}
+	return "row " + strconv.Itoa(i+1)
 }

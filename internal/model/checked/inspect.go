@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/ockham-gp/ockham/internal/base/fault"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
 )
 
 // Warnings are about the data alone.
@@ -49,7 +50,7 @@ func (o *Observations) strayWarnings() []string {
 	}
 	for d, c := range o.Columns {
 		if !c.IsCategory() && c.Calendar == nil {
-			check(c.Name, o.X[d], c.Min, c.Max)
+			check(c.Name, frame.Known(o.X[d]), c.Min, c.Max)
 		}
 	}
 	return warnings
@@ -102,20 +103,55 @@ func (o *Observations) CheckRepeats() error {
 			rows = append(rows, i)
 		}
 	}
-	byInputs := func(a, b int) int {
-		for _, column := range o.X {
-			if order := cmp.Compare(column[a], column[b]); order != 0 {
-				return order
-			}
-		}
-		return 0
-	}
-	slices.SortStableFunc(rows, byInputs)
+	o.sortByInputs(rows)
 	for k := 1; k < len(rows); k++ {
-		if a, b := rows[k-1], rows[k]; byInputs(a, b) == 0 && o.Y[a] != o.Y[b] {
+		if a, b := rows[k-1], rows[k]; o.compareInputs(a, b) == 0 && o.Y[a] != o.Y[b] {
 			return fault.Cell(b, o.Target, "rows %d and %d have the same inputs but %s is %g and %g, so the noise cannot be zero; let the noise be fitted, or fix it above 0",
 				a+1, b+1, o.Target, o.Y[a], o.Y[b])
 		}
 	}
 	return nil
+}
+
+// Copies lists the rows that repeat an earlier one, if chance cannot explain them: a
+// true replicate seldom has the very same target.
+func (o *Observations) Copies() (copies []int) {
+	const leastOdds = 50 // of a tie among replicates, over one among any rows
+	order := o.sortByInputs(frame.Ascending(o.Y))
+	var replicates, ties float64
+	for k := 1; k < len(order); k++ {
+		if a, b := order[k-1], order[k]; o.compareInputs(a, b) == 0 {
+			if replicates++; o.Y[a] == o.Y[b] {
+				copies = append(copies, b)
+			}
+		}
+	}
+	if copies == nil {
+		return nil
+	}
+	slices.Sort(copies)
+	counts := map[float64]float64{}
+	for _, i := range frame.Others(len(o.Y), copies) {
+		ties += counts[o.Y[i]]
+		counts[o.Y[i]]++
+	}
+	n, share := float64(len(o.Y)-len(copies)), float64(len(copies))/replicates
+	if share < 0.2 || share < leastOdds*ties/(n*n/2) {
+		return nil
+	}
+	return copies
+}
+
+func (o *Observations) compareInputs(a, b int) int {
+	for _, column := range o.X {
+		if order := cmp.Compare(column[a], column[b]); order != 0 {
+			return order
+		}
+	}
+	return 0
+}
+
+func (o *Observations) sortByInputs(rows []int) []int {
+	slices.SortStableFunc(rows, o.compareInputs)
+	return rows
 }

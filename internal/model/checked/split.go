@@ -15,6 +15,9 @@ func (o *Observations) Pick(rows []int) *Observations {
 	picked := *o
 	picked.Frame = frame.New(o.X.Pick(rows), o.Inputs())
 	picked.Y, picked.NoiseSD = frame.Pick(o.Y, rows), frame.Pick(o.NoiseSD, rows)
+	if len(o.lines) == len(o.Y) {
+		picked.lines = frame.Pick(o.lines, rows)
+	}
 	return &picked
 }
 
@@ -24,7 +27,9 @@ func (o *Observations) Join(more *Observations) *Observations {
 	all.Frame = frame.Frame{X: o.X.Join(more.X), Columns: slices.Clone(o.Columns)}
 	for d := range all.Columns {
 		c := &all.Columns[d]
-		c.Min, c.Max = min(c.Min, slices.Min(more.X[d])), max(c.Max, slices.Max(more.X[d]))
+		for _, v := range frame.Known(more.X[d]) {
+			c.Min, c.Max = min(c.Min, v), max(c.Max, v)
+		}
 	}
 	if all.Y = slices.Concat(o.Y, more.Y); more.NoiseSD != nil {
 		all.NoiseSD = make([]float64, len(all.Y))
@@ -107,19 +112,23 @@ const (
 	RecentRows  = 500 // what a forecast needs to find its step
 )
 
-// Sample keeps enough rows for pictures and forecasts, under the summaries of
-// them all.
+// Sample keeps enough rows for pictures and forecasts, under the summaries of them all.
 func (o *Observations) Sample() *Observations {
-	n := len(o.Y)
-	if n <= SampledRows {
+	if len(o.Y) <= SampledRows {
 		return o
 	}
+	sample := o.Pick(o.SampleRows())
+	sample.Columns = o.Columns
+	return sample
+}
+
+// SampleRows lists the rows of a Sample of many.
+func (o *Observations) SampleRows() []int {
+	n := len(o.Y)
 	rows := frame.Subset(n, SampledRows-RecentRows, 0)
 	if len(o.X) == 1 {
 		rows = append(rows, frame.Ascending(o.X[0])[n-RecentRows:]...)
 		slices.Sort(rows)
 	}
-	sample := o.Pick(slices.Compact(rows))
-	sample.Columns = o.Columns
-	return sample
+	return slices.Compact(rows)
 }

@@ -89,6 +89,12 @@ func (m markers) noText(cell string) bool {
 	return slices.Contains(m.texts, cell)
 }
 
+// noLabel is noText for a category. Where a gap is a level of its own, NA loses nothing
+// by being a label, and may be North America.
+func (m markers) noLabel(cell string, takesNA bool) bool {
+	return m.noText(cell) && (!takesNA || cell != "NA" || slices.Contains(m.texts, cell))
+}
+
 // noValue reports whether a trimmed cell is missing in a column of numbers or
 // dates. "None" and "-" are, though in a column of text they are fair levels.
 func (m markers) noValue(cell string) bool {

@@ -29,6 +29,8 @@ type column struct {
 	index int
 	kind  kind
 	noise bool
+	// keepsGaps says that a missing cell costs no row.
+	keepsGaps bool
 	// digits is the date format, if the dates are written as plain numbers.
 	digits string
 	// clock is the column that gives these dates their time of day, if any.
@@ -177,7 +179,7 @@ func (t *Table) readLevels(c *column, n *notes) {
 		code, known := codes[cell]
 		if !known {
 			key, level := notation.Key(cell), notation.Tidy(cell)
-			if code, known = byKey[key]; t.missing.noText(cell) {
+			if code, known = byKey[key]; t.missing.noLabel(cell, c.keepsGaps) {
 				code = math.NaN()
 			} else if !known {
 				code, c.levels = float64(len(c.levels)), append(c.levels, strings.Clone(level))

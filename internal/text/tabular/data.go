@@ -19,7 +19,7 @@ func (t *Table) Data(s Selection) (data dataset.Data, said []string, err error) 
 	n := slices.Clone(t.notes)
 	b := builder{Table: t, said: &n, taken: map[int]string{}, gaps: gaps{counts: map[string]int{}}, incomplete: make([]bool, t.Rows())}
 	if err = b.assign(s); err == nil {
-		err = b.readAll(s.Classify)
+		err = b.readAll(s)
 	}
 	if err == nil {
 		data, err = b.assemble()
@@ -64,7 +64,7 @@ func (b *builder) readColumn(c *column, values []float64, cure string) error {
 		return err
 	}
 	for row, v := range values {
-		if math.IsNaN(v) {
+		if math.IsNaN(v) && !c.keepsGaps {
 			b.incomplete[row] = true
 			b.gaps.add(b.names[c.index])
 		}
@@ -72,7 +72,7 @@ func (b *builder) readColumn(c *column, values []float64, cure string) error {
 	return nil
 }
 
-func (b *builder) readAll(classify bool) error {
+func (b *builder) readAll(s Selection) error {
 	rows, width := b.Rows(), len(b.inputs)
 	b.x = make([]float64, rows*width)
 	// A few columns at a time fill whole cache lines of x.
@@ -81,6 +81,7 @@ func (b *builder) readAll(classify bool) error {
 	for first := 0; first < width; first += group {
 		inputs := b.inputs[first:min(first+group, width)]
 		for k, c := range inputs {
+			c.keepsGaps = s.Gaps
 			if err := b.readColumn(c, scratch[k*rows:(k+1)*rows], b.option.categorical); err != nil {
 				return err
 			}
@@ -94,7 +95,7 @@ func (b *builder) readAll(classify bool) error {
 	if err := b.readColumn(b.target, make([]float64, rows), b.option.classify); err != nil {
 		return err
 	}
-	if count := len(b.target.levels); !classify && count > 20 && 2*count > rows {
+	if count := len(b.target.levels); !s.Classify && count > 20 && 2*count > rows {
 		return fault.Cell(-1, b.names[b.target.index], "the target %s is text with %d different values in %d rows, such as %s; name another with %s, make it plain numbers, or give %s if these are classes",
 			quote(b.names[b.target.index]), count, rows, quote(b.target.levels[0]), b.option.target, b.option.classify)
 	}
@@ -131,13 +132,26 @@ func (b *builder) assemble() (dataset.Data, error) {
 		b.said.add("left out %d of %d rows for missing values (%s)", b.Rows()-len(rows), b.Rows(), b.gaps)
 	}
 	x := mat.NewDense(len(rows), len(b.inputs), keepRows(b.x, len(b.inputs), rows))
-	data := dataset.Data{X: x, Target: b.names[b.target.index]}
+	data := dataset.Data{X: x, Target: b.names[b.target.index], Lines: make([]int, len(rows))}
+	for i, row := range rows {
+		data.Lines[i] = int(b.lines[row])
+	}
 	for j, c := range b.inputs {
 		input := dataset.Column{Name: b.names[c.index]}
 		switch c.kind {
 		case dates:
+			var dated []int32
+			var places []int
+			for i, row := range rows {
+				if !math.IsNaN(x.At(i, j)) {
+					dated, places = append(dated, row), append(places, i)
+				}
+			}
+			if dated == nil {
+				break // a column of gaps
+			}
 			var err error
-			if input.Calendar, err = b.placeDates(c, rows, b.said, func(i int, v float64) { x.Set(i, j, v) }); err != nil {
+			if input.Calendar, err = b.placeDates(c, dated, b.said, func(i int, v float64) { x.Set(places[i], j, v) }); err != nil {
 				return dataset.Data{}, err
 			}
 		case text:
@@ -168,7 +182,7 @@ func sortLevels(levels []string, x *mat.Dense, j int) []string {
 	used := make([]bool, len(levels))
 	var sorted []string
 	for i := range rows {
-		if code := int(x.At(i, j)); !used[code] {
+		if code := int(x.At(i, j)); !math.IsNaN(x.At(i, j)) && !used[code] {
 			used[code], sorted = true, append(sorted, levels[code])
 		}
 	}
@@ -178,7 +192,9 @@ func sortLevels(levels []string, x *mat.Dense, j int) []string {
 		recode[code], _ = slices.BinarySearch(sorted, level)
 	}
 	for i := range rows {
-		x.Set(i, j, float64(recode[int(x.At(i, j))]))
+		if code := x.At(i, j); !math.IsNaN(code) {
+			x.Set(i, j, float64(recode[int(code)]))
+		}
 	}
 	return sorted
 }

@@ -16,6 +16,7 @@ type Selection struct {
 	NoiseColumn string
 	Classify    bool
 	Categorical []string
+	Gaps        bool
 }
 
 func (b *builder) assign(s Selection) (err error) {

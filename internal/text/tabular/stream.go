@@ -25,6 +25,7 @@ type Layout struct {
 	Target      string
 	Labels      bool
 	NoiseColumn string
+	Gaps        bool
 	// Lenient puts a row that cannot be read in its block's Bad, and goes on.
 	Lenient bool
 }
@@ -192,23 +193,23 @@ func (s *Stream) nextRow() (record, error) {
 func (s *Stream) add(b *Block, x []float64, row record) ([]float64, error) {
 	var failed error
 	complete, before := true, len(x)
-	read := func(f *field) float64 {
+	read := func(f *field, needed bool) float64 {
 		if f == nil || failed != nil {
 			return 0
 		}
 		v, err := f.read(trim(row.cells[f.index]), row.cells)
 		if err != nil {
 			failed = cellFault(row.line, f.name, err)
-		} else if math.IsNaN(v) {
+		} else if math.IsNaN(v) && needed {
 			complete = false
 			s.gaps.add(f.name)
 		}
 		return v
 	}
 	for _, f := range s.inputs {
-		x = append(x, read(f))
+		x = append(x, read(f, !s.layout.Gaps))
 	}
-	y, noise := read(s.target), read(s.noise)
+	y, noise := read(s.target, true), read(s.noise, true)
 	if failed != nil {
 		return x[:before], failed
 	}
@@ -216,6 +217,7 @@ func (s *Stream) add(b *Block, x []float64, row record) ([]float64, error) {
 		s.incomplete++
 		return x[:before], nil
 	}
+	b.Data.Lines = append(b.Data.Lines, row.line)
 	if s.target != nil && s.layout.Labels {
 		b.Data.Labels = append(b.Data.Labels, strings.Clone(notation.Tidy(row.cells[s.target.index])))
 	} else if s.target != nil {

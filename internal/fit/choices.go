@@ -1,0 +1,69 @@
+package fit
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/ockham-gp/ockham/internal/kern/cov"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/obs"
+	"github.com/ockham-gp/ockham/internal/text/words"
+)
+
+// inputChoices says in plain words how an automatic model treats the inputs.
+func (j job) inputChoices(r recipe) (choices []string) {
+	var warped, gapped, effects []string
+	for d, in := range r.Encoding {
+		if in.Width != 0 {
+			warped = append(warped, j.Data.Columns[d].Name)
+		}
+		if slices.ContainsFunc(j.Data.X[d], math.IsNaN) {
+			gapped = append(gapped, j.Data.Columns[d].Name)
+		}
+	}
+	for _, effect := range r.Effects {
+		effects = append(effects, j.Data.Columns[effect.Column].Name)
+	}
+	if gapped != nil {
+		choices = append(choices, "Rows with gaps in "+words.List(gapped)+" are used, and a gap may itself tell something.")
+	}
+	if warped != nil {
+		choices = append(choices, "The long tail of "+words.List(warped)+" is drawn in, as by a logarithm; lengths hold at the median.")
+	}
+	if r.Kernel.Name == cov.SumName {
+		choices = append(choices, "Inputs have effects of their own, beside the surface on which they interact.")
+	}
+	if effects != nil {
+		choices = append(choices, "Each level of "+words.List(effects)+" adds an effect of its own, shrunk towards zero.")
+	}
+	return choices
+}
+
+// targetChoices does the same for the target and its noise.
+func (j job) targetChoices(r recipe, copies int, averaged bool) (choices []string) {
+	say := func(when bool, format string, args ...any) {
+		if when {
+			choices = append(choices, fmt.Sprintf(format, args...))
+		}
+	}
+	target := j.Data.Target
+	say(r.Transform != obs.None && r.Transform.Shift == 0, "It models the %s of %s.", r.Transform.Noun, target)
+	say(r.Transform.Shift != 0, "It models the %s of %s + %g.", r.Transform.Noun, target, r.Transform.Shift)
+	if l := r.Limits; l != nil {
+		say(frame.Finite(l.Low), "No value of %s is below %g.", target, l.Low)
+		say(frame.Finite(l.High), "No value of %s is above %g.", target, l.High)
+		say(slices.ContainsFunc(j.Data.Y, l.Reached), "A row on a limit says only that the limit was reached.")
+		say(l.Whole, "Bounds are whole numbers, as %s is.", target)
+	}
+	var noisy []string
+	for _, curve := range r.LogNoise {
+		noisy = append(noisy, r.Encoding.Columns(j.Data.Columns)[curve.Column].Name)
+	}
+	say(noisy != nil, "The size of the noise varies with %s.", words.List(noisy))
+	_, heavy := r.Likelihood.(obs.HeavyTailed)
+	say(heavy, "The noise has heavy tails, so a stray row counts for little.")
+	say(copies > 0, "Rows that repeat an earlier one exactly (%d) count once.", copies)
+	say(averaged, "So few rows cannot settle the kernel's values, so predictions average over them.")
+	return choices
+}

@@ -1,0 +1,150 @@
+package fit
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/ockham-gp/ockham/internal/kern/encode"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/kern/param"
+	"github.com/ockham-gp/ockham/internal/obs"
+	"github.com/ockham-gp/ockham/internal/search/logvariance"
+)
+
+// Each revision here maximises the density of the rows given their cavities, and leaves
+// the cavities as the revised model would have them.
+
+// misses returns, for each row that is not wild, the square of its error and the variance
+// expected of that. A row on a limit has the error that is expected beyond it.
+func (t *trial) misses(cavities []obs.Component) (rows []int, squares, variances []float64) {
+	rows = frame.Others(len(cavities), t.wild)
+	for _, i := range rows {
+		c, noise := cavities[i], obs.Noise(cavities[i].Likelihood)
+		s, variance := c.StandIn(t.Data.Y[i]), c.Function.Variance+c.Known+noise*noise
+		miss := s.Value - c.Function.Mean
+		square := miss * miss
+		if t.Limits.Reached(t.Data.Y[i]) {
+			seen := variance / (variance + s.Variance)
+			square = seen*seen*square + (1-seen)*variance
+		}
+		squares, variances = append(squares, square), append(variances, variance)
+	}
+	return rows, squares, variances
+}
+
+// guessHidden returns the encoding with, for each input, the mean square by which the
+// function moves when that input is blanked.
+func (t *trial) guessHidden(ctx context.Context, wanted func(d int) bool) encode.Encoding {
+	const mostRows = 64
+	e, x := slices.Clone(t.Encoding), t.Data.X.Pick(frame.Spaced(len(t.rows), mostRows))
+	base := t.member.Response(ctx, x, 0)
+	for d := range e {
+		if wanted(d) {
+			blanked := slices.Clone(x)
+			blanked[d] = slices.Repeat([]float64{math.NaN()}, x.Len())
+			shift := floats.Distance(base, t.member.Response(ctx, blanked, 0), 2)
+			e[d].Hidden = shift * shift / float64(max(1, len(frame.Known(x[d]))))
+		}
+	}
+	return e
+}
+
+func (t *trial) hasGaps(d int) bool { return slices.ContainsFunc(t.Data.X[d], math.IsNaN) }
+
+// reviseHidden learns what each gap hides from the rows that have one, starting from
+// guessHidden and drawn towards it.
+func (t *trial) reviseHidden(ctx context.Context, cavities []obs.Component) bool {
+	const steps, priorRows = 8, 4
+	gapped := slices.DeleteFunc(frame.All(len(t.Encoding)), func(d int) bool { return !t.hasGaps(d) })
+	if len(gapped) == 0 {
+		return false
+	}
+	guess := t.guessHidden(ctx, t.hasGaps)
+	e := slices.Clone(guess)
+	rows, squares, variances := t.misses(cavities)
+	for range steps {
+		for _, d := range gapped {
+			found, expected := priorRows*guess[d].Hidden, priorRows*e[d].Hidden
+			for k, i := range rows {
+				if math.IsNaN(t.Data.X[d][i]) {
+					variance := variances[k] - t.Encoding.Hidden(t.Data.X, i) + e.Hidden(t.Data.X, i)
+					share := e[d].Hidden / variance
+					found, expected = found+share*share*squares[k], expected+share*e[d].Hidden
+				}
+			}
+			if expected > 0 {
+				e[d].Hidden *= found / expected
+			}
+		}
+	}
+	for i := range cavities {
+		cavities[i].Function.Variance += e.Hidden(t.Data.X, i) - t.Encoding.Hidden(t.Data.X, i)
+	}
+	t.Encoding = e
+	return true
+}
+
+// reviseTails moves each free parameter of the likelihood in turn, by shrinking steps.
+func (t *trial) reviseTails(cavities []obs.Component) {
+	slots := obs.Slots(t.recipe.Likelihood, t.tuned.draft.Noise().Typical)
+	_, values := obs.Parameters(t.recipe.Likelihood)
+	rows := frame.Others(len(cavities), t.wild)
+	height := func() (sum float64) {
+		t.recipe.Likelihood = obs.With(t.recipe.Likelihood, values)
+		for i := range cavities {
+			cavities[i].Likelihood = t.recipe.Likelihood
+		}
+		for _, i := range rows {
+			sum += obs.Mixture(cavities[i : i+1]).LogDensity(t.Data.Y[i])
+		}
+		return sum
+	}
+	best := height()
+	for _, step := range []float64{2, 2, 1.4, 1.4, 1.15, 1.05} {
+		for k, slot := range slots {
+			for _, factor := range []float64{1 / step, step} {
+				old := values[k]
+				if values[k] *= factor; values[k] >= slot.Lower && values[k] <= slot.Upper && !(slot.IsNoise() && t.noise().Kind == param.Fixed) {
+					if tried := height(); tried > best {
+						best = tried
+						break
+					}
+				}
+				values[k] = old
+			}
+		}
+	}
+	height()
+	t.settled = true
+}
+
+// reviseVarying fits the log of the noise's variance. The likelihood's own noise becomes
+// a floor under it.
+func (t *trial) reviseVarying(cavities []obs.Component) bool {
+	const floor = 0.02 // of the typical noise
+	rows, squares, variances := t.misses(cavities)
+	x, noise := t.tuned.draft.frame, obs.Noise(t.recipe.Likelihood)
+	older, typical := make([]float64, len(cavities)), 0.0
+	for i := range older {
+		if t.LogNoise != nil {
+			older[i] = math.Exp(t.LogNoise.At(x.X, i))
+		}
+		typical += (noise*noise + older[i]) / float64(len(older))
+	}
+	for k, i := range rows {
+		variances[k] = max(0, variances[k]-older[i]-noise*noise) + floor*floor*typical
+	}
+	curves, gain := logvariance.Fit(frame.Frame{Columns: x.Columns, X: x.X.Pick(rows)}, squares, variances, typical)
+	if curves == nil || gain < leastGain && t.LogNoise == nil && !t.VaryingNoise {
+		t.varies = false
+		return false
+	}
+	t.LogNoise, t.recipe.Likelihood, t.settled = curves, obs.WithNoise(t.recipe.Likelihood, floor*math.Sqrt(typical)), true
+	for i := range cavities {
+		cavities[i].Likelihood, cavities[i].Known = t.recipe.Likelihood, max(0, cavities[i].Known-older[i])+math.Exp(curves.At(x.X, i))
+	}
+	return true
+}

@@ -1,0 +1,101 @@
+package fit
+
+import (
+	"cmp"
+	"math"
+	"os"
+	"slices"
+	"strconv"
+
+	"github.com/ockham-gp/ockham/internal/kern/cov"
+	"github.com/ockham-gp/ockham/internal/kern/feature"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/kern/param"
+)
+
+// The kernel of a table is a surface over all the inputs. It may be followed by a line
+// in each number, a curve in each of those that matter most, and an effect for each level
+// of the categories that do.
+
+// surface is on every input but those left out.
+func surface(family string, f frame.Frame, leftOut []int) cov.Tree {
+	tree := cov.Leaf(family)
+	if leftOut != nil {
+		tree.On = references(f, frame.Others(len(f.Columns), leftOut))
+	}
+	return tree
+}
+
+// references names columns for a kernel, by number if a name is not theirs alone.
+func references(f frame.Frame, columns []int) []string {
+	all := f.Names()
+	names := frame.Pick(all, columns)
+	for k, d := range columns {
+		if slices.Index(all, names[k]) != d {
+			names[k] = strconv.Itoa(d + 1)
+		}
+	}
+	return names
+}
+
+// withSurface gives the first term another family.
+func withSurface(kernel cov.Tree, family string) cov.Tree {
+	terms := slices.Clone(kernel.Operands(cov.SumName))
+	terms[0].Name = family
+	return cov.Sum(terms...)
+}
+
+// withParts adds the lines, curves and effects to a tuned surface.
+func withParts(kernel cov.Tree, f frame.Frame, tuned *cov.Function) cov.Tree {
+	lengths := tuned.Lengths()
+	read := slices.DeleteFunc(frame.All(len(lengths)), func(d int) bool { return math.IsInf(lengths[d], 1) || f.Columns[d].Min == f.Columns[d].Max })
+	terms := []cov.Tree{kernel}
+	if numbers := slices.DeleteFunc(slices.Clone(read), func(d int) bool { return f.Columns[d].IsCategory() }); len(numbers) > 0 && ex("L", 1) > 0 {
+		terms = append(terms, cov.BasisLeaf(cov.Basis{Spec: feature.Spec{Terms: []feature.Term{{Name: feature.Linear, On: references(f, numbers)}}}}))
+	}
+	slices.SortStableFunc(read, func(a, b int) int { return cmp.Compare(lengths[a]/f.Columns[a].Spread, lengths[b]/f.Columns[b].Spread) })
+	for _, d := range slices.Sorted(slices.Values(read[:min(len(read), int(ex("C", mostCurves)))])) {
+		part := cov.Tree{Name: "matern32", On: references(f, []int{d})}
+		if f.Columns[d].IsCategory() {
+			part.Name = "linear"
+			part = part.Set("offset", param.Value{Kind: param.Fixed})
+		}
+		terms = append(terms, part)
+	}
+	return cov.Sum(terms...)
+}
+
+// setTablePriors expects the surface to be as large as the target, and each part to be
+// small unless the rows insist.
+func setTablePriors(k *cov.Kernel) {
+	expect := func(slot int, factor, sigma float64) {
+		s := &k.Slots[slot]
+		s.Start, s.Typical, s.Weak = s.Start*factor, s.Start*factor, param.Prior{Family: param.LogNormal, A: s.Start * factor, B: sigma}
+	}
+	terms := k.Summands()
+	whole := math.Sqrt(float64(len(terms)))
+	for i, term := range terms {
+		scale, lengths := term.Slots["scale"][0], slices.Compact(slices.Clone(term.Slots["length"]))
+		switch {
+		case i == 0:
+			expect(scale, whole, 1.5)
+			for _, slot := range lengths {
+				expect(slot, ex("LF", 2), ex("LS", 1.2))
+			}
+		case term.Name == cov.BasisName:
+			expect(scale, whole*ex("BF", 0.4), 1)
+		default:
+			expect(scale, ex("CF", 0.4), ex("CS", 1))
+			for _, slot := range lengths {
+				expect(slot, ex("CL", 2), ex("CLS", 0.7))
+			}
+		}
+	}
+}
+
+func ex(name string, usual float64) float64 {
+	if v, err := strconv.ParseFloat(os.Getenv("X_"+name), 64); err == nil {
+		return v
+	}
+	return usual
+}

@@ -1,0 +1,104 @@
+package fit
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/ockham-gp/ockham/internal/base/fault"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/obs"
+)
+
+// checkBounds refuses a row outside the bounds that the caller stated.
+func (j job) checkBounds() error {
+	limits, _ := j.bounds()
+	if i := slices.IndexFunc(j.Data.Y, func(y float64) bool { return limits != nil && (y < limits.Low || y > limits.High) }); i >= 0 {
+		return fault.Cell(i, j.Data.Target, "%s has %s = %g, outside the bounds %s; correct it, or widen them", j.Data.Place(i), j.Data.Target, j.Data.Y[i], j.Bounds)
+	}
+	return nil
+}
+
+// findLimits returns the limits that the targets show, or nil: zero if none is
+// negative, and an end on which they pile up.
+func findLimits(y []float64) *obs.Limits {
+	const mostCounted = 30 // a median, past which rounding is lost in the noise
+	sorted := slices.Sorted(slices.Values(y))
+	limits := obs.Limits{Low: math.Inf(-1), High: math.Inf(1)}
+	if sorted[0] > 0 || sorted[0] == 0 && len(y) > 1 && sorted[1] == 0 {
+		limits.Low = 0
+		limits.Whole = sorted[len(y)/2] <= mostCounted && !slices.ContainsFunc(y, func(v float64) bool { return v != math.Trunc(v) })
+	}
+	if pilesUp(sorted) {
+		limits.Low = sorted[0]
+	}
+	if slices.Reverse(sorted); pilesUp(sorted) {
+		limits.High = sorted[0]
+	}
+	if sorted[0] == sorted[len(y)-1] || !frame.Finite(limits.Low) && !frame.Finite(limits.High) {
+		return nil
+	}
+	return &limits
+}
+
+// pilesUp reports whether the first of some sorted values is far commoner than the next few.
+func pilesUp(sorted []float64) bool {
+	const neighbours, leastRows, leastShare, leastRatio = 6, 4, 0.02, 4
+	var counts []float64
+	for i := 0; i < len(sorted) && len(counts) <= neighbours+1; i++ {
+		if i == 0 || sorted[i] != sorted[i-1] {
+			counts = append(counts, 0)
+		}
+		counts[len(counts)-1]++
+	}
+	return len(counts) > neighbours && counts[0] >= max(leastRows, leastShare*float64(len(sorted)), leastRatio*slices.Max(counts[1:neighbours+1]))
+}
+
+// shiftFromZero is what to add to targets that reach zero before taking a root or a
+// logarithm: a value as small as any that is commonly seen.
+func shiftFromZero(y []float64) float64 {
+	if slices.Min(y) != 0 || slices.Max(y) == 0 {
+		return 0
+	}
+	positive := slices.DeleteFunc(slices.Sorted(slices.Values(y)), func(v float64) bool { return v == 0 })
+	return positive[len(positive)/10]
+}
+
+// powers lists the transforms that are worth trying, those first that leave the targets
+// most nearly normal. The ends, where a wild value would be, have no say in that.
+func powers(y []float64) []*obs.Transform {
+	const leastRatio = 2 // over a narrower range any of them is nearly straight
+	sorted, shift := slices.Sorted(slices.Values(y)), shiftFromZero(y)
+	middle := sorted[len(y)/25 : len(y)-len(y)/25]
+	if len(y) < leastChoosingRows || sorted[0] < 0 || middle[len(middle)-1] <= leastRatio*middle[0] {
+		return []*obs.Transform{obs.None}
+	}
+	normality := func(t *obs.Transform) float64 {
+		z, _ := t.Apply(middle, "")
+		_, spread := frame.Moments(z)
+		return t.LogJacobian(middle) - float64(len(z))*math.Log(spread)
+	}
+	all := []*obs.Transform{obs.None, obs.Root.Shifted(shift / 2), obs.Log.Shifted(shift)}
+	slices.SortStableFunc(all, func(a, b *obs.Transform) int { return cmp.Compare(normality(b), normality(a)) })
+	return all
+}
+
+// wildness is the distribution of a wild value: a Cauchy about the targets.
+type wildness struct{ centre, width, logChance float64 }
+
+func newWildness(y []float64) wildness {
+	sorted, n := slices.Sorted(slices.Values(y)), len(y)
+	width := cmp.Or(sorted[n-1-n/10]-sorted[n/10], sorted[n-1]-sorted[0], 1)
+	return wildness{sorted[n/2], width, math.Log(wildChance / float64(n))}
+}
+
+// logDensity is that of a row's being wild, and y.
+func (w wildness) logDensity(y float64) float64 {
+	return w.logChance - math.Log(math.Pi*w.width) - 2*math.Log(math.Hypot(1, (y-w.centre)/w.width))
+}
+
+// obvious lists the rows that are so far out that a first fit should not see them.
+func (w wildness) obvious(y []float64) []int {
+	const far = 20
+	return slices.DeleteFunc(frame.All(len(y)), func(i int) bool { return math.Abs(y[i]-w.centre) < far*w.width })
+}

@@ -1,0 +1,93 @@
+package model
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/ockham-gp/ockham/internal/engine"
+	"github.com/ockham-gp/ockham/internal/engine/weights"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/model/checked"
+	"github.com/ockham-gp/ockham/internal/obs"
+)
+
+// Cavities predicts each training row from the others, with a component for each row.
+// The member has been conditioned on them, by an engine that has a closed form.
+func (m *Member) Cavities(ctx context.Context, o *checked.Observations) []obs.Component {
+	rows, _ := m.Rows(o) // conditioning has checked them
+	found := newMoments(len(o.Y))
+	m.Posterior.(engine.LeaveOneOut).LeaveOneOut(ctx, found.mean, found.variance)
+	for i, variance := range found.variance {
+		found.variance[i] = max(0, variance-m.Hyper.Variance(rows, i))
+	}
+	m.complete(o.X, rows.X, found)
+	return m.components(o, found)
+}
+
+// Foresee is Cavities for rows that the member has not seen.
+func (m *Member) Foresee(ctx context.Context, o *checked.Observations) []obs.Component {
+	found := newMoments(len(o.Y))
+	m.latent(ctx, o.X, found)
+	return m.components(o, found)
+}
+
+func newMoments(rows int) moments {
+	all := frame.NewPoints(rows, 3)
+	return moments{all[0], all[1], all[2]}
+}
+
+func (m *Member) components(o *checked.Observations, found moments) []obs.Component {
+	rows := make([]obs.Component, len(o.Y))
+	for i := range rows {
+		rows[i] = obs.Component{Model: m.Model, Weight: 1, Function: obs.Normal{Mean: found.mean[i], Variance: found.variance[i]}, Known: found.noise[i]}
+		if o.NoiseSD != nil {
+			rows[i].Known += m.Transform.Variance(o.NoiseSD[i], o.Y[i])
+		}
+	}
+	return rows
+}
+
+// NeedsStandIns reports whether some of the targets are not plain normal observations.
+func NeedsStandIns(m obs.Model, y []float64) bool {
+	_, heavy := m.Likelihood.(obs.HeavyTailed)
+	return heavy || slices.ContainsFunc(y, m.Limits.Reached)
+}
+
+// LogRatio is the log density of a row over that of its stand-in, each given the row's
+// cavity. The transform's Jacobian is left out, since it is counted apart.
+func LogRatio(cavity obs.Component, y, logDensity float64, s obs.StandIn) float64 {
+	cavity.Function.Variance += cavity.Known + s.Variance
+	return logDensity - math.Log(cavity.Transform.Slope(y)) - obs.Gaussian{Noise: obs.Noise(cavity.Likelihood)}.LogDensity(s.Value, cavity.Function)
+}
+
+// forRows copies a member, with stand-ins for further rows in place of those for its
+// own, and without what its engine has prepared from its own.
+func (m *Member) forRows(ctx context.Context, more *checked.Observations) *Member {
+	next := *m
+	if prepared, ok := m.Method.(weights.Engine); ok {
+		next.Method = weights.Engine{Prior: prepared.Prior}
+	}
+	if next.StandIns = nil; more == nil || !NeedsStandIns(m.Model, more.Y) {
+		return &next
+	}
+	for i, c := range m.Foresee(ctx, more) {
+		s := c.StandIn(more.Y[i])
+		next.StandIns, next.LogRatio = append(next.StandIns, s), next.LogRatio+LogRatio(c, more.Y[i], obs.Mixture{c}.LogDensity(more.Y[i]), s)
+	}
+	return &next
+}
+
+// joinStandIns returns those of the old rows and then the new, or nil if neither has any.
+func joinStandIns(m *Member, older, newer []obs.StandIn, all *checked.Observations) []obs.StandIn {
+	if older == nil && newer == nil {
+		return nil
+	}
+	joined := make([]obs.StandIn, len(all.Y))
+	for i, y := range all.Y {
+		joined[i].Value = m.Transform.Forward(y)
+	}
+	copy(joined, older)
+	copy(joined[len(joined)-len(newer):], newer)
+	return joined
+}

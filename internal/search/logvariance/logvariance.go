@@ -1,0 +1,170 @@
+// Package logvariance finds how the size of some errors depends on their inputs.
+//
+// The log of the variance is a sum of a curve for each input. A number's curve is a
+// random walk over knots at its quantiles, and a category's has a value for each level.
+// Fisher scoring finds the mode, and MacKay's rule the roughness of each curve.
+package logvariance
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/ockham-gp/ockham/internal/kern/encode"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
+)
+
+const (
+	mostInputs, mostLevels = 8, 30
+	rowsPerKnot, mostKnots = 12, 14
+	steps                  = 25
+	// A square counts as at most this many variances, so that one wild row makes no peak.
+	largestSquare = 16
+)
+
+// Fit takes errors whose variances are what is known of each, plus an unknown part that
+// is about typical. It returns the log of that part, and the log evidence for it over a
+// constant. The curves are nil if no input varies.
+func Fit(f frame.Frame, squares, known []float64, typical float64) (encode.Curves, float64) {
+	curves := mostTelling(f, squares, known, typical)
+	if len(curves) == 0 || !(typical > 0) {
+		return nil, 0
+	}
+	_, plain := solve(nil, f.X, squares, known, typical)
+	weights, evidence := solve(curves, f.X, squares, known, typical)
+	level, next := weights[0]+math.Log(typical), 1
+	for k := range curves {
+		c := &curves[k]
+		next += copy(c.Values, weights[next:])
+		if c.Knots != nil {
+			floats.CumSum(c.Values, c.Values)
+		}
+		floats.AddConst(level, c.Values)
+		c.Other, level = level, 0
+	}
+	return curves, evidence - plain - float64(len(curves))/2 // for having chosen them
+}
+
+// mostTelling returns flat curves for the inputs between whose knots the errors differ most.
+func mostTelling(f frame.Frame, squares, known []float64, typical float64) (curves encode.Curves) {
+	knots := min(max(3, len(squares)/rowsPerKnot/min(len(f.X), 4)), mostKnots)
+	scores := map[int]float64{}
+	for d, column := range f.Columns {
+		c := encode.Curve{Column: d, Values: make([]float64, len(column.Levels))}
+		if !column.IsCategory() {
+			c.Knots = slices.Compact(frame.Pick(slices.Sorted(slices.Values(f.X[d])), spanning(len(squares), knots)))
+			c.Values = make([]float64, len(c.Knots))
+		}
+		if len(c.Values) < 2 || len(c.Values) > mostLevels || slices.Min(f.X[d]) == slices.Max(f.X[d]) {
+			continue
+		}
+		sums, counts := make([]float64, len(c.Values)+1), make([]float64, len(c.Values)+1)
+		for i, square := range squares {
+			j, share := c.Locate(f.X[d][i])
+			j += 1 + int(math.Round(share))
+			sums[j], counts[j] = sums[j]+min(square/(known[i]+typical), largestSquare)-1, counts[j]+1
+		}
+		for j, count := range counts {
+			scores[d] += sums[j] * sums[j] / max(1, 2*count)
+		}
+		scores[d] -= 1.5 * float64(len(c.Values)-1)
+		curves = append(curves, c)
+	}
+	slices.SortStableFunc(curves, func(a, b encode.Curve) int { return cmp.Compare(scores[b.Column], scores[a.Column]) })
+	telling := slices.IndexFunc(curves, func(c encode.Curve) bool { return scores[c.Column] < 0 })
+	if telling < 0 {
+		telling = len(curves)
+	}
+	return curves[:min(len(curves), max(1, telling), mostInputs)]
+}
+
+// spanning returns count row numbers from the first to the last.
+func spanning(rows, count int) []int {
+	spaced := make([]int, count)
+	for k := range spaced {
+		spaced[k] = k * (rows - 1) / (count - 1)
+	}
+	return spaced
+}
+
+// design has a column of ones, and then one for each step of a walk or each level. Owners
+// gives each column's curve, counted from 1.
+func design(curves encode.Curves, x frame.Points, rows int) (phi *mat.Dense, owners []int) {
+	owners = []int{0}
+	for k, c := range curves {
+		owners = append(owners, slices.Repeat([]int{k + 1}, len(c.Values))...)
+	}
+	phi = mat.NewDense(rows, len(owners), nil)
+	for i := range rows {
+		row := phi.RawRowView(i)
+		row[0], row = 1, row[1:]
+		for _, c := range curves {
+			j, share := c.Locate(x[c.Column][i])
+			if c.Knots != nil {
+				floats.AddConst(1, row[:j])
+			}
+			if j >= 0 {
+				row[j] = 1
+			}
+			if share > 0 {
+				row[j+1] = share
+			}
+			row = row[len(c.Values):]
+		}
+	}
+	return phi, owners
+}
+
+// solve returns the weights of the design, and Laplace's approximation to the evidence.
+func solve(curves encode.Curves, x frame.Points, squares, known []float64, typical float64) (weights []float64, evidence float64) {
+	const broad = 25 // the prior variance of the level
+	phi, owners := design(curves, x, len(squares))
+	n, p := phi.Dims()
+	priors := append([]float64{broad}, slices.Repeat([]float64{0.3}, len(curves))...)
+	w, slope, weighted := mat.NewVecDense(p, nil), mat.NewVecDense(p, nil), mat.NewDense(n, p, nil)
+	var information, covariance mat.SymDense
+	var factor mat.Cholesky
+	for step := range steps {
+		evidence = 0
+		slope.Zero()
+		for i, square := range squares {
+			own := typical * math.Exp(floats.Dot(phi.RawRowView(i), w.RawVector().Data))
+			variance := known[i] + own
+			ratio := square / variance
+			if evidence -= math.Log(variance) / 2; ratio > largestSquare {
+				evidence -= largestSquare * math.Log(ratio/largestSquare) / 2
+			}
+			ratio = min(ratio, largestSquare)
+			evidence -= ratio / 2
+			floats.AddScaled(slope.RawVector().Data, (ratio-1)*own/variance/2, phi.RawRowView(i))
+			floats.ScaleTo(weighted.RawRowView(i), own/variance/math.Sqrt2, phi.RawRowView(i))
+		}
+		information.SymOuterK(1, weighted.T())
+		for j, owner := range owners {
+			information.SetSym(j, j, information.At(j, j)+1/priors[owner])
+			slope.SetVec(j, slope.AtVec(j)-w.AtVec(j)/priors[owner])
+			evidence -= (w.AtVec(j)*w.AtVec(j)/priors[owner] + math.Log(priors[owner])) / 2
+		}
+		if !factor.Factorize(&information) || factor.InverseTo(&covariance) != nil {
+			return w.RawVector().Data, math.Inf(-1)
+		}
+		evidence -= factor.LogDet() / 2
+		var move mat.VecDense
+		move.MulVec(&covariance, slope)
+		largest := mat.Norm(&move, math.Inf(1))
+		if w.AddScaledVec(w, 1/max(1, largest), &move); largest < 0.01 && step > 5 {
+			break
+		}
+		sizes, determined := make([]float64, len(priors)), make([]float64, len(priors))
+		for j, owner := range owners {
+			sizes[owner], determined[owner] = sizes[owner]+w.AtVec(j)*w.AtVec(j), determined[owner]+1-covariance.At(j, j)/priors[owner]
+		}
+		for k := 1; k < len(priors) && step > 1; k++ {
+			priors[k] = min(max(sizes[k]/max(determined[k], 1e-9), 1e-4), broad)
+		}
+	}
+	return w.RawVector().Data, evidence
+}
