@@ -15,6 +15,7 @@ const (
 
 	// Predicates of VCMPPD. Those that begin with "not" hold for NaN.
 	equal          = 0x00
+	notEqual       = 0x04
 	less           = 0x11
 	notLessOrEqual = 0x16
 

@@ -43,7 +43,9 @@ func (s *dot) forward(t *tile, k *kept) []float64 {
 		}
 	}
 	for _, d := range s.categories {
-		simd.Axpy(base, 1, t.compare(t.buffer(), d, 1, 0))
+		same := t.differ(t.buffer(), d)
+		simd.Affine(same, same, 1, -1)
+		simd.Axpy(base, 1, same)
 	}
 	k.more = append(k.more, base)
 	return timesPower(t, base, base, s.degree-1)

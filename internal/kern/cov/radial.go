@@ -78,7 +78,7 @@ func (r *radial) forward(t *tile, k *kept) []float64 {
 	if len(r.categories.columns) > 0 {
 		differ := t.buffer()
 		for i, d := range r.categories.columns {
-			simd.Axpy(q, r.categories.weights[i], t.compare(differ, d, 0, 1))
+			simd.Axpy(q, r.categories.weights[i], t.differ(differ, d))
 		}
 	}
 	k.more = append(k.more, q)
@@ -98,7 +98,7 @@ func (r *radial) backward(t *tile, k *kept, w []float64, factor float64, grad []
 	}
 	differ := t.buffer()
 	for i, d := range r.categories.columns {
-		grad[r.categories.slots[i]] += factor * r.categories.weights[i] * simd.Dot(g, t.compare(differ, d, 0, 1))
+		grad[r.categories.slots[i]] += factor * r.categories.weights[i] * simd.Dot(g, t.differ(differ, d))
 	}
 	sums := t.vector(len(r.numbers.columns))
 	clear(sums)

@@ -96,18 +96,11 @@ func (t *tile) inputs(columns []int) (a, b [][]float64) {
 	return a, b
 }
 
-// compare returns, for a category, one value for each pair at the same level
-// and another for the rest.
-func (t *tile) compare(dst []float64, d int, equal, unequal float64) []float64 {
+// differ returns 1 for each pair at different levels of a category, and 0 for the rest.
+func (t *tile) differ(dst []float64, d int) []float64 {
 	a, b := t.input(d)
 	for i, level := range a {
-		line := t.line(dst, i)
-		for j, other := range b {
-			line[j] = unequal
-			if level == other {
-				line[j] = equal
-			}
-		}
+		simd.Differ(t.line(dst, i), b, level)
 	}
 	return dst
 }

@@ -23,6 +23,9 @@ func affineAVX2(dst []float64, x []float64, c0 float64, c1 float64)
 func quadraticAVX2(dst []float64, x []float64, c0 float64, c1 float64, c2 float64)
 
 //go:noescape
+func differAVX2(dst []float64, x []float64, v float64)
+
+//go:noescape
 func sqrtAVX2(dst []float64, x []float64)
 
 //go:noescape

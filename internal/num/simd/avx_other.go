@@ -9,7 +9,7 @@ var (
 	mulAVX2, divAVX2, mulAddAVX2, sinCosPiAVX2 func(_, _, _ []float64)
 	sqrtAVX2, expAVX2, logAVX2                 func(_, _ []float64)
 
-	axpyAVX2             func(_, _ []float64, _ float64)
+	axpyAVX2, differAVX2 func(_, _ []float64, _ float64)
 	affineAVX2           func(_, _ []float64, _, _ float64)
 	quadraticAVX2        func(_, _ []float64, _, _, _ float64)
 	sumAVX2              func(_ []float64) float64

@@ -93,6 +93,18 @@ func TestVectorRoutines(t *testing.T) {
 	}
 }
 
+func TestDiffer(t *testing.T) {
+	for n := range 40 {
+		x, got, want := make([]float64, n), make([]float64, n), make([]float64, n)
+		for i := range x {
+			x[i] = float64(i % 3)
+			want[i] = math.Abs(x[i] - 1)
+		}
+		Differ(got, x, 1)
+		requireSame(t, "Differ", got, want)
+	}
+}
+
 func TestShortSourcePanics(t *testing.T) {
 	for _, routine := range vectorRoutines {
 		func() {

@@ -101,6 +101,22 @@ func Affine(dst, x []float64, c0, c1 float64) {
 	}
 }
 
+// Differ sets dst to 1 where x is not v, and to 0 where it is.
+func Differ(dst, x []float64, v float64) {
+	x = head(x, len(dst))
+	if useAVX2 {
+		differAVX2(dst, x, v)
+		return
+	}
+	for i, own := range x {
+		var differs int // an integer, which compiles to no branch
+		if own != v {
+			differs = 1
+		}
+		dst[i] = float64(differs)
+	}
+}
+
 // Quadratic sets dst = c0 + c1·x + c2·x².
 func Quadratic(dst, x []float64, c0, c1, c2 float64) {
 	x = head(x, len(dst))
