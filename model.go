@@ -96,6 +96,9 @@ const (
 	Probit   Likelihood = "probit"
 	Softmax  Likelihood = "softmax"
 	Poisson  Likelihood = "poisson" // counts, with the function as the log rate
+	// NegativeBinomial is for counts with more spread than Poisson's. One of mean μ has
+	// the variance μ + dispersion·μ², and the dispersion is tuned with the kernel.
+	NegativeBinomial Likelihood = "negbin"
 )
 
 // Classifies reports whether the likelihood is one of class labels.

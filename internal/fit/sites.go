@@ -102,8 +102,8 @@ func (j job) siteRecipe() (recipe, error) {
 	case r.Engine.Is(catalog.Generative):
 		r.Kernel, r.Mean = cov.Leaf("constant").Set("scale", param.Value{Kind: param.Fixed, Number: 1}), model.MeanZero
 	case r.Kernel.Name != "":
-	case j.Data.Classes == nil && (j.values() != obs.Counts || r.Engine.Is(catalog.Sparse)):
-		r.Kernel = cov.Leaf("matern52") // inducing points cannot see a white term
+	case j.Data.Classes == nil && (j.values() != obs.Counts || obs.Slots(r.Likelihood, 1) != nil || r.Engine.Is(catalog.Sparse)):
+		r.Kernel = cov.Leaf("matern52") // inducing points cannot see a white term, and a dispersion needs none
 	case j.Data.Classes == nil:
 		// Real counts vary more than Poisson's, and white gives each its own rate.
 		r.Kernel = cov.Sum(cov.Leaf("matern52"), cov.Leaf("white"))

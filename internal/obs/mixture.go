@@ -224,17 +224,23 @@ func (m Mixture) solve(p, low, y, high float64) float64 {
 
 // search brackets a quantile by doubling strides from the function's own.
 func (m Mixture) search(p float64) float64 {
-	const hugeCount = 1e12 // past which a count's noise is lost in its rate's digits
+	hugeCount := 1e12 // past which a count's noise is lost in its rate's digits
+	if _, dispersed := m[0].Likelihood.(Parametric); dispersed {
+		hugeCount = 1e100
+	}
 	guess, unit := min(m.Noiseless().unlimitedQuantile(p), math.Exp(largestLog)), 1.0
-	if !m.counts() {
+	switch {
+	case !m.counts():
 		l, f := m[0].numeric()
 		_, variance := l.Moments(f)
 		unit = math.Sqrt(variance)
 		if Adds(m[0].Likelihood) {
 			unit = m[0].Transform.Inverse(f.Mean+unit) - m[0].Transform.Inverse(f.Mean)
 		}
-	} else if guess = math.Floor(guess); !(guess < hugeCount) {
-		return guess
+	case guess < hugeCount:
+		guess, unit = math.Floor(guess), 1+math.Floor(guess/8)
+	default:
+		return math.Floor(guess)
 	}
 	low, high := guess-unit, guess
 	for stride := unit; stride > 0 && m.unlimitedCDF(low) >= p; stride *= 2 {

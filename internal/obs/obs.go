@@ -17,7 +17,7 @@ import (
 
 // The registers, in the order in which help lists them.
 var (
-	likelihoods = []Likelihood{Gaussian{}, Logistic{}, Probit{}, Multinomial{}, Poisson{}, Student{}}
+	likelihoods = []Likelihood{Gaussian{}, Logistic{}, Probit{}, Multinomial{}, Poisson{}, NegativeBinomial{}, Student{}}
 	transforms  = []*Transform{None, Root, Log}
 )
 

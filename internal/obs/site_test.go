@@ -16,7 +16,10 @@ import (
 var cases = []struct {
 	l Site
 	y float64
-}{{Logistic{}, 0}, {Logistic{}, 1}, {Probit{}, 0}, {Probit{}, 1}, {Poisson{}, 0}, {Poisson{}, 3}, {Poisson{}, 400}}
+}{
+	{Logistic{}, 0}, {Logistic{}, 1}, {Probit{}, 0}, {Probit{}, 1}, {Poisson{}, 0}, {Poisson{}, 3}, {Poisson{}, 400},
+	{NegativeBinomial{dispersion: 0.4}, 0}, {NegativeBinomial{dispersion: 8}, 3}, {NegativeBinomial{dispersion: 0.01}, 400},
+}
 
 func near(t *testing.T, what string, got, want, relative, absolute float64) {
 	t.Helper()
