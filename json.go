@@ -59,14 +59,15 @@ type predictionJSON struct {
 	Class         []string   `json:"class,omitzero"`
 	Probabilities matrixJSON `json:"probabilities,omitzero"`
 	Median        []float64  `json:"median,omitzero"`
+	Warnings      []string   `json:"warnings,omitzero"`
 }
 
 func (out Prediction) forJSON() predictionJSON {
-	return predictionJSON{out.Mean, out.SD, out.Lower, out.Upper, out.LatentMean, out.LatentSD, out.Class, matrixJSON{out.Probabilities}, out.Median}
+	return predictionJSON{out.Mean, out.SD, out.Lower, out.Upper, out.LatentMean, out.LatentSD, out.Class, matrixJSON{out.Probabilities}, out.Median, out.Warnings}
 }
 
 func (j predictionJSON) prediction() Prediction {
-	return Prediction{j.Mean, j.SD, j.Lower, j.Upper, j.LatentMean, j.LatentSD, j.Class, j.Probabilities.dense, j.Median, struct{}{}}
+	return Prediction{j.Mean, j.SD, j.Lower, j.Upper, j.LatentMean, j.LatentSD, j.Class, j.Probabilities.dense, j.Median, j.Warnings, struct{}{}}
 }
 
 // decode replaces the target with what convert makes of the JSON. An error, and by

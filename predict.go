@@ -40,6 +40,8 @@ type Prediction struct {
 
 	// Median is that of a new observation. It differs from the Mean for a skewed target.
 	Median []float64
+	// Warnings name the first row at which an input lies far outside the training data.
+	Warnings []string
 
 	_ struct{} // so that fields can be added
 }
@@ -72,7 +74,11 @@ func (p *Posterior) PredictData(ctx context.Context, data Data, options PredictO
 	if options.NoiseSD == nil {
 		options.NoiseSD = data.NoiseSD
 	}
-	return newPrediction(model.Of(p).Predict(ctx, points, model.Request{Level: options.Level, NoiseSD: options.NoiseSD, Loss: options.Loss}))
+	out, err := newPrediction(model.Of(p).Predict(ctx, points, model.Request{Level: options.Level, NoiseSD: options.NoiseSD, Loss: options.Loss}))
+	if err == nil {
+		out.Warnings = model.Of(p).OutsideWarnings(points, data.Lines)
+	}
+	return out, err
 }
 
 // Point is one row of a regression's [Prediction], with its 95% interval.
@@ -116,6 +122,7 @@ func (p *Posterior) Forecast(ctx context.Context, horizon int, options PredictOp
 	if f.Prediction, err = p.Predict(ctx, mat.NewVecDense(horizon, times), options); err != nil {
 		return nil, err
 	}
+	f.Prediction.Warnings = nil // a forecast is meant to leave the data, and has its own
 	if calendar := fitted.Data.Columns[0].Calendar; calendar != nil {
 		f.Dates = convert(times, calendar.Time)
 	}

@@ -41,7 +41,7 @@ func (j job) conclude(ctx context.Context, p plan) (*Result, error) {
 	case r.Sampling != nil:
 		r.Warnings = r.Sampling.warnings()
 	default:
-		r.Optima, r.Warnings = j.listOptima(p), j.tuningWarnings(ctx, p.draft, p.optima[0].Theta, r.Best())
+		r.Optima, r.Warnings = j.listOptima(p), j.tuningWarnings(ctx, p.draft, p.optima[0].Theta, r.Members)
 		if j.Tune == TuneAuto && j.isDefault() && !p.averaged {
 			err = j.stack(ctx, p, r)
 		}

@@ -17,12 +17,12 @@ import (
 	"github.com/ockham-gp/ockham/internal/obs"
 )
 
-// tuningWarnings are about a draft, its best θ and the member there.
-func (j job) tuningWarnings(ctx context.Context, d *draft, theta []float64, m *model.Member) []string {
+// tuningWarnings are about a draft, its best θ and the members made from it.
+func (j job) tuningWarnings(ctx context.Context, d *draft, theta []float64, members []*model.Member) []string {
 	if !j.tunes() {
 		return unitWarnings(d)
 	}
-	return slices.Concat(unitWarnings(d), boundWarnings(d, theta, j.Data), noiseWarnings(ctx, d, m, j.Data))
+	return slices.Concat(unitWarnings(d), boundWarnings(d, theta, j.Data), noiseWarnings(ctx, d, members, j.Data))
 }
 
 // boundWarnings names the lengths and periods that tuning pushed as low as they
@@ -60,21 +60,21 @@ func unitWarnings(d *draft) []string {
 }
 
 // noiseWarnings says so when a tuned model has taken the data for noise.
-func noiseWarnings(ctx context.Context, d *draft, m *model.Member, o *checked.Observations) []string {
-	const worthMentioning, enoughRows = 1, 8 // nats, rows
-	const visible, farWorse = 0.02, 2        // spreads of the target
+func noiseWarnings(ctx context.Context, d *draft, members []*model.Member, o *checked.Observations) []string {
+	const enoughRows = 8
+	const visible, farWorse = 0.02, 2 // spreads of the target
+	m := members[0]
 	_, spread := frame.Moments(d.Rows.Y)
-	n := float64(len(d.Rows.Y))
 	switch {
 	case !obs.Adds(m.Likelihood) || d.Rows.Noise != nil || spread == 0 || len(d.Rows.Y) != len(o.Y):
 		return nil
 	case m.Interpolates() && misfit(ctx, m, d.Rows) > visible*spread:
 		return []string{fmt.Sprintf("the model cannot pass through every row, as a noise of 0 asks, and its error bars are too narrow: it misses them by about %.2g; let the noise be fitted", misfit(ctx, m, d.Rows))}
-	case d.Noise().Fixed || n < enoughRows:
+	case d.Noise().Fixed || len(o.Y) < enoughRows:
 		return nil
 	case m.Mean == model.MeanZero && m.Noise() > farWorse*spread:
 		return []string{fmt.Sprintf("the model fits %s far worse than its plain average would; leave out the zero mean, and the values given for the kernel or the prior", o.Target)}
-	case m.Mean != model.MeanAverage || m.Posterior.Report().LogEvidence > worthMentioning-n*(math.Log(2*math.Pi*spread*spread)+1)/2:
+	case m.Mean != model.MeanAverage || findsPattern(ctx, members, o, spread):
 		return nil
 	}
 	warning := fmt.Sprintf("the model finds no pattern: pure noise around the average explains %s as well", o.Target)
@@ -86,6 +86,22 @@ func noiseWarnings(ctx context.Context, d *draft, m *model.Member, o *checked.Ob
 		warning += fmt.Sprintf("; but the kernel is centred on 0, far from column %s, so try a linear or polynomial basis in its place", o.Columns[d].Name)
 	}
 	return []string{warning}
+}
+
+// findsPattern reports whether some member explains the rows better than noise of their
+// spread does. A bound or an approximation can fall short of that and still follow them,
+// so there the function must be flat too.
+func findsPattern(ctx context.Context, members []*model.Member, o *checked.Observations, spread float64) bool {
+	const worthMentioning, flat, sampled = 1, 0.1, 256 // nats, spreads, rows
+	ofNoise := -float64(len(o.Y)) * (math.Log(2*math.Pi*spread*spread) + 1) / 2
+	if slices.ContainsFunc(members, func(m *model.Member) bool { return m.Posterior.Report().LogEvidence > ofNoise+worthMentioning }) {
+		return true
+	}
+	if members[0].Report().Kind == engine.Exact {
+		return false
+	}
+	_, explained := frame.Moments(members[0].Response(ctx, o.X.Pick(frame.Spaced(len(o.Y), sampled)), 0))
+	return explained > flat*spread
 }
 
 // misfit is the root mean square by which a member misses some of its own rows.

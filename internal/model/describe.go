@@ -61,7 +61,7 @@ func (p *Posterior) Describe(ctx context.Context, origin Origin) (d Description,
 			d.Parameters = append(d.Parameters, Parameter{"lambda", estimate.Lambda()})
 		}
 	}
-	d.Warnings = slices.Concat(d.Warnings, p.relevanceWarnings(d.Relevance, d.Noise, origin.Tuned || isPoint, origin.Compared))
+	d.Warnings = slices.Concat(d.Warnings, p.relevanceWarnings(ctx, d.Relevance, d.Noise, origin.Tuned || isPoint, origin.Compared))
 	if d.Jitter > 0 {
 		d.Warnings = append(d.Warnings, fmt.Sprintf("added jitter of %g times each variance, because with so little noise the covariance matrix is nearly singular", d.Jitter))
 	}

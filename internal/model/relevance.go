@@ -7,11 +7,14 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/ockham-gp/ockham/internal/engine"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/model/checked"
+	"github.com/ockham-gp/ockham/internal/obs"
 )
 
 // Relevance is how much the predictions depend on one input.
@@ -64,10 +67,10 @@ func (p *Posterior) relevance(ctx context.Context) []Relevance {
 	return relevance
 }
 
-// relevanceWarnings names the inputs whose effect is small both beside the
-// largest and beside the noise. That says something of the data only if the model
-// was free to use the input, and the input varies in the rows that were shuffled.
-func (p *Posterior) relevanceWarnings(relevance []Relevance, noise float64, learnt, compared bool) []string {
+// relevanceWarnings names the inputs whose effect is small beside the largest, and no
+// more than so many rows would show by chance. That says something of the data only if the
+// model was free to use the input, and the input varies in the rows that were shuffled.
+func (p *Posterior) relevanceWarnings(ctx context.Context, relevance []Relevance, noise float64, learnt, compared bool) []string {
 	const mostNamed = 5
 	if relevance == nil {
 		return nil
@@ -85,13 +88,14 @@ func (p *Posterior) relevanceWarnings(relevance []Relevance, noise float64, lear
 		read[effect.Column] = true
 	}
 	var idle, unread []string
+	negligible, acts := min(0.05*largest, cmp.Or(2*noise/math.Sqrt(float64(p.Rows)), 0.002*largest)), p.actsUnseen(ctx)
 	for _, r := range relevance {
 		d := slices.Index(p.Data.Names(), r.Name)
 		switch {
-		case largest == 0 || !varies(x[d]) || r.Effect > min(0.05*largest, 0.25*noise+0.002*largest):
+		case largest == 0 || !varies(x[d]) || r.Effect > negligible:
 		case !read[d] && r.Effect == 0 && !compared:
 			unread = append(unread, r.Name)
-		case learnt:
+		case learnt && !acts(d):
 			idle = append(idle, r.Name)
 		}
 	}
@@ -106,6 +110,24 @@ func (p *Posterior) relevanceWarnings(relevance []Relevance, noise float64, lear
 	}
 	return append(name(idle, "has no effect on "+p.Data.Target, "have no effect on "+p.Data.Target),
 		name(unread, "is in no term of the model", "are in no term of the model")...)
+}
+
+// actsUnseen returns a test of whether the target or the model's errors depend on an
+// input. One does if another input stands in for it, or the model cannot take its shape.
+func (p *Posterior) actsUnseen(ctx context.Context) func(d int) bool {
+	const mostRows, chance = 2000, 0.01
+	sample := sync.OnceValues(func() (some *checked.Observations, misses []float64) {
+		m, rows := p.Best(), frame.Subset(len(p.Data.Y), mostRows, 0)
+		if some = p.Data.Pick(rows); !obs.Adds(m.Likelihood) {
+			return some, some.Y
+		}
+		y, _ := m.Targets(p.Data) // conditioning has checked them
+		return some, floats.SubTo(make([]float64, len(rows)), frame.Pick(y, rows), m.Response(ctx, some.X, 0))
+	})
+	return func(d int) bool {
+		some, misses := sample()
+		return min(some.Independence(d, some.Y), some.Independence(d, misses)) < chance
+	}
 }
 
 func varies(values []float64) bool {

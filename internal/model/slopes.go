@@ -62,12 +62,12 @@ func (m *Member) steps(columns []frame.Column) []float64 {
 	steps := k.Lengths()
 	for _, leaf := range k.Root.Leaves() {
 		for i, d := range leaf.Columns {
-			switch leaf.Name {
-			case "periodic":
+			switch {
+			case leaf.IsRadial():
+			case leaf.Name == "periodic":
 				steps[d] = min(steps[d], k.Value(leaf, "period", i)*min(1, k.Value(leaf, "length", i))/(2*math.Pi))
-			case "before", "after":
+			case leaf.Name == "before" || leaf.Name == "after":
 				steps[d] = min(steps[d], k.Value(leaf, "width", 0))
-			case "rbf", "matern32", "matern52", "rq":
 			default:
 				steps[d] = min(steps[d], columns[d].Spread)
 			}

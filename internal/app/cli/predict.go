@@ -2,7 +2,6 @@ package cli
 
 import (
 	"github.com/spf13/cobra"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/internal/app/cmdline"
@@ -19,7 +18,8 @@ rows are streamed, so the table may be of any length.
 
 Regression adds mean, sd, lower and upper, which describe a new observation,
 and latent_sd, the uncertainty of the function without the noise. A classifier
-adds class, and p_LABEL for each class. A row with a missing input gets none.`,
+adds class, and p_LABEL for each class. The default model answers a row with a
+missing input too; a model that you named leaves its results empty.`,
 		Example: `  ockham predict model.ockham new.csv
   ockham predict model.ockham new.csv --level 80% --slopes -o predictions.csv`,
 		Args: arguments(2, "MODEL", "DATA"),
@@ -48,11 +48,14 @@ adds class, and p_LABEL for each class. A row with a missing input gets none.`,
 		}
 		return a.writeTable(*output, func(t show.Table) error {
 			var rows show.RowWriter
-			header, _ := a.predictColumns(p, nil, options, *slopes)
+			var outside []string // of the first block that has any
+			header, _, _ := a.predictColumns(p, ockham.Data{}, options, *slopes)
 			start := func(names []string) { rows = t.Begin(names, show.Names(header)) }
 			warnings, err := a.stream(args[1], *tableOptions, inputLayout(p), start, func(block *table.Block) error {
-				options.NoiseSD = block.Data.NoiseSD
-				columns, err := a.predictColumns(p, block.Data.X, options, *slopes)
+				columns, warnings, err := a.predictColumns(p, block.Data, options, *slopes)
+				if outside == nil {
+					outside = warnings
+				}
 				if err == nil {
 					show.WriteBlock(rows, block.Cells, block.Complete, columns)
 				}
@@ -61,24 +64,28 @@ adds class, and p_LABEL for each class. A row with a missing input gets none.`,
 			if err != nil {
 				return err
 			}
-			return show.End(rows, show.Warnings(warnings))
+			a.Warn(outside...)
+			return show.End(rows, show.Warnings(append(warnings, outside...)))
 		})
 	})
 	return command
 }
 
-// predictColumns cannot fail if x is nil, and the columns then have only names.
-func (a *app) predictColumns(p *ockham.Posterior, x mat.Matrix, options ockham.PredictOptions, withSlopes bool) (_ []show.Column, err error) {
+// predictColumns cannot fail if there are no rows, and the columns then have only names.
+func (a *app) predictColumns(p *ockham.Posterior, data ockham.Data, options ockham.PredictOptions, withSlopes bool) (_ []show.Column, warnings []string, err error) {
 	var found *ockham.Prediction
 	var slopes *ockham.Slopes
-	if x != nil {
-		if found, err = p.Predict(a.ctx, x, options); err == nil && withSlopes {
-			slopes, err = p.Slopes(a.ctx, x)
+	if data.X != nil {
+		if found, err = p.PredictData(a.ctx, data, options); err != nil {
+			return nil, nil, err
+		}
+		if warnings = found.Warnings; withSlopes {
+			slopes, err = p.Slopes(a.ctx, data.X)
 		}
 	}
 	columns := show.Prediction(p.Classes(), found)
 	if withSlopes {
 		columns = append(columns, show.Slopes(p.Inputs(), slopes)...)
 	}
-	return columns, err
+	return columns, warnings, err
 }

@@ -164,6 +164,14 @@ func (in Input) warp(v float64) float64 {
 	return in.Median + math.Hypot(in.Width, centre)*(math.Asinh((v-in.Origin)/in.Width)-math.Asinh(centre/in.Width))
 }
 
+// Warp encodes a value of input d that is not a gap.
+func (e Encoding) Warp(d int, v float64) float64 {
+	if e == nil {
+		return v
+	}
+	return e[d].warp(v)
+}
+
 // Stretch is how far the encoded input d moves for each unit of the input, near v.
 func (e Encoding) Stretch(d int, v float64) float64 {
 	if e == nil || e[d].Width == 0 {

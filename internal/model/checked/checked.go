@@ -258,9 +258,12 @@ func (o *Observations) TypicalNoise() float64 {
 }
 
 // Place names row i for the user: by its line, if it came from a file.
-func (o *Observations) Place(i int) string {
-	if len(o.lines) == len(o.Y) {
-		return "line " + strconv.Itoa(o.lines[i])
+func (o *Observations) Place(i int) string { return Place(i, len(o.Y), o.lines) }
+
+// Place names one of so many rows, by its line if each has one.
+func Place(i, rows int, lines []int) string {
+	if len(lines) == rows {
+		return "line " + strconv.Itoa(lines[i])
 	}
 	return "row " + strconv.Itoa(i+1)
 }

@@ -29,7 +29,7 @@ func (o *Observations) Warnings() []string {
 	} else if constant != nil {
 		warnings = append(warnings, fmt.Sprintf("%d columns are the same in every row, so their effects cannot be learnt; the first is %s", len(constant), constant[0]))
 	}
-	return append(warnings, o.strayWarnings()...)
+	return slices.Concat(warnings, o.strayWarnings(), o.inputWarnings())
 }
 
 // strayWarnings names values that lie far from the rest of their column, as a
