@@ -163,23 +163,55 @@ type applyingScores struct {
 	Rows int `json:"rows"`
 	*RegressionScores
 	*ClassScores
+	R2       *float64      `json:"r2,omitempty"`
+	AUC      *float64      `json:"auc,omitempty"`
+	Baseline *baselineJSON `json:"baseline,omitempty"`
+}
+
+type baselineJSON struct {
+	Season    int      `json:"season,omitzero"`
+	RMSE      *float64 `json:"rmse,omitempty"`
+	MAE       *float64 `json:"mae,omitempty"`
+	ErrorRate *float64 `json:"error_rate,omitempty"`
+	LogLoss   *float64 `json:"log_loss,omitempty"`
+	Brier     *float64 `json:"brier,omitempty"`
 }
 
 func (s Scores) applying() applyingScores {
 	if s.Classes != nil {
-		return applyingScores{Rows: s.Rows, ClassScores: &s.ClassScores}
+		return applyingScores{Rows: s.Rows, ClassScores: &s.ClassScores, AUC: s.AUC, Baseline: s.Baseline.applying(true)}
 	}
-	return applyingScores{Rows: s.Rows, RegressionScores: &s.RegressionScores}
+	return applyingScores{Rows: s.Rows, RegressionScores: &s.RegressionScores, R2: s.R2, Baseline: s.Baseline.applying(false)}
+}
+
+func (b *Baseline) applying(classes bool) *baselineJSON {
+	switch {
+	case b == nil:
+		return nil
+	case classes:
+		return &baselineJSON{ErrorRate: &b.ErrorRate, LogLoss: &b.LogLoss, Brier: &b.Brier}
+	}
+	return &baselineJSON{Season: b.Season, RMSE: &b.RMSE, MAE: &b.MAE}
 }
 
 // MarshalJSON writes the scores that apply beside the other fields.
 func (v Validation) MarshalJSON() ([]byte, error) {
 	return json.Marshal(struct {
 		applyingScores
-		Method   Method    `json:"method"`
-		Folds    []Scores  `json:"folds,omitempty"`
-		Horizon  int       `json:"horizon,omitempty"`
-		Baseline *Baseline `json:"baseline,omitempty"`
-		Warnings []string  `json:"warnings"`
-	}{v.applying(), v.Method, v.Folds, v.Horizon, v.Baseline, v.Warnings})
+		Method   Method        `json:"method"`
+		Folds    []Scores      `json:"folds,omitempty"`
+		Groups   int           `json:"groups,omitempty"`
+		Horizon  int           `json:"horizon,omitempty"`
+		Baseline *baselineJSON `json:"baseline,omitempty"`
+		Warnings []string      `json:"warnings"`
+	}{v.applying(), v.Method, v.Folds, v.Groups, v.Horizon, v.Baseline.applying(v.Classes != nil), v.Warnings})
+}
+
+// UnmarshalJSON reads what MarshalJSON wrote.
+func (v *Validation) UnmarshalJSON(text []byte) error {
+	type fields Validation // without this method
+	return decode(v, text, func(read fields) Validation {
+		read.Scores.Baseline = read.Baseline
+		return Validation(read)
+	})
 }

@@ -15,6 +15,30 @@ type Scores struct {
 	Rows int `json:"rows"`
 	RegressionScores
 	ClassScores
+	// R2 is 1 − Σ(y − mean)²/Σ(y − ȳ)², where ȳ is the average of the scored rows. It is
+	// nil for classes, and for a target that does not vary.
+	R2 *float64 `json:"r2,omitempty"`
+	// AUC is the chance that a row of a class gets a higher probability of that class than
+	// a row of another does, averaged over the classes among the scored rows. It is nil
+	// unless there are two or more.
+	AUC *float64 `json:"auc,omitempty"`
+	// Baseline is nil for one fold of a backtest.
+	Baseline *Baseline `json:"baseline,omitempty"`
+}
+
+// Baseline is what knowing nothing of the inputs would score: the average of
+// [Posterior.Training], or the shares of its classes. In a backtest it is the
+// seasonal-naive forecast, which repeats the last season that it saw.
+type Baseline struct {
+	// Season is in steps of the series, and 0 outside a backtest. At 1 the forecast is
+	// the last value.
+	Season int     `json:"season"`
+	RMSE   float64 `json:"rmse"`
+	MAE    float64 `json:"mae"`
+	// A classifier has these instead.
+	ErrorRate float64 `json:"error_rate,omitzero"`
+	LogLoss   float64 `json:"log_loss,omitzero"`
+	Brier     float64 `json:"brier,omitzero"`
 }
 
 // RegressionScores are the scores of a numeric target.
@@ -86,5 +110,19 @@ func score(ctx context.Context, fitted *model.Posterior, rows *checked.Observati
 func scoresOf(prediction *model.Prediction, classes []string) Scores {
 	s := prediction.Scores()
 	bins := convert(s.Calibration, func(b model.CalibrationBin) CalibrationBin { return CalibrationBin(b) })
-	return Scores{s.Rows, RegressionScores(s.Numbers), ClassScores{s.ErrorRate, s.LogLoss, s.Brier, s.Confusion, slices.Clone(classes), bins, s.CalibrationError, MarginLosses(s.Margin)}}
+	ofClasses := ClassScores{s.ErrorRate, s.LogLoss, s.Brier, s.Confusion, slices.Clone(classes), bins, s.CalibrationError, MarginLosses(s.Margin)}
+	return Scores{s.Rows, RegressionScores(s.Numbers), ofClasses, s.R2, s.AUC, (*Baseline)(s.Baseline)}
+}
+
+func (s Scores) clone() *Scores {
+	s.Classes, s.Calibration, s.Confusion = slices.Clone(s.Classes), slices.Clone(s.Calibration), convert(s.Confusion, slices.Clone)
+	s.R2, s.AUC, s.Baseline = copyOf(s.R2), copyOf(s.AUC), copyOf(s.Baseline)
+	return &s
+}
+
+func copyOf[T any](value *T) *T {
+	if value == nil {
+		return nil
+	}
+	return new(*value)
 }

@@ -160,9 +160,8 @@ func (p *Posterior) Summary() Summary {
 		s.Sampling = new(*s.Sampling)
 		s.Sampling.Parameters = slices.Clone(s.Sampling.Parameters)
 	}
-	if held := s.Holdout; held != nil {
-		s.Holdout = new(*held)
-		s.Holdout.Classes, s.Holdout.Calibration, s.Holdout.Confusion = slices.Clone(held.Classes), slices.Clone(held.Calibration), convert(held.Confusion, slices.Clone)
+	if s.Holdout != nil {
+		s.Holdout = s.Holdout.clone()
 	}
 	return s
 }

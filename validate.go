@@ -1,6 +1,7 @@
 package ockham
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/ockham-gp/ockham/internal/fit"
@@ -24,8 +25,11 @@ type Validation struct {
 	Method Method `json:"method"`
 	// Folds scores each fold on its own, except for leave-one-out.
 	Folds []Scores `json:"folds,omitempty"`
-	// Horizon and Baseline belong to a backtest.
-	Horizon  int       `json:"horizon,omitempty"`
+	// Groups counts those of Data.Groups, if the folds kept them whole.
+	Groups int `json:"groups,omitempty"`
+	// Horizon belongs to a backtest.
+	Horizon int `json:"horizon,omitempty"`
+	// Baseline is that of the Scores.
 	Baseline *Baseline `json:"baseline,omitempty"`
 	Warnings []string  `json:"warnings"`
 }
@@ -34,7 +38,9 @@ func newValidation(method Method, found *fit.Validation, err error) (*Validation
 	if err != nil {
 		return nil, failed(err)
 	}
-	v := &Validation{Scores: scoresOf(model.Pool(found.Folds), found.Classes), Method: method, Horizon: found.Horizon, Baseline: (*Baseline)(found.Baseline), Warnings: found.Warnings}
+	v := &Validation{Scores: scoresOf(model.Pool(found.Folds), found.Classes), Method: method, Groups: found.Groups, Horizon: found.Horizon, Warnings: found.Warnings}
+	v.Baseline = cmp.Or((*Baseline)(found.Baseline), v.Scores.Baseline)
+	v.Scores.Baseline = v.Baseline
 	if method != MethodLeaveOneOut {
 		v.Folds = convert(found.Folds, func(fold *model.Prediction) Scores { return scoresOf(fold, found.Classes) })
 	}
@@ -44,7 +50,7 @@ func newValidation(method Method, found *fit.Validation, err error) (*Validation
 // Folds cut the rows for a cross-validation. The zero value works.
 type Folds struct {
 	// Count is how many folds there are; by default 10, or one for each row if
-	// that is fewer.
+	// that is fewer. With Data.Groups, read group for row.
 	Count int
 	// LeaveOneOut, in place of a Count, puts each row in a fold of its own.
 	LeaveOneOut bool
@@ -52,13 +58,14 @@ type Folds struct {
 
 // CrossValidate fits the model once for each fold, without that fold's rows,
 // and scores it on them. Nothing about them reaches centring, starts, search
-// or tuning. Folds are a seeded draw, stratified by class.
+// or tuning. Folds are a seeded draw, stratified by class. The rows of one of
+// data.Groups stay in one fold, so the scores are those for a new group.
 //
-// With LeaveOneOut, regression takes one fit and a closed form. Its
+// With LeaveOneOut and no groups, regression takes one fit and a closed form. Its
 // hyperparameters and mean have then seen every row, and a warning says so.
 func CrossValidate(ctx context.Context, model Model, data Data, folds Folds, options Options) (*Validation, error) {
 	found, err := fit.CrossValidate(ctx, model.spec(), data, folds.Count, folds.LeaveOneOut, options.inner())
-	if folds.LeaveOneOut {
+	if folds.LeaveOneOut && data.Groups == nil {
 		return newValidation(MethodLeaveOneOut, found, err)
 	}
 	return newValidation(MethodKFold, found, err)
@@ -69,15 +76,6 @@ func CrossValidate(ctx context.Context, model Model, data Data, folds Folds, opt
 // observation, not those of the latent function.
 func (p *Posterior) LeaveOneOut(ctx context.Context) (*Prediction, error) {
 	return newPrediction(model.Of(p).LeaveOneOut(ctx))
-}
-
-// Baseline is the error of the seasonal-naive forecast, which repeats the last
-// season that it saw.
-type Baseline struct {
-	// Season is in steps of the series. At 1 the forecast is the last value.
-	Season int     `json:"season"`
-	RMSE   float64 `json:"rmse"`
-	MAE    float64 `json:"mae"`
 }
 
 // Origins place the forecasts of a backtest. The zero value works.

@@ -32,6 +32,9 @@ type Data struct {
 	NoiseColumn string
 	// Lines, if set, has each row's line in its file, for messages.
 	Lines []int
+	// Groups, if set, says what each row belongs to, such as a patient. Cross-validation
+	// keeps the rows of a group in one fold, and nothing else reads it.
+	Groups []string
 }
 
 // Column says what the numbers in one column of X stand for. With neither

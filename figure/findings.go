@@ -3,11 +3,8 @@ package figure
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
-
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/basis"
@@ -59,21 +56,26 @@ func (s *scene) validation(t *trial) section {
 	scores, found := table{numbers: 1}, t.scores
 	if held := s.summary.Holdout; s.Test == nil && held != nil { // of all the rows, where the model keeps a sample
 		found = model.Scores{Numbers: model.NumberScores(held.RegressionScores), ErrorRate: held.ErrorRate, LogLoss: held.LogLoss, Brier: held.Brier, CalibrationError: held.CalibrationError}
+		found.R2, found.AUC, found.Baseline = held.R2, held.AUC, cmp.Or((*model.Baseline)(held.Baseline), t.scores.Baseline)
 	} else if t.count() < t.total {
 		said[0] = fmt.Sprintf("These are the scores of predicting %s, over a sample of %s.", t.description, words.GroupedCount(t.count(), "row"))
 	}
 	if !s.isNumeric() {
-		scores.add("Error rate", words.ShortPercent(found.ErrorRate), "The share of wrong decisions")
-		scores.add("Log loss", words.Number(found.LogLoss), "Punishes false confidence; equal odds would score "+words.Number(math.Log(float64(len(s.summary.Classes)))))
+		scores.add("Error rate", words.ShortPercent(found.ErrorRate), "The share of wrong decisions; the commonest class would score "+words.ShortPercent(found.Baseline.ErrorRate))
+		scores.add("Log loss", words.Number(found.LogLoss), "Punishes false confidence; the classes' shares would score "+words.Number(found.Baseline.LogLoss))
+		if found.AUC != nil {
+			scores.add("AUC", words.Number(*found.AUC), "How often a row of a class outranks a row of another; chance would score 0.5")
+		}
 		scores.add("Brier score", words.Number(found.Brier), "The mean squared error of the probabilities")
 		scores.add("Calibration error", words.ShortPercent(found.CalibrationError), "The mean gap between confidence and accuracy")
 	} else {
 		if len(s.inputs) == 1 && s.inputs[0].Calendar != nil && s.unseen.count() == 0 && model.Of(s.posterior).HasClosedForm() {
 			said = append(said, "In a series it measures the filling of gaps; to measure forecasts, hold out the end or run a backtest.")
 		}
-		mean, variance := stat.PopMeanVariance(t.Y, nil)
-		naive := math.Hypot(mean-stat.Mean(s.training.Y, nil), math.Sqrt(variance))
-		scores.add("RMSE", words.Number(found.Numbers.RMSE), "The root mean square error; the training average would score "+words.Number(naive))
+		scores.add("RMSE", words.Number(found.Numbers.RMSE), "The root mean square error; the training average would score "+words.Number(found.Baseline.RMSE))
+		if found.R2 != nil {
+			scores.add("R²", words.Number(*found.R2), "The share of the variance that is explained")
+		}
 		scores.add("MAE", words.Number(found.Numbers.MAE), "The mean absolute error")
 		scores.add("Coverage", words.ShortPercent(found.Numbers.Coverage95), "The share of rows inside their 95% intervals")
 		scores.add("NLPD", words.Number(found.Numbers.NLPD), "The negative log predictive density, which punishes false confidence")

@@ -68,6 +68,11 @@ type Selection struct {
 	// Gaps keeps the rows that lack an input, with NaN in its place, and takes NA
 	// among a category's labels for a label. Set it for a model that IsAutomatic.
 	Gaps bool
+	// Drop (--drop) lists columns to leave out. None of them is an input, or the
+	// default target.
+	Drop []string
+	// Group (--group) is the column that gives Data.Groups, and so is no input.
+	Group string
 }
 
 // Table is the text of a file, cut into named columns. It takes about as much

@@ -18,12 +18,6 @@ import (
 // Origins place the forecasts of a backtest. The root package documents them.
 type Origins struct{ Count, Horizon, Season int }
 
-// Baseline is the error of the seasonal-naive forecast.
-type Baseline struct {
-	Season    int
-	RMSE, MAE float64
-}
-
 // Backtest forecasts from rolling origins, each as Series would.
 func Backtest(ctx context.Context, spec Spec, data dataset.Data, origins Origins, options Options) (*Validation, error) {
 	spec = spec.forSeries(data)
@@ -58,9 +52,10 @@ func Backtest(ctx context.Context, spec Spec, data dataset.Data, origins Origins
 	}
 	first, _ := cut(0)
 	step := first.Step(time)
-	v.Baseline = &Baseline{Season: cmp.Or(origins.Season, trend.Season(first.X[time], first.Y, step))}
+	v.Baseline = &model.Baseline{Season: cmp.Or(origins.Season, trend.Season(first.X[time], first.Y, step))}
 	for fold := range count {
 		training, test := cut(fold)
+		v.Folds[fold].Baseline = nil // the average is no rival to a forecast
 		for i, y := range test.Y {
 			miss := y - trend.Repeat(training.X[time], training.Y, test.X[time][i], float64(v.Baseline.Season)*step, step)
 			v.Baseline.RMSE, v.Baseline.MAE = v.Baseline.RMSE+miss*miss/float64(count*horizon), v.Baseline.MAE+math.Abs(miss)/float64(count*horizon)

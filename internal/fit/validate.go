@@ -19,12 +19,13 @@ type Validation struct {
 	// Folds has one entry if the predictions came from a closed form.
 	Folds    []*model.Prediction
 	Classes  []string
+	Groups   int
 	Horizon  int
-	Baseline *Baseline
+	Baseline *model.Baseline // of a backtest
 	Warnings []string
 }
 
-// CrossValidate predicts each of count folds, or each row, from the others.
+// CrossValidate predicts each of count folds, or each row or group, from the others.
 func CrossValidate(ctx context.Context, spec Spec, data dataset.Data, count int, leaveOneOut bool, options Options) (*Validation, error) {
 	all, v, err := prepareValidation(spec, data, options)
 	if err != nil {
@@ -33,9 +34,16 @@ func CrossValidate(ctx context.Context, spec Spec, data dataset.Data, count int,
 	if leaveOneOut && count != 0 {
 		return nil, errors.New("leave-one-out has a fold for each row; leave the count out")
 	}
-	n := len(all.Y)
+	groups, err := all.Groups(data.Groups, options.Seed)
+	if err != nil {
+		return nil, err
+	}
+	n, units := len(groups), "rows"
+	if data.Groups != nil {
+		v.Groups, units = n, "groups"
+	}
 	if count = cmp.Or(count, min(10, n)); count < 2 || count > n {
-		return nil, fmt.Errorf("cannot cut %d rows into %d folds; give from 2 to %d", n, count, n)
+		return nil, fmt.Errorf("cannot cut %d %s into %d folds; give from 2 to %d", n, units, count, n)
 	}
 	if all.TimeColumn(options.Series) >= 0 {
 		v.Warnings = append(v.Warnings, "folds measure how well the model fills gaps in a series; to measure forecasts, use a backtest")
@@ -48,14 +56,8 @@ func CrossValidate(ctx context.Context, spec Spec, data dataset.Data, count int,
 			return nil, fault.TooLarge("this model has no closed form for leave-one-out, and would be fitted %d times; use 10 folds", n)
 		}
 	}
-	order := all.Shuffled(options.Seed)
-	return v, v.run(ctx, spec, count, options, func(fold int) (training, test *checked.Observations) {
-		var rows []int
-		for i := fold; i < n; i += count {
-			rows = append(rows, order[i])
-		}
-		return all.Split(rows)
-	})
+	folds := all.Folds(groups, count)
+	return v, v.run(ctx, spec, count, options, func(fold int) (training, test *checked.Observations) { return all.Split(folds[fold]) })
 }
 
 func prepareValidation(spec Spec, data dataset.Data, options Options) (*checked.Observations, *Validation, error) {
@@ -104,7 +106,7 @@ func (v *Validation) run(ctx context.Context, spec Spec, folds int, options Opti
 
 // inClosedForm does leave-one-out from one fit, if the model allows.
 func (v *Validation) inClosedForm(ctx context.Context, spec Spec, all *checked.Observations, options Options) error {
-	if all.Classes != nil || !spec.adds() {
+	if all.Classes != nil || v.Groups > 0 || !spec.adds() {
 		return nil
 	}
 	r, err := run(ctx, spec, all, options)

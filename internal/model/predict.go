@@ -41,6 +41,8 @@ type Prediction struct {
 	Function struct{ Mean, Lower, Upper []float64 }
 	// LogDensity and StandardScore are those of a numeric Truth.
 	Truth, LogDensity, StandardScore []float64
+	// Baseline predicts the same Truth with no inputs. It has only a Mean, or Probabilities.
+	Baseline *Prediction
 }
 
 // Point is one row of a numeric Prediction.
@@ -159,7 +161,11 @@ func (p *Posterior) Test(ctx context.Context, rows *checked.Observations) (*Pred
 	if err := p.Best().Check(rows.Y, rows.Target); err != nil {
 		return nil, err
 	}
-	return p.Predict(ctx, rows.X, Request{NoiseSD: rows.NoiseSD, Truth: rows.Y})
+	out, err := p.Predict(ctx, rows.X, Request{NoiseSD: rows.NoiseSD, Truth: rows.Y})
+	if err == nil {
+		out.Baseline = average(p.Data, rows.Y)
+	}
+	return out, err
 }
 
 // HasClosedForm reports whether LeaveOneOut works. A moving average and effects rule it
@@ -185,6 +191,6 @@ func (p *Posterior) LeaveOneOut(ctx context.Context) (*Prediction, error) {
 			dst.mean[i], dst.variance[i], dst.noise[i] = c.Function.Mean, c.Function.Variance, c.Known
 		}
 	}, Request{Level: DefaultLevel, Truth: p.Data.Y})
-	out.LatentMean, out.LatentSD = nil, nil
+	out.LatentMean, out.LatentSD, out.Baseline = nil, nil, averageOfOthers(p.Data.Y)
 	return out, err
 }

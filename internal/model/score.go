@@ -6,6 +6,9 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/ockham-gp/ockham/internal/kern/frame"
 )
 
 // Scores say how well a Prediction matched its Truth. The root package documents them.
@@ -17,6 +20,9 @@ type Scores struct {
 	Confusion                                   [][]int
 	Calibration                                 []CalibrationBin
 	Margin                                      MarginLosses
+
+	R2, AUC  *float64
+	Baseline *Baseline
 }
 
 // NumberScores are those of a numeric target.
@@ -33,19 +39,73 @@ type MarginLosses struct{ ZeroOne, Hinge, Log, Squared float64 }
 
 // Scores takes a prediction that was given its Truth.
 func (out *Prediction) Scores() Scores {
+	var s Scores
 	if out.Probabilities != nil {
-		return out.classScores()
+		s = out.classScores()
+		s.AUC = out.auc()
+	} else {
+		s = out.numberScores()
 	}
-	var s NumberScores
+	s.Baseline = out.Baseline.asBaseline()
+	return s
+}
+
+func (out *Prediction) errors() (rmse, mae float64) {
 	for i, y := range out.Truth {
 		miss := y - out.Mean[i]
-		s.RMSE, s.MAE, s.NLPD = s.RMSE+miss*miss, s.MAE+math.Abs(miss), s.NLPD-out.LogDensity[i]
+		rmse, mae = rmse+miss*miss, mae+math.Abs(miss)
+	}
+	n := float64(len(out.Truth))
+	return math.Sqrt(rmse / n), mae / n
+}
+
+func (out *Prediction) numberScores() Scores {
+	var s NumberScores
+	for i, y := range out.Truth {
+		s.NLPD -= out.LogDensity[i]
 		if out.Lower[i] <= y && y <= out.Upper[i] {
 			s.Coverage95++
 		}
 	}
 	n := float64(len(out.Truth))
-	return Scores{Rows: len(out.Truth), Numbers: NumberScores{math.Sqrt(s.RMSE / n), s.MAE / n, s.NLPD / n, s.Coverage95 / n}}
+	rmse, mae := out.errors()
+	scores := Scores{Rows: len(out.Truth), Numbers: NumberScores{rmse, mae, s.NLPD / n, s.Coverage95 / n}}
+	if r2 := 1 - rmse*rmse/stat.PopVariance(out.Truth, nil); varies(out.Truth) && frame.Finite(r2) {
+		scores.R2 = &r2
+	}
+	return scores
+}
+
+// auc is the mean, over the classes that are present, of the area under the ROC curve
+// of that class against the rest. It is nil if only one is.
+func (out *Prediction) auc() *float64 {
+	var sum, present float64
+	for class := range out.Probabilities.RawMatrix().Cols {
+		p := mat.Col(nil, class, out.Probabilities)
+		var own, others []float64
+		for i, y := range out.Truth {
+			if int(y) == class {
+				own = append(own, p[i])
+			} else {
+				others = append(others, p[i])
+			}
+		}
+		if own == nil || others == nil {
+			continue
+		}
+		slices.Sort(others)
+		var wins float64
+		for _, v := range own {
+			below, _ := slices.BinarySearch(others, v)
+			notAbove, _ := slices.BinarySearch(others, math.Nextafter(v, 2))
+			wins += float64(below+notAbove) / 2
+		}
+		sum, present = sum+wins/float64(len(own))/float64(len(others)), present+1
+	}
+	if present == 0 {
+		return nil
+	}
+	return new(sum / present)
 }
 
 func boundedLog(p float64) float64 { return math.Log(max(p, 1e-15)) }
@@ -104,12 +164,19 @@ func (m *MarginLosses) add(z, weight float64) {
 func Pool(parts []*Prediction) *Prediction {
 	all := &Prediction{}
 	var probabilities []float64
+	var baselines []*Prediction
 	for _, part := range parts {
+		if part.Baseline != nil {
+			baselines = append(baselines, part.Baseline)
+		}
 		all.Mean, all.Lower, all.Upper = append(all.Mean, part.Mean...), append(all.Lower, part.Lower...), append(all.Upper, part.Upper...)
 		all.Truth, all.LogDensity = append(all.Truth, part.Truth...), append(all.LogDensity, part.LogDensity...)
 		if part.Probabilities != nil {
 			probabilities = append(probabilities, part.Probabilities.RawMatrix().Data...)
 		}
+	}
+	if baselines != nil {
+		all.Baseline = Pool(baselines)
 	}
 	if rows := len(all.Truth); probabilities != nil {
 		all.Probabilities = mat.NewDense(rows, len(probabilities)/rows, slices.Clip(probabilities))

@@ -15,30 +15,36 @@ func (a *app) cvCommand() *cobra.Command {
 		Short: "Score a model on rows that it has not seen",
 		Long: `Cross-validate: fit the model once for each fold without that fold's rows, and
 score it on them. Folds are stratified by class. Leave-one-out takes a single
-fit for regression.
+fit for regression. With --group, rows that belong together, such as those of one
+patient, stay in one fold, and loo leaves out each group.
 
 With --backtest, forecast the end of a series from several origins instead, as
 forecast would, beside the seasonal-naive baseline.`,
 		Example: `  ockham cv experiments.csv --folds 5
   ockham cv experiments.csv --folds loo --kernel matern32
+  ockham cv visits.csv --group patient
   ockham cv sales.csv --backtest --horizon 12`,
 		Args: arguments(1, "DATA"),
 	}
 	var origins ockham.Origins
 	command.Flags().SortFlags = false
 	folds := command.Flags().String("folds", "", "the `number` of folds or origins, or loo (default: 10 folds, or 5 origins)")
+	group := command.Flags().String("group", "", "a `column` whose rows of one value stay in one fold; it is no input")
 	backtest := command.Flags().Bool("backtest", false, "forecast from rolling origins")
 	command.Flags().IntVar(&origins.Horizon, "horizon", 0, "how many `rows` each forecast of a backtest predicts")
 	command.Flags().IntVar(&origins.Season, "season", 0, "the baseline's season in `steps` (default: detected)")
 	flags := a.addModelFlags(command)
 	command.RunE = action(func(args []string) error {
-		flags.Series = *backtest
+		flags.Series, flags.Selection.Group = *backtest, *group
 		cut, err := parseFolds(*folds, *backtest)
 		if err != nil {
 			return err
 		}
 		if !*backtest && origins != (ockham.Origins{}) {
 			return cmdline.Usagef("--horizon and --season describe a backtest; add --backtest")
+		}
+		if *backtest && *group != "" {
+			return cmdline.Usagef("a backtest cuts the rows by time, and --group by a column; give one of them")
 		}
 		if origins.Horizon < 0 || origins.Season < 0 {
 			return cmdline.Usagef("--horizon and --season count steps; give a positive number")

@@ -53,6 +53,7 @@ func AddModelFlags(command *cobra.Command) *ModelFlags {
 	before := flagNames(command)
 	flags.StringVarP(&f.Selection.Target, "target", "y", "", "the `column` to predict, by name or number (default: the last)")
 	flags.StringSliceVarP(&f.Selection.Inputs, "inputs", "x", nil, "the `columns` to predict from (default: all the others)")
+	flags.StringSliceVar(&f.Selection.Drop, "drop", nil, "`columns` to leave out of the inputs")
 	flags.Func("kernel", "a kernel `expression`, or auto to search for one", f.addShape(false))
 	flags.Func("basis", "a linear model's `basis`: linear, polynomial(degree=3), gaussian, fourier, wavelet, or a sum", f.addShape(true))
 	flags.StringVar(&f.prior, "prior", "", "the `prior` on basis weights: normal(sd=2), ard, flat, ridge, lasso or lq(q=1.5)")
@@ -73,6 +74,7 @@ func AddModelFlags(command *cobra.Command) *ModelFlags {
 	flags.StringVar(&f.holdout, "holdout", "", "a `share` of the rows, such as 15%, to keep out of the fit and score on")
 	flags.Uint64Var(&f.Options.Seed, "seed", 0, "the seed of every random choice")
 	AllowQuotes(flags.Lookup("inputs"))
+	AllowQuotes(flags.Lookup("drop"))
 	AllowQuotes(flags.Lookup("categorical"))
 	flags.VisitAll(func(flag *pflag.Flag) {
 		if !slices.Contains(withoutFlags[command.Name()].names, flag.Name) {

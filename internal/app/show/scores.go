@@ -10,14 +10,33 @@ import (
 )
 
 func (p *page) scores(s ockham.Scores) {
+	var b ockham.Baseline
+	beside := func(name string, format func(float64) string, own, _ float64) { p.row(name, format(own)) }
+	if s.Baseline != nil && s.Baseline.Season == 0 {
+		b = *s.Baseline
+		beside = func(name string, format func(float64) string, own, baseline float64) {
+			p.row(name, format(own)+" (without the inputs: "+format(baseline)+")")
+		}
+	}
 	if s.Classes != nil {
+		beside("error rate", words.Percent, s.ErrorRate, b.ErrorRate)
+		beside("log loss", words.Number, s.LogLoss, b.LogLoss)
+		beside("brier", words.Number, s.Brier, b.Brier)
+		p.ifDefined("auc", s.AUC)
 		p.classScores(&s.ClassScores)
 		return
 	}
-	p.row("rmse", words.Number(s.RMSE))
-	p.row("mae", words.Number(s.MAE))
+	beside("rmse", words.Number, s.RMSE, b.RMSE)
+	beside("mae", words.Number, s.MAE, b.MAE)
+	p.ifDefined("r2", s.R2)
 	p.row("nlpd", words.Number(s.NLPD))
 	p.row("inside the 95% interval", words.Percent(s.Coverage95))
+}
+
+func (p *page) ifDefined(name string, score *float64) {
+	if score != nil {
+		p.row(name, words.Number(*score))
+	}
 }
 
 // scored is a section of scores, whose heading has a place for the count of rows.
@@ -29,9 +48,6 @@ func (p *page) scored(heading, noun string, s *ockham.Scores) {
 }
 
 func (p *page) classScores(s *ockham.ClassScores) {
-	p.row("error rate", words.Percent(s.ErrorRate))
-	p.row("log loss", words.Number(s.LogLoss))
-	p.row("brier", words.Number(s.Brier))
 	p.row("calibration error", words.Percent(s.CalibrationError))
 	p.row("margin losses", fmt.Sprintf("zero-one %s, hinge %s, log %s, squared %s",
 		words.Number(s.Margin.ZeroOne), words.Number(s.Margin.Hinge), words.Number(s.Margin.Log), words.Number(s.Margin.Squared)))
@@ -62,8 +78,10 @@ func (p *page) confusion(s *ockham.ClassScores) {
 
 func (p *page) validation(v *ockham.Validation) {
 	switch {
-	case v.Baseline != nil:
+	case v.Method == ockham.MethodBacktest:
 		p.heading("Backtest: %s of %s each", words.Count(len(v.Folds), "forecast"), words.Count(v.Horizon, "row"))
+	case v.Groups > 0:
+		p.heading("Cross-validation: %s of %s in %s", words.Count(v.Rows, "row"), words.Count(v.Groups, "group"), words.Count(len(v.Folds), "fold"))
 	case v.Folds != nil:
 		p.heading("Cross-validation: %s in %s", words.Count(v.Rows, "row"), words.Count(len(v.Folds), "fold"))
 	default:
@@ -77,7 +95,7 @@ func (p *page) validation(v *ockham.Validation) {
 		}
 		p.row("rmse by fold", fmt.Sprintf("%s to %s", words.Number(slices.Min(errors)), words.Number(slices.Max(errors))))
 	}
-	if b := v.Baseline; b != nil {
+	if b := v.Baseline; v.Method == ockham.MethodBacktest {
 		p.heading("Seasonal-naive baseline, with a season of %s", words.Count(b.Season, "step"))
 		p.row("rmse", words.Number(b.RMSE))
 		p.row("mae", words.Number(b.MAE))

@@ -74,6 +74,66 @@ func (o *Observations) Shuffled(seed uint64) []int {
 	return order
 }
 
+// Groups lists the rows that share each label, in a seeded order with the largest
+// groups first. With no labels every row is a group.
+func (o *Observations) Groups(labels []string, seed uint64) ([][]int, error) {
+	order := o.Shuffled(seed)
+	if labels == nil {
+		return slices.Collect(slices.Chunk(order, 1)), nil
+	}
+	if len(labels) != len(order) {
+		return nil, fault.Data("Groups has %d values for %d rows; give one for each", len(labels), len(order))
+	}
+	var groups [][]int
+	places := map[string]int{}
+	for _, row := range order {
+		place, seen := places[labels[row]]
+		if !seen {
+			place, places[labels[row]], groups = len(groups), len(groups), append(groups, nil)
+		}
+		groups[place] = append(groups[place], row)
+	}
+	if len(groups) < 2 {
+		return nil, fault.Data("every row is in the group %q, so none can be held out; group by a column that varies", labels[0])
+	}
+	slices.SortStableFunc(groups, func(a, b []int) int { return len(b) - len(a) })
+	return groups, nil
+}
+
+// Folds deals whole groups into count folds. Each goes to the fold that has the least
+// share of its classes so far, and of equals to the smallest.
+func (o *Observations) Folds(groups [][]int, count int) [][]int {
+	classes := max(1, len(o.Classes))
+	class := func(row int) int {
+		if o.Classes == nil {
+			return 0
+		}
+		return int(o.Y[row])
+	}
+	totals := make([]float64, classes)
+	for row := range o.Y {
+		totals[class(row)]++
+	}
+	folds, held := make([][]int, count), make([]float64, count*classes)
+	for _, group := range groups {
+		best, least := 0, math.Inf(1)
+		for fold := range folds {
+			var share float64
+			for _, row := range group {
+				share += held[fold*classes+class(row)] / totals[class(row)]
+			}
+			if share < least || share == least && len(folds[fold]) < len(folds[best]) {
+				best, least = fold, share
+			}
+		}
+		folds[best] = append(folds[best], group...)
+		for _, row := range group {
+			held[best*classes+class(row)]++
+		}
+	}
+	return folds
+}
+
 // Split parts the rows into those not listed and those listed, each in the
 // order of the data.
 func (o *Observations) Split(listed []int) (rest, taken *Observations) {

@@ -32,6 +32,7 @@ func (t *Table) Data(s Selection) (data dataset.Data, said []string, err error) 
 type builder struct {
 	*Table
 	target, noise *column
+	group         *column
 	inputs        []*column
 	taken         map[int]string // the option that took each column
 
@@ -99,6 +100,12 @@ func (b *builder) readAll(s Selection) error {
 		return fault.Cell(-1, b.names[b.target.index], "the target %s is text with %d different values in %d rows, such as %s; name another with %s, make it plain numbers, or give %s if these are classes",
 			quote(b.names[b.target.index]), count, rows, quote(b.target.levels[0]), b.option.target, b.option.classify)
 	}
+	if b.group != nil {
+		b.group.kind = text
+		if err := b.readColumn(b.group, make([]float64, rows), ""); err != nil {
+			return err
+		}
+	}
 	if b.noise == nil {
 		return nil
 	}
@@ -162,17 +169,27 @@ func (b *builder) assemble() (dataset.Data, error) {
 		input.Notation = notation.Seal(c.written)
 		data.Inputs = append(data.Inputs, input)
 	}
-	if data.Y = keepRows(b.target.values, 1, rows); b.target.kind == text {
-		data.Labels = make([]string, len(rows))
-		for i, code := range data.Y {
-			data.Labels[i] = b.target.levels[int(code)]
-		}
-		data.Y = nil
+	if b.target.kind == text {
+		data.Labels = b.target.labels(rows)
+	} else {
+		data.Y = keepRows(b.target.values, 1, rows)
+	}
+	if b.group != nil {
+		data.Groups = b.group.labels(rows)
 	}
 	if b.noise != nil {
 		data.NoiseSD, data.NoiseColumn = keepRows(b.noise.values, 1, rows), b.names[b.noise.index]
 	}
 	return data, nil
+}
+
+// labels returns the levels that a column of text has in the given rows.
+func (c *column) labels(rows []int32) []string {
+	labels := make([]string, len(rows))
+	for i, row := range rows {
+		labels[i] = c.levels[int(c.values[row])]
+	}
+	return labels
 }
 
 // sortLevels returns, in order, the levels that column j of x uses, and changes

@@ -18,6 +18,7 @@ import (
 type terms struct {
 	separator, decimal, header, skip, sheet, dateFormat, missing string
 	target, inputs, noiseColumn, classify, categorical           string
+	drop, group                                                  string
 	// setting is the format of an option with its value.
 	setting string
 }
@@ -25,11 +26,15 @@ type terms struct {
 var (
 	fields = &terms{
 		"Options.Separator", "Options.Decimal", "Options.Header", "Options.Skip", "Options.Sheet", "Options.DateFormat", "Options.Missing",
-		"Selection.Target", "Selection.Inputs", "Selection.NoiseColumn", "Selection.Classify", "Selection.Categorical", "%s = %#v",
+		"Selection.Target", "Selection.Inputs", "Selection.NoiseColumn", "Selection.Classify", "Selection.Categorical",
+		"Selection.Drop", "Selection.Group",
+		"%s = %#v",
 	}
 	commandFlags = &terms{
 		"--separator", "--decimal", "--header", "--skip", "--sheet", "--date-format", "--missing",
-		"-y", "-x", "--noise-column", "--classify", "--categorical", "%s %v",
+		"-y", "-x", "--noise-column", "--classify", "--categorical",
+		"--drop", "--group",
+		"%s %v",
 	}
 )
 

@@ -17,6 +17,8 @@ type Selection struct {
 	Classify    bool
 	Categorical []string
 	Gaps        bool
+	Drop        []string
+	Group       string
 }
 
 func (b *builder) assign(s Selection) (err error) {
@@ -26,6 +28,9 @@ func (b *builder) assign(s Selection) (err error) {
 	if b.noise, err = b.take(s.NoiseColumn, b.option.noiseColumn); err != nil {
 		return err
 	}
+	if b.group, err = b.take(s.Group, b.option.group); err != nil {
+		return err
+	}
 	for _, name := range s.Inputs {
 		input, err := b.take(name, b.option.inputs)
 		if err != nil {
@@ -33,6 +38,11 @@ func (b *builder) assign(s Selection) (err error) {
 		}
 		if input != nil {
 			b.inputs = append(b.inputs, input)
+		}
+	}
+	for _, name := range slices.DeleteFunc(slices.Clone(s.Drop), func(name string) bool { return name == "" }) {
+		if _, err := b.reserve(name, b.option.drop); err != nil {
+			return err
 		}
 	}
 	categorical := map[int]bool{}
@@ -74,17 +84,26 @@ func (b *builder) take(name, option string) (*column, error) {
 	if name == "" {
 		return nil, nil
 	}
+	j, err := b.reserve(name, option)
+	if err != nil {
+		return nil, err
+	}
+	return b.survey(j), b.need(j)
+}
+
+// reserve keeps a column from any other option, without reading it.
+func (b *builder) reserve(name, option string) (int, error) {
 	j, err := choose(b.names, name, "column")
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", option, err)
+		return 0, fmt.Errorf("%s: %w", option, err)
 	}
 	if other, ok := b.taken[j]; other == option {
-		return nil, fault.Model("column %s is given twice to %s; leave one out", quote(b.names[j]), option)
+		return 0, fault.Model("column %s is given twice to %s; leave one out", quote(b.names[j]), option)
 	} else if ok {
-		return nil, fault.Model("column %s is given twice, to %s and to %s; leave one out", quote(b.names[j]), other, option)
+		return 0, fault.Model("column %s is given twice, to %s and to %s; leave one out", quote(b.names[j]), other, option)
 	}
 	b.taken[j] = option
-	return b.survey(j), b.need(j)
+	return j, nil
 }
 
 func (b *builder) isUnnamed(j int) bool { return b.named != nil && !b.named[j] }
@@ -220,7 +239,7 @@ func (b *builder) joinClock() {
 }
 
 func (b *builder) check() error {
-	for _, used := range append([]*column{b.target, b.noise}, b.inputs...) {
+	for _, used := range append([]*column{b.target, b.group, b.noise}, b.inputs...) {
 		if used != nil && used.kind == empty {
 			return fault.Cell(-1, b.names[used.index], "column %s has no values; choose the columns with %s and %s", quote(b.names[used.index]), b.option.inputs, b.option.target)
 		}
@@ -232,7 +251,7 @@ func (b *builder) check() error {
 	case b.target.kind == dates:
 		return fmt.Errorf("the target %s holds dates, which can only be an input; name the column to predict with %s", target, b.option.target)
 	case len(b.inputs) == 0:
-		return fmt.Errorf("no column is left to predict %s from, once identifiers and empty columns are left out; name the inputs with %s", target, b.option.inputs)
+		return fmt.Errorf("no column is left to predict %s from, once identifiers, empty columns and those of other options are left out; name the inputs with %s", target, b.option.inputs)
 	}
 	return nil
 }
