@@ -68,8 +68,6 @@ const (
 	mostKernelLevels = 100
 	// So few rows cannot settle the hyperparameters, and are quick to sample.
 	mostAveragedRows, briefDraws, averagedDraws = 50, 80, 32
-	// The chance that a table has a wild value at all.
-	wildChance = 0.01
 	// In robust standard deviations, the error from which a row is suspected.
 	suspectError = 6
 )

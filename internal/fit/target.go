@@ -82,23 +82,3 @@ func powers(y []float64) []*obs.Transform {
 	slices.SortStableFunc(all, func(a, b *obs.Transform) int { return cmp.Compare(normality(b), normality(a)) })
 	return all
 }
-
-// wildness is the distribution of a wild value: a Cauchy about the targets.
-type wildness struct{ centre, width, logChance float64 }
-
-func newWildness(y []float64) wildness {
-	sorted, n := slices.Sorted(slices.Values(y)), len(y)
-	width := cmp.Or(sorted[n-1-n/10]-sorted[n/10], sorted[n-1]-sorted[0], 1)
-	return wildness{sorted[n/2], width, math.Log(wildChance / float64(n))}
-}
-
-// logDensity is that of a row's being wild, and y.
-func (w wildness) logDensity(y float64) float64 {
-	return w.logChance - math.Log(math.Pi*w.width) - 2*math.Log(math.Hypot(1, (y-w.centre)/w.width))
-}
-
-// obvious lists the rows that are so far out that a first fit should not see them.
-func (w wildness) obvious(y []float64) []int {
-	const far = 20
-	return slices.DeleteFunc(frame.All(len(y)), func(i int) bool { return math.Abs(y[i]-w.centre) < far*w.width })
-}

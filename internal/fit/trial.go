@@ -3,7 +3,6 @@ package fit
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"slices"
 
@@ -15,7 +14,6 @@ import (
 	"github.com/ockham-gp/ockham/internal/num/optim"
 	"github.com/ockham-gp/ockham/internal/obs"
 	"github.com/ockham-gp/ockham/internal/search/tune"
-	"github.com/ockham-gp/ockham/internal/text/words"
 )
 
 // A trial fits a recipe exactly, to rows that are few enough, and predicts each from
@@ -38,13 +36,13 @@ type trial struct {
 // trials is what the trials of one fit share.
 type trials struct {
 	job
-	wildness
+	obs.Wildness
 	findsWild bool
 	distinct  []int // the rows that are no copies
 }
 
 func (j job) newTrials(findsWild bool, copies []int) *trials {
-	return &trials{j, newWildness(j.Data.Y), findsWild, frame.Others(len(j.Data.Y), copies)}
+	return &trials{j, obs.NewWildness(j.Data.Y), findsWild, frame.Others(len(j.Data.Y), copies)}
 }
 
 // sample draws count rows. It takes them all rather than leave out a few.
@@ -60,7 +58,7 @@ func (ts *trials) first(ctx context.Context, r recipe, rows []int) (*trial, erro
 	t := &trial{recipe: r, job: ts.job, rows: rows}
 	t.Data, t.job.Engine, t.recipe.Engine = ts.Data.Pick(rows), catalog.Exact, catalog.Exact
 	if ts.findsWild {
-		t.wild = ts.obvious(t.Data.Y)
+		t.wild = ts.Obvious(t.Data.Y)
 	}
 	return t, ts.settle(ctx, t, mostSweeps)
 }
@@ -87,7 +85,7 @@ func (ts *trials) settle(ctx context.Context, t *trial, sweeps int) error {
 		for i, y := range t.Data.Y {
 			t.density[i] = obs.Mixture(t.cavities[i : i+1]).LogDensity(y)
 			if t.score += t.density[i]; ts.findsWild {
-				t.score += max(0, ts.logDensity(y)-t.density[i])
+				t.score += max(0, ts.LogDensity(y)-t.density[i])
 			}
 		}
 		if sweep+1 >= sweeps || sweep > 0 && math.Abs(t.score-before) < still || !ts.revise(ctx, t) {
@@ -109,14 +107,10 @@ func (t *trial) voidWild() error {
 	}
 	level, spread := obs.Gaussian{}.Typical(frame.Pick(y, frame.Others(len(y), t.wild)), 0)
 	for _, i := range t.wild {
-		standIns[i] = void(level, spread)
+		standIns[i] = obs.Void(level, spread)
 	}
 	t.StandIns = standIns
 	return nil
-}
-
-func void(value, spread float64) obs.StandIn {
-	return obs.StandIn{Value: value, Variance: 1e4 * spread * spread}
 }
 
 // fit conditions the recipe, after tuning it or at the values that it had.
@@ -173,7 +167,7 @@ func carry(from *draft, theta []float64, to *draft) []float64 {
 func (ts *trials) revise(ctx context.Context, t *trial) (revised bool) {
 	y := t.Data.Y
 	hadWild := len(t.wild) > 0
-	t.wild = slices.DeleteFunc(slices.Clone(t.wild), func(i int) bool { return t.density[i] > ts.logDensity(y[i]) })
+	t.wild = slices.DeleteFunc(slices.Clone(t.wild), func(i int) bool { return t.density[i] > ts.LogDensity(y[i]) })
 	cavities := slices.Clone(t.cavities)
 	revised = t.reviseHidden(ctx, cavities)
 	if t.varies {
@@ -212,9 +206,9 @@ func damp(older, newer obs.StandIn, noise, known float64) obs.StandIn {
 func (ts *trials) standIns(t *trial, cavities []obs.Component, y []float64, wild, copies []int) (all []obs.StandIn, logRatio float64) {
 	_, spread := obs.Gaussian{}.Typical(t.tuned.draft.Rows.Y, 0)
 	for i, c := range cavities {
-		s, density := void(c.Function.Mean, spread), 0.0
+		s, density := obs.Void(c.Function.Mean, spread), 0.0
 		if _, found := slices.BinarySearch(wild, i); found {
-			density = ts.logDensity(y[i])
+			density = ts.LogDensity(y[i])
 		} else if _, found := slices.BinarySearch(copies, i); !found {
 			s, density = c.StandIn(y[i]), obs.Mixture(cavities[i:i+1]).LogDensity(y[i])
 		}
@@ -245,8 +239,7 @@ func (ts *trials) extend(ctx context.Context, t *trial, rows []int) {
 	}
 	for i, c := range t.member.Foresee(ctx, data.Pick(unseen)) {
 		k := unseen[i]
-		// A sample predicts worse than all the rows would, so it must be surer.
-		if cavities[k] = c; ts.findsWild && (obs.Mixture{c}).LogDensity(data.Y[k]) < 2*ts.logChance+ts.logDensity(data.Y[k]) {
+		if cavities[k] = c; ts.findsWild && ts.Explains(c, data.Y[k]) {
 			wild = append(wild, k)
 		}
 	}
@@ -257,19 +250,7 @@ func (ts *trials) extend(ctx context.Context, t *trial, rows []int) {
 	t.Data, t.rows, t.wild, t.cavities = data, rows, wild, cavities
 }
 
-// wildWarnings names the wild rows of a trial.
-func (t *trial) wildWarnings() (warnings []string) {
-	const mostNamed = 5
-	for _, i := range t.wild[:min(len(t.wild), mostNamed)] {
-		expected := obs.Mixture(t.cavities[i : i+1])
-		warnings = append(warnings, fmt.Sprintf("%s has %s = %g, where the other rows suggest %s to %s, so the model does not learn from it; check it",
-			t.Data.Place(i), t.Data.Target, t.Data.Y[i], words.Number(expected.Quantile(0.025)), words.Number(expected.Quantile(0.975))))
-	}
-	if len(t.wild) > mostNamed {
-		warnings = append(warnings, fmt.Sprintf("%d more rows are as wild, and the model does not learn from them either", len(t.wild)-mostNamed))
-	}
-	return warnings
-}
+func (t *trial) wildWarnings() []string { return model.WildWarnings(t.Data, t.wild, t.cavities) }
 
 func (j job) needsRefining(r recipe) bool {
 	return !j.Prior.IsPoint() && (r.varies || model.NeedsStandIns(r.Model, j.Data.Y))

@@ -2,6 +2,7 @@ package model
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/model/checked"
 	"github.com/ockham-gp/ockham/internal/obs"
+	"github.com/ockham-gp/ockham/internal/text/words"
 )
 
 // Cavities predicts each training row from the others, with a component for each row.
@@ -90,4 +92,18 @@ func joinStandIns(m *Member, older, newer []obs.StandIn, all *checked.Observatio
 	copy(joined, older)
 	copy(joined[len(joined)-len(newer):], newer)
 	return joined
+}
+
+// WildWarnings names the wild rows, given a prediction of every row from others.
+func WildWarnings(o *checked.Observations, wild []int, cavities []obs.Component) (warnings []string) {
+	const mostNamed = 5
+	for _, i := range wild[:min(len(wild), mostNamed)] {
+		expected := obs.Mixture(cavities[i : i+1])
+		warnings = append(warnings, fmt.Sprintf("%s has %s = %g, where the other rows suggest %s to %s, so the model does not learn from it; check it",
+			o.Place(i), o.Target, o.Y[i], words.Number(expected.Quantile(0.025)), words.Number(expected.Quantile(0.975))))
+	}
+	if len(wild) > mostNamed {
+		warnings = append(warnings, fmt.Sprintf("%d more rows are as wild, and the model does not learn from them either", len(wild)-mostNamed))
+	}
+	return warnings
 }
