@@ -99,6 +99,9 @@ const (
 	// NegativeBinomial is for counts with more spread than Poisson's. One of mean μ has
 	// the variance μ + dispersion·μ², and the dispersion is tuned with the kernel.
 	NegativeBinomial Likelihood = "negbin"
+	// Binomial is for successes in a number of trials, which is the data's Size or else 1.
+	// The function is the log odds of each.
+	Binomial Likelihood = "binomial"
 )
 
 // Classifies reports whether the likelihood is one of class labels.

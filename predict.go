@@ -20,6 +20,9 @@ type PredictOptions struct {
 	// Loss, for a classifier, has the cost of each decision (by column) for each
 	// true class (by row), in the order of Classes. If nil, every error costs 1.
 	Loss mat.Matrix
+	// Size is the exposure or the number of trials of each new count. A model that was
+	// fitted with them needs it, and a size of 1 gives the rate or the chance as the Mean.
+	Size []float64
 }
 
 // Prediction has an entry in each field for every row asked about. Fields that
@@ -29,8 +32,8 @@ type Prediction struct {
 	// observation, noise included.
 	Mean, SD, Lower, Upper []float64
 	// LatentMean and LatentSD are those of the function itself, without the noise.
-	// For counts it is the log rate, and for two classes it favours the last. With
-	// more classes they are nil.
+	// For counts it is the log rate of one unit of exposure, or a trial's log odds. For
+	// two classes it favours the last, and with more they are nil.
 	LatentMean, LatentSD []float64
 	// Class is the decision of least expected loss.
 	Class []string
@@ -64,8 +67,8 @@ func (p *Posterior) Predict(ctx context.Context, x mat.Matrix, options PredictOp
 }
 
 // PredictData is Predict for named columns, which it matches to the model as
-// [Posterior.Align] does. It needs no target, and the data's NoiseSD serves if the
-// options have none.
+// [Posterior.Align] does. It needs no target, and the data's NoiseSD and Size serve
+// if the options have none.
 func (p *Posterior) PredictData(ctx context.Context, data Data, options PredictOptions) (*Prediction, error) {
 	points, err := model.Of(p).Data.Aligned(data)
 	if err != nil {
@@ -74,7 +77,13 @@ func (p *Posterior) PredictData(ctx context.Context, data Data, options PredictO
 	if options.NoiseSD == nil {
 		options.NoiseSD = data.NoiseSD
 	}
-	out, err := newPrediction(model.Of(p).Predict(ctx, points, model.Request{Level: options.Level, NoiseSD: options.NoiseSD, Loss: options.Loss}))
+	if options.Size != nil {
+		data.Size = options.Size
+	}
+	if err := model.Of(p).Data.Sizes(model.Of(p).Best().Likelihood, data, points.Len()); err != nil {
+		return nil, err
+	}
+	out, err := newPrediction(model.Of(p).Predict(ctx, points, model.Request{Level: options.Level, NoiseSD: options.NoiseSD, Size: data.Size, Loss: options.Loss}))
 	if err == nil {
 		out.Warnings = model.Of(p).OutsideWarnings(points, data.Lines)
 	}

@@ -27,8 +27,8 @@ type Scores struct {
 }
 
 // Baseline is what knowing nothing of the inputs would score: the average of
-// [Posterior.Training], or the shares of its classes. In a backtest it is the
-// seasonal-naive forecast, which repeats the last season that it saw.
+// [Posterior.Training], per unit of any Size, or the shares of its classes. In a backtest
+// it is the seasonal-naive forecast, which repeats the last season that it saw.
 type Baseline struct {
 	// Season is in steps of the series, and 0 outside a backtest. At 1 the forecast is
 	// the last value.

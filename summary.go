@@ -53,6 +53,8 @@ type Summary struct {
 
 	// Choices says in a sentence each thing that an automatic model chose.
 	Choices []string `json:"choices,omitempty"`
+	// SizeColumn names the exposure or the trials, if the counts had them.
+	SizeColumn string `json:"size_column,omitempty"`
 	// Optima lists the distinct optima, if restarts found more than one.
 	Optima []Optimum `json:"optima,omitempty"`
 	// Candidates are the models that a search or a comparison weighed.
@@ -228,6 +230,7 @@ func (s *Summary) name(fitted *model.Posterior) {
 	o, m := fitted.Data, fitted.Best()
 	s.Likelihood, s.Transform, s.Engine, s.Mean = Likelihood(m.Likelihood.Traits().Name), Transform(m.Transform.Name), Engine(m.Engine), Mean(m.Mean)
 	s.Rows, s.Target, s.Inputs, s.NoiseColumn, s.Classes = fitted.Rows, o.Target, o.Names(), o.NoiseColumn, o.Classes
+	s.SizeColumn = o.SizeColumn
 }
 
 // convert applies f to each value. Nil stays nil.

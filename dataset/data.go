@@ -35,6 +35,13 @@ type Data struct {
 	// Groups, if set, says what each row belongs to, such as a patient. Cross-validation
 	// keeps the rows of a group in one fold, and nothing else reads it.
 	Groups []string
+
+	// Size, if set, is each count's exposure, which multiplies its rate, or under the
+	// binomial likelihood its number of trials. A model that was fitted with sizes
+	// needs them for every row that it predicts, scores or adds.
+	Size []float64
+	// SizeColumn names the column that Size came from; "size" if empty.
+	SizeColumn string
 }
 
 // Column says what the numbers in one column of X stand for. With neither

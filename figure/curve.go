@@ -116,7 +116,14 @@ func (s *scene) markPresent(panel *chart.Panel, d int) {
 func (s *scene) functionLabel() string {
 	return words.ShortPercent(s.Level) + " interval of the function"
 }
-func (s *scene) newRowLabel() string { return words.ShortPercent(s.Level) + " interval of a new row" }
+
+func (s *scene) newRowLabel() string {
+	label := words.ShortPercent(s.Level) + " interval of a new row"
+	if s.training.Size != nil {
+		label += " with " + s.summary.SizeColumn + " = " + words.Number(s.typicalSize())
+	}
+	return label
+}
 
 // curvePanel is the prediction at x, with or without the noise.
 func (s *scene) curvePanel(d int, x []float64, noisy bool) (*chart.Panel, error) {
@@ -153,7 +160,7 @@ func (s *scene) curvePanel(d int, x []float64, noisy bool) (*chart.Panel, error)
 
 func (s *scene) targetAxis() chart.Axis {
 	if s.isNumeric() {
-		return chart.Axis{Label: s.summary.Target}
+		return chart.Axis{Label: s.drawnTarget()}
 	}
 	return chart.Axis{Label: "probability", Percent: true, Min: -0.04, Max: 1.04}
 }
@@ -192,7 +199,7 @@ func (s *scene) addData(panel *chart.Panel, d int, x []float64) {
 // observed is a row's target, or the index of its class.
 func (s *scene) observed(r rows, i int) float64 {
 	if s.isNumeric() {
-		return r.Y[i]
+		return r.drawn(i)
 	}
 	return float64(slices.Index(s.summary.Classes, r.Labels[i]))
 }

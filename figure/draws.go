@@ -78,7 +78,7 @@ func (s *scene) drawAt(x mat.Matrix, usual int) (functions *mat.Dense, label str
 	if !s.isNumeric() {
 		return functions, "the latent function for " + s.summary.Classes[len(s.summary.Classes)-1], err
 	}
-	return functions, s.summary.Target, err
+	return functions, s.drawnTarget(), err
 }
 
 func addCurves(panel *chart.Panel, x []float64, functions *mat.Dense) {

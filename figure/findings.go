@@ -94,6 +94,9 @@ func (s *scene) specification() section {
 	}
 	parts.add("Mean", string(m.Mean))
 	parts.add("Likelihood", string(m.Likelihood))
+	if m.SizeColumn != "" {
+		parts.add("Column of "+string(s.observation.Likelihood.Traits().Size), m.SizeColumn)
+	}
 	parts.add("Transform", string(m.Transform))
 	parts.add("Engine", string(m.Engine))
 	parts.add("Tuning", string(m.Tuning))

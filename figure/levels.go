@@ -6,7 +6,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/ockham-gp/ockham/internal/app/chart"
-	"github.com/ockham-gp/ockham/internal/kern/frame"
 )
 
 // levelsPanel is the prediction for each level of a category. The levels run
@@ -32,7 +31,7 @@ func (s *scene) levelsPanel(d, most int, noisy bool) (*chart.Panel, error) {
 		place := func(i int) int { return slices.Index(levels, r.X.At(i, d)) }
 		if chosen, label := r.sample(func(i int) bool { return place(i) >= 0 }); noisy && len(chosen) > 0 && !s.isSlice(d) {
 			below := apply(chosen, func(i int) float64 { return float64(place(i)) + 0.3 })
-			panel.Add(dotsOf(set, label, frame.Pick(r.Y, chosen), below, s.training.count()))
+			panel.Add(dotsOf(set, label, apply(chosen, r.drawn), below, s.training.count()))
 		}
 	}
 	panel.Add(chart.Dots{Label: "mean", Color: chart.Blue, X: p.Function.Mean, Y: at})
@@ -67,7 +66,7 @@ func (s *scene) curvesByLevel() (chart.Figure, error) {
 			if chosen = slices.DeleteFunc(chosen, func(i int) bool { return r.X.At(i, category) != level }); len(chosen) == 0 {
 				continue
 			}
-			dots := chart.Dots{Label: name, Color: chart.Hue(k), Marker: k, X: r.column(d, chosen), Y: frame.Pick(r.Y, chosen), Crowd: s.training.count()}
+			dots := chart.Dots{Label: name, Color: chart.Hue(k), Marker: k, X: r.column(d, chosen), Y: apply(chosen, r.drawn), Crowd: s.training.count()}
 			if front = append(front, dots); set == 1 {
 				rings = append(rings, chart.Dots{Label: label, Color: chart.Ink, X: dots.X, Y: dots.Y, Crowd: dots.Crowd, Rings: true})
 			}

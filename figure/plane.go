@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/ockham-gp/ockham/internal/app/chart"
+	"github.com/ockham-gp/ockham/internal/obs"
 )
 
 // plane is a mesh over two inputs.
@@ -67,8 +68,10 @@ func (s *scene) plane() (chart.Figure, error) {
 	switch classes := s.summary.Classes; {
 	case classes == nil:
 		spread := "Standard deviation of the function"
-		if link := s.observation.Likelihood.Traits().Link; link != nil {
-			spread = "Standard deviation of the " + link.Of("rate")
+		if traits := s.observation.Likelihood.Traits(); traits.Size == obs.Trials {
+			spread = "Standard deviation of the log odds"
+		} else if traits.Link != nil {
+			spread = "Standard deviation of the " + traits.Link.Of("rate")
 		}
 		if panels = append(panels, m.panel("Mean", m.field(p.Mean, chart.Cool))); slices.Max(p.LatentSD) > 0 {
 			panels = append(panels, m.panel(spread, m.field(p.LatentSD, chart.Warm)))
@@ -85,7 +88,7 @@ func (s *scene) plane() (chart.Figure, error) {
 	for _, panel := range panels {
 		s.addPlaces(panel, a, b)
 	}
-	return chart.Figure{Title: s.summary.Target + " by " + m.x.Label + " and " + m.y.Label, Note: note, Rows: chart.Grid(2, panels...)}, nil
+	return chart.Figure{Title: s.drawnTarget() + " by " + m.x.Label + " and " + m.y.Label, Note: note, Rows: chart.Grid(2, panels...)}, nil
 }
 
 // regions shades the classes, and draws the borders between them.

@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/ockham-gp/ockham"
@@ -119,7 +120,7 @@ func (s *scene) chooseUnseen() error {
 	}
 	test, err := model.Of(s.posterior).Data.Like(*s.Test)
 	if err == nil {
-		err = s.observation.Check(test.Y, test.Target)
+		err = test.Suit(s.observation.Likelihood)
 	}
 	if err != nil {
 		return fmt.Errorf("the test rows: %w", err)
@@ -184,9 +185,42 @@ func (s *scene) line(d int, values []float64) *mat.Dense {
 	return x
 }
 
-// predict takes points in the model's own terms.
+// predict takes points in the model's own terms. Counts are of a row of the typical
+// size, and are then divided by it.
 func (s *scene) predict(x mat.Matrix) (*model.Prediction, error) {
-	return model.Of(s.posterior).Predict(s.ctx, frame.FromMatrix(x), model.Request{Level: s.Level, Function: true})
+	points, r := frame.FromMatrix(x), model.Request{Level: s.Level, Function: true}
+	if s.training.Size != nil {
+		r.Size = slices.Repeat([]float64{s.typicalSize()}, points.Len())
+	}
+	p, err := model.Of(s.posterior).Predict(s.ctx, points, r)
+	if err == nil && r.Size != nil {
+		for _, counts := range [][]float64{p.Mean, p.SD, p.Lower, p.Upper, p.Median, p.Function.Mean, p.Function.Lower, p.Function.Upper} {
+			floats.Div(counts, r.Size)
+		}
+	}
+	return p, err
+}
+
+// typicalSize is the median of the training rows', which must have them.
+func (s *scene) typicalSize() float64 {
+	return slices.Sorted(slices.Values(s.training.Size))[len(s.training.Size)/2]
+}
+
+// drawnTarget names what is drawn along the inputs. Counts of unequal sizes compare
+// only as rates.
+func (s *scene) drawnTarget() string {
+	if s.summary.SizeColumn != "" {
+		return s.summary.Target + " / " + s.summary.SizeColumn
+	}
+	return s.summary.Target
+}
+
+// drawn is the value of that in row i.
+func (r rows) drawn(i int) float64 {
+	if r.Size != nil {
+		return r.Y[i] / r.Size[i]
+	}
+	return r.Y[i]
 }
 
 // mostDots keeps a drawing small and legible.

@@ -73,6 +73,8 @@ type Selection struct {
 	Drop []string
 	// Group (--group) is the column that gives Data.Groups, and so is no input.
 	Group string
+	// SizeColumn (--exposure or --trials) holds the Size of each count, and is no input.
+	SizeColumn string
 }
 
 // Table is the text of a file, cut into named columns. It takes about as much

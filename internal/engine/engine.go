@@ -25,11 +25,21 @@ type Rows struct {
 	Noise []float64
 	// Classes is the number of classes, or 0 where Y is no class.
 	Classes int
+	// Size is each count's exposure or trials, or nil.
+	Size []float64
+}
+
+// Site returns the likelihood of row i.
+func (r Rows) Site(l obs.Site, i int) obs.Site {
+	if r.Size == nil {
+		return l
+	}
+	return obs.WithSize(l, r.Size[i]).(obs.Site)
 }
 
 // Pick copies the given rows.
 func (r Rows) Pick(rows []int) Rows {
-	return Rows{r.X.Pick(rows), frame.Pick(r.Y, rows), frame.Pick(r.Noise, rows), r.Classes}
+	return Rows{r.X.Pick(rows), frame.Pick(r.Y, rows), frame.Pick(r.Noise, rows), r.Classes, frame.Pick(r.Size, rows)}
 }
 
 // Sample draws about count of the rows, or returns all if they are no more. Each
@@ -56,7 +66,7 @@ func (r Rows) Sample(count int, seed uint64) Rows {
 
 // Join copies r's rows followed by more's.
 func (r Rows) Join(more Rows) Rows {
-	all := Rows{X: r.X.Join(more.X), Y: slices.Concat(r.Y, more.Y), Classes: r.Classes}
+	all := Rows{X: r.X.Join(more.X), Y: slices.Concat(r.Y, more.Y), Classes: r.Classes, Size: slices.Concat(r.Size, more.Size)}
 	if r.Noise != nil || more.Noise != nil {
 		all.Noise = make([]float64, len(all.Y))
 		copy(all.Noise, r.Noise)

@@ -58,7 +58,7 @@ func (j job) draft(r recipe) (*draft, error) {
 	if err != nil {
 		return nil, err
 	}
-	level, spread := r.Likelihood.Typical(y, len(j.Data.Classes))
+	level, spread := obs.WithSize(r.Likelihood, j.Data.MeanSize()).Typical(y, len(j.Data.Classes))
 	if d.member.Centring, err = r.Mean.Centre(j.Data.Frame, y, level, spread); err != nil {
 		return nil, err
 	}

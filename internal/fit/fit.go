@@ -69,6 +69,9 @@ func prepare(spec Spec, data dataset.Data, gaps bool, options Options) (training
 		return nil, nil, err
 	}
 	all, err := checked.New(data, spec.values() == obs.Labels, gaps && data.NoiseSD == nil)
+	if err == nil { // before any rows are set aside, so that a fault is named by its own place
+		err = all.Suit(cmp.Or[obs.Likelihood](spec.chosen(), obs.Gaussian{}))
+	}
 	if err != nil {
 		return nil, nil, err
 	}

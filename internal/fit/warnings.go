@@ -122,7 +122,7 @@ func countWarnings(ctx context.Context, p *model.Posterior) (warnings []string) 
 	rows := frame.Spaced(len(p.Data.Y), mostRows)
 	alone := model.Posterior{Data: p.Data, Members: []*model.Member{new(*p.Best())}}
 	alone.Best().Weight = 1
-	predicted, err := alone.Predict(ctx, p.Data.X.Pick(rows), model.Request{})
+	predicted, err := alone.Predict(ctx, p.Data.X.Pick(rows), model.Request{Size: frame.Pick(p.Data.Size, rows)})
 	if err != nil {
 		return []string{err.Error()}
 	}
@@ -133,7 +133,7 @@ func countWarnings(ctx context.Context, p *model.Posterior) (warnings []string) 
 		dispersion, largestMean = dispersion+z*z/float64(len(rows)), max(largestMean, mean)
 	}
 	if dispersion > excessive {
-		warnings = append(warnings, fmt.Sprintf("%s varies %.3g times as much as the model expects, so its intervals are too narrow; use a kernel with a white term, under the laplace or ep engine", p.Data.Target, dispersion))
+		warnings = append(warnings, fmt.Sprintf("%s varies %.3g times as much as the model expects, so its intervals are too narrow; use the negbin likelihood for poisson, or a kernel with a white term under the laplace or ep engine", p.Data.Target, dispersion))
 	}
 	if largestMean > 10*(1+slices.Max(p.Data.Y)) {
 		warnings = append(warnings, fmt.Sprintf("the rate is so uncertain that a mean reaches %.3g, far above every count seen, as it can among many zeros; go by lower and upper, not by mean and sd", largestMean))

@@ -16,9 +16,15 @@ type Baseline struct {
 }
 
 // average predicts every row by the training rows' mean, or by the shares of their classes.
-func average(training *checked.Observations, truth []float64) *Prediction {
+// Counts get the mean rate times their own size.
+func average(training, rows *checked.Observations) *Prediction {
+	truth := rows.Y
 	if training.Classes == nil {
-		return &Prediction{Truth: truth, Mean: slices.Repeat([]float64{stat.Mean(training.Y, nil)}, len(truth))}
+		mean := slices.Repeat([]float64{stat.Mean(training.Y, nil) / training.MeanSize()}, len(truth))
+		for i, size := range rows.Size {
+			mean[i] *= size
+		}
+		return &Prediction{Truth: truth, Mean: mean}
 	}
 	shares := make([]float64, len(training.Classes))
 	for _, class := range training.Y {

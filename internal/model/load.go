@@ -77,7 +77,7 @@ func (s *savedModel) migrate() {
 	}
 }
 
-var knownArray = regexp.MustCompile(`^((training|held_out)/(x/\d+|y|noise_sd)|member/\d+/(times|levels|stand_ins|probe|state/.*))$`)
+var knownArray = regexp.MustCompile(`^((training|held_out)/(x/\d+|y|noise_sd|size)|member/\d+/(times|levels|stand_ins|probe|state/.*))$`)
 
 // checkKnown refuses what only a later release can have written, since to pass
 // over it would change the predictions.
@@ -119,7 +119,7 @@ func (p *Posterior) loadRows(saved savedModel, arrays modelfile.Arrays) error {
 	if math.Abs(total-1) > 1e-9 || len(saved.Inputs) == 0 || len(saved.Classes) == 1 {
 		return errors.New("it has no inputs, one class, or members whose weights do not sum to 1")
 	}
-	schema := &checked.Observations{Target: saved.Target, NoiseColumn: saved.NoiseColumn}
+	schema := &checked.Observations{Target: saved.Target, NoiseColumn: saved.NoiseColumn, SizeColumn: saved.SizeColumn}
 	schema.Gaps = !slices.ContainsFunc(saved.Members, func(m savedMember) bool { return m.Encoding == nil })
 	if len(saved.Classes) > 0 {
 		schema.Classes = saved.Classes
@@ -132,8 +132,9 @@ func (p *Posterior) loadRows(saved savedModel, arrays modelfile.Arrays) error {
 		return errors.New("it holds more rows than it was fitted to")
 	}
 	var err error
-	if p.Data, err = loadRows(schema, arrays, "training"); err == nil && arrays["held_out/y"] != nil {
-		p.HeldOut, err = loadRows(schema, arrays, "held_out")
+	l := obs.FindLikelihood(saved.Members[0].Likelihood)
+	if p.Data, err = loadRows(schema, l, arrays, "training"); err == nil && arrays["held_out/y"] != nil {
+		p.HeldOut, err = loadRows(schema, l, arrays, "held_out")
 	}
 	return err
 }
@@ -149,13 +150,13 @@ func (s *savedCalendar) calendar() *dataset.Calendar {
 }
 
 // loadRows returns saved rows under the columns and classes of a schema.
-func loadRows(schema *checked.Observations, arrays modelfile.Arrays, prefix string) (*checked.Observations, error) {
+func loadRows(schema *checked.Observations, l obs.Likelihood, arrays modelfile.Arrays, prefix string) (*checked.Observations, error) {
 	loaded := *schema
-	loaded.Y, loaded.NoiseSD = arrays[prefix+"/y"], arrays[prefix+"/noise_sd"]
+	loaded.Y, loaded.NoiseSD, loaded.Size = arrays[prefix+"/y"], arrays[prefix+"/noise_sd"], arrays[prefix+"/size"]
 	for d := range schema.Columns {
 		loaded.X = append(loaded.X, arrays[fmt.Sprintf("%s/x/%d", prefix, d)])
 	}
-	if err := loaded.Check(); err != nil {
+	if err := cmp.Or(loaded.Check(), loaded.Sizes(l, dataset.Data{Size: loaded.Size}, len(loaded.Y))); err != nil {
 		return nil, errors.New(prefix + ": " + err.Error()) // the fault is the file's, not the caller's data's
 	}
 	return &loaded, nil

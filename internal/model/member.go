@@ -49,9 +49,9 @@ func (m *Member) Interpolates() bool {
 
 // Rows are the training observations as the member's engine sees them.
 func (m *Member) Rows(o *checked.Observations) (engine.Rows, error) {
-	rows := engine.Rows{X: m.Encoding.Points(nil, o.X, o.Columns), Y: o.Y, Classes: len(o.Classes)}
+	rows := engine.Rows{X: m.Encoding.Points(nil, o.X, o.Columns), Y: o.Y, Classes: len(o.Classes), Size: o.Size}
 	if !obs.Adds(m.Likelihood) {
-		return rows, m.Check(o.Y, o.Target)
+		return rows, o.Suit(m.Likelihood)
 	}
 	y, err := m.Targets(o)
 	rows.Y = make([]float64, len(y))

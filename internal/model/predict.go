@@ -25,6 +25,8 @@ type Request struct {
 	Level   float64
 	NoiseSD []float64
 	Loss    mat.Matrix
+	// Size, if set, has each row's checked exposure or trials. Without it a count is of one unit.
+	Size []float64
 	// Truth, if set, has each row's observed target.
 	Truth []float64
 	// Function asks for Prediction.Function.
@@ -75,6 +77,9 @@ func (p *Posterior) predictNumbers(ctx context.Context, n int, latent source, r 
 		if r.NoiseSD != nil {
 			y.AddKnown(r.NoiseSD[i])
 		}
+		if r.Size != nil {
+			y.SetSize(r.Size[i])
+		}
 		point := describePoint(y, r.Level)
 		out.Mean[i], out.SD[i], out.Lower[i], out.Upper[i], out.Median[i] = point.Mean, point.SD, point.Lower, point.Upper, point.Median
 		if out.setLatent(i, y, r); r.Truth != nil {
@@ -123,6 +128,9 @@ func (p *Posterior) PredictOne(row []float64) (point Point, err error) {
 	if len(row) != len(p.Data.Columns) {
 		return point, fault.Data("x has %d values where %d belong; give one for each input", len(row), len(p.Data.Columns))
 	}
+	if name := p.Data.SizeColumn; name != "" {
+		return point, fmt.Errorf("the model needs %s for each row; use Predict, and give it as the Size", name)
+	}
 	kept := onePoints.Get().(*onePoint)
 	defer onePoints.Put(kept)
 	if len(kept.x) != len(row) {
@@ -158,12 +166,12 @@ func (p *Posterior) PredictOne(row []float64) (point Point, err error) {
 
 // Test predicts rows whose targets are known.
 func (p *Posterior) Test(ctx context.Context, rows *checked.Observations) (*Prediction, error) {
-	if err := p.Best().Check(rows.Y, rows.Target); err != nil {
+	if err := rows.Suit(p.Best().Likelihood); err != nil {
 		return nil, err
 	}
-	out, err := p.Predict(ctx, rows.X, Request{NoiseSD: rows.NoiseSD, Truth: rows.Y})
+	out, err := p.Predict(ctx, rows.X, Request{NoiseSD: rows.NoiseSD, Size: rows.Size, Truth: rows.Y})
 	if err == nil {
-		out.Baseline = average(p.Data, rows.Y)
+		out.Baseline = average(p.Data, rows)
 	}
 	return out, err
 }

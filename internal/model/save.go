@@ -27,6 +27,7 @@ type savedModel struct {
 	Target      string        `json:"target"`
 	Classes     []string      `json:"classes,omitempty"`
 	NoiseColumn string        `json:"noise_column,omitempty"`
+	SizeColumn  string        `json:"size_column,omitempty"`
 	Members     []savedMember `json:"members"`
 	// Summary alone may have fields that the reader does not know, since no
 	// prediction depends on it.
@@ -112,7 +113,7 @@ func (m *Member) saved() savedMember {
 
 // Write writes the model, with a summary that it does not read.
 func (p *Posterior) Write(w io.Writer, summary json.RawMessage) error {
-	saved := savedModel{Rows: p.Rows, Target: p.Data.Target, Classes: p.Data.Classes, NoiseColumn: p.Data.NoiseColumn, Summary: summary}
+	saved := savedModel{Rows: p.Rows, Target: p.Data.Target, Classes: p.Data.Classes, NoiseColumn: p.Data.NoiseColumn, SizeColumn: p.Data.SizeColumn, Summary: summary}
 	arrays := modelfile.Arrays{}
 	for _, c := range p.Data.Columns {
 		saved.Inputs = append(saved.Inputs, savedColumn{c.Name, c.Levels, (*savedCalendar)(c.Calendar), notation.Open(c.Notation), c.Mean, c.Spread, c.Min, c.Max})
@@ -150,6 +151,9 @@ func saveRows(o *checked.Observations, arrays modelfile.Arrays, prefix string) {
 	arrays[prefix+"/y"] = o.Y
 	if o.NoiseSD != nil {
 		arrays[prefix+"/noise_sd"] = o.NoiseSD
+	}
+	if o.Size != nil {
+		arrays[prefix+"/size"] = o.Size
 	}
 }
 

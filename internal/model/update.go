@@ -14,7 +14,7 @@ import (
 // Update returns the model given further rows too.
 func (p *Posterior) Update(ctx context.Context, more *checked.Observations) (*Posterior, error) {
 	next := &Posterior{Data: p.Data.Join(more), Rows: p.Rows + len(more.Y)}
-	if err := p.Best().Check(more.Y, more.Target); err != nil {
+	if err := more.Suit(p.Best().Likelihood); err != nil {
 		return nil, err
 	}
 	if p.Best().Interpolates() {

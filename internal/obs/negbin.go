@@ -20,7 +20,16 @@ type NegativeBinomial struct {
 const leastDispersion, mostDispersion = 1e-8, 100
 
 // Traits implements Likelihood.
-func (NegativeBinomial) Traits() Traits { return Traits{"negbin", Counts, Log} }
+func (NegativeBinomial) Traits() Traits { return Traits{"negbin", Counts, Log, Exposure} }
+
+// Size implements Sized.
+func (n NegativeBinomial) Size() float64 { return n.poisson.Size() }
+
+// WithSize implements Sized.
+func (n NegativeBinomial) WithSize(size float64) Likelihood {
+	n.poisson.logExposure = math.Log(size)
+	return n
+}
 
 // Typical implements Likelihood.
 func (n NegativeBinomial) Typical(y []float64, _ int) (level, spread float64) {
@@ -47,7 +56,9 @@ func (n NegativeBinomial) With(values []float64) Likelihood {
 func (n NegativeBinomial) shape() float64 { return 1 / max(n.dispersion, leastDispersion/2) }
 
 // logOdds are those of the chance that the count goes on by one more.
-func (n NegativeBinomial) logOdds(f float64) float64 { return f - math.Log(n.shape()) }
+func (n NegativeBinomial) logOdds(f float64) float64 {
+	return f + n.poisson.logExposure - math.Log(n.shape())
+}
 
 func (n NegativeBinomial) normalised(y float64, e Expansion) Expansion {
 	e.Log -= logBeta(y+1, n.shape()) + math.Log(y+n.shape())

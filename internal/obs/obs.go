@@ -7,17 +7,16 @@
 package obs
 
 import (
-	"math"
+	"cmp"
 	"math/rand/v2"
 	"slices"
 
-	"github.com/ockham-gp/ockham/internal/base/fault"
 	"github.com/ockham-gp/ockham/internal/kern/param"
 )
 
 // The registers, in the order in which help lists them.
 var (
-	likelihoods = []Likelihood{Gaussian{}, Logistic{}, Probit{}, Multinomial{}, Poisson{}, NegativeBinomial{}, Student{}}
+	likelihoods = []Likelihood{Gaussian{}, Logistic{}, Probit{}, Multinomial{}, Poisson{}, NegativeBinomial{}, Binomial{}, Student{}}
 	transforms  = []*Transform{None, Root, Log}
 )
 
@@ -40,6 +39,8 @@ type Traits struct {
 	Values Values
 	// Link takes the expected observation to the function; None if it is nil.
 	Link *Transform
+	// Size is set if the likelihood is Sized.
+	Size Size
 }
 
 // Likelihood is p(y | f). It is Additive or a Site, which decides the engines that
@@ -183,24 +184,9 @@ type Model struct {
 
 // Scale takes the target's units to the function's.
 func (m Model) Scale() *Transform {
-	if link := m.Likelihood.Traits().Link; link != nil {
-		return link
+	link := m.Likelihood.Traits().Link
+	if sized, ok := m.Likelihood.(Sized); ok {
+		return link.per(sized.Size())
 	}
-	return m.Transform
-}
-
-// Check refuses the first value of the named target that cannot be observed.
-func (m Model) Check(y []float64, target string) error {
-	const largestCount = 1e15
-	traits := m.Likelihood.Traits()
-	site, isSite := m.Likelihood.(Site)
-	for i, v := range y {
-		switch {
-		case traits.Values == Counts && (v < 0 || v > largestCount || v != math.Trunc(v)):
-			return fault.Cell(i, target, "row %d of %s is %g, and a count is a whole number from 0 to %g; correct it, or use the gaussian likelihood", i+1, target, v, largestCount)
-		case traits.Values == Measurements && isSite && !(site.At(v, 0).Log > math.Inf(-1)):
-			return fault.Cell(i, target, "row %d of %s is %g, which the %s likelihood rules out; correct it, or use the gaussian likelihood", i+1, target, v, traits.Name)
-		}
-	}
-	return nil
+	return cmp.Or(link, m.Transform)
 }

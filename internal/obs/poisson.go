@@ -9,19 +9,26 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
-// Poisson is a count y whose rate is eᶠ.
-type Poisson struct{}
+// Poisson is a count y whose rate is eᶠ for each unit of exposure.
+type Poisson struct{ logExposure float64 }
 
 // Traits implements Likelihood.
-func (Poisson) Traits() Traits { return Traits{"poisson", Counts, Log} }
+func (Poisson) Traits() Traits { return Traits{"poisson", Counts, Log, Exposure} }
+
+// Size implements Sized.
+func (p Poisson) Size() float64 { return math.Exp(p.logExposure) }
+
+// WithSize implements Sized.
+func (Poisson) WithSize(size float64) Likelihood { return Poisson{math.Log(size)} }
 
 // Typical implements Likelihood. Half a count keeps the level finite.
-func (Poisson) Typical(y []float64, _ int) (level, spread float64) {
-	return math.Log((floats.Sum(y) + 0.5) / float64(len(y))), 1
+func (p Poisson) Typical(y []float64, _ int) (level, spread float64) {
+	return math.Log((floats.Sum(y)+0.5)/float64(len(y))) - p.logExposure, 1
 }
 
 // At implements Site.
-func (Poisson) At(y, f float64) Expansion {
+func (p Poisson) At(y, f float64) Expansion {
+	f += p.logExposure
 	rate := math.Exp(f)
 	logFactorial, _ := math.Lgamma(y + 1)
 	return Expansion{y*f - rate - logFactorial, y - rate, rate, -rate}
@@ -29,8 +36,8 @@ func (Poisson) At(y, f float64) Expansion {
 
 // Tilted implements Site, by the trapezoid rule about the tilted mode.
 func (p Poisson) Tilted(y, mean, variance float64) Expansion {
-	if variance < 1e-14/(1+y+math.Exp(mean)) {
-		return p.At(y, mean)
+	if mean += p.logExposure; variance < 1e-14/(1+y+math.Exp(mean)) {
+		return Poisson{}.At(y, mean)
 	}
 	mode := tiltedMode(y, mean, variance)
 	rate, pull := math.Exp(mode), (mode-mean)/variance
@@ -47,7 +54,7 @@ func (p Poisson) Tilted(y, mean, variance float64) Expansion {
 	})
 	shift, excess, product = shift/mass, excess/mass, product/mass
 	return Expansion{
-		Log:       p.At(y, mode).Log + logNormalDensity((mode-mean)/math.Sqrt(variance)) + math.Log(mass*step/math.Sqrt(variance)),
+		Log:       Poisson{}.At(y, mode).Log + logNormalDensity((mode-mean)/math.Sqrt(variance)) + math.Log(mass*step/math.Sqrt(variance)),
 		Slope:     y - rate - excess,
 		Curvature: max(0, product-shift*excess) / variance,
 	}
@@ -74,7 +81,8 @@ func tiltedMode(y, mean, variance float64) float64 {
 const largestLog = 350
 
 // Moments implements Numeric. They saturate near 1e152 instead of overflowing.
-func (Poisson) Moments(f Normal) (mean, variance float64) {
+func (p Poisson) Moments(f Normal) (mean, variance float64) {
+	f.Mean += p.logExposure
 	mean = math.Exp(min(f.Mean+f.Variance/2, largestLog))
 	logSpread := f.Mean + f.Variance + math.Log(-math.Expm1(-f.Variance))/2
 	return mean, mean + math.Exp(2*min(logSpread, largestLog))
@@ -82,23 +90,23 @@ func (Poisson) Moments(f Normal) (mean, variance float64) {
 
 // LogDensity implements Numeric.
 func (p Poisson) LogDensity(y float64, f Normal) float64 {
-	return p.Tilted(y, min(f.Mean, largestLog), f.Variance).Log
+	return p.Tilted(y, min(f.Mean, largestLog-p.logExposure), f.Variance).Log
 }
 
 // Draw implements Numeric.
-func (Poisson) Draw(f float64, source rand.Source) float64 {
-	return distuv.Poisson{Lambda: math.Exp(min(f, largestLog)), Src: source}.Rand()
+func (p Poisson) Draw(f float64, source rand.Source) float64 {
+	return distuv.Poisson{Lambda: math.Exp(min(f+p.logExposure, largestLog)), Src: source}.Rand()
 }
 
 // CDF implements Numeric. It is the chance that the time G of arrival k + 1 in a unit
 // Poisson process exceeds the rate. It integrates over the narrower of log G and
 // the log rate, so that the other's distribution function is smooth.
-func (Poisson) CDF(k float64, f Normal) float64 {
+func (p Poisson) CDF(k float64, f Normal) float64 {
 	if k < 0 {
 		return 0
 	}
 	var sum, mass float64
-	shape, mean, sd := math.Floor(k)+1, f.Mean, math.Sqrt(f.Variance)
+	shape, mean, sd := math.Floor(k)+1, f.Mean+p.logExposure, math.Sqrt(f.Variance)
 	if f.Variance*shape < 1 {
 		trapezoid(1, func(z float64) float64 {
 			w := math.Exp(-z * z / 2)

@@ -58,6 +58,20 @@ func (t *Transform) Shifted(shift float64) *Transform {
 	return &s
 }
 
+// per returns the transform of y/size.
+func (t *Transform) per(size float64) *Transform {
+	if size == 1 {
+		return t
+	}
+	s := *t
+	s.Forward = func(y float64) float64 { return t.Forward(y / size) }
+	s.Slope = func(y float64) float64 { return t.Slope(y/size) / size }
+	s.Inverse = func(z float64) float64 { return size * t.Inverse(z) }
+	s.mean = func(z Normal) float64 { return size * t.Mean(z) }
+	s.covariance = func(a, b Normal, covariance float64) float64 { return size * size * t.Covariance(a, b, covariance) }
+	return &s
+}
+
 // bounded is Forward, with the values outside its domain taken to the ends of the line.
 func (t *Transform) bounded(y float64) float64 {
 	if z := t.Forward(y); !math.IsNaN(z) {

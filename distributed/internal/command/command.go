@@ -119,7 +119,7 @@ model is then conditioned on every row. The result is an ordinary model file.`,
 	command.Flags().Lookup("mean").Usage = "the prior `mean`: zero, average, constant or linear"
 	command.Flags().Lookup("kernel").Usage = "a kernel `expression` (default: matern52)"
 	command.Flags().Lookup("likelihood").Hidden = true
-	unsupported := []string{"classify", "holdout", "budget", "chains", "draws"}
+	unsupported := []string{"classify", "exposure", "trials", "holdout", "budget", "chains", "draws"}
 	for _, name := range unsupported {
 		command.Flags().Lookup(name).Hidden = true
 	}

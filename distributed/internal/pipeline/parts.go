@@ -163,7 +163,7 @@ func rowCount(data ockham.Data) (rows int) {
 // pick copies some rows of numeric data. X is nil if there are none.
 func pick(data ockham.Data, rows []int) ockham.Data {
 	all := data.X
-	data.X, data.Y, data.NoiseSD = nil, frame.Pick(data.Y, rows), frame.Pick(data.NoiseSD, rows)
+	data.X, data.Y, data.NoiseSD, data.Size = nil, frame.Pick(data.Y, rows), frame.Pick(data.NoiseSD, rows), frame.Pick(data.Size, rows)
 	if len(rows) > 0 {
 		x := mat.NewDense(len(rows), len(data.Inputs), nil)
 		for i, row := range rows {

@@ -61,7 +61,7 @@ func (fn *predictFn) ProcessElement(ctx context.Context, p part) (report Report,
 	if err != nil {
 		return report, err
 	}
-	layout := tabular.Layout{Inputs: model.Inputs(), NoiseColumn: model.Summary().NoiseColumn}
+	layout := tabular.Layout{Inputs: model.Inputs(), NoiseColumn: model.Summary().NoiseColumn, SizeColumn: model.Summary().SizeColumn}
 	err = fn.Job.open(ctx, p, layout, func(stream *tabular.Stream) error {
 		return write(ctx, inFolder(fn.Job.Output, p.name("part")), func(w io.Writer) (err error) {
 			rows := show.Table{Writer: w}.Begin(stream.Names(), show.Names(show.Prediction(model.Classes(), nil)))
@@ -87,7 +87,7 @@ func (fn *predictFn) answer(ctx context.Context, model *ockham.Posterior, block 
 		if data.X == nil {
 			return nil, nil
 		}
-		return model.Predict(ctx, data.X, ockham.PredictOptions{Level: fn.Level, NoiseSD: data.NoiseSD})
+		return model.Predict(ctx, data.X, ockham.PredictOptions{Level: fn.Level, NoiseSD: data.NoiseSD, Size: data.Size})
 	}
 	setAside(block, unusable(block.Data, obs.None))
 	found, err := predict(block.Data)

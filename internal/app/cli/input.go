@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"gonum.org/v1/gonum/mat"
@@ -115,7 +116,7 @@ func (a *app) stream(path string, o table.Options, layout table.Layout, start fu
 			return nil, err
 		}
 		if err := visit(block); err != nil {
-			if rows > 0 {
+			if rows > 0 && !strings.HasPrefix(err.Error(), "line ") { // a row is the block's, and a line the file's
 				return nil, fmt.Errorf("%s, counting from after row %d: %w", file.name, rows, err)
 			}
 			return nil, fmt.Errorf("%s: %w", file.name, err)
@@ -126,7 +127,8 @@ func (a *app) stream(path string, o table.Options, layout table.Layout, start fu
 
 // inputLayout is what a file must have for a model to predict from it.
 func inputLayout(p *ockham.Posterior) table.Layout {
-	return table.Layout{Inputs: p.Inputs(), NoiseColumn: p.Summary().NoiseColumn, Gaps: p.TakesGaps()}
+	s := p.Summary()
+	return table.Layout{Inputs: p.Inputs(), NoiseColumn: s.NoiseColumn, SizeColumn: s.SizeColumn, Gaps: p.TakesGaps()}
 }
 
 // readAll reads every complete row of a file in a model's terms.
@@ -137,7 +139,7 @@ func (a *app) readAll(path string, o table.Options, layout table.Layout) (ockham
 		if data := block.Data; data.X != nil {
 			x = append(x, mat.DenseCopyOf(data.X).RawMatrix().Data...)
 			all.Y, all.Labels = append(all.Y, data.Y...), append(all.Labels, data.Labels...)
-			all.NoiseSD = append(all.NoiseSD, data.NoiseSD...)
+			all.NoiseSD, all.Size, all.Lines = append(all.NoiseSD, data.NoiseSD...), append(all.Size, data.Size...), append(all.Lines, data.Lines...)
 		}
 		return nil
 	})

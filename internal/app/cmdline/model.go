@@ -37,8 +37,8 @@ type ModelFlags struct {
 	names   []string // of the flags that describe a model
 	shapes  []shape  // the kernels and bases, in the order given
 
-	prior, mean, noise, likelihood, transform, engine, tune, bounds, holdout string
-	restarts                                                                 int
+	prior, mean, noise, likelihood, transform, engine, tune, bounds, holdout, exposure, trials string
+	restarts                                                                                   int
 }
 
 type shape struct {
@@ -61,6 +61,8 @@ func AddModelFlags(command *cobra.Command) *ModelFlags {
 	flags.StringVar(&f.noise, "noise", "", "the noise's standard deviation: a start, fixed(0), a prior or varying (default: fitted)")
 	flags.StringVar(&f.Selection.NoiseColumn, "noise-column", "", "a `column` of known noise standard deviations")
 	flags.StringVar(&f.likelihood, "likelihood", "", strings.Join(obs.LikelihoodNames(), ", ")+" (default: by the target)")
+	flags.StringVar(&f.exposure, "exposure", "", "a `column` that multiplies each count's rate; the likelihood is then negbin by default")
+	flags.StringVar(&f.trials, "trials", "", "a `column` of trials, of which the target counts the successes; the likelihood is then binomial")
 	flags.BoolVar(&f.Selection.Classify, "classify", false, "the target's numbers are class labels")
 	flags.StringSliceVar(&f.Selection.Categorical, "categorical", nil, "`columns` whose numbers are category labels")
 	flags.StringVar(&f.transform, "transform", "", "what to model in the target's place: auto, "+strings.Join(obs.TransformNames(), ", "))
@@ -127,7 +129,7 @@ func (f *ModelFlags) Read() error {
 	if f.prior != "" {
 		common.Prior, priorErr = basis.ParsePrior(f.prior)
 	}
-	if err := errors.Join(InFlag("noise", noiseErr), InFlag("prior", priorErr), f.readOptions()); err != nil {
+	if err := errors.Join(InFlag("noise", noiseErr), InFlag("prior", priorErr), f.readSize(&common), f.readOptions()); err != nil {
 		return Misuse(err)
 	}
 	models, err := f.shaped(common)
@@ -144,6 +146,27 @@ func (f *ModelFlags) Read() error {
 	f.Selection.Classify = f.Selection.Classify || common.Likelihood.Classifies()
 	f.Selection.Gaps = f.Selection.NoiseColumn == "" && !slices.ContainsFunc(models, func(m ockham.Model) bool { return !m.IsAutomatic() })
 	return Misuse(err)
+}
+
+// readSize lets --exposure or --trials imply a likelihood, and refuses one that would
+// take the column for the other.
+func (f *ModelFlags) readSize(m *ockham.Model) error {
+	kind, implied := obs.Exposure, ockham.NegativeBinomial
+	switch f.Selection.SizeColumn = cmp.Or(f.trials, f.exposure); {
+	case f.Selection.SizeColumn == "":
+		return nil
+	case f.trials != "" && f.exposure != "":
+		return errors.New("a count has --exposure or --trials, not both; keep --trials if the count cannot pass that column")
+	case f.Selection.Classify:
+		return errors.New("--exposure and --trials are for counts, not for classes; leave out --classify")
+	case f.trials != "":
+		kind, implied = obs.Trials, ockham.Binomial
+	}
+	m.Likelihood = cmp.Or(m.Likelihood, implied)
+	if l := obs.FindLikelihood(string(m.Likelihood)); l != nil && l.Traits().Size != kind {
+		return fmt.Errorf("the %s likelihood has no %s; use %s, or leave out --%s", m.Likelihood, kind, implied, kind)
+	}
+	return nil
 }
 
 func (f *ModelFlags) shaped(common ockham.Model) ([]ockham.Model, error) {

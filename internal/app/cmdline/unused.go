@@ -22,10 +22,10 @@ var withoutFlags = map[string]struct {
 	names  []string
 }{
 	"cv":       {"holds out every row in its turn", []string{"holdout"}},
-	"forecast": {"has time as its only input", []string{"categorical"}},
+	"forecast": {"has time as its only input", []string{"categorical", "exposure", "trials"}},
 	"path": {
 		"makes point estimates on a basis, and validates each itself",
-		[]string{"kernel", "likelihood", "classify", "engine", "tune", "restarts", "budget", "chains", "draws", "holdout"},
+		[]string{"kernel", "likelihood", "exposure", "trials", "classify", "engine", "tune", "restarts", "budget", "chains", "draws", "holdout"},
 	},
 }
 

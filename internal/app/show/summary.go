@@ -60,6 +60,9 @@ func (p *page) likelihood(s ockham.Summary) {
 	if !slices.Equal(names, []string{"noise"}) {
 		p.row("likelihood", string(s.Likelihood))
 	}
+	if s.SizeColumn != "" {
+		p.row(string(obs.FindLikelihood(string(s.Likelihood)).Traits().Size), s.SizeColumn)
+	}
 	for _, parameter := range s.Parameters {
 		if slices.Contains(names, parameter.Name) {
 			if parameter.Name == "noise" {

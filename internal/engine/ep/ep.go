@@ -49,7 +49,7 @@ func (e Engine) evaluation(n int, accuracy float64) site.Evaluation {
 		if rows.Classes > 0 {
 			last.carry(sites, s.K)
 		}
-		outcome, err := e.within(accuracy, grad != nil).propagate(ctx, s, h, rows.Y, sites, last)
+		outcome, err := e.within(accuracy, grad != nil).propagate(ctx, s, h, rows, sites, last)
 		if err != nil || !outcome.Converged {
 			sites.Clear() // they would mislead the next evaluation
 		}
@@ -81,7 +81,7 @@ func (e Engine) Condition(ctx context.Context, h engine.Hyper, rows engine.Rows)
 }
 
 func (e Engine) settle(ctx context.Context, s *site.System, h engine.Hyper, rows engine.Rows, sites site.Sites, _ []float64) (site.Outcome, error) {
-	outcome, err := e.propagate(ctx, s, h, rows.Y, sites, newVariances(len(rows.Y)))
+	outcome, err := e.propagate(ctx, s, h, rows, sites, newVariances(len(rows.Y)))
 	if err != nil {
 		return outcome, err
 	}
@@ -95,9 +95,9 @@ func (e Engine) Restore(ctx context.Context, h engine.Hyper, rows engine.Rows, s
 
 // propagate moves the sites to a fixed point, and leaves their α in s and their
 // variances in last.
-func (e Engine) propagate(ctx context.Context, s *site.System, h engine.Hyper, y []float64, sites site.Sites, last variances) (site.Outcome, error) {
+func (e Engine) propagate(ctx context.Context, s *site.System, h engine.Hyper, rows engine.Rows, sites site.Sites, last variances) (site.Outcome, error) {
 	const maxSweeps = 200
-	n, likelihood, tolerance := len(y), h.Site(e.Likelihood), cmp.Or(e.Tolerance, 1e-4)
+	n, likelihood, tolerance := len(rows.Y), h.Site(e.Likelihood), cmp.Or(e.Tolerance, 1e-4)
 	mean, variance, proposed := make([]float64, n), make([]float64, n), site.New(n)
 	mixer, tilts := site.NewMixer(), make([]obs.Expansion, n)
 	for sweep := 1; ; sweep++ {
@@ -116,7 +116,7 @@ func (e Engine) propagate(ctx context.Context, s *site.System, h engine.Hyper, y
 		}
 		engine.Blocks(ctx, n, func(from, to int) {
 			for i := from; i < to; i++ {
-				tilts[i] = likelihood.Tilted(y[i], h.Offset+mean[i], variance[i])
+				tilts[i] = rows.Site(likelihood, i).Tilted(rows.Y[i], h.Offset+mean[i], variance[i])
 			}
 		})
 		for i, m := range mean {

@@ -77,7 +77,7 @@ func (e Engine) fit(ctx context.Context, h engine.Hyper, rows engine.Rows, start
 	if !ok {
 		return nil, errNoFeatures
 	}
-	m := &mode{link: e.link(h), features: features, rows: rows, functions: e.outputs(rows)}
+	m := &mode{link: e.link(h, rows), features: features, rows: rows, functions: e.outputs(rows)}
 	size := m.functions * len(features.SD)
 	m.at, m.precision, m.l = newton.Origin(size, m.functions*len(rows.Y)), linalg.New(size, size), linalg.New(size, size)
 	for j, w := range start {
@@ -110,12 +110,12 @@ func view(values []float64, width int) linalg.Matrix {
 }
 
 // blocks visits ψ for consecutive blocks of rows, with their part of latent.
-func (m *mode) blocks(ctx context.Context, latent []float64, visit func(psi, f linalg.Matrix, y []float64)) {
+func (m *mode) blocks(ctx context.Context, latent []float64, visit func(psi, f linalg.Matrix, from int)) {
 	for from := 0; from < len(m.rows.Y) && ctx.Err() == nil; from += blockRows {
 		to := min(from+blockRows, len(m.rows.Y))
 		psi, release := design.Evaluate(m.features, m.rows.X.Slice(from, to))
 		psi.ScaleRows(m.features.SD)
-		visit(psi, view(latent[from*m.functions:to*m.functions], m.functions), m.rows.Y[from:to])
+		visit(psi, view(latent[from*m.functions:to*m.functions], m.functions), from)
 		release()
 	}
 }
@@ -123,7 +123,7 @@ func (m *mode) blocks(ctx context.Context, latent []float64, visit func(psi, f l
 // evaluate sets a point's latent values from its coefficients.
 func (m *mode) evaluate(ctx context.Context, p newton.Point) {
 	u := view(p.Coefficients, len(m.features.SD))
-	m.blocks(ctx, p.Latent, func(psi, f linalg.Matrix, _ []float64) {
+	m.blocks(ctx, p.Latent, func(psi, f linalg.Matrix, _ int) {
 		linalg.Product(ctx, f, 1, psi, linalg.Transposed, u, linalg.Transposed, 0)
 	})
 }
@@ -132,8 +132,8 @@ func (m *mode) evaluate(ctx context.Context, p newton.Point) {
 func (m *mode) Height(p newton.Point) float64 {
 	height := -simd.Dot(p.Coefficients, p.Coefficients) / 2
 	f, slope, weight := view(p.Latent, m.functions), make([]float64, m.functions), make([]float64, m.functions)
-	for i, y := range m.rows.Y {
-		height += m.expand(slope, weight, y, f.Row(i))
+	for i := range m.rows.Y {
+		height += m.expand(slope, weight, i, f.Row(i))
 	}
 	return height
 }
@@ -143,10 +143,10 @@ func (m *mode) Step(ctx context.Context, p, next newton.Point) error {
 	width, step := len(m.features.SD), next.Coefficients
 	simd.Affine(step, p.Coefficients, 0, -1)
 	m.precision.Zero()
-	m.blocks(ctx, p.Latent, func(psi, f linalg.Matrix, y []float64) {
+	m.blocks(ctx, p.Latent, func(psi, f linalg.Matrix, from int) {
 		slopes, weights := linalg.New(f.Rows, f.Cols), linalg.New(f.Rows, f.Cols)
-		for i := range y {
-			m.expand(slopes.Row(i), weights.Row(i), y[i], f.Row(i))
+		for i := range f.Rows {
+			m.expand(slopes.Row(i), weights.Row(i), from+i, f.Row(i))
 		}
 		linalg.Product(ctx, view(step, width), 1, slopes, linalg.Transposed, psi, linalg.Transposed, 1)
 		m.addCurvature(ctx, psi, weights)
@@ -201,9 +201,9 @@ func (m *mode) root(ctx context.Context) linalg.Matrix {
 func (m *mode) gradient(ctx context.Context, grad []float64) {
 	width, root := len(m.features.SD), m.root(ctx)
 	t := make([]float64, root.Rows)
-	m.blocks(ctx, m.at.Latent, func(psi, f linalg.Matrix, y []float64) {
+	m.blocks(ctx, m.at.Latent, func(psi, f linalg.Matrix, from int) {
 		skews := linalg.New(f.Rows, f.Cols)
-		covariances(ctx, psi, root, func(i int, covariance linalg.Matrix) { m.skew(skews.Row(i), y[i], f.Row(i), covariance) })
+		covariances(ctx, psi, root, func(i int, covariance linalg.Matrix) { m.skew(skews.Row(i), from+i, f.Row(i), covariance) })
 		linalg.Product(ctx, view(t, width), 1, skews, linalg.Transposed, psi, linalg.Transposed, 1)
 	})
 	linalg.SolveCholesky(m.l, t)

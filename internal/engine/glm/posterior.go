@@ -112,6 +112,6 @@ func (p *posterior) Probabilities(ctx context.Context, x frame.Points, dst linal
 func (p *posterior) Cavities(ctx context.Context, rows engine.Rows, mean, variance []float64) {
 	p.Latent(ctx, rows.X, mean, variance)
 	for i, y := range rows.Y {
-		mean[i], variance[i] = site.Remove(p.likelihood.At(y, mean[i]), mean[i], variance[i])
+		mean[i], variance[i] = site.Remove(rows.Site(p.likelihood, i).At(y, mean[i]), mean[i], variance[i])
 	}
 }

@@ -30,7 +30,7 @@ type conjugate struct {
 // warm, and reports whether it tried.
 func (m *mode) approach(ctx context.Context, p newton.Point, warm bool) bool {
 	const factorisations = 3
-	a := &conjugate{m, factorisations * len(m.y) / rowsPerProduct}
+	a := &conjugate{m, factorisations * len(m.rows.Y) / rowsPerProduct}
 	if a.products < leastProducts {
 		return false
 	}
@@ -53,7 +53,7 @@ func (a *conjugate) Step(_ context.Context, p, next newton.Point) error {
 // coefficients and as latent values, and K⁻¹ is never needed.
 func (a *conjugate) ascend(p newton.Point) error {
 	const leftOver = 0.01 // of the gain so far, as the latest iterations' gains suggest
-	n := len(a.y)
+	n := len(a.rows.Y)
 	residual, smoothed, bent := slices.Clone(a.sites.Shift), make([]float64, n), make([]float64, n)
 	simd.Mul(bent, a.sites.Precision, p.Latent)
 	simd.Axpy(residual, -1, bent)

@@ -58,7 +58,7 @@ func (e Engine) Restore(ctx context.Context, h engine.Hyper, rows engine.Rows, s
 type mode struct {
 	*site.System
 	likelihood obs.Site
-	y          []float64
+	rows       engine.Rows
 	offset     float64
 	sites      site.Sites
 	tolerance  float64
@@ -66,7 +66,7 @@ type mode struct {
 
 // fit moves the sites to the mode's, and fills grad unless it is nil.
 func (e Engine) fit(ctx context.Context, system *site.System, h engine.Hyper, rows engine.Rows, sites site.Sites, grad []float64) (site.Outcome, error) {
-	m := &mode{system, h.Site(e.Likelihood), rows.Y, h.Offset, sites, cmp.Or(e.tolerance, newton.Tolerance)}
+	m := &mode{system, h.Site(e.Likelihood), rows, h.Offset, sites, cmp.Or(e.tolerance, newton.Tolerance)}
 	p := newton.Origin(len(rows.Y), len(rows.Y))
 	if warm := !sites.Blank(); !m.approach(ctx, p, warm) && warm && m.solve(ctx, p) == nil {
 		m.polish(p, math.Inf(1))
@@ -83,11 +83,16 @@ func (e Engine) fit(ctx context.Context, system *site.System, h engine.Hyper, ro
 	return outcome, site.Contract(ctx, h, rows, grad, m.L, [][]float64{m.Alpha}, [][]float64{m.partner(p)})
 }
 
+// at expands the likelihood of row i.
+func (m *mode) at(i int, f float64) obs.Expansion {
+	return m.rows.Site(m.likelihood, i).At(m.rows.Y[i], m.offset+f)
+}
+
 // Height implements newton.Problem.
 func (m *mode) Height(p newton.Point) float64 {
 	height := -simd.Dot(p.Coefficients, p.Latent) / 2
 	for i, f := range p.Latent {
-		height += m.likelihood.At(m.y[i], m.offset+f).Log
+		height += m.at(i, f).Log
 	}
 	return height
 }
@@ -95,7 +100,7 @@ func (m *mode) Height(p newton.Point) float64 {
 // expand sets the sites to the likelihood's quadratic expansion about p.
 func (m *mode) expand(p newton.Point) {
 	for i, f := range p.Latent {
-		e := m.likelihood.At(m.y[i], m.offset+f)
+		e := m.at(i, f)
 		m.sites.Precision[i], m.sites.Shift[i] = e.Curvature, e.Curvature*f+e.Slope
 	}
 }
@@ -116,10 +121,10 @@ func (m *mode) Step(ctx context.Context, p, next newton.Point) error {
 // each in O(n²), for as long as they shrink quickly.
 func (m *mode) polish(p newton.Point, size float64) {
 	const leastShrinking = 3
-	next := newton.Origin(len(m.y), len(m.y))
+	next := newton.Origin(len(m.rows.Y), len(m.rows.Y))
 	for size > m.tolerance {
 		for i, f := range p.Latent {
-			next.Coefficients[i] = m.Root[i]*m.Root[i]*f + m.likelihood.At(m.y[i], m.offset+f).Slope
+			next.Coefficients[i] = m.Root[i]*m.Root[i]*f + m.at(i, f).Slope
 		}
 		m.Weigh(next.Coefficients, next.Coefficients)
 		linalg.SymmetricMulVec(next.Latent, m.K, next.Coefficients)
@@ -148,11 +153,11 @@ func (m *mode) solve(ctx context.Context, p newton.Point) error {
 // where uᵀ∂Kα is the part of the gradient that comes from the mode's moving
 // (equations 5.23 and 5.24): u = (I − RK)s, sᵢ = ½ var(fᵢ) ∂³log p.
 func (m *mode) partner(p newton.Point) []float64 {
-	n := len(m.y)
+	n := len(m.rows.Y)
 	s, ks, partner := make([]float64, n), make([]float64, n), make([]float64, n)
 	for i, f := range p.Latent {
 		w := m.Root[i] * m.Root[i]
-		s[i] = (1 - m.L.At(i, i)/w) / w * m.likelihood.At(m.y[i], m.offset+f).Third / 2
+		s[i] = (1 - m.L.At(i, i)/w) / w * m.at(i, f).Third / 2
 	}
 	linalg.SymmetricMulVec(ks, m.K, s)
 	linalg.SymmetricMulVec(partner, m.L, ks)

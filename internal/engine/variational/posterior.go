@@ -83,7 +83,7 @@ func (p *posterior) Probabilities(ctx context.Context, x frame.Points, dst linal
 // taken out.
 func (p *posterior) Cavities(ctx context.Context, rows engine.Rows, mean, variance []float64) {
 	p.Marginals(ctx, p.Kernel, rows.X, func(i int, m, seen, unseen float64) {
-		mean[i], variance[i] = site.Remove(obs.Expected(p.likelihood, rows.Y[i], p.Offset+m, seen+unseen), p.Offset+m, seen)
+		mean[i], variance[i] = site.Remove(obs.Expected(rows.Site(p.likelihood, i), rows.Y[i], p.Offset+m, seen+unseen), p.Offset+m, seen)
 		variance[i] += unseen
 	})
 }

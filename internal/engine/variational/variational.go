@@ -102,7 +102,7 @@ func (e Engine) fit(ctx context.Context, h engine.Hyper, rows engine.Rows, point
 		// matching moments gives sound ones.
 		h.Kernel.Diagonal(f.seen, rows.X)
 		for i, y := range rows.Y {
-			sites.Precision[i], sites.Shift[i], _ = site.Match(p.likelihood.Tilted(y, h.Offset, f.seen[i]), 0, f.seen[i])
+			sites.Precision[i], sites.Shift[i], _ = site.Match(rows.Site(p.likelihood, i).Tilted(y, h.Offset, f.seen[i]), 0, f.seen[i])
 		}
 	}
 	return f, f.climb(ctx, sites, cmp.Or(e.Tolerance, 1e-3))
@@ -185,7 +185,7 @@ func (f *fitting) scatter(ctx context.Context) float64 {
 	f.blocks(ctx, func(from, to int, _, work linalg.Matrix) { f.Moments(ctx, work, f.latent[from:to], f.seen[from:to]) })
 	engine.Blocks(ctx, len(f.latent), func(from, to int) {
 		for i := from; i < to; i++ {
-			f.expected[i] = obs.Expected(f.likelihood, f.rows.Y[i], f.Offset+f.latent[i], f.seen[i]+f.unseen[i])
+			f.expected[i] = obs.Expected(f.rows.Site(f.likelihood, i), f.rows.Y[i], f.Offset+f.latent[i], f.seen[i]+f.unseen[i])
 		}
 	})
 	inverse := f.Root.Clone()

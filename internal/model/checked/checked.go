@@ -29,9 +29,10 @@ type Observations struct {
 	frame.Frame
 	Y       []float64 // the target, or each label's index in Classes
 	NoiseSD []float64
+	Size    []float64 // see Suit, which checks them
 	Classes []string
 
-	Target, NoiseColumn string
+	Target, NoiseColumn, SizeColumn string
 	// Gaps allows NaN in the inputs.
 	Gaps  bool
 	lines []int // or nil
@@ -43,7 +44,7 @@ func New(data dataset.Data, classify, gaps bool) (*Observations, error) {
 	if err != nil {
 		return nil, err
 	}
-	o := &Observations{Target: cmp.Or(data.Target, "y"), NoiseColumn: data.NoiseColumn, Gaps: gaps}
+	o := &Observations{Target: cmp.Or(data.Target, "y"), NoiseColumn: data.NoiseColumn, SizeColumn: sizeColumn(data), Gaps: gaps}
 	if o.Frame = frame.New(x, cloneColumns(data.Inputs)); classify || data.Labels != nil {
 		o.Classes = sortedLabels(labelsOf(data))
 	}
@@ -157,7 +158,7 @@ func (o *Observations) Check() error {
 	if o.Classes != nil && slices.ContainsFunc(o.Y, func(v float64) bool { return !isIndex(v, len(o.Classes)) }) {
 		return fault.Data("a row's class is not among the classes")
 	}
-	return cmp.Or(checkNumbers(o.Target, o.Y, false), Noise(o.NoiseSD, len(o.Y)))
+	return cmp.Or(checkNumbers(o.Target, o.Y, false), Noise(o.NoiseSD, len(o.Y)), sizeForEach(o.Size, len(o.Y)))
 }
 
 func (o *Observations) setTarget(data dataset.Data) error {
@@ -171,8 +172,8 @@ func (o *Observations) setTarget(data dataset.Data) error {
 	if o.lines = nil; len(data.Lines) == rows {
 		o.lines = slices.Clone(data.Lines)
 	}
-	o.Y, o.NoiseSD = slices.Clone(data.Y), slices.Clone(data.NoiseSD)
-	if err := cmp.Or(checkNumbers(o.Target, o.Y, false), Noise(o.NoiseSD, rows)); err != nil || o.Classes == nil {
+	o.Y, o.NoiseSD, o.Size = slices.Clone(data.Y), slices.Clone(data.NoiseSD), slices.Clone(data.Size)
+	if err := cmp.Or(checkNumbers(o.Target, o.Y, false), Noise(o.NoiseSD, rows), sizeForEach(o.Size, rows)); err != nil || o.Classes == nil {
 		return err
 	}
 	find := notation.Finder(o.Classes)
@@ -236,8 +237,8 @@ func cloneColumns(columns []dataset.Column) []dataset.Column {
 // Copy returns the rows as a caller gave them.
 func (o *Observations) Copy() dataset.Data {
 	data := dataset.Data{
-		X: o.X.Matrix(), NoiseSD: slices.Clone(o.NoiseSD),
-		Inputs: o.Inputs(), Target: o.Target, NoiseColumn: o.NoiseColumn,
+		X: o.X.Matrix(), NoiseSD: slices.Clone(o.NoiseSD), Size: slices.Clone(o.Size),
+		Inputs: o.Inputs(), Target: o.Target, NoiseColumn: o.NoiseColumn, SizeColumn: o.SizeColumn,
 	}
 	if o.Classes == nil {
 		data.Y = slices.Clone(o.Y)

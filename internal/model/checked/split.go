@@ -14,7 +14,7 @@ import (
 func (o *Observations) Pick(rows []int) *Observations {
 	picked := *o
 	picked.Frame = frame.New(o.X.Pick(rows), o.Inputs())
-	picked.Y, picked.NoiseSD = frame.Pick(o.Y, rows), frame.Pick(o.NoiseSD, rows)
+	picked.Y, picked.NoiseSD, picked.Size = frame.Pick(o.Y, rows), frame.Pick(o.NoiseSD, rows), frame.Pick(o.Size, rows)
 	if len(o.lines) == len(o.Y) {
 		picked.lines = frame.Pick(o.lines, rows)
 	}
@@ -31,7 +31,7 @@ func (o *Observations) Join(more *Observations) *Observations {
 			c.Min, c.Max = min(c.Min, v), max(c.Max, v)
 		}
 	}
-	if all.Y = slices.Concat(o.Y, more.Y); more.NoiseSD != nil {
+	if all.Y, all.Size = slices.Concat(o.Y, more.Y), slices.Concat(o.Size, more.Size); more.NoiseSD != nil {
 		all.NoiseSD = make([]float64, len(all.Y))
 		copy(all.NoiseSD, o.NoiseSD)
 		copy(all.NoiseSD[len(o.Y):], more.NoiseSD)

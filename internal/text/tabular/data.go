@@ -32,7 +32,7 @@ func (t *Table) Data(s Selection) (data dataset.Data, said []string, err error) 
 type builder struct {
 	*Table
 	target, noise *column
-	group         *column
+	group, size   *column
 	inputs        []*column
 	taken         map[int]string // the option that took each column
 
@@ -106,6 +106,12 @@ func (b *builder) readAll(s Selection) error {
 			return err
 		}
 	}
+	if b.size != nil { // the model names the line of a gap
+		b.size.kind, b.size.keepsGaps = numbers, true
+		if err := b.readColumn(b.size, make([]float64, rows), ""); err != nil {
+			return err
+		}
+	}
 	if b.noise == nil {
 		return nil
 	}
@@ -176,6 +182,9 @@ func (b *builder) assemble() (dataset.Data, error) {
 	}
 	if b.group != nil {
 		data.Groups = b.group.labels(rows)
+	}
+	if b.size != nil {
+		data.Size, data.SizeColumn = keepRows(b.size.values, 1, rows), b.names[b.size.index]
 	}
 	if b.noise != nil {
 		data.NoiseSD, data.NoiseColumn = keepRows(b.noise.values, 1, rows), b.names[b.noise.index]

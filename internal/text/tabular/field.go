@@ -79,6 +79,11 @@ func (s *Stream) bind(wanted []string) error {
 		}
 		s.inputs = append(s.inputs, f)
 	}
+	if name := s.layout.SizeColumn; name != "" {
+		if s.size, err = s.newField(dataset.Column{Name: name}, positions[len(s.inputs)], false); err != nil {
+			return err
+		}
+	}
 	if l := s.layout; l.Target != "" {
 		target := dataset.Column{Name: l.Target}
 		if len(l.Inputs) > 0 {
@@ -87,7 +92,7 @@ func (s *Stream) bind(wanted []string) error {
 		if l.Labels {
 			target.Levels = []string{} // only whether a label is missing is wanted
 		}
-		if s.target, err = s.newField(target, positions[len(l.Inputs)], false); err != nil {
+		if s.target, err = s.newField(target, positions[len(positions)-1], false); err != nil {
 			return err
 		}
 	}

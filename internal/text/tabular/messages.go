@@ -18,7 +18,7 @@ import (
 type terms struct {
 	separator, decimal, header, skip, sheet, dateFormat, missing string
 	target, inputs, noiseColumn, classify, categorical           string
-	drop, group                                                  string
+	drop, group, sizeColumn                                      string
 	// setting is the format of an option with its value.
 	setting string
 }
@@ -27,13 +27,13 @@ var (
 	fields = &terms{
 		"Options.Separator", "Options.Decimal", "Options.Header", "Options.Skip", "Options.Sheet", "Options.DateFormat", "Options.Missing",
 		"Selection.Target", "Selection.Inputs", "Selection.NoiseColumn", "Selection.Classify", "Selection.Categorical",
-		"Selection.Drop", "Selection.Group",
+		"Selection.Drop", "Selection.Group", "Selection.SizeColumn",
 		"%s = %#v",
 	}
 	commandFlags = &terms{
 		"--separator", "--decimal", "--header", "--skip", "--sheet", "--date-format", "--missing",
 		"-y", "-x", "--noise-column", "--classify", "--categorical",
-		"--drop", "--group",
+		"--drop", "--group", "--exposure or --trials",
 		"%s %v",
 	}
 )

@@ -19,6 +19,7 @@ type Selection struct {
 	Gaps        bool
 	Drop        []string
 	Group       string
+	SizeColumn  string
 }
 
 func (b *builder) assign(s Selection) (err error) {
@@ -29,6 +30,9 @@ func (b *builder) assign(s Selection) (err error) {
 		return err
 	}
 	if b.group, err = b.take(s.Group, b.option.group); err != nil {
+		return err
+	}
+	if b.size, err = b.take(s.SizeColumn, b.option.sizeColumn); err != nil {
 		return err
 	}
 	for _, name := range s.Inputs {
@@ -239,7 +243,7 @@ func (b *builder) joinClock() {
 }
 
 func (b *builder) check() error {
-	for _, used := range append([]*column{b.target, b.group, b.noise}, b.inputs...) {
+	for _, used := range append([]*column{b.target, b.group, b.noise, b.size}, b.inputs...) {
 		if used != nil && used.kind == empty {
 			return fault.Cell(-1, b.names[used.index], "column %s has no values; choose the columns with %s and %s", quote(b.names[used.index]), b.option.inputs, b.option.target)
 		}

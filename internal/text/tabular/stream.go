@@ -25,6 +25,7 @@ type Layout struct {
 	Target      string
 	Labels      bool
 	NoiseColumn string
+	SizeColumn  string
 	Gaps        bool
 	// Lenient puts a row that cannot be read in its block's Bad, and goes on.
 	Lenient bool
@@ -57,8 +58,8 @@ type Stream struct {
 	ahead  []record
 	failed error
 
-	inputs        []*field
-	target, noise *field // nil if not read
+	inputs              []*field
+	target, noise, size *field // nil if not read
 
 	rows, incomplete int
 	gaps             gaps
@@ -74,6 +75,9 @@ func NewStream(ctx context.Context, r io.Reader, name string, o Options, l Layou
 				o.Missing = append(slices.Clip(o.Missing), marker)
 			}
 		}
+	}
+	if l.SizeColumn != "" {
+		wanted = append(wanted, l.SizeColumn)
 	}
 	if l.Target != "" {
 		wanted = append(wanted, l.Target)
@@ -138,7 +142,7 @@ func (s *Stream) Notes() []string {
 // After the last it returns io.EOF. A level that training never saw gets the code
 // len(Levels).
 func (s *Stream) Next(maxRows int) (*Block, error) {
-	b := &Block{Data: dataset.Data{Inputs: s.layout.Inputs, Target: s.layout.Target}}
+	b := &Block{Data: dataset.Data{Inputs: s.layout.Inputs, Target: s.layout.Target, SizeColumn: s.layout.SizeColumn}}
 	if s.noise != nil {
 		b.Data.NoiseColumn = s.layout.NoiseColumn
 	}
@@ -210,6 +214,8 @@ func (s *Stream) add(b *Block, x []float64, row record) ([]float64, error) {
 		x = append(x, read(f, !s.layout.Gaps))
 	}
 	y, noise := read(s.target, true), read(s.noise, true)
+	// The model names the line of a gap in the size, but an empty row is only passed over.
+	size := read(s.size, s.size != nil && !slices.ContainsFunc(row.cells, func(cell string) bool { return cell != "" }))
 	if failed != nil {
 		return x[:before], failed
 	}
@@ -225,6 +231,9 @@ func (s *Stream) add(b *Block, x []float64, row record) ([]float64, error) {
 	}
 	if s.noise != nil {
 		b.Data.NoiseSD = append(b.Data.NoiseSD, noise)
+	}
+	if s.size != nil {
+		b.Data.Size = append(b.Data.Size, size)
 	}
 	return x, nil
 }
