@@ -26,6 +26,8 @@ func TestEveryKindThatAModelOffersIsDrawn(t *testing.T) {
 	one, several := waves(12, named("a")...), waves(20, append(named("a", "b"), site)...)
 	counts, flat := waves(12, named("a")...), waves(6, named("a")...)
 	counts.Y, flat.Y = apply(counts.Y, math.Round), slices.Repeat([]float64{5}, 6)
+	shares := several
+	shares.Y, shares.Size = slices.Repeat([]float64{0, 3, 5, 9}, 5), slices.Repeat([]float64{9, 10}, 10)
 	for name, c := range map[string]struct {
 		model ockham.Model
 		data  ockham.Data
@@ -40,6 +42,7 @@ func TestEveryKindThatAModelOffersIsDrawn(t *testing.T) {
 		"by level": {ockham.Model{}, waves(12, named("a")[0], site), "height by a and site", "relevance"},
 		"several":  {ockham.Model{}, several, "each row from the others", "map relevance components"},
 		"counts":   {ockham.Model{Likelihood: ockham.Poisson}, counts, "new row", "draws residuals"},
+		"trials":   {ockham.Model{Likelihood: ockham.Binomial}, shares, "height / size", "map draws residuals"},
 		"linear":   {ockham.Model{Basis: basis.Linear()}, several, "Which inputs matter", "weights"},
 		"lasso":    {ockham.Model{Basis: basis.Polynomial(3), Prior: basis.Lasso(basis.Penalty{})}, one, "mean", "weights"},
 		"binary":   {ockham.Model{}, labelled(one, "no", "yes"), "probability of yes", "draws calibration"},
@@ -167,5 +170,22 @@ func TestMistakesNameTheirCure(t *testing.T) {
 	stop()
 	if err := Report(stopped, io.Discard, p, Options{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("a cancelled report gave %v", err)
+	}
+}
+
+func TestCountsAreDrawnAsRates(t *testing.T) {
+	data := ockham.Data{X: mat.NewVecDense(4, []float64{1, 2, 3, 4}), Y: []float64{300, 6000, 1200, 30000}, Size: []float64{100, 2000, 400, 10000}}
+	s := must(newScene(t.Context(), fit(t, ockham.Model{Likelihood: ockham.Poisson}, data, 0), Options{}))
+	p, functions := must(s.predict(data.X)), must(s.curvePanel(0, []float64{1, 4}, true))
+	draws, _, err := s.drawAt(data.X, 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s.addData(functions, 0, []float64{1, 4})
+	_, span := functions.Ranges()
+	for _, rate := range slices.Concat(p.Mean, p.Function.Lower, p.Upper, draws.RawRowView(0), span[:]) {
+		if math.Abs(rate-3) > 0.3 {
+			t.Errorf("a rate of 3 is drawn at %g", rate)
+		}
 	}
 }

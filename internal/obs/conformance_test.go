@@ -21,7 +21,7 @@ func TestEveryModelAgreesWithItsDraws(t *testing.T) {
 				continue
 			}
 			t.Run(l.Traits().Name+" "+transform.Name, func(t *testing.T) {
-				model := Model{Likelihood: With(l, param.Starts(Slots(l, 1))), Transform: transform}
+				model := Model{Likelihood: WithSize(With(l, param.Starts(Slots(l, 1))), 8), Transform: transform}
 				m := Mixture{{Model: model, Weight: 0.7, Function: Normal{1.5, 0.1}}, {Model: model, Weight: 0.3, Function: Normal{2, 0.05}}}
 				random, y := rand.New(rand.NewPCG(1, 2)), make([]float64, draws)
 				for i := range y {

@@ -34,6 +34,18 @@ func TestNegativeBinomialHasItsClosedForms(t *testing.T) {
 	}
 }
 
+func TestBinomialMatchesGonum(t *testing.T) {
+	for _, want := range []distuv.Binomial{{N: 1, P: 0.3}, {N: 25, P: 0.9}, {N: 40_000, P: 0.002}} {
+		m, k := one(Binomial{want.N}, math.Log(want.P/(1-want.P)), 0), math.Floor(want.Mean())
+		mean, sd := m.Moments()
+		near(t, "mean", mean, want.Mean(), 1e-12, 0)
+		near(t, "sd", sd, want.StdDev(), 1e-9, 0)
+		near(t, "mass", m.LogDensity(k), want.LogProb(k), 1e-9, 0)
+		near(t, "distribution", m.CDF(k), want.CDF(k), 1e-9, 0)
+		near(t, "the function's median", m.Noiseless().Quantile(0.5), want.Mean(), 1e-12, 0)
+	}
+}
+
 // The distribution function, the quantiles and the moments each have a formula of their
 // own, and are here the sums that define them.
 func TestCountsAreTheSumsOfTheirMasses(t *testing.T) {
@@ -46,6 +58,13 @@ func TestCountsAreTheSumsOfTheirMasses(t *testing.T) {
 		{one(NegativeBinomial{dispersion: 20}, -2, 0.3), 4000},
 		{one(NegativeBinomial{dispersion: 0.01}, 3, 0.2), 2000},
 		{one(NegativeBinomial{dispersion: leastDispersion}, 2, 0.001), 100},
+		{one(NegativeBinomial{Poisson{2}, 0.3}, -1, 0.1), 1000},
+		{one(Poisson{-3}, 5, 0.01), 200},
+		{one(Poisson{3}, -1, 0.3), 2000},
+		{one(Binomial{}, 0.5, 2), 1},
+		{one(Binomial{20}, -1, 0), 20},
+		{one(Binomial{20}, 3, 9), 20},
+		{one(Binomial{500}, -6, 0.01), 500},
 	} {
 		var total, first, second float64
 		levels, what := []float64{0.025, 0.5, 0.975}, fmt.Sprintf("%+v at %v: ", c.m[0].Likelihood, c.m[0].Function)

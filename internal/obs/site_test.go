@@ -19,6 +19,7 @@ var cases = []struct {
 }{
 	{Logistic{}, 0}, {Logistic{}, 1}, {Probit{}, 0}, {Probit{}, 1}, {Poisson{}, 0}, {Poisson{}, 3}, {Poisson{}, 400},
 	{NegativeBinomial{dispersion: 0.4}, 0}, {NegativeBinomial{dispersion: 8}, 3}, {NegativeBinomial{dispersion: 0.01}, 400},
+	{Binomial{}, 1}, {Binomial{12}, 0}, {Binomial{12}, 5}, {Binomial{300}, 300}, {Poisson{-2}, 3}, {NegativeBinomial{Poisson{3}, 0.4}, 3},
 }
 
 func near(t *testing.T, what string, got, want, relative, absolute float64) {
