@@ -83,13 +83,17 @@ func checkFixtures(t *testing.T, version int) {
 			if !strings.HasPrefix(string(must(os.ReadFile(model))), fmt.Sprintln("ockham-model", version)) {
 				t.Error("the file is of another version")
 			}
-			samePredictions(t, command(t, predict...), string(must(os.ReadFile(kept))))
+			var corrected []string
+			if version == 1 && name == "least-squares" {
+				corrected = []string{"lower", "upper"} // they were normal, and are Student's
+			}
+			samePredictions(t, command(t, predict...), string(must(os.ReadFile(kept))), corrected...)
 		})
 	}
 }
 
 // samePredictions allows for further columns, and for another processor's rounding.
-func samePredictions(t *testing.T, gotText, wantText string) {
+func samePredictions(t *testing.T, gotText, wantText string, skipped ...string) {
 	t.Helper()
 	got, want := must(csv.NewReader(strings.NewReader(gotText)).ReadAll()), must(csv.NewReader(strings.NewReader(wantText)).ReadAll())
 	if len(got) != len(want) || len(want) < 2 {
@@ -100,7 +104,7 @@ func samePredictions(t *testing.T, gotText, wantText string) {
 		if d < 0 {
 			t.Fatalf("the column %s is gone", name)
 		}
-		for i := 1; i < len(want); i++ {
+		for i := 1; i < len(want) && !slices.Contains(skipped, name); i++ {
 			if number, err := strconv.ParseFloat(want[i][k], 64); err == nil {
 				near(t, name, []float64{must(strconv.ParseFloat(got[i][d], 64))}, []float64{number}, 1e-7)
 			} else if got[i][d] != want[i][k] {

@@ -39,6 +39,11 @@ func Linear() Basis { return wrap(feature.Term{Name: feature.Linear}) }
 // most that many of them, the lowest degree first.
 func Polynomial(degree int) Basis { return wrap(feature.Term{Name: feature.Polynomial, Size: degree}) }
 
+// Interactions is 1, each input, and the product of each pair of inputs. A category
+// and a number give a slope for each level, and two categories an indicator for each
+// pair of levels.
+func Interactions() Basis { return wrap(feature.Term{Name: feature.Interactions}) }
+
 // Bumps configures Gaussian.
 type Bumps struct {
 	// Count is 9 for each input, up to 100, if left out.

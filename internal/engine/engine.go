@@ -212,6 +212,8 @@ type Retargeter interface {
 type Estimate interface {
 	// Noise was given or estimated, and stands in place of Hyper.Noise.
 	Noise() float64
+	// Freedom is n − p if Noise is the textbook estimate of least squares, and else 0.
+	Freedom() float64
 	// Lambda weighs the penalty. It was given or chosen, and is 0 if there is none.
 	Lambda() float64
 }

@@ -233,5 +233,6 @@ func (m *Member) restore(ctx context.Context, o *checked.Observations, state eng
 	if m.Posterior, err = m.Method.Restore(ctx, m.Hyper, rows, state); err != nil {
 		return modelfile.Damaged(err)
 	}
+	m.adoptNoise()
 	return nil
 }

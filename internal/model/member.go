@@ -145,10 +145,15 @@ func (m *Member) adopt(posterior engine.Posterior, err error) error {
 	if !frame.Finite(posterior.Report().LogEvidence) {
 		return Advise(engine.ErrNumerical)
 	}
-	if estimate, ok := posterior.(engine.Estimate); ok {
-		m.Likelihood = obs.WithNoise(m.Likelihood, estimate.Noise())
-	}
+	m.adoptNoise()
 	return nil
+}
+
+// adoptNoise takes the noise of a point estimate.
+func (m *Member) adoptNoise() {
+	if estimate, ok := m.Posterior.(engine.Estimate); ok && obs.Adds(m.Likelihood) {
+		m.Likelihood = obs.WithFreedom(obs.WithNoise(m.Likelihood, estimate.Noise()), estimate.Freedom())
+	}
 }
 
 // Advise adds the cure to an engine's numerical failure.

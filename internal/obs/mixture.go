@@ -75,7 +75,7 @@ func (m Mixture) Latent() (mean, sd float64) {
 func (m Mixture) Noiseless() Mixture {
 	m = slices.Clone(m)
 	for k, c := range m {
-		if m[k].Likelihood, m[k].Transform, m[k].Known = (Gaussian{}), c.Scale(), 0; c.Limits != nil {
+		if m[k].Likelihood, m[k].Transform, m[k].Known = noNoise(c.Likelihood), c.Scale(), 0; c.Limits != nil {
 			m[k].Limits = &Limits{Low: c.Limits.Low, High: c.Limits.High}
 		}
 	}
@@ -179,6 +179,10 @@ func (m Mixture) Draw(random *rand.Rand) float64 {
 		k++
 	}
 	l, f := m[k].numeric()
+	if e, ok := l.(estimated); ok { // one factor scales the function's error and the noise alike
+		scale := math.Sqrt(e.t.Nu / distuv.ChiSquared{K: e.t.Nu, Src: random}.Rand())
+		l, f.Variance = Gaussian{scale * e.Noise}, scale*scale*f.Variance
+	}
 	return m[k].Limits.record(m[k].Transform.Inverse(l.Draw(f.Mean+math.Sqrt(f.Variance)*random.NormFloat64(), random)))
 }
 

@@ -55,7 +55,7 @@ func AddModelFlags(command *cobra.Command) *ModelFlags {
 	flags.StringSliceVarP(&f.Selection.Inputs, "inputs", "x", nil, "the `columns` to predict from (default: all the others)")
 	flags.StringSliceVar(&f.Selection.Drop, "drop", nil, "`columns` to leave out of the inputs")
 	flags.Func("kernel", "a kernel `expression`, or auto to search for one", f.addShape(false))
-	flags.Func("basis", "a linear model's `basis`: linear, polynomial(degree=3), gaussian, fourier, wavelet, or a sum", f.addShape(true))
+	flags.Func("basis", "a linear model's `basis`: linear, interactions, polynomial(degree=3), gaussian, fourier, wavelet, or a sum", f.addShape(true))
 	flags.StringVar(&f.prior, "prior", "", "the `prior` on basis weights: normal(sd=2), ard, flat, ridge, lasso or lq(q=1.5)")
 	flags.StringVar(&f.mean, "mean", "", "the prior `mean`: zero, average, constant, linear or moving-average(window=9)")
 	flags.StringVar(&f.noise, "noise", "", "the noise's standard deviation: a start, fixed(0), a prior or varying (default: fitted)")
@@ -87,7 +87,7 @@ func AddModelFlags(command *cobra.Command) *ModelFlags {
 	f.names = flagNames(command)[len(before):]
 	for name, choices := range map[string][]string{
 		"kernel":     append(cov.FamilyNames(), "auto"),
-		"basis":      {"linear", "polynomial", "gaussian", "fourier", "wavelet"},
+		"basis":      {"linear", "interactions", "polynomial", "gaussian", "fourier", "wavelet"},
 		"prior":      {"normal", "ard", "flat", "ridge", "lasso", "lq"},
 		"mean":       {"zero", "average", "constant", "linear", "moving-average"},
 		"likelihood": obs.LikelihoodNames(),

@@ -173,6 +173,13 @@ func (f *fit) matchNoise(ctx context.Context, rows engine.Rows) error {
 func (f *fit) Noise() float64  { return f.noise }
 func (f *fit) Lambda() float64 { return f.lambda }
 
+func (f *fit) Freedom() float64 {
+	if f.q > 0 || !f.estimated {
+		return 0
+	}
+	return f.freedom
+}
+
 func (f *fit) Report() engine.Report {
 	return engine.Report{Kind: engine.NoEvidence, Kernelless: true, Warnings: f.warnings}
 }

@@ -39,6 +39,28 @@ func presentLevels(t design.Triangle, described []feature.Feature, unseen int) [
 	return slices.DeleteFunc(design.Levels(described, unseen), func(j int) bool { return absent(t, described, j) })
 }
 
+// references picks, of some levels that rows have, those that add nothing to the rest and
+// to the terms before. For a category it is the first. For the cells of two it is a spanning
+// forest of their levels: the first row and column, if no cell of those is empty.
+func references(described []feature.Feature, levels []int) (held []int) {
+	if described[levels[0]].Cell == [2]int{} {
+		return levels[:1]
+	}
+	parents := map[int]int{} // the second category's levels are negative
+	root := func(node int) int {
+		for parents[node] != 0 {
+			node = parents[node]
+		}
+		return node
+	}
+	for _, j := range levels {
+		if a, b := root(described[j].Cell[0]), root(-described[j].Cell[1]); a != b {
+			parents[b], held = a, append(held, j)
+		}
+	}
+	return held
+}
+
 // leastSquares returns the best weights, and which were free to be chosen. A
 // category's indicators add up to the constant, so its first level is held at
 // zero, as the reference; without a constant the first category keeps them all.
@@ -51,7 +73,9 @@ func leastSquares(s design.Summary, described []feature.Feature) (w []float64, f
 		}
 		if d.Kind == feature.Unseen {
 			if levels := presentLevels(s.Triangle, described, j); spansConstant && len(levels) > 0 {
-				free[levels[0]], count = false, count-1
+				for _, reference := range references(described, levels) {
+					free[reference], count = false, count-1
+				}
 			}
 			spansConstant = true
 		}

@@ -20,6 +20,7 @@ var (
 	known   = []*Custom{{Name: "linear", Names: []string{"root", "five"}, Func: func(dst, x []float64) { dst[0], dst[1] = math.Sqrt(x[0]), 5 }}}
 	bases   = []string{
 		"constant", "linear", "polynomial(degree=4)", "polynomial(degree=3, constant=no)", "gaussian", "gaussian(on=[b])", "fourier", "wavelet",
+		"interactions", "interactions(constant=no)",
 		"own.linear", "own.linear(on=[b]) + polynomial(degree=2, on=[b]) + polynomial(degree=3, on=[b, a])",
 	}
 )
@@ -69,9 +70,10 @@ func TestClosedForms(t *testing.T) {
 		names  string
 		values []float64
 	}{
-		"constant":             {"1", []float64{1}},
-		"linear":               {"1 a c=p c=q c unseen b", []float64{1, 3, 0, 0, 1, 0.5}},
-		"polynomial(degree=0)": {"1", []float64{1}},
+		"constant":                {"1", []float64{1}},
+		"linear":                  {"1 a c=p c=q c unseen b", []float64{1, 3, 0, 0, 1, 0.5}},
+		"interactions(on=[c, a])": {"1 c=p c=q c unseen a c=p*a c=q*a c*a unseen", []float64{1, 0, 0, 1, 3, 0, 0, 3}},
+		"polynomial(degree=0)":    {"1", []float64{1}},
 		"linear(on=[b]) + polynomial(degree=2, on=[a, b])":       {"1 b a a^2 a*b b^2", []float64{1, 0.5, 3, 9, 1.5, 0.25}},
 		"gaussian(centers=[1, 4], width=2, on=[a], constant=no)": {"bump1 bump2", []float64{math.Exp(-0.5), math.Exp(-0.125)}},
 		"fourier(count=2, period=3, on=[b])":                     {"1 sin1(b) cos1(b) sin2(b) cos2(b)", []float64{1, math.Sqrt(0.75), 0.5, math.Sqrt(0.75), -0.5}},

@@ -34,6 +34,8 @@ type Feature struct {
 	// Group numbers the features from 0, giving one number to all the levels
 	// of a category, so that a level never seen can share their prior.
 	Group int
+	// Cell has the two levels, counted from 1, of an indicator of a pair of categories.
+	Cell [2]int
 }
 
 // Kind tells what sort of function a Feature is.
@@ -44,7 +46,7 @@ const (
 	Other  Kind = iota
 	One         // the constant
 	Power       // a product of powers of inputs
-	Level       // the indicator of a category's level
+	Level       // the indicator of a category's level, alone or times another input
 	Unseen      // the indicator of any level that training never saw
 )
 
@@ -75,7 +77,7 @@ type builder struct {
 	given    Scaling
 	constant bool
 	groups   int
-	levelled map[int]bool   // the categories that have their indicators
+	levelled map[string]int // by key, the first Level of each category and pair
 	powers   map[string]int // each product of powers, by key
 	factors  map[int][]int  // and the columns that it multiplies, by feature
 	names    map[string]int
@@ -88,7 +90,7 @@ var errTooLarge = fmt.Errorf("it has more than %d functions; lower its size, or 
 func Bind(spec Spec, scaling Scaling, f frame.Frame) (*Set, error) {
 	b := builder{
 		Set: &Set{}, frame: f, given: scaling, constant: spec.HasConstant(),
-		levelled: map[int]bool{}, powers: map[string]int{}, factors: map[int][]int{}, names: map[string]int{},
+		levelled: map[string]int{}, powers: map[string]int{}, factors: map[int][]int{}, names: map[string]int{},
 	}
 	if b.constant {
 		b.powers[key()] = b.add(OneName, One)
@@ -118,7 +120,7 @@ func (b *builder) add(name string, kind Kind) int {
 		name += "_" + strconv.Itoa(b.names[name])
 	}
 	j := len(b.Features)
-	b.Features = append(b.Features, Feature{name, kind, name, b.groups})
+	b.Features = append(b.Features, Feature{Name: name, Kind: kind, Source: name, Group: b.groups})
 	b.expansions = append(b.expansions, []Share{{j, 1}})
 	if kind != Level { // a category's group ends with its Unseen
 		b.groups++
@@ -143,6 +145,8 @@ func (b *builder) term(t *Term) error {
 		return b.polynomial(columns, 1)
 	case t.Name == Polynomial:
 		return b.polynomial(columns, t.Size)
+	case t.Name == Interactions:
+		return b.interactions(columns)
 	}
 	numeric := b.numeric(columns)
 	if err := b.checkLists(t, numeric); err != nil {
@@ -207,34 +211,4 @@ func (b *builder) span(d int) float64 {
 		return c.Max - c.Min
 	}
 	return c.Spread
-}
-
-// indicators adds a feature for each level if the column is a category, and one
-// for all the levels that training never saw.
-func (b *builder) indicators(d int) {
-	c := b.frame.Columns[d]
-	if !c.IsCategory() || b.levelled[d] {
-		return
-	}
-	b.levelled[d] = true
-	first := len(b.Features)
-	for _, level := range c.Levels {
-		b.add(c.Name+"="+level, Level)
-	}
-	last := b.add(c.Name+" unseen", Unseen)
-	for j := first; j <= last; j++ {
-		b.Features[j].Source = c.Name
-	}
-	b.steps = append(b.steps, func(dst, x frame.Points) {
-		for _, column := range dst[first : last+1] {
-			clear(column)
-		}
-		for i, code := range x[d] {
-			j := last
-			if code >= 0 && code < float64(len(c.Levels)) {
-				j = first + int(code)
-			}
-			dst[j][i] = 1
-		}
-	})
 }

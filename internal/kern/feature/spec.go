@@ -14,12 +14,13 @@ import (
 
 // The built-in terms.
 const (
-	Constant   = "constant"
-	Linear     = "linear"
-	Polynomial = "polynomial"
-	Gaussian   = "gaussian"
-	Fourier    = "fourier"
-	Wavelet    = "wavelet"
+	Constant     = "constant"
+	Linear       = "linear"
+	Polynomial   = "polynomial"
+	Interactions = "interactions"
+	Gaussian     = "gaussian"
+	Fourier      = "fourier"
+	Wavelet      = "wavelet"
 )
 
 // MaxFeatures bounds the size of a basis, whose posterior has its square.
@@ -72,6 +73,7 @@ var families = []family{
 	{name: Constant},
 	{name: Linear},
 	{Polynomial, "degree", 2, 30, nil},
+	{name: Interactions},
 	{Gaussian, "count", 9, MaxFeatures, []string{"width"}},
 	{Fourier, "count", 4, MaxFeatures / 2, []string{"period"}},
 	{Wavelet, "levels", 4, 11, []string{"from", "to"}},

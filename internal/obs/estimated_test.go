@@ -1,0 +1,23 @@
+package obs
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+)
+
+// With two degrees of freedom the CDF of t is ½ + t/(2√(2 + t²)).
+func TestEstimatedNoiseIsStudents(t *testing.T) {
+	const draws = 20_000
+	m := Mixture{{Model: Model{Likelihood: WithFreedom(Gaussian{4}, 2), Transform: None}, Weight: 1, Function: Normal{10, 9}}}
+	random, below, want := rand.New(rand.NewPCG(1, 2)), 0.0, 0.5+1/math.Sqrt(6)
+	for range draws {
+		if m.Draw(random) < 20 {
+			below++
+		}
+	}
+	near(t, "cdf", m.CDF(20), want, 1e-12, 0)
+	near(t, "draws", below/draws, want, 0, 0.008)
+	near(t, "quantile", m.Quantile(want), 20, 1e-10, 0)
+	near(t, "the function's quantile", m.Noiseless().Quantile(want), 16, 1e-10, 0)
+}
