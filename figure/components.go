@@ -5,9 +5,10 @@ import (
 	"strings"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/ockham-gp/ockham/internal/app/chart"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/model"
 	"github.com/ockham-gp/ockham/internal/obs"
 	"github.com/ockham-gp/ockham/internal/text/words"
 )
@@ -23,18 +24,22 @@ func (s *scene) components() (chart.Figure, error) {
 	if len(shown) > 1 {
 		f, columns = medium, 2
 	}
+	// Each part costs as much as a whole prediction, so the rows are few.
+	others, err := s.others(leastAveraged, shown[0])
+	if err != nil {
+		return chart.Figure{}, err
+	}
 	// One call has every input's line, since most of its cost is not in the points.
-	lines, starts, points := make([][]float64, len(shown)), make([]int, len(shown)), []float64{}
+	lines, starts, points := make([][]float64, len(shown)), make([]int, len(shown)), others.Slice(0, 0)
 	for k, d := range shown {
-		var err error
 		if s.inputs[d].Levels != nil {
 			lines[k] = s.commonest(d, mostLevels)
-		} else if lines[k], err = s.along(k, d, f); err != nil {
+		} else if lines[k], err = s.along(k, d, s.finenessOf(f, d)); err != nil {
 			return chart.Figure{}, err
 		}
-		starts[k], points = len(points)/len(s.inputs), append(points, s.line(d, lines[k]).RawMatrix().Data...)
+		starts[k], points = points.Len(), points.Join(model.Cross(others, []int{d}, frame.Points{lines[k]}))
 	}
-	parts, err := s.posterior.Components(s.ctx, mat.NewDense(len(points)/len(s.inputs), len(s.inputs), points))
+	parts, err := s.posterior.Components(s.ctx, points.Matrix())
 	if err != nil {
 		return chart.Figure{}, err
 	}
@@ -46,8 +51,8 @@ func (s *scene) components() (chart.Figure, error) {
 			continue // its input is not shown
 		}
 		k = max(k, 0)
-		from, to := starts[k], starts[k]+len(lines[k])
-		panel := s.partPanel(shown[k], lines[k], part.Mean[from:to], part.SD[from:to])
+		from, to := starts[k], starts[k]+len(lines[k])*others.Len()
+		panel := s.partPanel(shown[k], lines[k], model.Average(part.Mean[from:to], others.Len()), model.Average(part.SD[from:to], others.Len()))
 		panel.Title = part.Name
 		if len(s.inputs) == 1 && part.Description != "" {
 			panel.Title = part.Description
@@ -66,7 +71,7 @@ func (s *scene) components() (chart.Figure, error) {
 	if len(s.summary.Candidates) > 1 {
 		note += " They are those of the best of the models weighed."
 	}
-	return chart.Figure{Title: "The parts of " + target, Note: paragraph(note, s.sliceNote(shown[0])), Rows: chart.Grid(columns, panels...)}, nil
+	return chart.Figure{Title: "The parts of " + target, Note: paragraph(note, s.averageNote(shown[0])), Rows: chart.Grid(columns, panels...)}, nil
 }
 
 func (s *scene) partPanel(d int, x, mean, sd []float64) *chart.Panel {

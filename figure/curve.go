@@ -18,7 +18,7 @@ type fineness struct{ least, most int }
 var (
 	fine   = fineness{400, 2400}
 	medium = fineness{300, 700}
-	coarse = fineness{80, 120}
+	coarse = fineness{40, 48}
 )
 
 var (
@@ -26,6 +26,17 @@ var (
 	innerBand = chart.Tint(chart.Blue, 0.31)
 	guide     = chart.Pen{Color: chart.Grey, Width: 0.8, Dashed: true}
 )
+
+// finenessOf is the usual one, unless each point is to be an average over many rows.
+func (s *scene) finenessOf(usual fineness, along ...int) fineness {
+	switch {
+	case !s.hides(along...):
+		return usual
+	case s.inputs[along[0]].Calendar != nil:
+		return medium // for its seasons
+	}
+	return coarse
+}
 
 // along returns the values of the kth input at which to draw a curve.
 func (s *scene) along(k, d int, f fineness) ([]float64, error) {
@@ -85,9 +96,9 @@ func (s *scene) curve() (chart.Figure, error) {
 	if s.inputs[d].Levels != nil {
 		const mostLevels = 24
 		panel, err := s.levelsPanel(d, mostLevels, true)
-		return single(title, paragraph(s.sliceNote(d), someOf(mostLevels, len(s.inputs[d].Levels), "commonest levels")), panel), err
+		return single(title, paragraph(s.averageNote(d), someOf(mostLevels, len(s.inputs[d].Levels), "commonest levels")), panel), err
 	}
-	x, err := s.along(0, d, fine)
+	x, err := s.along(0, d, s.finenessOf(fine, d))
 	if err != nil {
 		return chart.Figure{}, err
 	}
@@ -103,7 +114,7 @@ func (s *scene) curve() (chart.Figure, error) {
 		title = s.summary.Target + ", forecast for " + words.GroupedCount(s.Horizon, "step")
 	}
 	s.markPresent(panel, d)
-	return single(title, s.sliceNote(d), panel), nil
+	return single(title, s.averageNote(d), panel), nil
 }
 
 // markPresent draws a line where a forecast starts.
@@ -127,7 +138,7 @@ func (s *scene) newRowLabel() string {
 
 // curvePanel is the prediction at x, with or without the noise.
 func (s *scene) curvePanel(d int, x []float64, noisy bool) (*chart.Panel, error) {
-	p, err := s.predict(s.line(d, x))
+	p, err := s.average(frame.Points{x}, d)
 	if err != nil {
 		return nil, err
 	}
@@ -181,7 +192,7 @@ func (s *scene) addData(panel *chart.Panel, d int, x []float64) {
 		crowd += len(chosen)
 		switch {
 		case len(chosen) == 0:
-		case s.isSlice(d):
+		case s.hides(d):
 			if set == 0 {
 				panel.Add(chart.Rug{Pen: chart.Pen{Label: r.name, Color: chart.Translucent(chart.Ink, 0.5), Width: 0.6}, X: r.column(d, chosen)})
 			}

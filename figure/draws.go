@@ -12,6 +12,8 @@ import (
 
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/internal/app/chart"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/model"
 	"github.com/ockham-gp/ockham/kernel"
 )
 
@@ -25,18 +27,29 @@ func (s *scene) hasDraws() bool {
 	if len(s.numeric()) == 0 {
 		return false
 	}
-	_, err := s.posterior.Joint(s.ctx, mat.NewDense(1, len(s.typical), s.typical))
+	_, err := s.posterior.Joint(s.ctx, mat.NewDense(1, len(s.inputs), mat.Row(nil, 0, s.training.X)))
 	return err == nil || s.ctx.Err() != nil
 }
 
 func (s *scene) draws() (chart.Figure, error) {
 	const title = "Draws from the posterior"
+	along, note := s.numeric()[:1], ""
 	if len(s.shown) == 2 && s.hasPlane() {
+		along = s.shown
+	}
+	row, err := s.others(1, along...)
+	if err != nil {
+		return chart.Figure{}, err
+	}
+	if s.hides(along...) {
+		note = "The other inputs are those of one typical row."
+	}
+	if len(along) == 2 {
 		m, err := s.mesh(drawnSide)
 		if err != nil {
 			return chart.Figure{}, err
 		}
-		functions, label, err := s.drawAt(m.points(s.typical, s.shown[0], s.shown[1]), drawnMaps)
+		functions, label, err := s.drawAt(model.Cross(row, along, m.points()).Matrix(), drawnMaps)
 		if err != nil {
 			return chart.Figure{}, err
 		}
@@ -44,19 +57,19 @@ func (s *scene) draws() (chart.Figure, error) {
 		for _, panel := range panels {
 			s.addPlaces(panel, s.shown[0], s.shown[1])
 		}
-		return chart.Figure{Title: title + " of " + label, Note: s.sliceNote(s.shown...), Rows: chart.Grid(drawnMaps, panels...)}, nil
+		return chart.Figure{Title: title + " of " + label, Note: note, Rows: chart.Grid(drawnMaps, panels...)}, nil
 	}
-	d := s.numeric()[0]
+	d := along[0]
 	x, err := s.along(0, d, medium)
 	if err != nil {
 		return chart.Figure{}, err
 	}
-	points := s.line(d, x)
-	functions, label, err := s.drawAt(points, drawnCurves)
+	points := model.Cross(row, along, frame.Points{x})
+	functions, label, err := s.drawAt(points.Matrix(), drawnCurves)
 	if err != nil {
 		return chart.Figure{}, err
 	}
-	p, err := s.predict(points)
+	p, err := s.predict(model.Of(s.posterior), points)
 	if err != nil {
 		return chart.Figure{}, err
 	}
@@ -66,7 +79,7 @@ func (s *scene) draws() (chart.Figure, error) {
 		s.addData(panel, d, x)
 	}
 	s.markPresent(panel, d)
-	return single(title, s.sliceNote(d), panel), nil
+	return single(title, note, panel), nil
 }
 
 // drawAt returns functions, in the target's units if it has any, and their name.
@@ -128,7 +141,7 @@ func Prior(ctx context.Context, k kernel.Kernel, options Options) (*Figure, erro
 		return finish(single(title, note, panel), options), nil
 	}
 	m := plane{chart.Mesh{X: knots[0], Y: knots[1]}, chart.Axis{Label: "x1"}, chart.Axis{Label: "x2"}}
-	functions, err := ockham.DrawPrior(ctx, k, m.points([]float64{0, 0}, 0, 1), ockham.DrawOptions{Count: cmp.Or(options.Count, drawnMaps), Seed: options.Seed})
+	functions, err := ockham.DrawPrior(ctx, k, m.points().Matrix(), ockham.DrawOptions{Count: cmp.Or(options.Count, drawnMaps), Seed: options.Seed})
 	if err != nil {
 		return nil, err
 	}

@@ -48,7 +48,7 @@ func (s *scene) effects() (chart.Figure, error) {
 	if s.Inputs != nil || !s.hasRelevance() {
 		which = "inputs that come first"
 	}
-	note := paragraph(s.sliceNote(shown[0]), someOf(len(shown), len(s.shown), which))
+	note := paragraph(s.averageNote(shown[0]), someOf(len(shown), len(s.shown), which))
 	return chart.Figure{Title: "The effect of each input on " + s.summary.Target, Note: note, Rows: chart.Grid(columns, panels...)}, nil
 }
 
@@ -64,11 +64,7 @@ func (s *scene) effectPanel(k, d int) (*chart.Panel, error) {
 		}
 		return panel, nil
 	}
-	f := coarse
-	if s.inputs[d].Calendar != nil {
-		f = medium // for its seasons
-	}
-	x, err := s.along(k, d, f)
+	x, err := s.along(k, d, s.finenessOf(medium, d))
 	if err != nil {
 		return nil, err
 	}
@@ -113,8 +109,8 @@ func (s *scene) overview() (chart.Figure, error) {
 	}
 	c.Rows[0][0].Title = "The effect of each input"
 	c.Title, c.Rows = s.summary.Target+" from "+words.GroupedCount(len(s.inputs), "input"), slices.Insert(c.Rows, 0, top)
-	if s.isSlice(s.shown[0]) {
-		c.Note = "Along each curve, t" + c.Note[1:]
+	if s.hides(s.shown[0]) {
+		c.Note = "Along the curves, e" + c.Note[1:]
 	}
 	return c, nil
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/ockham-gp/ockham/dataset"
 	"github.com/ockham-gp/ockham/gaussian"
 	"github.com/ockham-gp/ockham/internal/app/chart"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/kernel"
 )
 
@@ -106,10 +107,11 @@ func TestALogModelsBandIsTheExponentialOfTheLogs(t *testing.T) {
 }
 
 func TestAMapHasTheInputsAskedForOnItsAxes(t *testing.T) {
-	p := fit(t, ockham.Model{}, waves(20, named("a", "b", "c")...), 0)
+	p := fit(t, ockham.Model{Kernel: must(kernel.Parse("rbf"))}, waves(20, named("a", "b", "c")...), 0)
 	field := layers[chart.Field](must(New(t.Context(), p, Options{Inputs: []string{"c", "a"}, From: []float64{1, 2}, To: []float64{3, 4}})))[0]
-	median := slices.Sorted(slices.Values(mat.Col(nil, 1, p.Training().X)))[10]
-	want := must(p.Predict(t.Context(), mat.NewDense(1, 3, []float64{4, median, 1}), ockham.PredictOptions{})).Mean[0]
+	corner := mat.NewDense(20, 3, slices.Repeat([]float64{4, 0, 1}, 20))
+	corner.SetCol(1, mat.Col(nil, 1, p.Training().X))
+	want := floats.Sum(must(p.Predict(t.Context(), corner, ockham.PredictOptions{})).Mean) / 20
 	if got := field.Z[len(field.Y)-1]; math.Abs(got-want) > 1e-9 {
 		t.Errorf("the top left is %g, want %g", got, want)
 	}
@@ -176,7 +178,7 @@ func TestMistakesNameTheirCure(t *testing.T) {
 func TestCountsAreDrawnAsRates(t *testing.T) {
 	data := ockham.Data{X: mat.NewVecDense(4, []float64{1, 2, 3, 4}), Y: []float64{300, 6000, 1200, 30000}, Size: []float64{100, 2000, 400, 10000}}
 	s := must(newScene(t.Context(), fit(t, ockham.Model{Likelihood: ockham.Poisson}, data, 0), Options{}))
-	p, functions := must(s.predict(data.X)), must(s.curvePanel(0, []float64{1, 4}, true))
+	p, functions := must(s.average(frame.FromMatrix(data.X), 0)), must(s.curvePanel(0, []float64{1, 4}, true))
 	draws, _, err := s.drawAt(data.X, 1)
 	if err != nil {
 		t.Fatal(err)

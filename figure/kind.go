@@ -23,7 +23,8 @@ const (
 	// Map is the mean and the uncertainty over two inputs, or a classifier's
 	// probability contours and regions.
 	Map Kind = "map"
-	// Effects is a curve for each of the twelve inputs that matter most.
+	// Effects is a curve for each of the twelve inputs that matter most: the mean
+	// prediction of the training rows when that input is set to each value.
 	Effects Kind = "effects"
 	// Relevance ranks the inputs.
 	Relevance Kind = "relevance"

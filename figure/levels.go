@@ -6,13 +6,14 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/ockham-gp/ockham/internal/app/chart"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
 )
 
 // levelsPanel is the prediction for each level of a category. The levels run
 // down the side, where their names have room.
 func (s *scene) levelsPanel(d, most int, noisy bool) (*chart.Panel, error) {
 	levels := s.commonest(d, most)
-	p, err := s.predict(s.line(d, levels))
+	p, err := s.average(frame.Points{levels}, d)
 	if err != nil {
 		return nil, err
 	}
@@ -29,7 +30,7 @@ func (s *scene) levelsPanel(d, most int, noisy bool) (*chart.Panel, error) {
 	panel.Add(chart.Whiskers{Pen: chart.Pen{Label: s.functionLabel(), Color: innerBand, Width: 8}, At: at, Lower: p.Function.Lower, Upper: p.Function.Upper})
 	for set, r := range []rows{s.training, s.unseen} {
 		place := func(i int) int { return slices.Index(levels, r.X.At(i, d)) }
-		if chosen, label := r.sample(func(i int) bool { return place(i) >= 0 }); noisy && len(chosen) > 0 && !s.isSlice(d) {
+		if chosen, label := r.sample(func(i int) bool { return place(i) >= 0 }); noisy && len(chosen) > 0 && !s.hides(d) {
 			below := apply(chosen, func(i int) float64 { return float64(place(i)) + 0.3 })
 			panel.Add(dotsOf(set, label, apply(chosen, r.drawn), below, s.training.count()))
 		}
@@ -45,23 +46,22 @@ func (s *scene) hasCurvesByLevel() bool {
 // curvesByLevel draws a regression on one number and one category.
 func (s *scene) curvesByLevel() (chart.Figure, error) {
 	d, category := s.numeric()[0], s.shown[0]+s.shown[1]-s.numeric()[0]
-	x, err := s.along(0, d, medium)
+	x, err := s.along(0, d, s.finenessOf(medium, d, category))
 	if err != nil {
 		return chart.Figure{}, err
 	}
 	panel, levels := &chart.Panel{X: s.axis(d), Y: s.targetAxis()}, s.commonest(category, chart.Hues)
 	var front, rings []chart.Layer
 	for k, level := range levels {
-		points, name := s.line(d, x), s.inputs[category].Format(level)
-		points.SetCol(category, slices.Repeat([]float64{level}, len(x)))
-		p, err := s.predict(points)
+		name := s.inputs[category].Format(level)
+		p, err := s.average(frame.Points{x, slices.Repeat([]float64{level}, len(x))}, d, category)
 		if err != nil {
 			return chart.Figure{}, err
 		}
 		panel.Add(chart.Band{Color: chart.Translucent(chart.Hue(k), 0.18), X: x, Lower: p.Function.Lower, Upper: p.Function.Upper})
 		for set, r := range []rows{s.training, s.unseen} {
 			chosen, label := r.sample(func(i int) bool {
-				return !s.isSlice(d, category) && r.X.At(i, d) >= x[0] && r.X.At(i, d) <= x[len(x)-1]
+				return !s.hides(d, category) && r.X.At(i, d) >= x[0] && r.X.At(i, d) <= x[len(x)-1]
 			})
 			if chosen = slices.DeleteFunc(chosen, func(i int) bool { return r.X.At(i, category) != level }); len(chosen) == 0 {
 				continue
@@ -74,6 +74,6 @@ func (s *scene) curvesByLevel() (chart.Figure, error) {
 		front = append(front, chart.Line{Pen: chart.Pen{Label: name, Color: chart.Hue(k)}, X: x, Y: p.Function.Mean})
 	}
 	panel.Add(slices.Concat(front, rings)...)
-	note := paragraph("Each band is the "+s.functionLabel()+".", s.sliceNote(d, category), someOf(len(levels), len(s.inputs[category].Levels), "commonest levels"))
+	note := paragraph("Each band is the "+s.functionLabel()+".", s.averageNote(d, category), someOf(len(levels), len(s.inputs[category].Levels), "commonest levels"))
 	return single(s.summary.Target+" by "+s.inputs[d].Name+" and "+s.inputs[category].Name, note, panel), nil
 }

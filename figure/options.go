@@ -19,7 +19,7 @@ type Options struct {
 	// Title replaces the picture's own.
 	Title string
 	// Inputs names the inputs to draw along; by default, those that matter most.
-	// The rest are held at their medians, or their commonest levels.
+	// The picture is an average over the training rows' values of the rest.
 	Inputs []string
 	// From and To are where the picture starts and ends, with a value for each
 	// input that it is drawn along. By default it spans the data.

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/ockham-gp/ockham/internal/app/chart"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/obs"
 )
 
@@ -16,13 +17,11 @@ type plane struct {
 	x, y chart.Axis
 }
 
-// points varies two columns of the typical row over the mesh.
-func (m plane) points(typical []float64, first, second int) *mat.Dense {
-	count := len(m.X) * len(m.Y)
-	x := mat.NewDense(count, len(typical), slices.Repeat(typical, count))
-	for i := range count {
-		x.Set(i, first, m.X[i/len(m.Y)])
-		x.Set(i, second, m.Y[i%len(m.Y)])
+// points are the mesh's.
+func (m plane) points() frame.Points {
+	x := frame.NewPoints(len(m.X)*len(m.Y), 2)
+	for i := range x.Len() {
+		x[0][i], x[1][i] = m.X[i/len(m.Y)], m.Y[i%len(m.Y)]
 	}
 	return x
 }
@@ -54,17 +53,20 @@ func (s *scene) mesh(side int) (plane, error) {
 }
 
 func (s *scene) plane() (chart.Figure, error) {
-	m, err := s.mesh(64)
+	a, b, side := s.numeric()[0], s.numeric()[1], 64
+	if s.hides(a, b) {
+		side = 28 // each point is an average over many rows
+	}
+	m, err := s.mesh(side)
 	if err != nil {
 		return chart.Figure{}, err
 	}
-	a, b := s.numeric()[0], s.numeric()[1]
-	p, err := s.predict(m.points(s.typical, a, b))
+	p, err := s.average(m.points(), a, b)
 	if err != nil {
 		return chart.Figure{}, err
 	}
 	var panels []*chart.Panel
-	note := s.sliceNote(a, b)
+	note := s.averageNote(a, b)
 	switch classes := s.summary.Classes; {
 	case classes == nil:
 		spread := "Standard deviation of the function"

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -34,14 +35,13 @@ type scene struct {
 	training, unseen rows
 	// sorted has each input's training values in order.
 	sorted [][]float64
-	// typical is where the inputs that a picture does not show are held.
-	typical []float64
 	// shown lists the inputs to draw along, the first choice first.
 	shown []int
 	// varying counts the inputs that are not constant.
 	varying int
 
-	trial *trial // once it has been made
+	trial      *trial // once it has been made
+	background func() (*model.Background, error)
 }
 
 // rows are observations, with a name for them such as "held-out rows".
@@ -63,14 +63,12 @@ func newScene(ctx context.Context, p *ockham.Posterior, o Options) (*scene, erro
 	}
 	o.Level = cmp.Or(o.Level, 0.95)
 	s := &scene{Options: o, ctx: ctx, posterior: p, summary: p.Summary(), inputs: p.Inputs(), observation: model.Of(p).Best().Model}
+	s.background = sync.OnceValues(func() (*model.Background, error) { return model.Of(p).Background(ctx) })
 	s.training = rows{p.Training(), "training rows", s.summary.Rows}
-	for d, input := range s.inputs {
+	for d := range s.inputs {
 		values := mat.Col(nil, d, s.training.X)
 		slices.Sort(values)
-		s.sorted, s.typical = append(s.sorted, values), append(s.typical, values[len(values)/2])
-		if input.Levels != nil {
-			s.typical[d] = s.commonest(d, 1)[0]
-		}
+		s.sorted = append(s.sorted, values)
 		if s.varies(d) {
 			s.varying++
 		}
@@ -147,24 +145,6 @@ func (s *scene) commonest(d, count int) []float64 {
 	return slices.Sorted(slices.Values(levels[:min(count, len(levels))]))
 }
 
-// isSlice reports whether a picture along some inputs holds others fixed. The
-// data then lie off the picture, and are not drawn.
-func (s *scene) isSlice(along ...int) bool {
-	for d := range s.inputs {
-		if s.varies(d) && !slices.Contains(along, d) {
-			return true
-		}
-	}
-	return false
-}
-
-func (s *scene) sliceNote(along ...int) string {
-	if s.isSlice(along...) {
-		return "The other inputs are held at their medians, or their commonest levels."
-	}
-	return ""
-}
-
 // extent is the range of an input over all the rows that are drawn.
 func (s *scene) extent(d int) (low, high float64) {
 	low, high = s.sorted[d][0], s.sorted[d][len(s.sorted[d])-1]
@@ -178,21 +158,14 @@ func (s *scene) axis(d int) chart.Axis {
 	return chart.Axis{Label: s.inputs[d].Name, Calendar: s.inputs[d].Calendar}
 }
 
-// line returns points that differ from the typical one in one input.
-func (s *scene) line(d int, values []float64) *mat.Dense {
-	x := mat.NewDense(len(values), len(s.typical), slices.Repeat(s.typical, len(values)))
-	x.SetCol(d, values)
-	return x
-}
-
 // predict takes points in the model's own terms. Counts are of a row of the typical
 // size, and are then divided by it.
-func (s *scene) predict(x mat.Matrix) (*model.Prediction, error) {
-	points, r := frame.FromMatrix(x), model.Request{Level: s.Level, Function: true}
+func (s *scene) predict(fitted *model.Posterior, points frame.Points) (*model.Prediction, error) {
+	r := model.Request{Level: s.Level, Function: true}
 	if s.training.Size != nil {
 		r.Size = slices.Repeat([]float64{s.typicalSize()}, points.Len())
 	}
-	p, err := model.Of(s.posterior).Predict(s.ctx, points, r)
+	p, err := fitted.Predict(s.ctx, points, r)
 	if err == nil && r.Size != nil {
 		for _, counts := range [][]float64{p.Mean, p.SD, p.Lower, p.Upper, p.Median, p.Function.Mean, p.Function.Lower, p.Function.Upper} {
 			floats.Div(counts, r.Size)

@@ -112,7 +112,7 @@ and warnings to standard error.`,
 	root.AddCommand(
 		a.fitCommand(), a.predictCommand(), a.forecastCommand(), a.scoreCommand(), a.cvCommand(), a.compareCommand(),
 		a.sampleCommand(), a.updateCommand(), a.showCommand(), a.surfaceCommand(), a.demoCommand(),
-		a.weightsCommand(), a.pathCommand(), a.componentsCommand(), a.plotCommand(), a.reportCommand(),
+		a.weightsCommand(), a.pathCommand(), a.componentsCommand(), a.effectsCommand(), a.plotCommand(), a.reportCommand(),
 	)
 	for _, command := range root.Commands() {
 		cmdline.RefuseRepeats(command)
