@@ -129,6 +129,12 @@ type Engine interface {
 // at a time. An error that wraps ErrNumerical rules out these values only.
 type Objective func(ctx context.Context, h Hyper, grad []float64) (float64, error)
 
+// OwnDifferentiator marks an engine of sites whose gradient has at NoiseIndex the slope
+// in the log of the likelihood's first parameter, which saves the driver two evaluations.
+type OwnDifferentiator interface {
+	DifferentiatesOwn()
+}
+
 // Informed is an engine that can also estimate its objective's curvature, which
 // saves the optimiser the evaluations that it would spend on learning it.
 type Informed interface {

@@ -133,7 +133,11 @@ func countWarnings(ctx context.Context, p *model.Posterior) (warnings []string) 
 		dispersion, largestMean = dispersion+z*z/float64(len(rows)), max(largestMean, mean)
 	}
 	if dispersion > excessive {
-		warnings = append(warnings, fmt.Sprintf("%s varies %.3g times as much as the model expects, so its intervals are too narrow; use the negbin likelihood for poisson, or a kernel with a white term under the laplace or ep engine", p.Data.Target, dispersion))
+		cure := "a kernel with a white term, under the laplace or ep engine"
+		if l := p.Best().Likelihood; l.Traits().Size == obs.Exposure && obs.Slots(l, 1) == nil {
+			cure = "the negbin likelihood"
+		}
+		warnings = append(warnings, fmt.Sprintf("%s varies %.3g times as much as the model expects, so its intervals are too narrow; use %s", p.Data.Target, dispersion, cure))
 	}
 	if largestMean > 10*(1+slices.Max(p.Data.Y)) {
 		warnings = append(warnings, fmt.Sprintf("the rate is so uncertain that a mean reaches %.3g, far above every count seen, as it can among many zeros; go by lower and upper, not by mean and sd", largestMean))

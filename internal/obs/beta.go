@@ -24,7 +24,30 @@ func (d beta) at(z float64) Expansion {
 
 // tilted is Site.Tilted for that form.
 func (d beta) tilted(mean, variance float64) Expansion {
-	return Tilt(func(_, z float64) Expansion { return d.at(z) }, 0, mean, variance)
+	peak := math.Log((d.a + 0.5) / (d.b + 0.5))
+	e := Tilt(d.about(peak), 0, mean-peak, variance)
+	e.Log += d.at(peak).Log
+	return e
+}
+
+// about returns at for z + t, with the log at z taken off. For large counts that log would
+// drown the digits of its own changes.
+func (d beta) about(z float64) func(_, t float64) Expansion {
+	sign, far := 1.0, d.at(z).Log
+	near, p := d, sigmoid(-math.Abs(z))
+	if z > 0 { // so that p is the smaller chance
+		sign, near = -1, beta{d.b, d.a}
+	}
+	return func(_, t float64) Expansion {
+		if math.Abs(t) > 30 {
+			e := d.at(z + t)
+			e.Log -= far
+			return e
+		}
+		growth := p * math.Expm1(sign*t)
+		n, there, rest := d.a+d.b, (p+growth)/(1+growth), (1-p)/(1+growth)
+		return Expansion{Log: near.a*sign*t - n*math.Log1p(growth), Slope: near.a*rest - near.b*there, Curvature: n * there * rest}.signed(sign)
+	}
 }
 
 // logBeta is log Γ(a)Γ(b)/Γ(a + b). Where one is far the larger, its two terms would
@@ -71,9 +94,9 @@ func (d beta) exceeds(z Normal) float64 {
 		return sum / mass
 	}
 	mode := math.Log(d.a / d.b)
-	peak := d.at(mode).Log
+	about := d.about(mode)
 	trapezoid(width, func(t float64) float64 {
-		w := math.Exp(d.at(mode+t).Log - peak)
+		w := math.Exp(about(0, t).Log)
 		sum, mass = sum+w*normalCDF((mode+t-z.Mean)/sd), mass+w
 		return w
 	})

@@ -46,6 +46,15 @@ func TestBinomialMatchesGonum(t *testing.T) {
 	}
 }
 
+// So many trials measure the log odds with normal noise.
+func TestManyTrialsKeepTheirDigits(t *testing.T) {
+	const n, p = 1e13, 0.8
+	noise := 1 / (n * p * (1 - p))
+	got := Binomial{n}.Tilted(n*p, math.Log(p/(1-p))+math.Sqrt(noise), 3*noise)
+	near(t, "slope", got.Slope, -math.Sqrt(noise)/(4*noise), 1e-5, 0)
+	near(t, "curvature", got.Curvature, 1/(4*noise), 1e-5, 0)
+}
+
 // The distribution function, the quantiles and the moments each have a formula of their
 // own, and are here the sums that define them.
 func TestCountsAreTheSumsOfTheirMasses(t *testing.T) {

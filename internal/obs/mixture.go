@@ -228,23 +228,15 @@ func (m Mixture) solve(p, low, y, high float64) float64 {
 
 // search brackets a quantile by doubling strides from the function's own.
 func (m Mixture) search(p float64) float64 {
-	hugeCount := 1e12 // past which a count's noise is lost in its rate's digits
-	if _, dispersed := m[0].Likelihood.(Parametric); dispersed {
-		hugeCount = 1e100
+	guess := min(m.Noiseless().unlimitedQuantile(p), math.Exp(largestLog))
+	if m.counts() {
+		return m.searchCounts(p, math.Floor(guess))
 	}
-	guess, unit := min(m.Noiseless().unlimitedQuantile(p), math.Exp(largestLog)), 1.0
-	switch {
-	case !m.counts():
-		l, f := m[0].numeric()
-		_, variance := l.Moments(f)
-		unit = math.Sqrt(variance)
-		if Adds(m[0].Likelihood) {
-			unit = m[0].Transform.Inverse(f.Mean+unit) - m[0].Transform.Inverse(f.Mean)
-		}
-	case guess < hugeCount:
-		guess, unit = math.Floor(guess), 1+math.Floor(guess/8)
-	default:
-		return math.Floor(guess)
+	l, f := m[0].numeric()
+	_, variance := l.Moments(f)
+	unit := math.Sqrt(variance)
+	if Adds(m[0].Likelihood) {
+		unit = m[0].Transform.Inverse(f.Mean+unit) - m[0].Transform.Inverse(f.Mean)
 	}
 	low, high := guess-unit, guess
 	for stride := unit; stride > 0 && m.unlimitedCDF(low) >= p; stride *= 2 {
@@ -253,15 +245,39 @@ func (m Mixture) search(p float64) float64 {
 	for stride := unit; stride > 0 && stride < math.MaxFloat64 && m.unlimitedCDF(high) < p; stride *= 2 {
 		low, high = high, high+stride
 	}
-	if !m.counts() {
-		return m.solve(p, low, (low+high)/2, high)
+	return m.solve(p, low, (low+high)/2, high)
+}
+
+// searchCounts is Newton's method on the whole numbers from k. Where that leaves the
+// bracket or is slow it bisects, and no step does much more than double the count.
+func (m Mixture) searchCounts(p, k float64) float64 {
+	const newtonSteps = 20
+	hugeCount := 1e12 // past which a count's noise is lost in its rate's digits
+	if _, dispersed := m[0].Likelihood.(Parametric); dispersed {
+		hugeCount = 1e100
 	}
-	for middle := math.Floor((low + high) / 2); low < middle && middle < high; middle = math.Floor((low + high) / 2) {
-		if m.unlimitedCDF(middle) >= p {
-			high = middle
+	if !(k < hugeCount) {
+		return k
+	}
+	low, high := -1.0, math.Inf(1)
+	for step := 0; low < k && k < high; step++ {
+		short := p - m.unlimitedCDF(k)
+		if short > 0 {
+			low = k
 		} else {
-			low = middle
+			high = k
 		}
+		if high-low <= 1 {
+			break
+		}
+		next := k + math.Ceil(short/m.unlimitedDensity(k))
+		if next == high {
+			next--
+		}
+		if step >= newtonSteps || !(low < next && next < high) {
+			next = math.Floor(low + (high-low)/2)
+		}
+		k = min(next, 2*k+8)
 	}
 	return high
 }

@@ -38,6 +38,9 @@ func (e Engine) Objective(rows engine.Rows) engine.Objective {
 	return e.evaluation(len(rows.Y), 0).Objective(rows)
 }
 
+// DifferentiatesOwn implements engine.OwnDifferentiator.
+func (Engine) DifferentiatesOwn() {}
+
 // InformedObjective implements engine.Informed.
 func (e Engine) InformedObjective(rows engine.Rows, accuracy float64) (engine.Objective, engine.Information) {
 	return e.evaluation(len(rows.Y), accuracy).InformedObjective(rows)
@@ -59,7 +62,11 @@ func (e Engine) evaluation(n int, accuracy float64) site.Evaluation {
 		// At a fixed point the sites' own change has no effect (equation 5.27).
 		s.InvertAfterCavities(ctx)
 		alpha := [][]float64{s.Alpha}
-		return outcome, site.Contract(ctx, h, rows, grad, s.L, alpha, alpha)
+		err = site.Contract(ctx, h, rows, grad, s.L, alpha, alpha)
+		grad[h.NoiseIndex()], outcome.OwnInformation = site.OwnSlope(ctx, e.Likelihood, h, rows, func(l obs.Site, i int) float64 {
+			return l.Tilted(rows.Y[i], h.Offset+last.mean[i], last.cavity[i]).Log
+		})
+		return outcome, err
 	}
 }
 
@@ -122,7 +129,7 @@ func (e Engine) propagate(ctx context.Context, s *site.System, h engine.Hyper, r
 		for i, m := range mean {
 			v, tau, tilted := variance[i], sites.Precision[i], tilts[i]
 			evidence += tilted.Log + (math.Log1p(tau*v)-m*s.Alpha[i])/2
-			last.prior[i], last.cavity[i] = s.K.At(i, i), v
+			last.prior[i], last.cavity[i], last.mean[i] = s.K.At(i, i), v, m
 			var kept float64
 			proposed.Precision[i], proposed.Shift[i], kept = site.Match(tilted, m, v)
 			mismatch = max(mismatch, math.Abs(kept*(1+tau*v)-1), math.Abs(tilted.Slope-s.Alpha[i])*math.Sqrt(v*(1+tau*v)))

@@ -78,6 +78,7 @@ func TestGradients(t *testing.T) {
 	for _, c := range cases {
 		et.CheckGradient(t, Engine{c.l, 1e-9}.Objective(c.rows), et.Hyper(t, kernel, c.rows.X, 0), 1e-6)
 	}
+	et.CheckDispersion(t, Engine{obs.NegativeBinomial{}, 1e-9}, kernel, 1e-6)
 	rows := et.Labels(205, 2, 1) // for an inverse of several bands
 	et.CheckGradient(t, Engine{obs.Probit{}, 1e-9}.Objective(rows), et.Hyper(t, kernel, rows.X, 0), 1e-6)
 }

@@ -8,10 +8,12 @@ import (
 )
 
 // variances are each row's variance under the prior and in its cavity, where the sites
-// last settled.
-type variances struct{ prior, cavity []float64 }
+// last settled, with the mean of that cavity.
+type variances struct{ prior, cavity, mean []float64 }
 
-func newVariances(n int) variances { return variances{make([]float64, n), make([]float64, n)} }
+func newVariances(n int) variances {
+	return variances{make([]float64, n), make([]float64, n), make([]float64, n)}
+}
 
 // carry suits the sites of labels to a kernel of another size. A cavity much wider
 // than the sigmoid sees only a step, which has no scale of its own, so its site

@@ -68,10 +68,14 @@ func (e Engine) Objective(rows engine.Rows) engine.Objective {
 		}
 		if grad != nil {
 			f.gradient(ctx, grad)
+			grad[h.NoiseIndex()], _ = site.OwnSlope(ctx, e.Likelihood, h, rows, func(l obs.Site, i int) float64 { return f.expect(l, i).Log })
 		}
 		return f.outcome.LogEvidence, ctx.Err()
 	}
 }
+
+// DifferentiatesOwn implements engine.OwnDifferentiator.
+func (Engine) DifferentiatesOwn() {}
 
 // fitting is the search for the best Gaussian.
 type fitting struct {
@@ -179,13 +183,18 @@ func (f *fitting) gather(ctx context.Context, sites site.Sites) error {
 	return nil
 }
 
+// expect averages a likelihood over the marginal of row i.
+func (f *fitting) expect(l obs.Site, i int) obs.Expansion {
+	return obs.Expected(l, f.rows.Y[i], f.Offset+f.latent[i], f.seen[i]+f.unseen[i])
+}
+
 // scatter sets each row's marginal and expected log likelihood, and returns the
 // bound: their sum, less the divergence of u's Gaussian from its prior.
 func (f *fitting) scatter(ctx context.Context) float64 {
 	f.blocks(ctx, func(from, to int, _, work linalg.Matrix) { f.Moments(ctx, work, f.latent[from:to], f.seen[from:to]) })
 	engine.Blocks(ctx, len(f.latent), func(from, to int) {
 		for i := from; i < to; i++ {
-			f.expected[i] = obs.Expected(f.rows.Site(f.likelihood, i), f.rows.Y[i], f.Offset+f.latent[i], f.seen[i]+f.unseen[i])
+			f.expected[i] = f.expect(f.rows.Site(f.likelihood, i), i)
 		}
 	})
 	inverse := f.Root.Clone()

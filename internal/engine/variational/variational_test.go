@@ -56,6 +56,7 @@ func TestGradients(t *testing.T) {
 		h.Offset = 0.4
 		et.CheckGradient(t, Engine{l, 25, 1e-12}.Objective(rows), h, 1e-4)
 	}
+	et.CheckDispersion(t, Engine{obs.NegativeBinomial{}, 25, 1e-12}, kernel, 1e-4)
 }
 
 func TestRepeatable(t *testing.T) {

@@ -67,10 +67,12 @@ type space struct {
 
 func (p Problem) space() space {
 	s := space{slots: p.Slots()}
+	_, differentiates := p.Engine.(engine.OwnDifferentiator)
 	for i, slot := range s.slots {
 		if !slot.Fixed {
 			place := min(i, len(p.Kernel.Slots))
-			if i >= len(p.Kernel.Slots) && !slot.IsNoise() {
+			known := slot.IsNoise() || differentiates && i == len(p.Kernel.Slots) && slot.Role != param.Location
+			if i >= len(p.Kernel.Slots) && !known {
 				place = -1
 			}
 			s.free, s.place = append(s.free, i), append(s.place, place)

@@ -140,7 +140,11 @@ func CheckGradient(t *testing.T, objective engine.Objective, h engine.Hyper, tol
 			} else {
 				theta[i] *= math.Exp(sign * step)
 			}
-			value, err := objective(t.Context(), engine.Hyper{Kernel: k.At(theta), Noise: theta[len(k.Slots)], Offset: h.Offset}, nil)
+			moved := engine.Hyper{Kernel: k.At(theta), Own: slices.Clone(h.Own), Noise: theta[len(k.Slots)], Offset: h.Offset}
+			if i == h.NoiseIndex() && len(h.Own) > 0 {
+				moved.Own[0] *= math.Exp(sign * step)
+			}
+			value, err := objective(t.Context(), moved, nil)
 			Must(t, err)
 			want[i] += sign * value / (2 * step)
 		}

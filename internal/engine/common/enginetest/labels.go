@@ -94,3 +94,16 @@ func JointAndPart(t testing.TB, p engine.Posterior, x frame.Points) []float64 {
 	p.(engine.Additive).Part(t.Context(), []int{0}, x, all.Row(n+1), all.Row(n+2))
 	return all.Data
 }
+
+// CheckDispersion is CheckGradient for an engine of the negative binomial, on counts of
+// unequal exposure.
+func CheckDispersion(t *testing.T, e engine.Engine, kernel string, tolerance float64) {
+	t.Helper()
+	rows := Counts(40, 3, 1)
+	for i := range rows.Y {
+		rows.Size = append(rows.Size, 0.5+float64(i%4))
+	}
+	h := Hyper(t, kernel, rows.X, 0)
+	h.Own, h.Offset = []float64{0.3}, 0.4
+	CheckGradient(t, e.Objective(rows), h, tolerance)
+}

@@ -32,6 +32,7 @@ func (evaluate Evaluation) InformedObjective(rows engine.Rows) (engine.Objective
 		outcome, err := evaluate(ctx, s, h, rows, sites, grad)
 		if err == nil && grad != nil {
 			latest = engine.AverageInformation(ctx, h, rows.X, s.Alpha, s.L)
+			latest.Set(h.NoiseIndex(), h.NoiseIndex(), outcome.OwnInformation)
 		}
 		return outcome, err
 	})

@@ -16,6 +16,8 @@ import (
 type Outcome struct {
 	LogEvidence float64
 	Converged   bool
+	// OwnInformation is that of OwnSlope, if a gradient took it.
+	OwnInformation float64
 }
 
 // Check rules out hyperparameters at which the evidence is not a number.
