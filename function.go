@@ -17,8 +17,8 @@ import (
 
 // Joint returns the mean and covariance of the function at the rows of x,
 // without the noise. For a mixture or a log transform, where the posterior is
-// not Gaussian, they are still its exact first two moments. It takes O(m²)
-// memory for m rows.
+// not Gaussian, they are still its exact first two moments; near a limit the
+// covariances are good to about 1%. It takes O(m²) memory for m rows.
 func (p *Posterior) Joint(ctx context.Context, x mat.Matrix) (*gaussian.Normal, error) {
 	points, err := model.Of(p).Data.Points(x)
 	if err != nil {
@@ -65,14 +65,15 @@ func DrawPrior(ctx context.Context, k kernel.Kernel, x mat.Matrix, options DrawO
 
 // Slopes is the posterior of the function's derivatives, with a row for each
 // row asked about and a column for each input. A date's slope is per year, and
-// a category's column is zero.
+// that of a category or of a gap is zero.
 type Slopes struct {
 	Mean, SD *mat.Dense
 }
 
 // Slopes differentiates the function in each input: the latent function, for
 // two classes or counts. A kernel with a matern12 or white term has no
-// derivative, and is refused.
+// derivative, and is refused. If the automatic model chose one, the slope is that of
+// the chord over a fifth of the input's standard deviation each way.
 //
 // The derivative is the limit of a difference of two function values, which
 // have a joint normal posterior under every engine. Two step sizes extrapolate

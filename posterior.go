@@ -36,6 +36,10 @@ func (p *Posterior) Kernel() kernel.Kernel {
 // (weights, sparse) keeps its mean and its inducing points as well. Rows that
 // were held out stay out, and are forgotten.
 //
+// The automatic model keeps its choices. As in a fit, it names a few wild values and
+// does not learn from them. If it averages over its kernel's values, the new rows
+// reweigh those.
+//
 // The data is matched to the model as by [Posterior.Align]. A level of a category
 // that training never saw is an error.
 func (p *Posterior) Update(ctx context.Context, data Data) (*Posterior, error) {
@@ -44,14 +48,14 @@ func (p *Posterior) Update(ctx context.Context, data Data) (*Posterior, error) {
 	if err != nil {
 		return nil, err
 	}
-	next, err := old.Update(ctx, more)
+	next, warnings, err := old.Update(ctx, more)
 	if err != nil {
 		return nil, failed(err)
 	}
 	if s.Holdout != nil {
 		s.Notes = append(s.Notes, fmt.Sprintf("the rows held out of the fit (%d) are still not in the model, which no longer keeps them; add them by an update, or fit again with no holdout", s.Holdout.Rows))
 	}
-	s.Optima, s.Warnings = nil, nil
+	s.Optima, s.Warnings = nil, warnings
 	oldJacobian := s.LogEvidence - old.Best().Report().LogEvidence
 	return result(s.describe(ctx, next, oldJacobian+old.Best().Transform.LogJacobian(more.Y)))
 }
@@ -71,7 +75,9 @@ type Component struct {
 }
 
 // Components splits the best model's function into parts whose means add up to
-// its own, at each row of x. Under a log transform they add up to that of log y.
+// its own, at each row of x. Under a log transform they add up to that of log y,
+// and any limits apply to the sum. The automatic model's are averaged as its
+// predictions are.
 //
 // The first part is the trend: the mean, and every term of the kernel that is
 // slow beside the data. Each other term is a part of its own, less its average,

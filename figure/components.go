@@ -47,8 +47,8 @@ func (s *scene) components() (chart.Figure, error) {
 	var panels []*chart.Panel
 	for _, part := range parts {
 		k := slices.IndexFunc(shown, func(d int) bool { return strings.HasSuffix(part.Name, "_"+s.inputs[d].Name) })
-		if k < 0 && slices.ContainsFunc(s.summary.Inputs, func(name string) bool { return strings.HasSuffix(part.Name, "_"+name) }) {
-			continue // its input is not shown
+		if k < 0 && slices.ContainsFunc(s.summary.Inputs, func(name string) bool { return strings.HasSuffix(strings.TrimSuffix(part.Name, " missing"), "_"+name) }) {
+			continue // its input is not shown, or is the flag of an input's gaps
 		}
 		k = max(k, 0)
 		from, to := starts[k], starts[k]+len(lines[k])*others.Len()
@@ -68,7 +68,10 @@ func (s *scene) components() (chart.Figure, error) {
 		}
 	}
 	note := "The parts add up to " + target + ", without its noise."
-	if len(s.summary.Candidates) > 1 {
+	if s.observation.Limits != nil {
+		note += " Its limits then apply to the sum."
+	}
+	if len(s.summary.Candidates) > 1 && !s.posterior.TakesGaps() {
 		note += " They are those of the best of the models weighed."
 	}
 	return chart.Figure{Title: "The parts of " + target, Note: paragraph(note, s.averageNote(shown[0])), Rows: chart.Grid(columns, panels...)}, nil

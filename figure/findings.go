@@ -41,6 +41,7 @@ func (s *scene) findings() section {
 		said = append(said, "Most of the inputs' effect comes from "+list(leading)+".")
 	}
 	switch {
+	case m.Choices != nil && s.observation.Transform != obs.None: // they name it
 	case s.observation.Transform.Multiplies && m.Noise > 0:
 		said = append(said, fmt.Sprintf("It works on the %s of %s, so its errors grow with the level.", s.observation.Transform.Noun, m.Target))
 	case s.observation.Transform != obs.None:
@@ -48,7 +49,7 @@ func (s *scene) findings() section {
 	case m.Noise > 0 && m.Explanation == nil:
 		said = append(said, "What it cannot explain is noise, with a standard deviation of "+words.Number(m.Noise)+".")
 	}
-	return section{Heading: "What was found", Paragraphs: []string{paragraph(said...)}, Items: m.Explanation}
+	return section{Heading: "What was found", Paragraphs: []string{paragraph(said...)}, Items: slices.Concat(m.Choices, m.Explanation)}
 }
 
 func (s *scene) validation(t *trial) section {

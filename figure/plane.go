@@ -116,7 +116,7 @@ func (s *scene) addPlaces(panel *chart.Panel, a, b int) {
 	const mostPlaces = 1500 // more would hide the map
 	crowd := min(mostPlaces, s.training.count()) + min(mostPlaces, s.unseen.count())
 	for set, r := range []rows{s.training, s.unseen} {
-		chosen, label := r.sampleOf(mostPlaces, nil)
+		chosen, label := r.sampleOf(mostPlaces, func(i int) bool { return r.has(i, a) && r.has(i, b) })
 		dots := dotsOf(set, label, r.column(a, chosen), r.column(b, chosen), crowd)
 		dots.Crowd, dots.Edged = 3*crowd, true
 		switch {

@@ -33,7 +33,7 @@ type scene struct {
 	observation obs.Model
 
 	training, unseen rows
-	// sorted has each input's training values in order.
+	// sorted has each input's training values in order, without its gaps.
 	sorted [][]float64
 	// shown lists the inputs to draw along, the first choice first.
 	shown []int
@@ -54,6 +54,9 @@ type rows struct {
 
 func (r rows) count() int { return len(r.Y) + len(r.Labels) }
 
+// has reports whether a row has a value for input d, and so a place along it.
+func (r rows) has(row, d int) bool { return !math.IsNaN(r.X.At(row, d)) }
+
 func newScene(ctx context.Context, p *ockham.Posterior, o Options) (*scene, error) {
 	if err := o.Validate(); err != nil {
 		return nil, err
@@ -66,8 +69,10 @@ func newScene(ctx context.Context, p *ockham.Posterior, o Options) (*scene, erro
 	s.background = sync.OnceValues(func() (*model.Background, error) { return model.Of(p).Background(ctx) })
 	s.training = rows{p.Training(), "training rows", s.summary.Rows}
 	for d := range s.inputs {
-		values := mat.Col(nil, d, s.training.X)
-		slices.Sort(values)
+		values := slices.Sorted(slices.Values(frame.Known(mat.Col(nil, d, s.training.X))))
+		if values == nil {
+			values = []float64{0}
+		}
 		s.sorted = append(s.sorted, values)
 		if s.varies(d) {
 			s.varying++
@@ -149,7 +154,9 @@ func (s *scene) commonest(d, count int) []float64 {
 func (s *scene) extent(d int) (low, high float64) {
 	low, high = s.sorted[d][0], s.sorted[d][len(s.sorted[d])-1]
 	for i := range s.unseen.count() {
-		low, high = min(low, s.unseen.X.At(i, d)), max(high, s.unseen.X.At(i, d))
+		if s.unseen.has(i, d) {
+			low, high = min(low, s.unseen.X.At(i, d)), max(high, s.unseen.X.At(i, d))
+		}
 	}
 	return low, high
 }

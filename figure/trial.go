@@ -108,9 +108,9 @@ func (s *scene) residuals(t *trial) chart.Figure {
 	z, errorAxis := frame.Pick(t.prediction.StandardScore, chosen), chart.Axis{Label: "error in standard deviations"}
 	bound := guide
 	bound.Label = words.ShortPercent(trialLevel) + " of errors belong between"
-	against := func(axis chart.Axis, x []float64) *chart.Panel {
+	against := func(axis chart.Axis, x []float64, chosen []int) *chart.Panel {
 		return &chart.Panel{X: axis, Y: errorAxis, Layers: []chart.Layer{
-			chart.Dots{Label: label, Color: chart.Blue, X: x, Y: z},
+			chart.Dots{Label: label, Color: chart.Blue, X: x, Y: frame.Pick(t.prediction.StandardScore, chosen)},
 			chart.Rule{Pen: bound, At: zScore(trialLevel)}, chart.Rule{Pen: bound, At: -zScore(trialLevel)},
 		}}
 	}
@@ -118,9 +118,10 @@ func (s *scene) residuals(t *trial) chart.Figure {
 	normal := &chart.Panel{X: chart.Axis{Label: "quantile of a normal distribution"}, Y: errorAxis}
 	ends := []float64{min(-1, quantiles[0]), max(1, quantiles[len(z)-1])}
 	normal.Add(chart.Dots{Color: chart.Blue, X: quantiles, Y: slices.Sorted(slices.Values(z))}, chart.Line{Pen: chart.Pen{Color: chart.Ink, Width: 0.7}, X: ends, Y: ends})
-	grid := chart.Grid(2, against(chart.Axis{Label: "predicted " + s.summary.Target}, frame.Pick(t.prediction.Mean, chosen)), normal)
+	grid := chart.Grid(2, against(chart.Axis{Label: "predicted " + s.summary.Target}, frame.Pick(t.prediction.Mean, chosen), chosen), normal)
 	if numeric := s.numeric(); len(numeric) > 0 {
-		first := against(s.axis(numeric[0]), t.column(numeric[0], chosen))
+		chosen = slices.DeleteFunc(chosen, func(i int) bool { return !t.has(i, numeric[0]) })
+		first := against(s.axis(numeric[0]), t.column(numeric[0], chosen), chosen)
 		first.Shape, first.Y.Label = chart.Strip, "error"
 		grid = append(grid, []*chart.Panel{first})
 	}

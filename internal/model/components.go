@@ -1,10 +1,13 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/ockham-gp/ockham/internal/base/fault"
 	"github.com/ockham-gp/ockham/internal/engine"
@@ -26,37 +29,68 @@ type Component struct {
 }
 
 // Components splits the best member's function into parts whose means add up to its own.
+// An automatic model's members have the same parts, which are averaged.
 func (p *Posterior) Components(ctx context.Context, points frame.Points) ([]Component, error) {
 	if err := p.CheckComponents(ctx); err != nil {
 		return nil, err
 	}
-	d, err := p.decompose(ctx, len(p.Data.Y))
-	if err != nil {
-		return nil, err
+	members := []*Member{p.Best()}
+	if p.isAutomatic() {
+		members = p.weighted()
+	}
+	var names []string
+	means, variances := make([][][]float64, len(members)), make([][][]float64, len(members))
+	for k, m := range members {
+		d, err := p.decompose(ctx, m, len(p.Data.Y))
+		if err != nil {
+			return nil, err
+		}
+		names = d.Names()
+		means[k], variances[k] = m.parts(ctx, d, points)
 	}
 	findings, err := p.findings(ctx)
 	if err != nil {
 		return nil, err
 	}
-	points = p.Best().encode(points)
-	means, variances := d.At(ctx, points)
-	components := make([]Component, len(means))
-	for k, name := range d.Names() {
-		for i := range variances[k] {
-			if k == 0 {
-				variances[k][i] += p.Best().covariance(points, i, i)
+	for _, effect := range p.Best().Effects {
+		names = append(names, "effect_"+p.Data.Columns[effect.Column].Name)
+	}
+	components, pooled := make([]Component, len(names)), make(obs.Mixture, len(members))
+	for j, name := range names {
+		c := Component{name, findings[j].Sentence(), findings[j].Share, make([]float64, points.Len()), make([]float64, points.Len())}
+		for i := range c.Mean {
+			for k, m := range members {
+				pooled[k] = obs.Component{Model: obs.Model{Transform: obs.None}, Weight: m.Weight, Function: obs.Normal{Mean: means[k][j][i], Variance: variances[k][j][i]}}
 			}
-			variances[k][i] = math.Sqrt(variances[k][i])
+			c.Mean[i], c.SD[i] = pooled.Latent()
 		}
-		components[k] = Component{name, findings[k].Sentence(), findings[k].Share, means[k], variances[k]}
-		if p.Best().Encoding.Warps() { // the sentence would place things on the warped scale
-			components[k].Description = fmt.Sprintf("%s of the variance.", words.Percent(findings[k].Share))
+		if p.Best().Encoding.Warps() && len(p.Data.Columns) == 1 { // the sentence would place things on the warped scale
+			c.Description = fmt.Sprintf("%s of the variance.", words.Percent(c.Share))
 		}
-		if !frame.Finite(means[k]...) || !frame.Finite(variances[k]...) {
+		if components[j] = c; !frame.Finite(c.Mean...) || !frame.Finite(c.SD...) {
 			return nil, fault.Data("a component overflows; the inputs are too far from the training data")
 		}
 	}
 	return components, ctx.Err()
+}
+
+// parts returns the moments of the decomposition's parts, and then of the member's Effects.
+// The first takes the doubt that belongs to no other.
+func (m *Member) parts(ctx context.Context, d *explain.Decomposition, x frame.Points) (means, variances [][]float64) {
+	encoded := m.encode(x)
+	means, variances = d.At(ctx, encoded)
+	for i := range variances[0] {
+		variances[0][i] += m.withoutEffects().covariance(encoded, i, i) + m.Encoding.Hidden(x, i)
+	}
+	for k := range m.Effects {
+		means, variances = append(means, m.Effects[k:k+1].All(encoded)), append(variances, m.EffectVariances[k:k+1].All(encoded))
+	}
+	return means, variances
+}
+
+func (c Centring) withoutEffects() Centring {
+	c.Effects, c.EffectVariances = nil, nil
+	return c
 }
 
 // CheckComponents says why the model has no components, if it has none.
@@ -76,10 +110,10 @@ func (p *Posterior) CheckComponents(ctx context.Context) error {
 
 func (p *Posterior) affordsDense() bool { return p.Complete() && len(p.Data.Y) <= route.DenseTuning }
 
-// decompose splits the best model given count of its rows, or given all where
-// the dense posterior is at hand.
-func (p *Posterior) decompose(ctx context.Context, count int) (*explain.Decomposition, error) {
-	m, n := p.Best(), len(p.Data.Y)
+// decompose splits a member as the best one is split, given count of its rows, or given
+// all where the dense posterior is at hand.
+func (p *Posterior) decompose(ctx context.Context, m *Member, count int) (*explain.Decomposition, error) {
+	n := len(p.Data.Y)
 	rows, err := m.Rows(p.Data)
 	if err != nil {
 		return nil, err
@@ -91,17 +125,36 @@ func (p *Posterior) decompose(ctx context.Context, count int) (*explain.Decompos
 			return nil, Advise(err)
 		}
 	}
-	return explain.New(ctx, explain.Model{Hyper: m.Hyper, Rows: rows, Posterior: posterior.(engine.Additive), Mean: m.at, Transform: m.Transform}), nil
+	return explain.New(ctx, explain.Model{
+		Hyper: m.Hyper, Like: p.Best().Hyper.Kernel, Rows: rows, Posterior: posterior.(engine.Additive), Mean: m.withoutEffects().at, Transform: m.Transform,
+	}), nil
 }
 
 // findings need only a sample of the rows, which spares a pass over all of them
 // for each part.
 func (p *Posterior) findings(ctx context.Context) ([]explain.Finding, error) {
-	d, err := p.decompose(ctx, explain.SampledRows)
+	m := p.Best()
+	d, err := p.decompose(ctx, m, explain.SampledRows)
 	if err != nil {
 		return nil, err
 	}
-	return d.Findings(ctx), nil
+	findings := d.Findings(ctx)
+	if m.Effects == nil {
+		return findings, nil
+	}
+	rows, _ := m.Rows(p.Data) // decomposing has checked them
+	total := stat.PopVariance(rows.Y, nil)
+	for k := range findings {
+		findings[k].Share *= total
+	}
+	for k, effect := range m.Effects { // before the last, which is the noise
+		f := explain.Finding{Text: "An effect of each level of " + p.Data.Columns[effect.Column].Name, Share: stat.PopVariance(m.Effects[k:k+1].All(rows.X), nil)}
+		findings, total = slices.Insert(findings, len(findings)-1, f), total+f.Share
+	}
+	for k := range findings {
+		findings[k].Share /= cmp.Or(total, 1)
+	}
+	return findings, nil
 }
 
 // explain puts into words a regression that is a sum, or has one input.

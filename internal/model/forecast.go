@@ -24,7 +24,7 @@ func (p *Posterior) Future(horizon int) ([]float64, error) {
 	if horizon < 1 || horizon > longestHorizon {
 		return nil, fmt.Errorf("the horizon is %d; give a number of steps from 1 to %d", horizon, longestHorizon)
 	}
-	times := slices.Sorted(slices.Values(p.Data.X[0]))
+	times := slices.Sorted(slices.Values(frame.Known(p.Data.X[0])))
 	return p.Data.Columns[0].Next(times[max(0, len(times)-checked.RecentRows):], horizon)
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -29,11 +30,15 @@ func (p *Posterior) Joint(ctx context.Context, points frame.Points) (*gaussian.N
 	total, spread := make([]float64, n), mat.NewSymDense(n, nil)
 	var seen, tolerance float64
 	for _, m := range p.weighted() {
-		mean, covariance, rounding, err := m.joint(ctx, points)
+		mean, covariance, rounding, err := m.jointWithGaps(ctx, points)
 		if err != nil {
 			return nil, err
 		}
-		rounding *= untransform(m.Transform, mean, covariance)
+		if m.Limits != nil {
+			rounding *= limit(m.Model, mean, covariance)
+		} else {
+			rounding *= untransform(m.Transform, mean, covariance)
+		}
 		// A running weighted mean and scatter, which subtracts no large squares.
 		shift := mat.NewVecDense(n, nil)
 		for i := range total {
@@ -63,6 +68,29 @@ func untransform(t *obs.Transform, mean []float64, covariance *mat.SymDense) (ma
 	return magnification
 }
 
+// limit is untransform for a function that has limits too.
+func limit(m obs.Model, mean []float64, covariance *mat.SymDense) (magnification float64) {
+	series, sd := make([][]float64, len(mean)), make([]float64, len(mean))
+	for i := range mean {
+		sd[i] = math.Sqrt(max(0, covariance.At(i, i)))
+		mean[i], series[i] = m.Hermite(obs.Normal{Mean: mean[i], Variance: sd[i] * sd[i]})
+		for j := range i + 1 {
+			var sum float64
+			if sd[i]*sd[j] > 0 {
+				correlation := min(max(covariance.At(i, j)/(sd[i]*sd[j]), -1), 1)
+				for k, a := range slices.Backward(series[i]) {
+					sum = (sum + a*series[j][k]) * correlation
+				}
+			}
+			covariance.SetSym(i, j, sum)
+		}
+		if sd[i] > 0 {
+			magnification = max(magnification, covariance.At(i, i)/(sd[i]*sd[i]))
+		}
+	}
+	return magnification
+}
+
 // Draw returns random functions, one in each row.
 func (p *Posterior) Draw(ctx context.Context, points frame.Points, count int, seed uint64) (*mat.Dense, error) {
 	if err := p.checkJointSize(points, count); err != nil {
@@ -82,7 +110,7 @@ func (p *Posterior) Draw(ctx context.Context, points frame.Points, count int, se
 		if rowsOf[k] == nil {
 			continue
 		}
-		mean, covariance, rounding, err := m.joint(ctx, points)
+		mean, covariance, rounding, err := m.jointWithGaps(ctx, points)
 		if err != nil {
 			return nil, err
 		}
@@ -153,6 +181,15 @@ func checkJointSize(points, training, draws int) error {
 			draws, points, memory.Format(int64(min(need, 1e18))), memory.Format(limit))
 	}
 	return nil
+}
+
+// jointWithGaps adds to joint what each row's own gaps hide.
+func (m *Member) jointWithGaps(ctx context.Context, x frame.Points) (mean []float64, covariance *mat.SymDense, rounding float64, err error) {
+	mean, covariance, rounding, err = m.joint(ctx, x)
+	for i := range mean {
+		covariance.SetSym(i, i, covariance.At(i, i)+m.Encoding.Hidden(x, i))
+	}
+	return mean, covariance, rounding, err
 }
 
 // joint returns the latent mean and covariance, and the covariance's likely

@@ -33,6 +33,15 @@ func (p *Posterior) weighted() []*Member {
 	return slices.DeleteFunc(slices.Clone(p.Members), idle)
 }
 
+// isAutomatic reports whether the members are one automatic model, and so differ only in
+// their values.
+func (p *Posterior) isAutomatic() bool {
+	best := p.Best()
+	return best.Encoding != nil && !slices.ContainsFunc(p.Members, func(m *Member) bool {
+		return !slices.Equal(m.Encoding, best.Encoding) || m.Transform.Name != best.Transform.Name || len(m.Kernel.Terms) != len(best.Kernel.Terms)
+	})
+}
+
 // Complete reports whether every training row is still held.
 func (p *Posterior) Complete() bool { return len(p.Data.Y) >= p.Rows }
 

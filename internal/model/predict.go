@@ -170,10 +170,20 @@ func (p *Posterior) Test(ctx context.Context, rows *checked.Observations) (*Pred
 		return nil, err
 	}
 	out, err := p.Predict(ctx, rows.X, Request{NoiseSD: rows.NoiseSD, Size: rows.Size, Truth: rows.Y})
-	if err == nil {
-		out.Baseline = average(p.Data, rows)
+	if err != nil {
+		return nil, err
 	}
-	return out, err
+	out.Baseline = average(p.Data, rows)
+	if m := p.Best(); m.Encoding != nil && m.Transform != obs.None {
+		// The transform was our choice, and a value that it rules out can still be wild.
+		wild := obs.NewWildness(p.Data.Y)
+		for i, y := range rows.Y {
+			if !frame.Finite(m.Transform.Forward(y)) {
+				out.LogDensity[i] = wild.LogDensity(y)
+			}
+		}
+	}
+	return out, nil
 }
 
 // HasClosedForm reports whether LeaveOneOut works. A moving average and effects rule it

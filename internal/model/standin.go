@@ -64,20 +64,48 @@ func LogRatio(cavity obs.Component, y, logDensity float64, s obs.StandIn) float6
 }
 
 // forRows copies a member, with stand-ins for further rows in place of those for its
-// own, and without what its engine has prepared from its own.
-func (m *Member) forRows(ctx context.Context, more *checked.Observations) *Member {
+// own, and without what its engine has prepared from its own. The wild ones teach nothing.
+func (m *Member) forRows(ctx context.Context, more *checked.Observations, wild wildRows) *Member {
 	next := *m
 	if prepared, ok := m.Method.(weights.Engine); ok {
 		next.Method = weights.Engine{Prior: prepared.Prior}
 	}
-	if next.StandIns = nil; more == nil || !NeedsStandIns(m.Model, more.Y) {
+	if next.StandIns = nil; more == nil || len(wild.rows) == 0 && !NeedsStandIns(m.Model, more.Y) {
 		return &next
 	}
 	for i, c := range m.Foresee(ctx, more) {
-		s := c.StandIn(more.Y[i])
-		next.StandIns, next.LogRatio = append(next.StandIns, s), next.LogRatio+LogRatio(c, more.Y[i], obs.Mixture{c}.LogDensity(more.Y[i]), s)
+		s, density := c.StandIn(more.Y[i]), obs.Mixture{c}.LogDensity(more.Y[i])
+		if slices.Contains(wild.rows, i) {
+			s, density = obs.Void(c.Function.Mean, wild.spread), wild.LogDensity(more.Y[i])
+		}
+		next.StandIns, next.LogRatio = append(next.StandIns, s), next.LogRatio+LogRatio(c, more.Y[i], density, s)
 	}
 	return &next
+}
+
+// wildRows are those among further rows that are taken for slips.
+type wildRows struct {
+	obs.Wildness
+	rows     []int
+	foreseen []obs.Component // for every row
+	spread   float64         // of the function
+}
+
+// findWild finds none unless the model is an automatic regression, as in a fit.
+func (p *Posterior) findWild(ctx context.Context, more *checked.Observations) (wild wildRows) {
+	m := p.Best()
+	if m.Encoding == nil || !obs.Adds(m.Likelihood) || p.Data.ConstantTarget() {
+		return wild
+	}
+	y, _ := m.Targets(p.Data) // conditioning has checked them
+	_, wild.spread = frame.Moments(y)
+	wild.Wildness, wild.foreseen = obs.NewWildness(p.Data.Y), m.Foresee(ctx, more)
+	for i, c := range wild.foreseen {
+		if wild.Explains(c, more.Y[i]) {
+			wild.rows = append(wild.rows, i)
+		}
+	}
+	return wild
 }
 
 // joinStandIns returns those of the old rows and then the new, or nil if neither has any.

@@ -54,7 +54,7 @@ func (p *Posterior) Sums(ctx context.Context, o *checked.Observations) (Sums, er
 	if len(p.Members) > 1 || !isSparse && !m.Engine.Is(catalog.Weights) {
 		return Sums{}, errors.New("only a single model of the weights or sparse engine has sums; fit one kernel or basis with either")
 	}
-	share := m.forRows(ctx, o)
+	share := m.forRows(ctx, o, p.findWild(ctx, o))
 	rows, err := share.Rows(o)
 	if err != nil {
 		return Sums{}, err
@@ -143,7 +143,7 @@ func DecodeSums(data []byte) (t Sums, err error) {
 
 // WithSums returns the model given the rows of the sums in place of its own.
 func (p *Posterior) WithSums(ctx context.Context, t Sums) (next *Posterior, warnings []string, err error) {
-	m := p.Best().forRows(ctx, nil)
+	m := p.Best().forRows(ctx, nil, wildRows{})
 	m.LogRatio = 0 // the sums have it
 	if t.Rows < len(p.Data.Y) {
 		return nil, nil, fmt.Errorf("the sums are of %d rows, and the model holds %d; sum every row, those of the sample too", t.Rows, len(p.Data.Y))

@@ -4,47 +4,125 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
+	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/ockham-gp/ockham/internal/base/fault"
 	"github.com/ockham-gp/ockham/internal/engine"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/model/checked"
 	"github.com/ockham-gp/ockham/internal/obs"
 )
 
-// Update returns the model given further rows too.
-func (p *Posterior) Update(ctx context.Context, more *checked.Observations) (*Posterior, error) {
+// Update returns the model given further rows too, and warnings about those.
+func (p *Posterior) Update(ctx context.Context, more *checked.Observations) (*Posterior, []string, error) {
+	const mostWild = 0.1 // of the new rows: more are a change, and no slips
 	next := &Posterior{Data: p.Data.Join(more), Rows: p.Rows + len(more.Y)}
-	if err := more.Suit(p.Best().Likelihood); err != nil {
-		return nil, err
+	if err := p.Best().checkFurther(more); err != nil {
+		return nil, nil, err
 	}
 	if p.Best().Interpolates() {
 		if err := next.Data.CheckRepeats(); err != nil {
-			return nil, fmt.Errorf("counting the new rows after the old, %w", err)
+			return nil, nil, fmt.Errorf("counting the new rows after the old, %w", err)
 		}
 	}
+	wild := p.findWild(ctx, more)
+	if float64(len(wild.rows)) > mostWild*float64(len(more.Y)) {
+		wild.rows = slices.DeleteFunc(wild.Obvious(more.Y), func(i int) bool { return !slices.Contains(wild.rows, i) })
+	}
+	logWeights := make([]float64, 0, len(p.Members))
 	for _, m := range p.Members {
-		updated, err := m.update(ctx, more, next.Data, p.Complete())
+		updated, err := m.update(ctx, more, wild, next.Data, p.Complete())
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		next.Members = append(next.Members, updated)
+		if next.Members = append(next.Members, updated); p.averagesDraws() {
+			logWeights = next.reweigh(append(logWeights, math.Log(m.Weight)+updated.Report().LogEvidence-m.Report().LogEvidence))
+		}
 	}
-	return next, ctx.Err()
+	return next, append(WildWarnings(more, wild.rows, wild.foreseen), p.Best().limitWarnings(more)...), ctx.Err()
+}
+
+// averagesDraws reports whether an automatic model averages over values of its kernel.
+func (p *Posterior) averagesDraws() bool { return p.Best().Weight == 0 && p.isAutomatic() }
+
+// reweigh gives the members weights in proportion to the exponentials. It drops those but
+// the first that no longer count, as each may now be large, and returns what is left.
+func (p *Posterior) reweigh(logWeights []float64) []float64 {
+	const negligible = 7 // nats
+	top := slices.Max(logWeights)
+	for k := len(logWeights) - 1; k > 0; k-- {
+		if logWeights[k] < top-negligible {
+			logWeights, p.Members = slices.Delete(logWeights, k, k+1), slices.Delete(p.Members, k, k+1)
+		}
+	}
+	total := floats.LogSumExp(logWeights)
+	for k, m := range p.Members[1:] {
+		m.Weight = math.Exp(logWeights[k+1] - total)
+	}
+	return logWeights
+}
+
+// checkFurther refuses a target that the member cannot learn from.
+func (m *Member) checkFurther(more *checked.Observations) error {
+	outside := func(y float64) bool { return !frame.Finite(m.Transform.Forward(y), m.Transform.Slope(y)) }
+	if i := slices.IndexFunc(more.Y, outside); i >= 0 && m.Encoding != nil {
+		return fault.Cell(i, more.Target, "%s has %s = %g, and the old rows led the model to work on its %s; correct it, or fit the old and new rows together", more.Place(i), more.Target, more.Y[i], m.Transform.Noun)
+	}
+	return more.Suit(m.Likelihood)
+}
+
+func (m *Member) limitWarnings(more *checked.Observations) []string {
+	i := slices.IndexFunc(more.Y, func(y float64) bool { return m.Limits != nil && (y < m.Limits.Low || y > m.Limits.High) })
+	if i < 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("%s is the first with %s beyond the model's limit (%g, against %g), which still holds; if the value is right, fit the old and new rows together",
+		more.Place(i), more.Target, more.Y[i], min(max(more.Y[i], m.Limits.Low), m.Limits.High))}
+}
+
+// reviseEffects lets each new row in turn correct the effects of its levels, as a Kalman
+// filter would. The member has stand-ins for the new rows, if any.
+func (m *Member) reviseEffects(ctx context.Context, more *checked.Observations) {
+	old, x := m.Centring, m.encode(more.X)
+	rows, _ := m.Rows(more) // the caller has checked them
+	smooth := m.Response(ctx, more.X, 0)
+	m.Effects, m.EffectVariances = slices.Clone(old.Effects), slices.Clone(old.EffectVariances)
+	for k := range m.Effects {
+		m.Effects[k].Values, m.EffectVariances[k].Values = slices.Clone(m.Effects[k].Values), slices.Clone(m.EffectVariances[k].Values)
+	}
+	for i, y := range rows.Y {
+		miss := y - smooth[i] + 2*old.Effects.At(x, i) - m.Effects.At(x, i)
+		variance := m.Hyper.Variance(rows, i) + m.EffectVariances.At(x, i)
+		for k, effect := range m.Effects {
+			if level, _ := effect.Locate(x[effect.Column][i]); level >= 0 && variance > 0 {
+				gain := m.EffectVariances[k].Values[level] / variance
+				effect.Values[level] += gain * miss
+				m.EffectVariances[k].Values[level] *= 1 - gain
+			}
+		}
+	}
 }
 
 // update adds more rows to a member. All is those after the ones still held.
-func (m *Member) update(ctx context.Context, more, all *checked.Observations, complete bool) (*Member, error) {
+func (m *Member) update(ctx context.Context, more *checked.Observations, wild wildRows, all *checked.Observations, complete bool) (*Member, error) {
 	if _, err := m.Transform.Apply(more.Y, more.Target); err != nil {
 		return nil, err
 	}
-	next := m.forRows(ctx, more)
+	next := m.forRows(ctx, more, wild)
+	if m.Effects != nil {
+		next.reviseEffects(ctx, more)
+	}
 	newer := next.StandIns
 	next.StandIns = joinStandIns(m, m.StandIns, newer, all)
 	updater, updates := m.Posterior.(engine.Updater)
 	if !updates && !complete {
 		return nil, fmt.Errorf("engine %s cannot add rows, and the model no longer holds its old ones; fit all the rows again", m.Engine)
 	}
-	recentres := obs.Adds(m.Likelihood) && m.Mean.Is(MeanAverage, MeanMoving) && !m.summarises() && m.Effects == nil
+	_, heavy := m.Likelihood.(obs.HeavyTailed) // a stray row would count in full in an average
+	recentres := obs.Adds(m.Likelihood) && m.Mean.Is(MeanAverage, MeanMoving) && !m.summarises() && m.Effects == nil && !heavy
 	if recentres {
 		y, err := next.Targets(all)
 		if err != nil {
@@ -55,7 +133,7 @@ func (m *Member) update(ctx context.Context, more, all *checked.Observations, co
 			return nil, err
 		}
 	}
-	if _, retargets := m.Posterior.(engine.Retargeter); !updates || recentres && !retargets {
+	if _, retargets := m.Posterior.(engine.Retargeter); !updates || recentres && !retargets || m.Effects != nil && complete {
 		return next, next.Condition(ctx, all)
 	}
 	rows, err := next.Rows(all)

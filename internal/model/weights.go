@@ -38,6 +38,9 @@ func (p *Posterior) Weights(ctx context.Context, pooled bool) (*gaussian.Normal,
 // functionWeights returns the weights of each latent function, of which there is
 // one unless there are several classes.
 func (p *Posterior) functionWeights(ctx context.Context, pooled bool) []*linear.Weights {
+	if p.Best().Encoding != nil {
+		return nil // an automatic model's line shares each input's effect with its other terms
+	}
 	members := p.Members[:1]
 	if pooled {
 		members = p.weighted()

@@ -14,6 +14,7 @@ import (
 	"github.com/ockham-gp/ockham/dataset"
 	"github.com/ockham-gp/ockham/internal/app/cmdline"
 	"github.com/ockham-gp/ockham/internal/app/show"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/text/words"
 	"github.com/ockham-gp/ockham/kernel"
 	"github.com/ockham-gp/ockham/table"
@@ -105,7 +106,7 @@ func (a *app) drawPosterior(args []string, f *sampleFlags) (d draws, err error) 
 	}
 	if d.inputs = p.Inputs(); len(args) == 2 {
 		var data ockham.Data
-		data, err = a.readAll(args[1], *f.table, table.Layout{Inputs: d.inputs})
+		data, err = a.readAll(args[1], *f.table, table.Layout{Inputs: d.inputs, Gaps: p.TakesGaps()})
 		d.x = data.X
 	} else {
 		d.x, err = f.trainingGrid(p.Training())
@@ -122,8 +123,8 @@ func (f *sampleFlags) trainingGrid(training ockham.Data) (mat.Matrix, error) {
 		if input.Levels != nil {
 			return nil, cmdline.Usagef("a grid cannot span the category %s; give the points in a DATA file", input.Name)
 		}
-		values := mat.Col(nil, d, training.X)
-		from, to = append(from, slices.Min(values)), append(to, slices.Max(values))
+		known := frame.New(frame.Points{mat.Col(nil, d, training.X)}, nil).Columns[0]
+		from, to = append(from, known.Min), append(to, known.Max)
 	}
 	return f.grid(training.Inputs, from, to)
 }

@@ -2,6 +2,7 @@ package show
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
@@ -55,13 +56,20 @@ func matrixColumn(name string, m mat.Matrix, j int) Column {
 	return Computed(name, func(row int) float64 { return m.At(row, j) })
 }
 
-// Inputs writes points as numbers, dates and levels.
+// Inputs writes points as numbers, dates and levels, and leaves their gaps empty.
 func Inputs(inputs []dataset.Column, x mat.Matrix) []Column {
 	columns := make([]Column, len(inputs))
 	for d, input := range inputs {
-		if columns[d] = matrixColumn(input.Name, x, d); input.Calendar != nil || input.Levels != nil {
-			columns[d].Write = func(w RowWriter, row int) { w.Text(input.Format(x.At(row, d))) }
-		}
+		columns[d] = Column{input.Name, func(w RowWriter, row int) {
+			switch v := x.At(row, d); {
+			case math.IsNaN(v):
+				w.Empty()
+			case input.Calendar != nil || input.Levels != nil:
+				w.Text(input.Format(v))
+			default:
+				w.Number(v)
+			}
+		}}
 	}
 	return columns
 }

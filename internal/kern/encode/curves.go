@@ -50,6 +50,15 @@ func (cs Curves) At(x frame.Points, i int) (sum float64) {
 	return sum
 }
 
+// All returns the sum at every row.
+func (cs Curves) All(x frame.Points) []float64 {
+	sums := make([]float64, x.Len())
+	for i := range sums {
+		sums[i] = cs.At(x, i)
+	}
+	return sums
+}
+
 // Valid reports whether curves from a file suit so many columns.
 func (cs Curves) Valid(columns int) bool {
 	return !slices.ContainsFunc(cs, func(c Curve) bool {

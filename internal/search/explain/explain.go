@@ -9,6 +9,7 @@
 package explain
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -17,6 +18,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/ockham-gp/ockham/internal/engine"
+	"github.com/ockham-gp/ockham/internal/kern/cov"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/obs"
 )
@@ -24,7 +26,9 @@ import (
 // Model is a regression under Gaussian noise, with its posterior.
 type Model struct {
 	Hyper engine.Hyper
-	Rows  engine.Rows
+	// Like, if set, is the same kernel at other values, which decide what the parts are.
+	Like *cov.Function
+	Rows engine.Rows
 	// Posterior is given those rows. One that is not the exact engine's leaves
 	// each average with its summand.
 	Posterior engine.Additive
@@ -43,7 +47,7 @@ type Decomposition struct {
 
 // New splits a model.
 func New(ctx context.Context, m Model) *Decomposition {
-	d := &Decomposition{model: m, parts: split(m.Hyper.Kernel)}
+	d := &Decomposition{model: m, parts: split(cmp.Or(m.Like, m.Hyper.Kernel))}
 	if exact, ok := m.Posterior.(interface{ AsDual() *engine.Dual }); ok {
 		d.dense = newDense(ctx, exact.AsDual(), d.parts)
 	}

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/ockham-gp/ockham/internal/kern/cov"
+	"github.com/ockham-gp/ockham/internal/kern/feature"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/obs"
 	"github.com/ockham-gp/ockham/internal/text/words"
@@ -42,7 +43,11 @@ func (w writer) part(p *part, mean []float64) string {
 	case noise:
 		text = w.moreNoise(p)
 	default:
-		text = fmt.Sprintf("a part of about %s with kernel %s", w.swing(mean), w.Part(p.summands).Tree().Format(3))
+		kernel := w.Part(p.summands).Tree()
+		text = fmt.Sprintf("a part of about %s with kernel %s", w.swing(mean), kernel.Format(3))
+		if b := kernel.Basis; b != nil && len(b.Spec.Terms) == 1 && b.Spec.Terms[0].Name == feature.Linear {
+			text = "straight-line effects, together of about " + w.swing(mean)
+		}
 	}
 	return strings.ToUpper(text[:1]) + text[1:]
 }
