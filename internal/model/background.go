@@ -100,8 +100,9 @@ func Average(values []float64, rows int) (means []float64) {
 func (b *Background) Affords(seconds float64, intervals bool) int {
 	const (
 		summarySize, localSize             = 512, 2000 // dense rows that cost as much as those engines do
-		kernelEntry, solveEntry            = 0.5e-9, 0.03e-9
+		kernelEntry, solveEntry            = 0.4e-9, 0.03e-9
 		closedQuantiles, searchedQuantiles = 2e-6, 100e-6
+		leafColumns                        = 4       // that cost as much as a kernel's exponential
 		mostValues                         = 1 << 23 // for the memory of the points
 	)
 	columns, classes, cost := len(b.Data.Columns), len(b.Data.Classes), 0.0
@@ -118,7 +119,10 @@ func (b *Background) Affords(seconds float64, intervals bool) int {
 		} else if m.summarises() {
 			size = min(size, summarySize)
 		}
-		own := kernelEntry * float64(size*(columns+8))
+		var own float64
+		for _, leaf := range m.Hyper.Kernel.Kernel.Root.Leaves() {
+			own += kernelEntry * float64(size*(len(leaf.Columns)+leafColumns))
+		}
 		if intervals || !dense || classes > 0 {
 			own += solveEntry*float64(size*size) + closedQuantiles
 		}

@@ -23,13 +23,13 @@ type Effect struct {
 
 const (
 	// An input takes few values in a pair, since the cost is their square, and many alone.
-	pairedValues, singleValues = 16, 128
-	pairedInputs               = 12
-	leastRefinedShare          = 0.002
-	leastEffectRows            = 4
-	remainderPoints            = 4096
-	effectSeconds              = 0.5 // for the inputs, and again for the pairs
-	mostEffectPoints           = 200_000
+	leastPairedValues, mostPairedValues, singleValues = 6, 16, 128
+	pairedInputs                                      = 12
+	leastRefinedShare                                 = 0.002
+	leastEffectRows                                   = 4
+	remainderPoints                                   = 4096
+	effectSeconds                                     = 0.5 // for the inputs, and again for the pairs
+	mostEffectPoints                                  = 200_000
 )
 
 // grid is some settings of inputs, with the share of the rows that each stands for.
@@ -96,6 +96,7 @@ func totalVariance(terms []term) (sum float64) {
 func (b *Background) singles(ctx context.Context, points int) (terms []term, err error) {
 	x, settings := b.Data.Sample().X, 0
 	terms = make([]term, len(x))
+	pairedValues := min(max(int(math.Sqrt(float64(points)))/min(len(x), pairedInputs), leastPairedValues), mostPairedValues)
 	for d := range terms {
 		terms[d].grid = b.gridOf(d, x[d], pairedValues)
 		settings += len(terms[d].weights)

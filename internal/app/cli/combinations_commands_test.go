@@ -125,7 +125,7 @@ func (t *trial) rises(values []float64) {
 	t.want(len(values) == 3 && values[0] < values[2] && values[0] < values[1]+0.01, "a rise", values)
 }
 
-var slowCommands = []string{"cv", "compare", "surface"}
+var slowCommands = []string{"cv", "compare", "effects", "surface"}
 
 var checks = map[string]func(*trial){
 	"show": func(t *trial) {
@@ -138,6 +138,10 @@ var checks = map[string]func(*trial){
 	},
 	"predict":  func(t *trial) { t.rises(t.predictions("predict "+t.file+" at.csv", 3)) },
 	"forecast": func(t *trial) { t.predictions("forecast "+t.file+" --horizon 2", 2) },
+	"effects": func(t *trial) {
+		text := t.output("effects " + t.file)
+		t.want(text == "term,share\nyear,1\n", "all from the one input", text)
+	},
 	"slopes": func(t *trial) {
 		c := t.columns("predict " + t.file + " at.csv --slopes")
 		t.want(len(c["slope_year"]) == 3 && slices.Max(c["slope_year"]) > 0 && slices.Min(c["slope_year_sd"]) > 0, "an uncertain, rising slope", c)
