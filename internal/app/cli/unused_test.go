@@ -19,6 +19,7 @@ func TestAFlagThatCannotApplyIsRefused(t *testing.T) {
 		"cv n.csv --holdout 20%":                             "cv holds out every row",
 		"cv n.csv --folds 1":                                 "2 or more",
 		"cv n.csv --backtest --horizon -1":                   "positive",
+		"cv n.csv --backtest --group x":                      "give one of them",
 		"cv n.csv --budget 5":                                "--kernel auto",
 		"path n.csv --prior lasso --kernel rbf":              "unknown flag: --kernel",
 		"path n.csv --prior lasso --holdout 20%":             "unknown flag: --holdout",
