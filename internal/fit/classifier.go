@@ -2,11 +2,15 @@ package fit
 
 import (
 	"context"
+	"fmt"
 	"math"
+	"os"
 	"slices"
+	"time"
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/ockham-gp/ockham/internal/engine"
 	"github.com/ockham-gp/ockham/internal/engine/ep"
 	"github.com/ockham-gp/ockham/internal/engine/onevsrest"
 	"github.com/ockham-gp/ockham/internal/engine/variational"
@@ -18,112 +22,107 @@ import (
 	"github.com/ockham-gp/ockham/internal/search/tune"
 )
 
-// lengthSearch tunes the default classifier's kernel. A label holds about a bit,
-// so a free length for each column overfits unless the rows are many and the
-// columns really differ. The freedom is therefore given in steps.
-type lengthSearch struct {
-	settings tune.Settings
-	shared   tune.Problem // the kernel's slots are the length, then the scale
-	separate tune.Problem // a length for each column, then the scale
+// A classifier is a recipe drafted on all the rows, and tuned on as many as the evidence
+// can afford. Its kernel's slots begin with the surface's lengths and then its scale.
+type classifier struct {
+	recipe
+	draft  *draft
+	sample tune.Problem
+	tune.Optimum
+	units []float64 // of each column's length
 }
 
-// planClassifier takes a draft of r, whose kernel has one shared length.
-func (j job) planClassifier(ctx context.Context, r recipe, shared *draft) (plan, error) {
-	r.Kernel = cov.Leaf(r.Kernel.Name)
-	final, err := j.draft(r)
+// planClassifier takes a recipe whose kernel has one shared length. A label holds about
+// a bit, so a free length for each column overfits unless the rows are many and the
+// columns really differ. The freedom is therefore given in steps.
+func (j job) planClassifier(ctx context.Context, r recipe) (plan, error) {
+	start := time.Now()
+	say := func(name string, c classifier) {
+		if ex("V", 0) > 0 {
+			fmt.Fprintf(os.Stderr, "%s n=%d warps=%v obj %.1f score %.1f %v\n", name, len(c.sample.Rows.Y), c.Encoding.Warps(), c.Objective, c.Score, time.Since(start))
+		}
+	}
+	c, err := j.oneLength(ctx, r)
+	if err == nil && j.Restarts == 0 && c.needsRestarts() {
+		j.Restarts = 2
+		c, err = j.oneLength(ctx, r)
+	}
+	say("one", c)
+	if err == nil {
+		c, err = j.ownLengths(ctx, c)
+	}
+	say("own", c)
+	if err == nil && j.isAutomatic() && len(c.units) > 1 && ex("P", 1) > 0 {
+		c, err = j.tryKernel(ctx, c, withParts(c.Kernel, c.draft.frame, c.draft.Kernel.At(c.Theta)), ex("PG", 0))
+		say("parts", c)
+	}
+	for _, family := range []string{"matern32"} {
+		if err == nil && j.isAutomatic() && ex("M", 0) > 0 {
+			c, err = j.tryKernel(ctx, c, withSurface(c.Kernel, family), ex("MG", 0))
+			say(family, c)
+		}
+	}
 	if err != nil {
 		return plan{}, err
 	}
-	_, sparse := innermost(final.Engine).(variational.Engine)
-	if _, dense := innermost(final.Engine).(ep.Engine); dense || sparse {
-		l := r.Likelihood.(obs.Site)
-		shared.Engine = onevsrest.Engine{Binary: ep.Engine{Likelihood: l}, Likelihood: l}
-	}
-	rows := j.tuningRows(shared)
-	shared.Rows = rows
-	s := lengthSearch{tune.Settings{Restarts: j.Restarts, Seed: j.Seed, Search: optim.Settings{Tolerance: labelTolerance}}, shared.Problem, shared.Problem}
-	s.shared.Progress = j.stage("tuning", 0)
-	s.separate.Kernel, s.separate.Progress = final.Kernel, s.shared.Progress
-	best, err := s.run(ctx)
-	if err == nil && sparse {
+	rows := c.sample.Rows
+	if _, sparse := innermost(c.draft.Engine).(variational.Engine); sparse {
 		// The bound favours other values than the evidence, and more rows finer ones.
-		larger := final.Problem
-		rows = j.tuningRows(final)
-		larger.Rows, larger.Progress = rows, s.shared.Progress
-		best, err = tune.Climb(ctx, larger, best.Theta, optim.Settings{Tolerance: boundTolerance})
+		larger := c.draft.Problem
+		rows = j.tuningRows(c.draft)
+		larger.Rows, larger.Progress = rows, c.sample.Progress
+		c.Optimum, err = tune.Climb(ctx, larger, c.Theta, optim.Settings{Tolerance: boundTolerance})
 	}
-	return j.tunedOn(rows, plan{draft: final, optima: []tune.Optimum{best}}), err
+	return j.tunedOn(rows, plan{draft: c.draft, optima: []tune.Optimum{c.Optimum}, choices: j.inputChoices(c.recipe)}), err
 }
 
-// run returns θ for the separate kernel, and leaves in that kernel the priors
-// that gave it.
-func (s lengthSearch) run(ctx context.Context) (tune.Optimum, error) {
-	units, one, err := s.oneLength(ctx)
-	if err == nil && s.settings.Restarts == 0 && s.needsRestarts(one) {
-		s.settings.Restarts = 2
-		units, one, err = s.oneLength(ctx)
-	}
+// newClassifier is yet to be tuned.
+func (j job) newClassifier(r recipe) (classifier, error) {
+	d, err := j.draft(r)
 	if err != nil {
-		return one, err
+		return classifier{}, err
 	}
-	near, err := s.climb(ctx, units, one.Theta[0], closeLengths, one.Theta)
-	if err != nil || len(units) == 1 || len(s.separate.Rows.Y) < rowsPerFreeLength*len(units) {
-		return near, err
+	sample := *d
+	switch innermost(d.Engine).(type) {
+	case ep.Engine, variational.Engine:
+		l := r.Likelihood.(obs.Site)
+		sample.Engine = onevsrest.Engine{Binary: ep.Engine{Likelihood: l}, Likelihood: l}
 	}
-	closePriors := slices.Clone(s.separate.Kernel.Slots)
-	// Among idle columns a long length sees only a plane, so this starts short.
-	start := param.Starts(s.shared.Slots())
-	median := 2 * start[0]
-	start[0] /= 2
-	free, err := s.climb(ctx, units, median, freeLengths, start)
-	// Scores leave out the priors' normalising constants: Ockham's factor.
-	if err != nil || free.Score-near.Score > float64(len(units))*math.Log(freeLengths/closeLengths)/2 {
-		return free, err
-	}
-	copy(s.separate.Kernel.Slots, closePriors)
-	return near, nil
+	sample.Rows, sample.Progress = j.tuningRows(&sample), j.stage("tuning", 0)
+	return classifier{recipe: r, draft: d, sample: sample.Problem}, nil
 }
 
-// needsRestarts reports whether an optimum is hardly better than ignoring the
-// inputs. Classes that alternate within the starting length look like that.
-func (s lengthSearch) needsRestarts(optimum tune.Optimum) bool {
-	rows := s.shared.Rows
-	shares := make([]float64, rows.Classes)
-	for _, y := range rows.Y {
-		shares[int(y)] += 1 / float64(len(rows.Y))
-	}
-	entropy := stat.Entropy(shares)
-	if _, byClass := s.shared.Engine.(onevsrest.Engine); byClass && rows.Classes > 2 {
-		for _, share := range shares {
-			entropy += stat.Entropy([]float64{max(0, 1-share)})
-		}
-	}
-	return -optimum.Objective > (1-littleGain)*entropy*float64(len(rows.Y))
+func (c *classifier) climb(ctx context.Context, start []float64) (err error) {
+	c.Optimum, err = tune.Climb(ctx, c.sample, start, optim.Settings{Tolerance: ex("LT", labelTolerance)})
+	return err
 }
 
 // oneLength tunes a shared length in two kinds of unit, and returns the better.
-// Standard deviations suit columns with long tails. Ranges suit columns such as
-// pixels, where a small deviation marks one that is nearly always blank.
-func (s lengthSearch) oneLength(ctx context.Context) (units []float64, best tune.Optimum, err error) {
-	best.Score = math.Inf(-1)
-	for _, byRange := range []bool{true, false} {
-		k, own := *s.shared.Kernel, make([]float64, len(s.shared.Kernel.Columns))
-		k.Columns = slices.Clone(k.Columns)
-		for d, c := range k.Columns {
-			own[d] = unitOf(c, byRange)
-			k.Columns[d].Spread = own[d]
-		}
-		problem := s.shared
-		problem.Kernel = &k
-		optima, err := tune.Maximize(ctx, problem, s.settings)
+// Standard deviations, after any warp, suit columns with long tails. Ranges suit columns
+// such as pixels, where a small deviation marks one that is nearly always blank.
+func (j job) oneLength(ctx context.Context, warped recipe) (best classifier, _ error) {
+	plain := warped
+	plain.Encoding = warped.Encoding.Unwarped()
+	for k, r := range []recipe{plain, warped} {
+		c, err := j.newClassifier(r)
 		if err != nil {
-			return nil, best, err
+			return c, err
 		}
-		if optima[0].Score > best.Score {
-			units, best = own, optima[0]
+		columns := slices.Clone(c.sample.Kernel.Columns)
+		for d := range columns {
+			columns[d].Spread = unitOf(columns[d], k == 0)
+			c.units = append(c.units, columns[d].Spread)
+		}
+		c.sample.Kernel.Columns = columns
+		optima, err := tune.Maximize(ctx, c.sample, tune.Settings{Restarts: j.Restarts, Seed: j.Seed, Search: optim.Settings{Tolerance: ex("LT", labelTolerance)}})
+		if err != nil {
+			return c, err
+		}
+		if c.Optimum = optima[0]; k == 0 || c.Score > best.Score {
+			best = c
 		}
 	}
-	return units, best, nil
+	return best, nil
 }
 
 func unitOf(c frame.Column, byRange bool) float64 {
@@ -139,13 +138,81 @@ func unitOf(c frame.Column, byRange bool) float64 {
 	return c.Spread
 }
 
-// climb tunes separate lengths, each expected near median units, from a θ of the
-// shared kernel.
-func (s lengthSearch) climb(ctx context.Context, units []float64, median, sigma float64, from []float64) (tune.Optimum, error) {
-	start := make([]float64, len(units))
-	for d, unit := range units {
-		start[d] = from[0] * unit
-		s.separate.Kernel.Slots[d].Weak = param.Prior{Family: param.LogNormal, A: median * unit, B: sigma}
+// needsRestarts reports whether an optimum is hardly better than ignoring the
+// inputs. Classes that alternate within the starting length look like that.
+func (c classifier) needsRestarts() bool {
+	return -c.Objective > (1-littleGain)*labelEntropy(c.sample.Rows, c.sample.Engine)
+}
+
+// labelEntropy is what an engine's evidence loses on labels that it cannot predict.
+func labelEntropy(rows engine.Rows, e engine.Engine) float64 {
+	shares := make([]float64, rows.Classes)
+	for _, y := range rows.Y {
+		shares[int(y)] += 1 / float64(len(rows.Y))
 	}
-	return tune.Climb(ctx, s.separate, append(start, from[1:]...), s.settings.Search)
+	entropy := stat.Entropy(shares)
+	if _, byClass := e.(onevsrest.Engine); byClass && rows.Classes > 2 {
+		for _, share := range shares {
+			entropy += stat.Entropy([]float64{max(0, 1-share)})
+		}
+	}
+	return entropy * float64(len(rows.Y))
+}
+
+// ownLengths gives each column a length: close to the shared one, or free if that is
+// worth its cost.
+func (j job) ownLengths(ctx context.Context, one classifier) (classifier, error) {
+	// Each length is expected near median units, and starts from a θ of the shared kernel.
+	separate := func(median, sigma float64, from []float64) (classifier, error) {
+		r := one.recipe
+		r.Kernel = cov.Leaf(r.Kernel.Name)
+		c, err := j.newClassifier(r)
+		if err != nil {
+			return c, err
+		}
+		start := make([]float64, len(one.units))
+		for d, unit := range one.units {
+			start[d] = from[0] * unit
+			c.sample.Kernel.Slots[d].Weak = param.Prior{Family: param.LogNormal, A: median * unit, B: sigma}
+		}
+		c.units = one.units
+		err = c.climb(ctx, append(start, from[1:]...))
+		return c, err
+	}
+	columns := len(one.units)
+	near, err := separate(one.Theta[0], closeLengths, one.Theta)
+	if err != nil || columns == 1 || len(one.sample.Rows.Y) < rowsPerFreeLength*columns {
+		return near, err
+	}
+	// Among idle columns a long length sees only a plane, so this starts short.
+	start := param.Starts(one.sample.Slots())
+	median := 2 * start[0]
+	start[0] /= 2
+	free, err := separate(median, freeLengths, start)
+	// Scores leave out the priors' normalising constants: Ockham's factor.
+	if err != nil || free.Score-near.Score > float64(columns)*math.Log(freeLengths/closeLengths)/2 {
+		return free, err
+	}
+	return near, nil
+}
+
+// tryKernel returns the classifier with another kernel, which has the same surface, if
+// that gains so many nats.
+func (j job) tryKernel(ctx context.Context, best classifier, kernel cov.Tree, gain float64) (classifier, error) {
+	r := best.recipe
+	r.Kernel = kernel
+	c, err := j.newClassifier(r)
+	if err != nil {
+		return c, err
+	}
+	c.units = best.units
+	copy(c.sample.Kernel.Slots, best.sample.Kernel.Slots[:len(c.units)+1])
+	err = c.climb(ctx, carry(best.draft, best.Theta, c.draft))
+	if ex("V", 0) > 0 {
+		fmt.Fprintf(os.Stderr, "  tried obj %.1f score %.1f\n", c.Objective, c.Score)
+	}
+	if err != nil || c.Score > best.Score+gain {
+		return c, err
+	}
+	return best, nil
 }

@@ -93,7 +93,7 @@ func (j job) draft(r recipe) (*draft, error) {
 		return nil, err
 	}
 	if r.Encoding != nil {
-		setTablePriors(d.Kernel)
+		setTablePriors(d.Kernel.Summands()[:d.ownTerms], d.Kernel, j.Data.Classes != nil)
 	}
 	if err := j.equip(&d.member, r.Engine, d.Kernel); err != nil {
 		return nil, err

@@ -16,6 +16,7 @@ import (
 	"github.com/ockham-gp/ockham/internal/engine/onevsrest"
 	"github.com/ockham-gp/ockham/internal/engine/variational"
 	"github.com/ockham-gp/ockham/internal/kern/cov"
+	"github.com/ockham-gp/ockham/internal/kern/encode"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/kern/param"
 	"github.com/ockham-gp/ockham/internal/model"
@@ -32,15 +33,16 @@ func (j job) planSites(ctx context.Context) (plan, error) {
 	if err != nil {
 		return plan{}, err
 	}
+	if j.tuning() == TuneAuto && j.Data.Classes != nil && j.isDefault() {
+		return j.planClassifier(ctx, r)
+	}
 	d, err := j.draft(r)
 	if err != nil {
 		return plan{}, err
 	}
-	if j.tuning() == TuneAuto && j.Data.Classes != nil && j.isDefault() {
-		return j.planClassifier(ctx, r, d)
-	}
 	rows := j.tuningRows(d)
 	p, err := j.maximize(ctx, d, rows)
+	p.choices = j.inputChoices(r)
 	return j.tunedOn(rows, p), err
 }
 
@@ -89,7 +91,9 @@ func (j job) checkSites() error {
 // siteRecipe fills in the model's defaults.
 func (j job) siteRecipe() (recipe, error) {
 	r := recipe{Model: j.observation(j.labelLikelihood()), Kernel: j.Kernel, Mean: cmp.Or(j.Mean, model.MeanConstant)}
-	r.Engine = j.siteEngine(r.Likelihood)
+	if r.Engine = j.siteEngine(r.Likelihood); j.isAutomatic() {
+		r.Encoding = encode.New(j.Data.Frame)
+	}
 	switch {
 	case j.isLinear():
 		prior, spec := j.Prior, j.Basis

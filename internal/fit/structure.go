@@ -67,16 +67,16 @@ func withParts(kernel cov.Tree, f frame.Frame, tuned *cov.Function) cov.Tree {
 
 // setTablePriors expects the surface to be as large as the target, and each part to be
 // small unless the rows insist.
-func setTablePriors(k *cov.Kernel) {
+func setTablePriors(terms []*cov.Term, k *cov.Kernel, labels bool) {
 	expect := func(slot int, factor, sigma float64) {
 		s := &k.Slots[slot]
 		s.Start, s.Typical, s.Weak = s.Start*factor, s.Start*factor, param.Prior{Family: param.LogNormal, A: s.Start * factor, B: sigma}
 	}
-	terms := k.Summands()
-	whole := math.Sqrt(float64(len(terms)))
+	whole := math.Sqrt(float64(len(k.Summands())))
 	for i, term := range terms {
 		scale, lengths := term.Slots["scale"][0], slices.Compact(slices.Clone(term.Slots["length"]))
 		switch {
+		case i == 0 && labels: // the classifier's search has priors of its own
 		case i == 0:
 			expect(scale, whole, 1.5)
 			for _, slot := range lengths {

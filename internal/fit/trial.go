@@ -158,7 +158,9 @@ func carry(from *draft, theta []float64, to *draft) []float64 {
 	for i := range shared {
 		move(i, i)
 	}
-	move(len(from.Kernel.Slots), len(to.Kernel.Slots)) // the noise
+	if from.Noise() != nil {
+		move(len(from.Kernel.Slots), len(to.Kernel.Slots))
+	}
 	return carried
 }
 

@@ -29,7 +29,7 @@ func (p *Posterior) predictClasses(ctx context.Context, x frame.Points, r Reques
 	}
 	total, own, oneFunction := make([]float64, n*len(classes)), linalg.New(n, len(classes)), true
 	for _, m := range p.weighted() {
-		m.Posterior.(engine.Classifier).Probabilities(ctx, x, own)
+		m.Posterior.(engine.Classifier).Probabilities(ctx, m.encode(x), own)
 		floats.AddScaled(total, m.Weight, own.Data)
 		_, has := m.Posterior.(engine.Regressor)
 		oneFunction = oneFunction && has
