@@ -2,11 +2,8 @@ package fit
 
 import (
 	"context"
-	"fmt"
 	"math"
-	"os"
 	"slices"
-	"time"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -29,38 +26,23 @@ type classifier struct {
 	draft  *draft
 	sample tune.Problem
 	tune.Optimum
-	units []float64 // of each column's length
+	units []float64 // of each column, under a shared length
 }
 
 // planClassifier takes a recipe whose kernel has one shared length. A label holds about
 // a bit, so a free length for each column overfits unless the rows are many and the
 // columns really differ. The freedom is therefore given in steps.
 func (j job) planClassifier(ctx context.Context, r recipe) (plan, error) {
-	start := time.Now()
-	say := func(name string, c classifier) {
-		if ex("V", 0) > 0 {
-			fmt.Fprintf(os.Stderr, "%s n=%d warps=%v obj %.1f score %.1f %v\n", name, len(c.sample.Rows.Y), c.Encoding.Warps(), c.Objective, c.Score, time.Since(start))
-		}
-	}
 	c, err := j.oneLength(ctx, r)
 	if err == nil && j.Restarts == 0 && c.needsRestarts() {
 		j.Restarts = 2
 		c, err = j.oneLength(ctx, r)
 	}
-	say("one", c)
 	if err == nil {
 		c, err = j.ownLengths(ctx, c)
 	}
-	say("own", c)
-	if err == nil && j.isAutomatic() && len(c.units) > 1 && ex("P", 1) > 0 {
-		c, err = j.tryKernel(ctx, c, withParts(c.Kernel, c.draft.frame, c.draft.Kernel.At(c.Theta)), ex("PG", 0))
-		say("parts", c)
-	}
-	for _, family := range []string{"matern32"} {
-		if err == nil && j.isAutomatic() && ex("M", 0) > 0 {
-			c, err = j.tryKernel(ctx, c, withSurface(c.Kernel, family), ex("MG", 0))
-			say(family, c)
-		}
+	if err == nil && j.isAutomatic() && len(j.Data.Columns) > 1 {
+		c, err = j.enrich(ctx, c)
 	}
 	if err != nil {
 		return plan{}, err
@@ -93,7 +75,7 @@ func (j job) newClassifier(r recipe) (classifier, error) {
 }
 
 func (c *classifier) climb(ctx context.Context, start []float64) (err error) {
-	c.Optimum, err = tune.Climb(ctx, c.sample, start, optim.Settings{Tolerance: ex("LT", labelTolerance)})
+	c.Optimum, err = tune.Climb(ctx, c.sample, start, optim.Settings{Tolerance: labelTolerance})
 	return err
 }
 
@@ -114,7 +96,7 @@ func (j job) oneLength(ctx context.Context, warped recipe) (best classifier, _ e
 			c.units = append(c.units, columns[d].Spread)
 		}
 		c.sample.Kernel.Columns = columns
-		optima, err := tune.Maximize(ctx, c.sample, tune.Settings{Restarts: j.Restarts, Seed: j.Seed, Search: optim.Settings{Tolerance: ex("LT", labelTolerance)}})
+		optima, err := tune.Maximize(ctx, c.sample, tune.Settings{Restarts: j.Restarts, Seed: j.Seed, Search: optim.Settings{Tolerance: labelTolerance}})
 		if err != nil {
 			return c, err
 		}
@@ -175,7 +157,6 @@ func (j job) ownLengths(ctx context.Context, one classifier) (classifier, error)
 			start[d] = from[0] * unit
 			c.sample.Kernel.Slots[d].Weak = param.Prior{Family: param.LogNormal, A: median * unit, B: sigma}
 		}
-		c.units = one.units
 		err = c.climb(ctx, append(start, from[1:]...))
 		return c, err
 	}
@@ -196,23 +177,22 @@ func (j job) ownLengths(ctx context.Context, one classifier) (classifier, error)
 	return near, nil
 }
 
-// tryKernel returns the classifier with another kernel, which has the same surface, if
-// that gains so many nats.
-func (j job) tryKernel(ctx context.Context, best classifier, kernel cov.Tree, gain float64) (classifier, error) {
-	r := best.recipe
-	r.Kernel = kernel
-	c, err := j.newClassifier(r)
-	if err != nil {
-		return c, err
-	}
-	c.units = best.units
-	copy(c.sample.Kernel.Slots, best.sample.Kernel.Slots[:len(c.units)+1])
-	err = c.climb(ctx, carry(best.draft, best.Theta, c.draft))
-	if ex("V", 0) > 0 {
-		fmt.Fprintf(os.Stderr, "  tried obj %.1f score %.1f\n", c.Objective, c.Score)
-	}
-	if err != nil || c.Score > best.Score+gain {
-		return c, err
+// enrich adds the parts to the surface, and then makes that rougher, for as long as the
+// evidence gains.
+func (j job) enrich(ctx context.Context, best classifier) (classifier, error) {
+	parts := withParts(best.Kernel, best.draft.frame, best.draft.Kernel.At(best.Theta))
+	for _, kernel := range []cov.Tree{parts, withSurface(parts, "matern32")} {
+		r := best.recipe
+		r.Kernel = kernel
+		c, err := j.newClassifier(r)
+		if err != nil {
+			return c, err
+		}
+		copy(c.sample.Kernel.Slots, best.sample.Kernel.Slots[:len(c.draft.frame.Columns)+1]) // with their priors
+		if err := c.climb(ctx, carry(best.draft, best.Theta, c.draft)); err != nil || c.Score < best.Score+leastGain {
+			return best, err
+		}
+		best = c
 	}
 	return best, nil
 }

@@ -125,7 +125,7 @@ func (t *trial) fit(ctx context.Context, tunes bool) error {
 		optimum := t.tuned.optima[0]
 		if optimum.Theta = carry(t.tuned.draft, optimum.Theta, d); tunes {
 			d.Progress = t.stage("choosing", 0)
-			optimum, err = tune.Climb(ctx, d.Problem, optimum.Theta, optim.Settings{Tolerance: choosingTolerance})
+			optimum, err = tune.Climb(ctx, d.Problem, optimum.Theta, optim.Settings{Tolerance: ex("TOL", 0.01) * float64(len(optimum.Theta)), MaxEvaluations: int(ex("ME", 25))})
 		}
 		t.tuned = plan{draft: d, optima: []tune.Optimum{optimum}}
 	}
