@@ -29,7 +29,7 @@ func (p *Posterior) predictClasses(ctx context.Context, x frame.Points, r Reques
 	}
 	total, own, oneFunction := make([]float64, n*len(classes)), linalg.New(n, len(classes)), true
 	for _, m := range p.weighted() {
-		m.Posterior.(engine.Classifier).Probabilities(ctx, m.encode(x), own)
+		m.probabilities(ctx, x, own)
 		floats.AddScaled(total, m.Weight, own.Data)
 		_, has := m.Posterior.(engine.Regressor)
 		oneFunction = oneFunction && has
@@ -50,6 +50,23 @@ func (p *Posterior) predictClasses(ctx context.Context, x frame.Points, r Reques
 		out.setLatent(i, y, r)
 		return checkOverflow("prediction", i, out.LatentMean[i], out.LatentSD[i])
 	})
+}
+
+// probabilities averages a row over guesses at any gap whose meaning training could not
+// teach, so that the answer is less sure by what the gap hides.
+func (m *Member) probabilities(ctx context.Context, x frame.Points, dst linalg.Matrix) {
+	classifier := m.Posterior.(engine.Classifier)
+	classifier.Probabilities(ctx, m.encode(x), dst)
+	rows, guesses := m.Encoding.Guesses(x, m.columns)
+	own := linalg.New(len(rows), dst.Cols)
+	for k, guess := range guesses {
+		classifier.Probabilities(ctx, m.encode(guess), own)
+		for r, i := range rows {
+			share := 1 / float64(k+1)
+			floats.Scale(1-share, dst.Row(i))
+			floats.AddScaled(dst.Row(i), share, own.Row(r))
+		}
+	}
 }
 
 func checkLoss(loss mat.Matrix, classes []string) error {
