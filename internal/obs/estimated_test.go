@@ -21,3 +21,13 @@ func TestEstimatedNoiseIsStudents(t *testing.T) {
 	near(t, "quantile", m.Quantile(want), 20, 1e-10, 0)
 	near(t, "the function's quantile", m.Noiseless().Quantile(want), 16, 1e-10, 0)
 }
+
+// Fisher's expansion of the quantile is z + (z³ + z)/4ν + O(1/ν²).
+func TestEstimatedNoiseOnManyRowsIsNearlyNormal(t *testing.T) {
+	const z = 1.959963984540054
+	for _, freedom := range []float64{1e4, 1e6, 1e8} {
+		l, want := WithFreedom(Gaussian{1}, freedom).(estimated), z+(z*z*z+z)/4/freedom
+		near(t, "quantile", l.Quantile(0.025, Normal{}), -want, 1e-6, 0)
+		near(t, "cdf", l.CDF(want, Normal{}), 0.975, 1e-6, 0)
+	}
+}
