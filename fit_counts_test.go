@@ -80,8 +80,7 @@ func TestIntervalsOfSizedCountsCover(t *testing.T) {
 	}
 }
 
-// Bliss's beetles, with the estimates and standard errors in Dobson and Barnett, An
-// Introduction to Generalized Linear Models, section 7.3.1.
+// Bliss's beetles, with the usual maximum-likelihood estimates and their standard errors.
 func TestBinomialRegressionMatchesTheTextbook(t *testing.T) {
 	data := ockham.Data{
 		X:    column(1.6907, 1.7242, 1.7552, 1.7842, 1.8113, 1.8369, 1.8610, 1.8839),
@@ -176,6 +175,12 @@ func TestSizesAreKeptAndAdded(t *testing.T) {
 		naive := floats.ScaleTo(make([]float64, len(test.Y)), floats.Sum(training.Y)/floats.Sum(training.Size), test.Size)
 		near(t, "scores", []float64{scores.NLPD, scores.Baseline.MAE}, []float64{held.Summary().Holdout.NLPD, floats.Distance(naive, test.Y, 1) / float64(len(naive))}, 1e-12)
 	}
+}
+
+func TestABacktestsBaselineRepeatsTheRate(t *testing.T) {
+	data := ockham.Data{X: column(1, 2, 3, 4, 5, 6), Y: []float64{3, 15, 6, 21, 3, 27}, Size: []float64{1, 5, 2, 7, 1, 9}}
+	v := must(ockham.Backtest(t.Context(), countsAsGiven(ockham.Poisson, "rbf", ""), data, ockham.Origins{Count: 2, Horizon: 1, Season: 1}, ockham.Options{}))
+	near(t, "the baseline's error", []float64{v.Baseline.RMSE}, []float64{0}, 1e-12)
 }
 
 func TestSizesAreRefusedWhereTheyDoNotBelong(t *testing.T) {

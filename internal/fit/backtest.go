@@ -56,8 +56,16 @@ func Backtest(ctx context.Context, spec Spec, data dataset.Data, origins Origins
 	for fold := range count {
 		training, test := cut(fold)
 		v.Folds[fold].Baseline = nil // the average is no rival to a forecast
+		rates := slices.Clone(training.Y)
+		for i, size := range training.Size {
+			rates[i] /= size
+		}
 		for i, y := range test.Y {
-			miss := y - trend.Repeat(training.X[time], training.Y, test.X[time][i], float64(v.Baseline.Season)*step, step)
+			naive := trend.Repeat(training.X[time], rates, test.X[time][i], float64(v.Baseline.Season)*step, step)
+			if test.Size != nil {
+				naive *= test.Size[i]
+			}
+			miss := y - naive
 			v.Baseline.RMSE, v.Baseline.MAE = v.Baseline.RMSE+miss*miss/float64(count*horizon), v.Baseline.MAE+math.Abs(miss)/float64(count*horizon)
 		}
 	}

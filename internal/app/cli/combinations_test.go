@@ -29,6 +29,7 @@ var (
 		{target: "number"}, {target: "number", likelihood: "gaussian"}, {target: "count", likelihood: "poisson"},
 		{target: "two"}, {target: "two", likelihood: "logistic"}, {target: "two", likelihood: "probit"}, {target: "two", likelihood: "softmax"},
 		{target: "three"}, {target: "three", likelihood: "logistic"}, {target: "three", likelihood: "probit"}, {target: "three", likelihood: "softmax"},
+		{target: "count", likelihood: "negbin"},
 	}
 	engines = []string{
 		"auto", "exact", "weights", "least-squares", "statespace", "sparse(inducing=8)", "vecchia(neighbors=5)",

@@ -16,7 +16,7 @@ func (o *Observations) Warnings() []string {
 		return []string{"one row cannot show how the function varies, so the error bars reflect only the kernel's starting values"}
 	}
 	var warnings, constant []string
-	if o.ConstantTarget() {
+	if o.ConstantTarget() && (o.Size == nil || o.Y[0] == 0) { // equal counts may be unequal rates
 		warnings = append(warnings, fmt.Sprintf("%s is the same in every row, so the model expects that value everywhere", o.Target))
 	}
 	for _, c := range o.Columns {
