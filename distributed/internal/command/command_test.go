@@ -6,12 +6,15 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"path/filepath"
 	"reflect"
+	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/options/jobopts"
 	"github.com/spf13/pflag"
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/distributed/internal/pipeline"
@@ -64,6 +67,26 @@ func TestFitThenPredict(t *testing.T) {
 	}
 	if status, _, stderr = run(t, "predict m a.csv -o strict --max-bad 0"); status != cmdline.ExitFailed || !strings.Contains(stderr, "1 of 1502 rows are bad") {
 		t.Error(status, stderr)
+	}
+}
+
+func TestPredictCountsOfTheirOwnSize(t *testing.T) {
+	t.Chdir(t.TempDir())
+	data := ockham.Data{X: mat.NewVecDense(3, []float64{1, 2, 3}), Y: []float64{3000, 6000, 3000}, Size: []float64{1000, 2000, 1000}}
+	p, err := ockham.Fit(t.Context(), ockham.Model{Likelihood: ockham.Poisson}, data, ockham.Options{})
+	if err == nil {
+		err = cmp.Or(p.Save("m"), os.WriteFile("a.csv", []byte("x1,size\n2,0\n2,100\n"), 0o600))
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	status, _, stderr := run(t, "predict m a.csv -o out --max-bad 60%")
+	parts, _ := filepath.Glob("out/part*")
+	if status != cmdline.ExitDone || len(parts) != 1 || !strings.Contains(stderr, "line 2") {
+		t.Fatal(status, parts, stderr)
+	}
+	if text, _ := os.ReadFile(parts[0]); !regexp.MustCompile(`\n2,100,(29\d|30\d)\.`).Match(text) {
+		t.Errorf("a rate of 3 gives %s", text)
 	}
 }
 
