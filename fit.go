@@ -53,6 +53,8 @@ type Options struct {
 	// Series declares the rows to be a series along the first input. A date
 	// input, or a lone input in even steps, is one without being declared.
 	Series bool
+	// Summable holds an automatic regression to the sparse engine, so that it has [Sums].
+	Summable bool
 	// Progress, if set, is called now and then, by one goroutine at a time.
 	Progress func(Progress)
 }
@@ -69,7 +71,7 @@ type Progress struct {
 func (o Options) Validate() error { return failed(o.inner().Validate()) }
 
 func (o Options) inner() fit.Options {
-	inner := fit.Options{Seed: o.Seed, Restarts: o.Restarts, Budget: o.Budget, Chains: o.Chains, Draws: o.Draws, Holdout: o.Holdout, Series: o.Series}
+	inner := fit.Options{Seed: o.Seed, Restarts: o.Restarts, Budget: o.Budget, Chains: o.Chains, Draws: o.Draws, Holdout: o.Holdout, Series: o.Series, Summable: o.Summable}
 	if o.Progress != nil {
 		inner.Progress = func(stage string, done, total int) { o.Progress(Progress{stage, done, total}) }
 	}

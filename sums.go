@@ -17,7 +17,8 @@ type Sums struct{ of model.Sums }
 
 // Sums reduces rows to their sums at this model's hyperparameters, mean and
 // inducing points. With m weights or inducing points a row costs 2m² flops. It
-// fails unless this is one model, not a mixture, of the weights or sparse engine.
+// fails unless this is one model, not a mixture, of the weights or sparse engine;
+// an automatic one is so with Options.Summable, and its wild rows add nothing.
 // The data is matched to the model as by [Posterior.Update].
 func (p *Posterior) Sums(ctx context.Context, data Data) (Sums, error) {
 	rows, err := model.Of(p).Data.Further(data)

@@ -10,7 +10,7 @@ type Options struct {
 	Seed                            uint64
 	Restarts, Budget, Chains, Draws int
 	Holdout                         float64
-	Series                          bool
+	Series, Summable                bool
 	Progress                        func(stage string, done, total int)
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/ockham-gp/ockham/internal/kern/cov"
 	"github.com/ockham-gp/ockham/internal/kern/encode"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/model/catalog"
 	"github.com/ockham-gp/ockham/internal/obs"
 	"github.com/ockham-gp/ockham/internal/search/route"
 )
@@ -36,8 +37,10 @@ func (j job) planTable(ctx context.Context) (plan, error) {
 	tuned, tunedRows := t.tuned, len(t.rows)
 	c.extend(ctx, t, frame.All(n))
 	p, err := plan{}, error(nil)
-	if r := t.recipe; n > denseTableRows || len(j.Data.X) == 1 && n > route.PilotRows {
-		r.Engine = ""
+	if r := t.recipe; j.Summable || n > denseTableRows || len(j.Data.X) == 1 && n > route.PilotRows {
+		if r.Engine = ""; j.Summable {
+			r.Engine, copies = catalog.Sparse, nil // sums cannot know a copy
+		}
 		p, err = j.planEngine(ctx, r)
 	} else if p.draft, err = j.draft(r); err == nil {
 		p.optima = slices.Clone(tuned.optima)

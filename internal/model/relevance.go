@@ -88,7 +88,7 @@ func (p *Posterior) relevanceWarnings(ctx context.Context, relevance []Relevance
 		read[effect.Column] = true
 	}
 	var idle, unread []string
-	negligible, acts := min(0.05*largest, cmp.Or(2*noise/math.Sqrt(float64(p.Rows)), 0.002*largest)), p.actsUnseen(ctx)
+	negligible, acts := min(0.05*largest, cmp.Or(3*noise/math.Sqrt(float64(p.Rows)), 0.002*largest)), p.actsUnseen(ctx)
 	for _, r := range relevance {
 		d := slices.Index(p.Data.Names(), r.Name)
 		switch {

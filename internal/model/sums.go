@@ -54,6 +54,9 @@ func (p *Posterior) Sums(ctx context.Context, o *checked.Observations) (Sums, er
 	if len(p.Members) > 1 || !isSparse && !m.Engine.Is(catalog.Weights) {
 		return Sums{}, errors.New("only a single model of the weights or sparse engine has sums; fit one kernel or basis with either")
 	}
+	if err := m.checkFurther(o); err != nil {
+		return Sums{}, err
+	}
 	share := m.forRows(ctx, o, p.findWild(ctx, o))
 	rows, err := share.Rows(o)
 	if err != nil {
@@ -77,7 +80,7 @@ func (p *Posterior) Sums(ctx context.Context, o *checked.Observations) (Sums, er
 // fingerprint covers all that sums depend on besides their rows.
 func (p *Posterior) fingerprint() [sha256.Size]byte {
 	m := p.Best()
-	text := fmt.Appendln(nil, m.Engine.Name(), m.Kernel.String(), m.Terms.String(), m.saved().Parameters, m.Transform.Name, m.Encoding, m.LogNoise, m.Offset, m.Moving, m.Posterior.State()["inducing"])
+	text := fmt.Appendln(nil, m.Engine.Name(), m.Kernel.String(), m.Terms.String(), m.saved().Parameters, m.Transform.Name, m.Transform.Shift, m.Limits, m.Encoding, m.LogNoise, m.Effects, m.Offset, m.Moving, m.Posterior.State()["inducing"])
 	for _, c := range p.Data.Columns {
 		text = fmt.Appendf(text, "%q %q %s\n", c.Name, c.Levels, c.Format(0))
 	}

@@ -67,8 +67,7 @@ func (p *Posterior) reweigh(logWeights []float64) []float64 {
 
 // checkFurther refuses a target that the member cannot learn from.
 func (m *Member) checkFurther(more *checked.Observations) error {
-	outside := func(y float64) bool { return !frame.Finite(m.Transform.Forward(y), m.Transform.Slope(y)) }
-	if i := slices.IndexFunc(more.Y, outside); i >= 0 && m.Encoding != nil {
+	if i := slices.IndexFunc(more.Y, func(y float64) bool { return !m.Transform.Takes(y) }); i >= 0 && m.Encoding != nil {
 		return fault.Cell(i, more.Target, "%s has %s = %g, and the old rows led the model to work on its %s; correct it, or fit the old and new rows together", more.Place(i), more.Target, more.Y[i], m.Transform.Noun)
 	}
 	return more.Suit(m.Likelihood)

@@ -110,6 +110,9 @@ func (t *Transform) Apply(y []float64, target string) ([]float64, error) {
 	return z, nil
 }
 
+// Takes reports whether a row with the target y has a density after the transform.
+func (t *Transform) Takes(y float64) bool { return math.Abs(t.Forward(y))+t.Slope(y) < math.Inf(1) }
+
 // LogJacobian turns the log density of transformed values into that of y.
 func (t *Transform) LogJacobian(y []float64) (sum float64) {
 	for i := 0; i < len(y) && t != None; i++ {

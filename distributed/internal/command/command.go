@@ -117,7 +117,7 @@ model is then conditioned on every row. The result is an ordinary model file.`,
 	command.Flags().Lookup("tune").Usage = "how to choose hyperparameters: auto, none or evidence"
 	command.Flags().Lookup("prior").Usage = "the `prior` on basis weights: normal(sd=2) or ard"
 	command.Flags().Lookup("mean").Usage = "the prior `mean`: zero, average, constant or linear"
-	command.Flags().Lookup("kernel").Usage = "a kernel `expression` (default: matern52)"
+	command.Flags().Lookup("kernel").Usage = "a kernel `expression` (default: chosen with the whole model, as by ockham fit)"
 	command.Flags().Lookup("likelihood").Hidden = true
 	unsupported := []string{"classify", "exposure", "trials", "holdout", "budget", "chains", "draws"}
 	for _, name := range unsupported {
@@ -136,7 +136,7 @@ model is then conditioned on every row. The result is an ordinary model file.`,
 			return err
 		}
 		job, jobErr := readJob(flags.Table)
-		_, modelErr := pipeline.Prepare(flags.Models[0])
+		_, modelErr := pipeline.Prepare(flags.Models[0], flags.Selection.NoiseColumn != "")
 		if err := cmp.Or(jobErr, modelErr); err != nil {
 			return err
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
 	"github.com/ockham-gp/ockham"
+	inner "github.com/ockham-gp/ockham/internal/model"
 	"github.com/ockham-gp/ockham/internal/obs"
 	"github.com/ockham-gp/ockham/internal/text/tabular"
 )
@@ -51,7 +52,7 @@ func (f fitting) transform() *obs.Transform {
 // it on all their rows, and saves it as job.Output. The report is nil if the
 // runner did not wait for the end.
 func Fit(ctx context.Context, job Job, patterns []string, model ockham.Model, selection tabular.Selection, tuning Tuning) (*Report, error) {
-	model, err := Prepare(model)
+	model, err := Prepare(model, selection.NoiseColumn != "")
 	if err != nil {
 		return nil, err
 	}
@@ -59,6 +60,7 @@ func Fit(ctx context.Context, job Job, patterns []string, model ockham.Model, se
 	if err != nil {
 		return nil, err
 	}
+	selection.Gaps = model.IsAutomatic()
 	f := fitting{Tuning: tuning, Job: job, Model: writeModel(model), Selection: selection, First: files[0]}
 	err = job.open(ctx, part{File: f.First}, tabular.Layout{}, func(stream *tabular.Stream) error {
 		f.Names = stream.Names()
@@ -97,7 +99,7 @@ func (fn *tuneFn) ProcessElement(ctx context.Context, drawn, rare sample, layout
 	if len(faults) == rowCount(data) {
 		return nil, errors.Join(errors.New("no row of the sample can be used; in the first,"), faults[0])
 	}
-	p, err := ockham.Fit(ctx, model, without(data, faults), ockham.Options{Seed: f.Seed, Restarts: f.Restarts})
+	p, err := ockham.Fit(ctx, model, without(data, faults), ockham.Options{Seed: f.Seed, Restarts: f.Restarts, Summable: true})
 	if err != nil {
 		return nil, err
 	}
@@ -132,10 +134,10 @@ func (fn *sumFn) ProcessElement(ctx context.Context, p part, tuned func(*[]byte)
 	if err != nil {
 		return out, err
 	}
-	summary := model.Summary()
+	summary, transform := model.Summary(), inner.Of(model).Best().Transform
 	var total ockham.Sums
 	add := func(block *tabular.Block) error {
-		if setAside(block, unusable(block.Data, fn.Fit.transform())); block.Data.X == nil {
+		if setAside(block, unusable(block.Data, transform)); block.Data.X == nil {
 			return nil
 		}
 		sums, err := model.Sums(ctx, block.Data)
@@ -144,7 +146,7 @@ func (fn *sumFn) ProcessElement(ctx context.Context, p part, tuned func(*[]byte)
 		}
 		return err
 	}
-	layout := tabular.Layout{Inputs: model.Inputs(), Target: summary.Target, NoiseColumn: summary.NoiseColumn}
+	layout := tabular.Layout{Inputs: model.Inputs(), Target: summary.Target, NoiseColumn: summary.NoiseColumn, Gaps: model.TakesGaps()}
 	err = job.open(ctx, p, layout, func(stream *tabular.Stream) (err error) {
 		out.Report, err = job.countRows(ctx, p, stream, add)
 		return err

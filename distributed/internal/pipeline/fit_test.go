@@ -210,3 +210,40 @@ func TestFitRefusals(t *testing.T) {
 	_, err := Fit(t.Context(), job, []string{first}, line, tabular.Selection{}, Tuning{SampleRows: 50})
 	refused(t, err, "overwrite an input")
 }
+
+// skewed has a log-normal target, a gap in every fifth row, and some slips.
+func skewed(count int, seed uint64, slips bool) (rows []string) {
+	random := rand.New(rand.NewPCG(seed, 0))
+	for i := range count {
+		a, b := 4*random.Float64(), random.NormFloat64()
+		cells := []string{fmt.Sprint(a), fmt.Sprint(b), []string{"north", "south", "NA"}[i%3], fmt.Sprint(math.Exp(math.Sin(a) + b/2 + float64(i%3)/2 + 0.1*random.NormFloat64()))}
+		if gap := random.IntN(15); gap < 3 {
+			cells[gap] = ""
+		}
+		if slips && i%500 == 499 {
+			cells[3] = "1e7"
+		}
+		rows = append(rows, strings.Join(cells, ",")+"\n")
+	}
+	return rows
+}
+
+func TestTheAutomaticModelUsesEveryRow(t *testing.T) {
+	rows := skewed(1500, 1, true)
+	read := func(rows []string, layout tabular.Layout) ockham.Data {
+		return must(must(tabular.NewStream(t.Context(), strings.NewReader(header+strings.Join(rows, "")), "rows", tabular.Options{}, layout)).Next(len(rows))).Data
+	}
+	path, tuning := save(t, t.TempDir()+"/all.csv", header, strings.Join(rows, "")), Tuning{SampleRows: 300}
+	got, report := fitted(t, newJob(t, 9000), path, ockham.Model{}, tuning)
+	if s := got.Summary(); s.Rows != len(rows) || report.Incomplete != 0 || s.Transform != ockham.TransformLog || !slices.Contains(got.Inputs()[2].Levels, "NA") {
+		t.Fatalf("got %+v and %+v", report, s)
+	}
+	whole, _ := fitted(t, newJob(t, 1<<20), path, ockham.Model{}, tuning)
+	agree(t, got, whole, header+strings.Join(records(30, 3), ""))
+
+	layout := tabular.Layout{Inputs: got.Inputs(), Target: "y", Gaps: true}
+	alone, unseen := must(ockham.Fit(t.Context(), ockham.Model{}, read(rows, layout), ockham.Options{})), read(skewed(1000, 2, false), layout)
+	if a, b := must(got.Score(t.Context(), unseen)), must(alone.Score(t.Context(), unseen)); a.NLPD > b.NLPD+0.1 || a.Coverage95 < 0.92 {
+		t.Errorf("it scores %+v, and a fit in one process %+v", a.RegressionScores, b.RegressionScores)
+	}
+}

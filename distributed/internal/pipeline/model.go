@@ -24,11 +24,17 @@ type writtenModel struct {
 	Transform                   ockham.Transform
 	Engine                      ockham.Engine
 	Tune                        ockham.Tuning
+	Bounds                      string
+	VaryingNoise                bool
 }
 
 // Prepare gives a model the engine that has sums, if it names none, and says why
-// if it cannot be fitted from sums.
-func Prepare(m ockham.Model) (ockham.Model, error) {
+// if it cannot be fitted from sums. An automatic model stays so, unless the rows have
+// a known noise.
+func Prepare(m ockham.Model, knownNoise bool) (ockham.Model, error) {
+	if m.IsAutomatic() && !knownNoise {
+		return m, m.Validate()
+	}
 	named := func(value, name string) bool {
 		return strings.HasPrefix(strings.ToLower(strings.TrimSpace(value)), name)
 	}
@@ -40,7 +46,7 @@ func Prepare(m ockham.Model) (ockham.Model, error) {
 	}
 	switch {
 	case m.Likelihood != "" && !obs.Adds(obs.FindLikelihood(string(m.Likelihood))):
-		return m, errors.New("only regression with Gaussian noise can be fitted on Beam; fit a sample with ockham, and predict with that model here")
+		return m, errors.New("only regression can be fitted on Beam; fit a sample with ockham, and predict with that model here")
 	case !named(string(m.Engine), string(ockham.EngineSparse)) && !named(string(m.Engine), string(ockham.EngineWeights)):
 		return m, errors.New("only the weights and sparse engines can be fitted on Beam; choose one, or leave --engine out")
 	case opaque.Box[linear.Prior](m.Prior).Open().IsPoint():
@@ -60,16 +66,16 @@ func Prepare(m ockham.Model) (ockham.Model, error) {
 }
 
 func writeModel(m ockham.Model) writtenModel {
-	return writtenModel{m.Kernel.String(), m.Basis.String(), m.Prior.String(), m.Noise.String(), m.Mean, m.Likelihood, m.Transform, m.Engine, m.Tune}
+	return writtenModel{m.Kernel.String(), m.Basis.String(), m.Prior.String(), m.Noise.String(), m.Mean, m.Likelihood, m.Transform, m.Engine, m.Tune, m.Bounds, m.VaryingNoise}
 }
 
 func (w writtenModel) parse() (ockham.Model, error) {
-	m := ockham.Model{Mean: w.Mean, Likelihood: w.Likelihood, Transform: w.Transform, Engine: w.Engine, Tune: w.Tune}
+	m := ockham.Model{Mean: w.Mean, Likelihood: w.Likelihood, Transform: w.Transform, Engine: w.Engine, Tune: w.Tune, Bounds: w.Bounds, VaryingNoise: w.VaryingNoise}
 	var shapeErr, priorErr, noiseErr error
 	if w.Basis != "" {
 		m.Basis, shapeErr = basis.Parse(w.Basis)
 		m.Prior, priorErr = basis.ParsePrior(w.Prior)
-	} else {
+	} else if w.Kernel != "" {
 		m.Kernel, shapeErr = kernel.Parse(w.Kernel)
 	}
 	if w.Noise != "" {

@@ -145,8 +145,8 @@ func unusable(data ockham.Data, transform *obs.Transform) map[int]error {
 		}
 		if data.Y != nil {
 			check(row, data.Target, data.Y[row])
-			if _, err := transform.Apply(data.Y[row:row+1], data.Target); err != nil {
-				faults[row] = fmt.Errorf("%s is %g, which has no %s; correct it, or fit without the %s transform", data.Target, data.Y[row], transform.Noun, transform.Name)
+			if !transform.Takes(data.Y[row]) {
+				faults[row] = fmt.Errorf("%s is %g, which has no %s that the model can use; correct it, or fit with --transform none", data.Target, data.Y[row], transform.Noun)
 			}
 		}
 	}

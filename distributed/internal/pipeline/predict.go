@@ -61,7 +61,7 @@ func (fn *predictFn) ProcessElement(ctx context.Context, p part) (report Report,
 	if err != nil {
 		return report, err
 	}
-	layout := tabular.Layout{Inputs: model.Inputs(), NoiseColumn: model.Summary().NoiseColumn, SizeColumn: model.Summary().SizeColumn}
+	layout := tabular.Layout{Inputs: model.Inputs(), NoiseColumn: model.Summary().NoiseColumn, SizeColumn: model.Summary().SizeColumn, Gaps: model.TakesGaps()}
 	err = fn.Job.open(ctx, p, layout, func(stream *tabular.Stream) error {
 		return write(ctx, inFolder(fn.Job.Output, p.name("part")), func(w io.Writer) (err error) {
 			rows := show.Table{Writer: w}.Begin(stream.Names(), show.Names(show.Prediction(model.Classes(), nil)))

@@ -26,11 +26,11 @@ func TestPredictionsAreThoseOfOneProcess(t *testing.T) {
 	for _, flags := range [][]string{{"--restarts=0"}, {"-y", "site", "--engine", "generative"}} {
 		model, job := folder+"/model", newJob(t, 10_000)
 		ockhamPrints(t, append([]string{"fit", training, "-o", model}, flags...)...)
-		level, same := 0.8, []string{"predict", model, all, "--level", "0.8"}
+		level, same, unanswered := 0.8, []string{"predict", model, all, "--level", "0.8"}, int64(0)
 		if flags[0] == "-y" {
 			_, err := Predict(t.Context(), newJob(t, 1<<20), model, []string{all}, level)
 			refused(t, err, "a classifier")
-			level, same = 0, same[:3]
+			level, same, unanswered = 0, same[:3], 1
 		}
 		var opened atomic.Int64
 		stored := save(t, "store://models/model", string(must(os.ReadFile(model))))
@@ -43,7 +43,7 @@ func TestPredictionsAreThoseOfOneProcess(t *testing.T) {
 		if got != ockhamPrints(t, same...) || files <= 3 {
 			t.Errorf("%v: %d files differ from the command's predictions", flags, files)
 		}
-		if _, err := os.Stat(job.successPath()); err != nil || report.Used != 2499 || report.Incomplete != 1 {
+		if _, err := os.Stat(job.successPath()); err != nil || report.Used != 2500-unanswered || report.Incomplete != unanswered {
 			t.Errorf("got %+v, %v", report, err)
 		}
 		if opened.Load() != 2 {

@@ -184,7 +184,7 @@ func (fn *layoutFn) ProcessElement(ctx context.Context, drawn sample) (encoded [
 	if err != nil {
 		return nil, err
 	}
-	c := columns{Layout: tabular.Layout{Inputs: data.Inputs, Target: data.Target, NoiseColumn: data.NoiseColumn}, Notes: notes}
+	c := columns{Layout: tabular.Layout{Inputs: data.Inputs, Target: data.Target, NoiseColumn: data.NoiseColumn, Gaps: fn.Fit.Selection.Gaps}, Notes: notes}
 	for _, input := range data.Inputs {
 		c.Notations = append(c.Notations, notation.Open(input.Notation))
 	}
@@ -193,7 +193,7 @@ func (fn *layoutFn) ProcessElement(ctx context.Context, drawn sample) (encoded [
 
 // selection names the same columns, so that further rows cannot change the choice.
 func (c columns) selection() tabular.Selection {
-	s := tabular.Selection{Target: c.Target, NoiseColumn: c.NoiseColumn}
+	s := tabular.Selection{Target: c.Target, NoiseColumn: c.NoiseColumn, Gaps: c.Gaps}
 	for _, input := range c.Inputs {
 		if s.Inputs = append(s.Inputs, input.Name); input.Levels != nil {
 			s.Categorical = append(s.Categorical, input.Name)
