@@ -85,7 +85,7 @@ func (a *app) predictColumns(p *ockham.Posterior, data ockham.Data, options ockh
 	}
 	columns := show.Prediction(p.Classes(), found)
 	if withSlopes {
-		columns = append(columns, show.Slopes(p.Inputs(), slopes)...)
+		columns = append(columns, show.Slopes(p.Inputs(), data.X, slopes)...)
 	}
 	return columns, warnings, err
 }

@@ -88,8 +88,8 @@ func Prediction(classes []string, found *ockham.Prediction) []Column {
 	return columns
 }
 
-// Slopes is as Prediction, for --slopes.
-func Slopes(inputs []dataset.Column, found *ockham.Slopes) (columns []Column) {
+// Slopes is as Prediction, for --slopes at the rows of x. A gap has none.
+func Slopes(inputs []dataset.Column, x mat.Matrix, found *ockham.Slopes) (columns []Column) {
 	found = cmp.Or(found, &ockham.Slopes{})
 	for d, input := range inputs {
 		// The slope in an input x_sd must not take the name of the sd of that in x.
@@ -97,8 +97,17 @@ func Slopes(inputs []dataset.Column, found *ockham.Slopes) (columns []Column) {
 		if slices.ContainsFunc(inputs, func(other dataset.Column) bool { return other.Name+"_sd" == input.Name }) {
 			name += "_input"
 		}
+		column := func(name string, values *mat.Dense) Column {
+			return Column{name, func(w RowWriter, row int) {
+				if math.IsNaN(x.At(row, d)) {
+					w.Empty()
+				} else {
+					w.Number(values.At(row, d))
+				}
+			}}
+		}
 		if input.Levels == nil {
-			columns = append(columns, matrixColumn(name, found.Mean, d), matrixColumn(name+"_sd", found.SD, d))
+			columns = append(columns, column(name, found.Mean), column(name+"_sd", found.SD))
 		}
 	}
 	return columns
