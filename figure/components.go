@@ -68,6 +68,9 @@ func (s *scene) components() (chart.Figure, error) {
 		}
 	}
 	note := "The parts add up to " + target + ", without its noise."
+	if s.posterior.TakesGaps() && len(parts) > 2 {
+		note += " Several parts share each input's effect; the effects picture shows it whole."
+	}
 	if s.observation.Limits != nil {
 		note += " Its limits then apply to the sum."
 	}

@@ -139,6 +139,9 @@ func (p *Posterior) findings(ctx context.Context) ([]explain.Finding, error) {
 		return nil, err
 	}
 	findings := d.Findings(ctx)
+	for k := 2; k < len(findings)-1 && m.Encoding != nil; k++ { // after the trend and the surface
+		findings[k].Text += ", beyond what the joint effect holds"
+	}
 	if m.Effects == nil {
 		return findings, nil
 	}
