@@ -46,9 +46,10 @@ type Model struct {
 // Validate reports the faults in a model that need no data to see.
 func (m Model) Validate() error { return failed(m.spec().Validate()) }
 
-// IsAutomatic reports whether the model names nothing but its Bounds. Such a model,
-// given no known noise, is chosen whole from the data: warps of the inputs, a transform,
-// limits, the kind of noise and the kernel. It alone takes NaN for a gap in an input.
+// IsAutomatic reports whether the model names nothing but its Bounds, or the
+// NegativeBinomial or Binomial likelihood. Given no known noise, the rest of such a model
+// is chosen from the data: warps of the inputs, a transform, limits, the kind of noise and
+// the kernel. It alone takes NaN for a gap in an input.
 func (m Model) IsAutomatic() bool { return m.spec().IsAutomatic() }
 
 func (m Model) spec() fit.Spec {

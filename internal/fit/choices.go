@@ -31,7 +31,7 @@ func (j job) inputChoices(r recipe) (choices []string) {
 	if warped != nil {
 		choices = append(choices, "The long tail of "+words.List(warped)+" is drawn in, as by a logarithm; lengths hold at the median.")
 	}
-	if r.Kernel.Name == cov.SumName {
+	if r.Kernel.Name == cov.SumName && !r.Kernel.Has("white") {
 		choices = append(choices, "Inputs have effects of their own, beside the surface on which they interact.")
 	}
 	if effects != nil {
@@ -41,7 +41,7 @@ func (j job) inputChoices(r recipe) (choices []string) {
 }
 
 // targetChoices does the same for the target and its noise.
-func (j job) targetChoices(r recipe, copies int, averaged bool) (choices []string) {
+func (j job) targetChoices(r recipe, copies int) (choices []string) {
 	say := func(when bool, format string, args ...any) {
 		if when {
 			choices = append(choices, fmt.Sprintf(format, args...))
@@ -64,6 +64,5 @@ func (j job) targetChoices(r recipe, copies int, averaged bool) (choices []strin
 	_, heavy := r.Likelihood.(obs.HeavyTailed)
 	say(heavy, "The noise has heavy tails, so a stray row counts for little.")
 	say(copies > 0, "Rows that repeat an earlier one exactly (%d) count once.", copies)
-	say(averaged, "So few rows cannot settle the kernel's values, so predictions average over them.")
 	return choices
 }

@@ -55,7 +55,11 @@ func (j job) planClassifier(ctx context.Context, r recipe) (plan, error) {
 		larger.Rows, larger.Progress = rows, c.sample.Progress
 		c.Optimum, err = tune.Climb(ctx, larger, c.Theta, optim.Settings{Tolerance: boundTolerance})
 	}
-	return j.tunedOn(rows, plan{draft: c.draft, optima: []tune.Optimum{c.Optimum}, choices: j.inputChoices(c.recipe)}), err
+	p := j.tunedOn(rows, plan{draft: c.draft, optima: []tune.Optimum{c.Optimum}, choices: j.inputChoices(c.recipe)})
+	if err != nil || !j.isAutomatic() {
+		return p, err
+	}
+	return j.average(ctx, p)
 }
 
 // newClassifier is yet to be tuned.

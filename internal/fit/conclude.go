@@ -8,6 +8,7 @@ import (
 	"github.com/ockham-gp/ockham/internal/kern/cov"
 	"github.com/ockham-gp/ockham/internal/model"
 	"github.com/ockham-gp/ockham/internal/num/par"
+	"github.com/ockham-gp/ockham/internal/obs"
 )
 
 // conclude conditions a plan's members, weighs them, and gives the account.
@@ -21,9 +22,8 @@ func (j job) conclude(ctx context.Context, p plan) (*Result, error) {
 	case j.Tune == TuneNUTS:
 		r.Members, r.Sampling, err = j.draw(ctx, p.draft, p.optima)
 		r.Converged = err == nil && !slices.ContainsFunc(r.Sampling.Parameters, SampledParameter.unmixed)
-	case p.averaged:
-		r.Members, err = j.average(ctx, p)
-		r.Converged = true
+	case p.averaged != nil:
+		r.Members, r.Converged = p.averaged, p.optima[0].Converged
 	default:
 		r.Members, r.Converged = []*model.Member{p.draft.at(p.optima[0].Theta)}, p.optima[0].Converged
 	}
@@ -32,6 +32,10 @@ func (j job) conclude(ctx context.Context, p plan) (*Result, error) {
 	}
 	if err != nil {
 		return nil, err
+	}
+	if m := r.Best(); m.Encoding != nil && j.values() == obs.Counts {
+		// The engines of counts take no variance for a row, so this is for predicting alone.
+		m.Encoding = guessHidden(ctx, m, m.Encoding, j.Data.X, func(d int) bool { return !j.Data.Columns[d].IsCategory() })
 	}
 	switch {
 	case p.found != nil:
@@ -42,7 +46,7 @@ func (j job) conclude(ctx context.Context, p plan) (*Result, error) {
 		r.Warnings = r.Sampling.warnings()
 	default:
 		r.Optima, r.Warnings = j.listOptima(p), j.tuningWarnings(ctx, p.draft, p.optima[0].Theta, r.Members)
-		if j.Tune == TuneAuto && j.isDefault() && !p.averaged {
+		if j.Tune == TuneAuto && j.isDefault() && p.averaged == nil {
 			err = j.stack(ctx, p, r)
 		}
 	}

@@ -58,7 +58,9 @@ const (
 	// Choices are made on the first so many rows, and their values tuned on the second.
 	// Past the third the engine is chosen too.
 	choosingRows, refiningRows, denseTableRows = 500, 1200, 4000
-	choosingTolerance                          = 0.1 // nats
+	// Each hyperparameter is in doubt by half a nat, so a climb needs no more than this.
+	tolerancePerSlot                      = 0.01
+	choosingEvaluations, choosingRestarts = 25, 2
 	// What leave-one-out must gain, in nats, for a less plain model.
 	leastGain         = 2
 	mostSweeps        = 6 // of the stand-ins and the noise
@@ -66,8 +68,11 @@ const (
 	mostCurves        = 12
 	// With more levels, a sample of many rows sees too few of them twice.
 	mostKernelLevels = 100
-	// So few rows cannot settle the hyperparameters, and are quick to sample.
-	mostAveragedRows, briefDraws, averagedDraws = 50, 80, 32
+	// So few rows cannot settle the hyperparameters, and predictions average over pairs of
+	// draws from a normal about the optimum.
+	mostAveragedRows, averagedPairs = 625, 4
+	// With fewer still their posterior is far from normal, and quick to sample.
+	mostSampledRows, briefDraws, sampledDraws = 50, 80, 32
 	// In robust standard deviations, the error from which a row is suspected.
 	suspectError = 6
 )

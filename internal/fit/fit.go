@@ -91,8 +91,8 @@ type plan struct {
 	draft  *draft
 	optima []tune.Optimum
 	found  []search.Candidate
-	// averaged asks for draws of the hyperparameters, though the caller did not.
-	averaged                 bool
+	// averaged are members at draws of the hyperparameters, for which the caller did not ask.
+	averaged                 []*model.Member
 	choices, notes, warnings []string
 }
 

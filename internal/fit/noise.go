@@ -10,6 +10,7 @@ import (
 	"github.com/ockham-gp/ockham/internal/kern/encode"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/kern/param"
+	"github.com/ockham-gp/ockham/internal/model"
 	"github.com/ockham-gp/ockham/internal/obs"
 	"github.com/ockham-gp/ockham/internal/search/logvariance"
 )
@@ -37,15 +38,15 @@ func (t *trial) misses(cavities []obs.Component) (rows []int, squares, variances
 
 // guessHidden returns the encoding with, for each input, the mean square by which the
 // function moves when that input is blanked.
-func (t *trial) guessHidden(ctx context.Context, wanted func(d int) bool) encode.Encoding {
+func guessHidden(ctx context.Context, m *model.Member, e encode.Encoding, x frame.Points, wanted func(d int) bool) encode.Encoding {
 	const mostRows = 64
-	e, x := slices.Clone(t.Encoding), t.Data.X.Pick(frame.Spaced(len(t.rows), mostRows))
-	base := t.member.Response(ctx, x, 0)
+	e, x = slices.Clone(e), x.Pick(frame.Spaced(x.Len(), mostRows))
+	base := m.Response(ctx, x, 0)
 	for d := range e {
 		if wanted(d) {
 			blanked := slices.Clone(x)
 			blanked[d] = slices.Repeat([]float64{math.NaN()}, x.Len())
-			shift := floats.Distance(base, t.member.Response(ctx, blanked, 0), 2)
+			shift := floats.Distance(base, m.Response(ctx, blanked, 0), 2)
 			e[d].Hidden = shift * shift / float64(max(1, len(frame.Known(x[d]))))
 		}
 	}
@@ -62,7 +63,7 @@ func (t *trial) reviseHidden(ctx context.Context, cavities []obs.Component) bool
 	if len(gapped) == 0 {
 		return false
 	}
-	guess := t.guessHidden(ctx, t.hasGaps)
+	guess := guessHidden(ctx, t.member, t.Encoding, t.Data.X, t.hasGaps)
 	e := slices.Clone(guess)
 	rows, squares, variances := t.misses(cavities)
 	for range steps {
@@ -147,4 +148,25 @@ func (t *trial) reviseVarying(cavities []obs.Component) bool {
 		cavities[i].Likelihood, cavities[i].Known = t.recipe.Likelihood, max(0, cavities[i].Known-older[i])+math.Exp(curves.At(x.X, i))
 	}
 	return true
+}
+
+// widening is the share by which the variance must grow for the usual interval to hold
+// the rows that it should. Each value that was tuned on these rows makes their errors
+// look smaller than those of new rows will be, by as much as Akaike found.
+func (t *trial) widening(averaged bool) float64 {
+	const leastRows, normalEdge = 100, 1.96
+	_, sizes := t.standardErrors()
+	if _, heavy := t.recipe.Likelihood.(obs.HeavyTailed); heavy || len(sizes) < leastRows {
+		return 0
+	}
+	tuned := 0
+	if !averaged {
+		tuned = len(t.tuned.optima[0].Theta)
+	}
+	for _, curve := range t.LogNoise {
+		tuned += len(curve.Values)
+	}
+	slices.Sort(sizes)
+	edge := sizes[int(model.DefaultLevel*float64(len(sizes)))] / normalEdge
+	return max(0, edge*edge*math.Exp(float64(tuned)/float64(len(sizes)))-1)
 }

@@ -70,18 +70,29 @@ func (s *Sampling) warnings() []string {
 	return warnings
 }
 
-// average is draw for a few rows, done briefly. The member without weight, which
-// describes the rest, is at the medians, since so few rows put the mode anywhere.
-func (j job) average(ctx context.Context, p plan) ([]*model.Member, error) {
-	draws, err := tune.Sample(ctx, p.draft.Problem, p.optima, 2, nuts.Settings{Warmup: briefDraws, Draws: briefDraws, Seed: j.Seed})
-	if err != nil {
-		return nil, err
+// average gives a plan members at draws of θ, if its rows are too few to settle θ.
+func (j job) average(ctx context.Context, p plan) (plan, error) {
+	n, described := len(j.Data.Y), slices.Clone(p.optima[0].Theta)
+	var thetas [][]float64
+	switch {
+	case n*n*j.functions() > mostAveragedRows*mostAveragedRows || !j.tunes() || j.Data.ConstantTarget():
+	case n > mostSampledRows || j.Data.Classes != nil:
+		thetas = tune.Around(ctx, p.draft.Problem, described, averagedPairs, j.Seed)
+	default:
+		draws, err := tune.Sample(ctx, p.draft.Problem, p.optima, 2, nuts.Settings{Warmup: briefDraws, Draws: briefDraws, Seed: j.Seed})
+		if err != nil {
+			return p, err
+		}
+		for _, i := range draws.Free { // so few rows put the mode anywhere
+			described[i] = stat.Quantile(0.5, stat.LinInterp, sortedDraws(draws.Theta, i), nil)
+		}
+		thetas = draws.Theta
 	}
-	medians := slices.Clone(p.optima[0].Theta)
-	for _, i := range draws.Free {
-		medians[i] = stat.Quantile(0.5, stat.LinInterp, sortedDraws(draws.Theta, i), nil)
+	if thetas != nil {
+		p.averaged = p.draft.averageOf(described, thetas, sampledDraws)
+		p.choices = append(p.choices, "The rows cannot settle the kernel's values, so predictions average over them.")
 	}
-	return p.draft.averageOf(medians, draws.Theta, averagedDraws), nil
+	return p, ctx.Err()
 }
 
 // averageOf returns a member with no weight, and then one at each of count draws.

@@ -36,6 +36,19 @@ func (j job) planSites(ctx context.Context) (plan, error) {
 	if j.tuning() == TuneAuto && j.Data.Classes != nil && j.isDefault() {
 		return j.planClassifier(ctx, r)
 	}
+	p, err := j.tuneSites(ctx, r)
+	if err != nil || !r.Encoding.Warps() {
+		return p, err
+	}
+	r.Encoding = r.Encoding.Unwarped()
+	plain, err := j.tuneSites(ctx, r)
+	if err != nil || plain.optima[0].Score+leastGain > p.optima[0].Score {
+		return plain, err
+	}
+	return p, nil
+}
+
+func (j job) tuneSites(ctx context.Context, r recipe) (plan, error) {
 	d, err := j.draft(r)
 	if err != nil {
 		return plan{}, err
@@ -190,7 +203,11 @@ func (j job) tuningRows(d *draft) engine.Rows {
 func (j job) tunedOn(rows engine.Rows, p plan) plan {
 	if len(rows.Y) < len(j.Data.Y) && p.optima != nil {
 		p.optima = p.optima[:1] // the others' evidence is that of fewer rows
-		p.notes = append(p.notes, fmt.Sprintf("the kernel was tuned on %d of the %d rows, and the model uses them all", len(rows.Y), len(j.Data.Y)))
+		p.notes = append(p.notes, j.sampleNote(len(rows.Y)))
 	}
 	return p
+}
+
+func (j job) sampleNote(rows int) string {
+	return fmt.Sprintf("the kernel was tuned on %d of the %d rows, and the model uses them all", rows, len(j.Data.Y))
 }

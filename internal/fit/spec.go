@@ -69,7 +69,9 @@ func (m Spec) isDefault() bool { return m.Kernel.Name == "" && !m.isLinear() }
 // IsAutomatic reports whether the whole model is ours to choose.
 func (m Spec) IsAutomatic() bool {
 	auto := func(name string) bool { return name == "" || name == "auto" }
-	return m.isDefault() && m.Mean == "" && m.Noise == nil && !m.VaryingNoise && m.Likelihood == "" && auto(m.Transform) && auto(m.Tune) && m.Engine.Name() == ""
+	// These are what an exposure and trials imply, and leave the inputs to us.
+	implied := slices.Contains([]string{"", obs.NegativeBinomial{}.Traits().Name, obs.Binomial{}.Traits().Name}, m.Likelihood)
+	return m.isDefault() && m.Mean == "" && m.Noise == nil && !m.VaryingNoise && implied && auto(m.Transform) && auto(m.Tune) && m.Engine.Name() == ""
 }
 
 // bounds is nil if none were stated.

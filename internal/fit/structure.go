@@ -3,7 +3,6 @@ package fit
 import (
 	"cmp"
 	"math"
-	"os"
 	"slices"
 	"strconv"
 
@@ -50,11 +49,11 @@ func withParts(kernel cov.Tree, f frame.Frame, tuned *cov.Function) cov.Tree {
 	lengths := tuned.Lengths()
 	read := slices.DeleteFunc(frame.All(len(lengths)), func(d int) bool { return math.IsInf(lengths[d], 1) || f.Columns[d].Min == f.Columns[d].Max })
 	terms := []cov.Tree{kernel}
-	if numbers := slices.DeleteFunc(slices.Clone(read), func(d int) bool { return f.Columns[d].IsCategory() }); len(numbers) > 0 && ex("L", 1) > 0 {
+	if numbers := slices.DeleteFunc(slices.Clone(read), func(d int) bool { return f.Columns[d].IsCategory() }); len(numbers) > 0 {
 		terms = append(terms, cov.BasisLeaf(cov.Basis{Spec: feature.Spec{Terms: []feature.Term{{Name: feature.Linear, On: references(f, numbers)}}}}))
 	}
 	slices.SortStableFunc(read, func(a, b int) int { return cmp.Compare(lengths[a]/f.Columns[a].Spread, lengths[b]/f.Columns[b].Spread) })
-	for _, d := range slices.Sorted(slices.Values(read[:min(len(read), int(ex("C", mostCurves)))])) {
+	for _, d := range slices.Sorted(slices.Values(read[:min(len(read), mostCurves)])) {
 		part := cov.Tree{Name: "matern32", On: references(f, []int{d})}
 		if f.Columns[d].IsCategory() {
 			part.Name = "linear"
@@ -65,8 +64,8 @@ func withParts(kernel cov.Tree, f frame.Frame, tuned *cov.Function) cov.Tree {
 	return cov.Sum(terms...)
 }
 
-// setTablePriors expects the surface to be as large as the target, and each part to be
-// small unless the rows insist.
+// setTablePriors expects the surface to be smooth and as large as the target, and each
+// part to be small unless the rows insist.
 func setTablePriors(terms []*cov.Term, k *cov.Kernel, labels bool) {
 	expect := func(slot int, factor, sigma float64) {
 		s := &k.Slots[slot]
@@ -80,22 +79,15 @@ func setTablePriors(terms []*cov.Term, k *cov.Kernel, labels bool) {
 		case i == 0:
 			expect(scale, whole, 1.5)
 			for _, slot := range lengths {
-				expect(slot, ex("LF", 2), ex("LS", 1.2))
+				expect(slot, 4, 1.2)
 			}
 		case term.Name == cov.BasisName:
-			expect(scale, whole*ex("BF", 0.4), 1)
+			expect(scale, whole*0.4, 1)
 		default:
-			expect(scale, ex("CF", 0.4), ex("CS", 1))
+			expect(scale, 0.4, 1)
 			for _, slot := range lengths {
-				expect(slot, ex("CL", 2), ex("CLS", 0.7))
+				expect(slot, 2, 0.7)
 			}
 		}
 	}
-}
-
-func ex(name string, usual float64) float64 {
-	if v, err := strconv.ParseFloat(os.Getenv("X_"+name), 64); err == nil {
-		return v
-	}
-	return usual
 }

@@ -1,13 +1,11 @@
 package fit
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
-	"os"
 	"slices"
-	"time"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -26,33 +24,53 @@ import (
 func (j job) planTable(ctx context.Context) (plan, error) {
 	copies := j.Data.Copies()
 	c := chooser{trials: j.newTrials(len(j.Data.Y) >= leastChoosingRows, copies)}
-	if c.Restarts == 0 {
-		c.Restarts = int(ex("R", 2))
-	}
+	c.Restarts = cmp.Or(c.Restarts, choosingRestarts)
 	if err := c.choose(ctx); err != nil {
 		return plan{}, err
 	}
 	t, n := c.best, len(j.Data.Y)
-	t.Encoding = t.guessHidden(ctx, func(d int) bool { return !t.hasGaps(d) && !j.Data.Columns[d].IsCategory() })
-	tuned, tunedRows := t.tuned, len(t.rows)
+	t.Encoding = guessHidden(ctx, t.member, t.Encoding, t.Data.X, func(d int) bool { return !t.hasGaps(d) && !j.Data.Columns[d].IsCategory() })
+	tunedRows := len(t.rows)
 	c.extend(ctx, t, frame.All(n))
-	p, err := plan{}, error(nil)
-	if r := t.recipe; j.Summable || n > denseTableRows || len(j.Data.X) == 1 && n > route.PilotRows {
-		if r.Engine = ""; j.Summable {
-			r.Engine, copies = catalog.Sparse, nil // sums cannot know a copy
-		}
-		p, err = j.planEngine(ctx, r)
-	} else if p.draft, err = j.draft(r); err == nil {
-		p.optima = slices.Clone(tuned.optima)
-		for k := range p.optima {
-			p.optima[k].Theta = carry(tuned.draft, p.optima[k].Theta, p.draft)
-		}
-		if p.averaged = n <= int(ex("A", mostAveragedRows)) && j.tunes() && !j.Data.ConstantTarget(); tunedRows < n-len(copies) {
-			p.notes = []string{fmt.Sprintf("the kernel was tuned on %d of the %d rows, and the model uses them all", tunedRows, n)}
-		}
+	if j.Summable {
+		copies = nil // sums cannot know a copy
 	}
-	p.choices, p.warnings = append(j.inputChoices(t.recipe), j.targetChoices(t.recipe, len(copies), p.averaged)...), t.wildWarnings()
-	return p, err
+	choices := append(j.inputChoices(t.recipe), j.targetChoices(t.recipe, len(copies))...)
+	p, err := j.planChosen(ctx, t, tunedRows)
+	if err != nil {
+		return p, err
+	}
+	p.choices, p.warnings = append(choices, p.choices...), t.wildWarnings()
+	widening := t.widening(p.averaged != nil)
+	for _, m := range append(p.averaged, &p.draft.member) {
+		m.Widening = widening
+	}
+	return p, nil
+}
+
+// planChosen takes the chosen trial to all the rows: with the values that it has, or
+// through an engine that can tune them on more.
+func (j job) planChosen(ctx context.Context, t *trial, tunedRows int) (plan, error) {
+	r, n := t.recipe, len(j.Data.Y)
+	if j.Summable || n > denseTableRows || len(j.Data.X) == 1 && n > route.PilotRows {
+		if r.Engine = ""; j.Summable {
+			r.Engine = catalog.Sparse
+		}
+		return j.planEngine(ctx, r)
+	}
+	d, err := j.draft(r)
+	if err != nil {
+		return plan{}, err
+	}
+	p := plan{draft: d, optima: slices.Clone(t.tuned.optima)}
+	for k := range p.optima {
+		// A climb that ran out of evaluations was moving what no prediction depends on.
+		p.optima[k].Theta, p.optima[k].Converged = carry(t.tuned.draft, p.optima[k].Theta, d), true
+	}
+	if tunedRows < n-len(j.Data.Copies()) {
+		p.notes = []string{j.sampleNote(tunedRows)}
+	}
+	return j.average(ctx, p)
 }
 
 // chooser holds the best trial so far, or the first error.
@@ -68,11 +86,7 @@ func (c *chooser) try(ctx context.Context, gain float64, sweeps int, change func
 	if c.err != nil {
 		return false
 	}
-	start := time.Now()
 	t, err := c.vary(ctx, c.best, sweeps, change)
-	if ex("V", 0) > 0 && err == nil {
-		fmt.Fprintf(os.Stderr, "try n=%d %s warps=%v %s terms=%d vary=%v %s wild=%d: loo %+.1f ev %+.1f rmse %.4g %v\n", len(t.rows), t.recipe.Transform.Name, t.Encoding.Warps(), t.recipe.Kernel.Operands("+")[0].Name, len(t.recipe.Kernel.Operands("+")), t.LogNoise != nil, t.recipe.Likelihood.Traits().Name, len(t.wild), t.score-c.best.score, t.evidence()-c.best.evidence(), t.rmse(), time.Since(start).Round(time.Millisecond))
-	}
 	if err != nil && !errors.Is(err, engine.ErrNumerical) {
 		c.err = err
 	}
@@ -83,32 +97,16 @@ func (c *chooser) try(ctx context.Context, gain float64, sweeps int, change func
 	return true
 }
 
-func (t *trial) evidence() float64 {
-	return t.tuned.optima[0].Score + t.LogRatio + t.recipe.Transform.LogJacobian(t.Data.Y)
-}
-
-func (t *trial) rmse() (sum float64) {
-	for _, i := range frame.Others(len(t.rows), t.wild) {
-		mean, _ := obs.Mixture(t.cavities[i : i+1]).Moments()
-		sum += (mean - t.Data.Y[i]) * (mean - t.Data.Y[i])
-	}
-	return math.Sqrt(sum / float64(len(t.rows)-len(t.wild)))
-}
-
 func (c *chooser) choose(ctx context.Context) error {
 	always := math.Inf(-1)
 	r, transforms, crowded := c.regression(cov.Tree{}), powers(c.Data.Y), c.crowded()
 	r.Transform, r.Encoding = transforms[0], encode.New(c.Data.Frame)
 	r.Kernel = surface("matern52", frame.Frame{Columns: r.Encoding.Columns(c.Data.Columns)}, crowded)
 	if c.Bounds == "" {
-		r.Limits = findLimits(c.Data.Y)
+		r.Limits = findLimits(frame.Pick(c.Data.Y, frame.Others(len(c.Data.Y), c.Obvious(c.Data.Y))))
 	}
-	start := time.Now()
-	if c.best, c.err = c.first(ctx, r, c.sample(int(ex("N1", choosingRows)))); c.err != nil || len(c.distinct) < leastChoosingRows || c.Data.ConstantTarget() {
+	if c.best, c.err = c.first(ctx, r, c.sample(choosingRows)); c.err != nil || len(c.distinct) < leastChoosingRows || c.Data.ConstantTarget() {
 		return c.err
-	}
-	if ex("V", 0) > 0 {
-		fmt.Fprintln(os.Stderr, "first", r.Transform.Name, r.Encoding.Warps(), r.Limits, c.best.rmse(), time.Since(start))
 	}
 	if suspects := c.best.suspects(); len(suspects) > len(c.best.wild) {
 		c.try(ctx, leastGain, 3, func(t *trial) { t.wild = suspects })
@@ -131,23 +129,21 @@ func (c *chooser) choose(ctx context.Context) error {
 		c.try(ctx, -leastGain/2, 1, func(t *trial) { t.Encoding = t.Encoding.Unwarped() })
 	}
 	if len(c.Data.X)-len(crowded) > 1 {
-		c.try(ctx, ex("SG", -leastGain), 1, func(t *trial) {
+		c.try(ctx, leastGain, 1, func(t *trial) {
 			t.recipe.Kernel = withParts(t.recipe.Kernel, t.tuned.draft.frame, t.member.Hyper.Kernel)
 		})
 	}
 	c.chooseRoughness(ctx)
-	if rows := c.sample(int(ex("N2", refiningRows))); len(rows) > len(c.best.rows) {
+	if rows := c.sample(refiningRows); len(rows) > len(c.best.rows) {
 		c.try(ctx, always, 1, func(t *trial) { c.extend(ctx, t, rows) })
 	}
-	if ex("VN", 1) > 0 {
-		c.chooseNoise(ctx)
-	}
+	c.chooseNoise(ctx)
 	return c.err
 }
 
 func (c *chooser) chooseRoughness(ctx context.Context) {
 	for _, family := range []string{"matern32", "matern12"} {
-		if !c.try(ctx, ex("RG", leastGain), 1, func(t *trial) { t.recipe.Kernel = withSurface(t.recipe.Kernel, family) }) {
+		if !c.try(ctx, leastGain, 1, func(t *trial) { t.recipe.Kernel = withSurface(t.recipe.Kernel, family) }) {
 			return
 		}
 	}
@@ -156,9 +152,9 @@ func (c *chooser) chooseRoughness(ctx context.Context) {
 func (c *chooser) chooseNoise(ctx context.Context) {
 	varied := *c.best
 	if varied.varies = true; c.revise(ctx, &varied) && varied.LogNoise != nil {
-		c.try(ctx, leastGain, int(ex("VS", 3)), func(t *trial) { *t = varied })
+		c.try(ctx, leastGain, 1, func(t *trial) { *t = varied })
 	}
-	if c.best.LogNoise == nil && c.best.recipe.Transform == obs.None && c.best.hasHeavyTails() && ex("T", 1) > 0 {
+	if c.best.LogNoise == nil && c.best.recipe.Transform == obs.None && c.best.hasHeavyTails() {
 		c.try(ctx, 2*leastGain, 4, func(t *trial) {
 			t.recipe.Likelihood = obs.Student{}.With([]float64{obs.Noise(t.recipe.Likelihood), 5})
 			t.cavities = slices.Clone(t.cavities)

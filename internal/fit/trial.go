@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/kern/param"
 	"github.com/ockham-gp/ockham/internal/model"
@@ -125,7 +127,7 @@ func (t *trial) fit(ctx context.Context, tunes bool) error {
 		optimum := t.tuned.optima[0]
 		if optimum.Theta = carry(t.tuned.draft, optimum.Theta, d); tunes {
 			d.Progress = t.stage("choosing", 0)
-			optimum, err = tune.Climb(ctx, d.Problem, optimum.Theta, optim.Settings{Tolerance: ex("TOL", 0.01) * float64(len(optimum.Theta)), MaxEvaluations: int(ex("ME", 25))})
+			optimum, err = tune.Climb(ctx, d.Problem, optimum.Theta, optim.Settings{Tolerance: tolerancePerSlot * float64(len(optimum.Theta)), MaxEvaluations: choosingEvaluations})
 		}
 		t.tuned = plan{draft: d, optima: []tune.Optimum{optimum}}
 	}
@@ -141,7 +143,8 @@ func (t *trial) fit(ctx context.Context, tunes bool) error {
 }
 
 // carry moves θ to another draft of the same inputs, as multiples of the slots' starts.
-// Where the kernels differ in size, they share their first term.
+// Where the kernels differ in size they share their surface, which starts smoother and
+// smaller than it was: it has learned all that the new parts could, and would keep it.
 func carry(from *draft, theta []float64, to *draft) []float64 {
 	old, slots := from.Slots(), to.Slots()
 	carried, shared := param.Starts(slots), len(from.Kernel.Slots)
@@ -157,6 +160,10 @@ func carry(from *draft, theta []float64, to *draft) []float64 {
 	}
 	for i := range shared {
 		move(i, i)
+	}
+	if shared != len(to.Kernel.Slots) {
+		floats.Scale(2, carried[:shared-1])
+		carried[shared-1] *= 0.3
 	}
 	if from.Noise() != nil {
 		move(len(from.Kernel.Slots), len(to.Kernel.Slots))

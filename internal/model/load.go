@@ -190,6 +190,7 @@ func (s savedMember) member(known cov.Known, arrays modelfile.Arrays, name strin
 		return nil, err
 	}
 	m := &Member{Weight: s.Weight, Model: observing, Engine: s.Engine, Centring: Centring{Mean: s.Mean, Offset: s.Offset}}
+	m.Widening = max(0, s.Widening)
 	m.Encoding, m.LogNoise, m.Effects, m.EffectVariances, m.LogRatio = s.Encoding, s.LogNoise, s.Effects, s.EffectVariances, s.LogRatio
 	for pair := range slices.Chunk(arrays[name+"/stand_ins"], 2) {
 		m.StandIns = append(m.StandIns, obs.StandIn{Value: pair[0], Variance: pair[len(pair)-1]})

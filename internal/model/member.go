@@ -32,6 +32,9 @@ type Member struct {
 	// turns their evidence into the rows'.
 	StandIns []obs.StandIn
 	LogRatio float64
+	// Widening is the share by which a row's predictive variance is enlarged. It counts as
+	// noise, and the engine does not know of it.
+	Widening float64
 
 	Method    engine.Engine // what Engine names
 	Hyper     engine.Hyper
@@ -184,6 +187,7 @@ func (m *Member) complete(x, encoded frame.Points, dst moments) {
 			dst.mean[i] += m.at(encoded, i)
 			dst.variance[i] += m.covariance(encoded, i, i)
 			dst.noise[i] += m.varying(encoded, i)
+			dst.noise[i] += m.Widening * (dst.variance[i] + dst.noise[i] + m.Hyper.Noise*m.Hyper.Noise)
 		}
 	}
 }

@@ -32,7 +32,7 @@ type writtenModel struct {
 // if it cannot be fitted from sums. An automatic model stays so, unless the rows have
 // a known noise.
 func Prepare(m ockham.Model, knownNoise bool) (ockham.Model, error) {
-	if m.IsAutomatic() && !knownNoise {
+	if m.IsAutomatic() && m.Likelihood == "" && !knownNoise {
 		return m, m.Validate()
 	}
 	named := func(value, name string) bool {

@@ -33,8 +33,9 @@ func Fit(f frame.Frame, squares, known []float64, typical float64) (encode.Curve
 	if len(curves) == 0 || !(typical > 0) {
 		return nil, 0
 	}
-	_, plain := solve(nil, f.X, squares, known, typical)
-	weights, evidence := solve(curves, f.X, squares, known, typical)
+	_, _, dispersion := solve(curves, f.X, squares, known, typical, 1)
+	_, plain, _ := solve(nil, f.X, squares, known, typical, dispersion)
+	weights, evidence, _ := solve(curves, f.X, squares, known, typical, dispersion)
 	level, next := weights[0]+math.Log(typical), 1
 	for k := range curves {
 		c := &curves[k]
@@ -118,8 +119,10 @@ func design(curves encode.Curves, x frame.Points, rows int) (phi *mat.Dense, own
 	return phi, owners
 }
 
-// solve returns the weights of the design, and Laplace's approximation to the evidence.
-func solve(curves encode.Curves, x frame.Points, squares, known []float64, typical float64) (weights []float64, evidence float64) {
+// solve returns the weights of the design, Laplace's approximation to the evidence, and
+// the dispersion that it found: how many times more the squares scatter than normal errors'
+// would. Heavy tails say less of a variance, so each row counts for 1/dispersion.
+func solve(curves encode.Curves, x frame.Points, squares, known []float64, typical, dispersion float64) (weights []float64, evidence, found float64) {
 	const broad = 25 // the prior variance of the level
 	phi, owners := design(curves, x, len(squares))
 	n, p := phi.Dims()
@@ -128,19 +131,17 @@ func solve(curves encode.Curves, x frame.Points, squares, known []float64, typic
 	var information, covariance mat.SymDense
 	var factor mat.Cholesky
 	for step := range steps {
-		evidence = 0
+		evidence, found = 0, 0
 		slope.Zero()
 		for i, square := range squares {
 			own := typical * math.Exp(floats.Dot(phi.RawRowView(i), w.RawVector().Data))
 			variance := known[i] + own
 			ratio := square / variance
-			if evidence -= math.Log(variance) / 2; ratio > largestSquare {
-				evidence -= largestSquare * math.Log(ratio/largestSquare) / 2
-			}
+			excess := largestSquare * math.Log(max(1, ratio/largestSquare))
 			ratio = min(ratio, largestSquare)
-			evidence -= ratio / 2
-			floats.AddScaled(slope.RawVector().Data, (ratio-1)*own/variance/2, phi.RawRowView(i))
-			floats.ScaleTo(weighted.RawRowView(i), own/variance/math.Sqrt2, phi.RawRowView(i))
+			evidence, found = evidence-(math.Log(variance)+ratio+excess)/2/dispersion, found+(ratio-1)*(ratio-1)/2/float64(n)
+			floats.AddScaled(slope.RawVector().Data, (ratio-1)*own/variance/2/dispersion, phi.RawRowView(i))
+			floats.ScaleTo(weighted.RawRowView(i), own/variance/math.Sqrt(2*dispersion), phi.RawRowView(i))
 		}
 		information.SymOuterK(1, weighted.T())
 		for j, owner := range owners {
@@ -149,7 +150,7 @@ func solve(curves encode.Curves, x frame.Points, squares, known []float64, typic
 			evidence -= (w.AtVec(j)*w.AtVec(j)/priors[owner] + math.Log(priors[owner])) / 2
 		}
 		if !factor.Factorize(&information) || factor.InverseTo(&covariance) != nil {
-			return w.RawVector().Data, math.Inf(-1)
+			return w.RawVector().Data, math.Inf(-1), 1
 		}
 		evidence -= factor.LogDet() / 2
 		var move mat.VecDense
@@ -166,5 +167,5 @@ func solve(curves encode.Curves, x frame.Points, squares, known []float64, typic
 			priors[k] = min(max(sizes[k]/max(determined[k], 1e-9), 1e-4), broad)
 		}
 	}
-	return w.RawVector().Data, evidence
+	return w.RawVector().Data, evidence, max(1, found)
 }
