@@ -1,8 +1,8 @@
 // Package ockham does Bayesian regression, classification and forecasting with
 // Gaussian processes and linear models.
 //
-// [Fit] takes a [Model], whose zero value is a good default, and [Data] in
-// whatever units it came in. It returns a [Posterior], which predicts with
+// [Fit] takes a [Model], whose zero value chooses itself from the data, and [Data]
+// in whatever units it came in. It returns a [Posterior], which predicts with
 // error bars, is immutable, and is safe to share between goroutines:
 //
 //	posterior, err := ockham.Fit(ctx, ockham.Model{}, ockham.Data{X: x, Y: y}, ockham.Options{})
@@ -21,7 +21,8 @@
 //     data in parts.
 //   - Predicting: [Posterior.PredictData], and Predict, PredictOne, Forecast, Joint,
 //     Draw and Slopes.
-//   - Understanding: [Summary], and the Posterior's Weights, Components and Surface.
+//   - Understanding: [Summary], and the Posterior's Effects, Weights, Components and
+//     Surface.
 //   - Judging: [Posterior.Score], [CrossValidate] and [Backtest].
 //   - Keeping: [Posterior.Save], [Load] and [Posterior.Update].
 //   - Failing: [Error], and the kinds such as [ErrBadData].

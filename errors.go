@@ -8,7 +8,7 @@ import (
 // The kinds of error, to test for with errors.Is. An error of this package or of
 // package table has one of them, unless it is a context's or the file system's.
 var (
-	// ErrBadData is a fault in the rows, such as a NaN or a missing column.
+	// ErrBadData is a fault in the rows, such as an infinity or a missing column.
 	ErrBadData = fault.ErrData
 	// ErrBadModel is a fault in a [Model], a model file or the options, or a request
 	// that the model cannot meet.

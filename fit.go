@@ -7,8 +7,9 @@ import (
 )
 
 // Fit tunes the model's hyperparameters and conditions it on the data, which
-// it copies. Rescaling or shifting a column changes nothing but the units. It
-// returns the context's error soon after the context is done.
+// it copies. Rescaling or shifting a column changes nothing but the units, except
+// that an automatic model heeds the target's zero and whole numbers. It returns the
+// context's error soon after the context is done.
 func Fit(ctx context.Context, model Model, data Data, options Options) (*Posterior, error) {
 	r, err := fit.Fit(ctx, model.spec(), data, options.inner())
 	return result(newPosterior(ctx, r, err))

@@ -20,9 +20,10 @@ import (
 // likelihood. Whatever is left zero is chosen from the data. In JSON each part
 // is the text that the command's flag of that name takes.
 type Model struct {
-	// Kernel is the covariance of the function. For regression the default is
-	// Matérn 5/2 with a length per column, or past 2,500 rows whichever Matérn
-	// the evidence favours. kernel.Auto searches more widely.
+	// Kernel is the covariance of the function. An automatic model chooses it; see
+	// [Model.IsAutomatic]. For any other regression the default is Matérn 5/2 with a
+	// length per column, or past 2,500 rows whichever Matérn the evidence favours.
+	// kernel.Auto searches for trends and cycles.
 	Kernel kernel.Kernel `json:"kernel,omitzero"`
 	// Basis makes the model a linear one, in place of a Kernel.
 	Basis basis.Basis `json:"basis,omitzero"`
@@ -48,8 +49,9 @@ func (m Model) Validate() error { return failed(m.spec().Validate()) }
 
 // IsAutomatic reports whether the model names nothing but its Bounds, or the
 // NegativeBinomial or Binomial likelihood. Given no known noise, the rest of such a model
-// is chosen from the data: warps of the inputs, a transform, limits, the kind of noise and
-// the kernel. It alone takes NaN for a gap in an input.
+// is chosen from the data: warps of the inputs; for classes the kernel too; and for a
+// measured target also a transform, limits and the kind of noise. The Summary's Choices
+// say what was chosen. It alone takes NaN for a gap in an input.
 func (m Model) IsAutomatic() bool { return m.spec().IsAutomatic() }
 
 func (m Model) spec() fit.Spec {
@@ -86,7 +88,8 @@ func MovingAverage(window int) Mean {
 }
 
 // Likelihood is how an observation arises from the function. The default is
-// Gaussian for a numeric target, and a calibrated classifier for labels.
+// Gaussian for a numeric target, or Student if an automatic model finds heavy tails, and
+// a calibrated classifier for labels.
 type Likelihood string
 
 // The likelihoods.

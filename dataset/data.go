@@ -13,7 +13,8 @@ import (
 
 // Data is a set of observations. Exactly one of Y and Labels is set.
 type Data struct {
-	// X has a row per observation and a column per input.
+	// X has a row per observation and a column per input. For an automatic model, NaN
+	// is a gap.
 	X mat.Matrix
 	// Y holds a numeric target: a measurement or a count.
 	Y []float64

@@ -24,7 +24,7 @@ func Matern12(o Radial) Kernel { return o.kernel("matern12", Param{}) }
 func Matern32(o Radial) Kernel { return o.kernel("matern32", Param{}) }
 
 // Matern52 is s² (1 + √5r + 5r²/3) exp(−√5r), for functions with two
-// derivatives. It is the default for regression.
+// derivatives. A regression that names no kernel starts from it.
 func Matern52(o Radial) Kernel { return o.kernel("matern52", Param{}) }
 
 // RQ is the rational quadratic s² (1 + r²/2α)^−α: a mixture of RBFs of many

@@ -120,9 +120,9 @@ func (t *Table) Cell(row, col int) string { return t.inner.Cell(row, col) }
 //
 // A target of text gives Labels. An input of text becomes one column of codes
 // for its sorted Levels, and an input of dates becomes years on its Calendar.
-// Rows that lack a value in a selected column are left out. The notes say all
-// that was skipped or guessed, in reading the file too. A cell that does not
-// fit its column is an error, unless the column is not selected.
+// Rows that lack a value in a selected column are left out, unless it is an input
+// and Gaps is set. The notes say all that was skipped or guessed, in reading the file
+// too. A cell that does not fit its column is an error, unless the column is not selected.
 func (t *Table) Data(s Selection) (data dataset.Data, notes []string, err error) {
 	data, notes, err = t.inner.Data(tabular.Selection(s))
 	return data, notes, failed(err)

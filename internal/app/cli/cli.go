@@ -92,7 +92,7 @@ func (a *app) rootCommand() *cobra.Command {
 		Use:   "ockham",
 		Short: "Bayesian regression, classification and forecasting, with honest error bars",
 		Long: `Ockham fits Gaussian processes and linear models to a table as it is, chooses
-the model by its evidence, and says how sure it is.
+the model, says what it chose, and says how sure it is.
 
 A file named - is standard input. Results go to standard output, and progress
 and warnings to standard error.`,

@@ -23,7 +23,9 @@ func (a *app) fitCommand() *cobra.Command {
 		Short: "Fit a model, print what it found, and save it",
 		Long: `Fit a model to a table and print what it found. With no flags, the last column
 is predicted from the others: by Gaussian process regression if it holds
-numbers, and by a classifier if it holds text.
+numbers, and by a classifier if it holds text. Rows with gaps are used, and the
+kernel, any transform, limits and the kind of noise are chosen from the table.
+Name any part of the model but --bounds, and you get the model that you named.
 ` + kernelHelp,
 		Example: `  ockham fit experiments.csv -o model.ockham
   ockham fit experiments.csv -y yield -x temperature,pressure --holdout 15%

@@ -16,10 +16,10 @@ func (a *app) predictCommand() *cobra.Command {
 		Long: `Print the table with predictions added. Columns are matched by name, and the
 rows are streamed, so the table may be of any length.
 
-Regression adds mean, sd, lower and upper, which describe a new observation,
-and latent_sd, the uncertainty of the function without the noise. A classifier
-adds class, and p_LABEL for each class. The default model answers a row with a
-missing input too; a model that you named leaves its results empty.`,
+Regression adds mean, sd, lower, upper and median, which describe a new
+observation, and latent_sd, the uncertainty of the function without the noise.
+A classifier adds class, and p_LABEL for each class. The automatic model answers
+a row with a missing input too; a model that you named leaves its results empty.`,
 		Example: `  ockham predict model.ockham new.csv
   ockham predict model.ockham new.csv --level 80% --slopes -o predictions.csv`,
 		Args: arguments(2, "MODEL", "DATA"),
