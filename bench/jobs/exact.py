@@ -62,7 +62,7 @@ def cholesky(h: Harness, rows: int) -> None:
 
 
 def first_fit(h: Harness) -> None:
-    """The README's fit, beside the same model set up with care in scikit-learn."""
+    """The README's fit, beside a Matérn 5/2 set up with care in scikit-learn."""
     path = ROOT / "examples/data/diabetes.csv"
     ours = h.ockham("fit", str(path), "--json")
     table = np.loadtxt(path, delimiter=",", skiprows=1)
