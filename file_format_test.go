@@ -18,8 +18,8 @@ import (
 
 var addFixtures = flag.Bool("add-fixtures", false, "write the model files and predictions that the newest version lacks")
 
-// All versions' files are of the rows in the first one's folder.
-const fixtureFolder = "testdata/v1"
+// A fixture's rows are in the folder of the first version that could hold it.
+const fixtureFolder, secondFixtureFolder = "testdata/v1", "testdata/v2"
 
 // fixtures has, for each kept model file, the command that once wrote it. They
 // stand for the files that users hold, so none may be replaced or removed.
@@ -49,6 +49,13 @@ var fixtures = map[string]string{
 	"log-and-known-noise":  "fit -x month -y sales --transform log --noise-column error --kernel linear+rbf*periodic(period=fixed(0.5y))+white",
 }
 
+// secondFixtures have the fields that version 2 added.
+var secondFixtures = map[string]string{
+	"automatic": "fit -x income,x,site -y spend",
+	"exposure":  "fit -x income,x -y visits --likelihood negbin --exposure hours",
+	"student":   "fit -x x,site -y stray --likelihood student",
+}
+
 func command(t *testing.T, args ...string) string {
 	t.Helper()
 	var stdout, stderr strings.Builder
@@ -60,22 +67,26 @@ func command(t *testing.T, args ...string) string {
 
 func TestSavedFilesPredictAsTheyDid(t *testing.T) {
 	for version := 1; version <= modelfile.Version; version++ {
-		t.Run(fmt.Sprint("v", version), func(t *testing.T) { checkFixtures(t, version) })
+		t.Run(fmt.Sprint("v", version), func(t *testing.T) {
+			if checkFixtures(t, version, fixtures, fixtureFolder); version >= 2 {
+				checkFixtures(t, version, secondFixtures, secondFixtureFolder)
+			}
+		})
 	}
 }
 
-func checkFixtures(t *testing.T, version int) {
+func checkFixtures(t *testing.T, version int, commands map[string]string, rows string) {
 	folder := fmt.Sprint("testdata/v", version)
 	toAdd := func(path string) bool {
 		_, err := os.Stat(path)
 		return *addFixtures && version == modelfile.Version && os.IsNotExist(err)
 	}
-	for name, line := range fixtures {
+	for name, line := range commands {
 		t.Run(name, func(t *testing.T) {
 			model, kept := filepath.Join(folder, name+".ockham"), filepath.Join(folder, name+".csv")
-			predict := []string{"predict", model, filepath.Join(fixtureFolder, "new.csv")}
+			predict := []string{"predict", model, filepath.Join(rows, "new.csv")}
 			if toAdd(model) {
-				command(t, append(strings.Fields(line), filepath.Join(fixtureFolder, "training.csv"), "-o", model)...)
+				command(t, append(strings.Fields(line), filepath.Join(rows, "training.csv"), "-o", model)...)
 			}
 			if toAdd(kept) {
 				command(t, append(predict, "-o", kept)...)
@@ -110,6 +121,18 @@ func samePredictions(t *testing.T, gotText, wantText string, skipped ...string) 
 			} else if got[i][d] != want[i][k] {
 				t.Errorf("%s is %q in row %d, want %q", name, got[i][d], i, want[i][k])
 			}
+		}
+	}
+}
+
+func TestTheSecondVersionsFieldsAreInSavedFiles(t *testing.T) {
+	var files string
+	for name := range secondFixtures {
+		files += string(must(os.ReadFile(filepath.Join(secondFixtureFolder, name+".ockham"))))
+	}
+	for field := range strings.FieldsSeq("shift limits low high encoding width flagged hidden log_noise log_ratio widening member/1/stand_ins size_column dispersion freedom") {
+		if !strings.Contains(files, strconv.Quote(field)) {
+			t.Errorf("no file has %s", field)
 		}
 	}
 }
