@@ -187,7 +187,9 @@ func checkJointSize(points, training, draws int) error {
 func (m *Member) jointWithGaps(ctx context.Context, x frame.Points) (mean []float64, covariance *mat.SymDense, rounding float64, err error) {
 	mean, covariance, rounding, err = m.joint(ctx, x)
 	for i := range mean {
-		covariance.SetSym(i, i, covariance.At(i, i)+m.Encoding.Hidden(x, i))
+		f := m.withGaps(x, i, obs.Normal{Mean: mean[i], Variance: covariance.At(i, i)})
+		mean[i] = f.Mean
+		covariance.SetSym(i, i, f.Variance)
 	}
 	return mean, covariance, rounding, err
 }

@@ -183,13 +183,42 @@ func (m *Member) latent(ctx context.Context, x frame.Points, dst moments) {
 // complete adds to an engine's moments what the engine does not know of.
 func (m *Member) complete(x, encoded frame.Points, dst moments) {
 	for i := range dst.mean {
-		if dst.variance[i] += m.Encoding.Hidden(x, i); obs.Adds(m.Likelihood) {
+		f := m.withGaps(x, i, obs.Normal{Mean: dst.mean[i], Variance: dst.variance[i]})
+		if dst.mean[i], dst.variance[i] = f.Mean, f.Variance; obs.Adds(m.Likelihood) {
 			dst.mean[i] += m.at(encoded, i)
 			dst.variance[i] += m.covariance(encoded, i, i)
 			dst.noise[i] += m.varying(encoded, i)
 			dst.noise[i] += m.Widening * (dst.variance[i] + dst.noise[i] + m.Hyper.Noise*m.Hyper.Noise)
 		}
 	}
+}
+
+// averaged is the part of what row i's gaps hide that the function has been fitted across:
+// at a flagged gap, a count's function gives the average rate of the rows with that gap.
+func (m *Member) averaged(x frame.Points, i int) (variance float64) {
+	for d, in := range m.Encoding {
+		if in.Flagged && math.IsNaN(x[d][i]) && !obs.Adds(m.Likelihood) {
+			variance += in.Hidden
+		}
+	}
+	return variance
+}
+
+// withGaps widens the function at row i by what its gaps hide. Under a link that would
+// move the expected value, so the mean moves back as far as that was already averaged.
+func (m *Member) withGaps(x frame.Points, i int, f obs.Normal) obs.Normal {
+	const steps = 30
+	wide := obs.Normal{Mean: f.Mean, Variance: f.Variance + m.Encoding.Hidden(x, i)}
+	if averaged := m.averaged(x, i); averaged > 0 {
+		link := m.Scale()
+		want := link.Forward(link.Mean(obs.Normal{Mean: f.Mean, Variance: max(0, wide.Variance-averaged)}))
+		for range steps {
+			if miss := want - link.Forward(link.Mean(wide)); frame.Finite(miss) {
+				wide.Mean += miss
+			}
+		}
+	}
+	return wide
 }
 
 // Response is the latent mean, or failing that the class probabilities.

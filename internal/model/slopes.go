@@ -115,6 +115,6 @@ func (m *Member) slope(ctx context.Context, x frame.Points, row, d int, step flo
 	if !m.isRough() {
 		derivative = obs.Normal{Mean: (4*derivative.Mean - far.Mean) / 3, Variance: max(0, 2*derivative.Variance-far.Variance)}
 	}
-	value := obs.Normal{Mean: mean[0], Variance: max(0, covariance.At(0, 0)) + m.Encoding.Hidden(x, row)}
+	value := obs.Normal{Mean: mean[0], Variance: max(0, covariance.At(0, 0)) + m.Encoding.Hidden(x, row) - m.averaged(x, row)}
 	return m.Slope(value, derivative, (covariance.At(0, 2)-covariance.At(0, 1))/(2*step)), nil
 }
