@@ -46,8 +46,12 @@ func guessHidden(ctx context.Context, m *model.Member, e encode.Encoding, x fram
 		if wanted(d) {
 			blanked := slices.Clone(x)
 			blanked[d] = slices.Repeat([]float64{math.NaN()}, x.Len())
-			shift := floats.Distance(base, m.Response(ctx, blanked, 0), 2)
-			e[d].Hidden = shift * shift / float64(max(1, len(frame.Known(x[d]))))
+			moves, known := m.Response(ctx, blanked, 0), float64(max(1, len(frame.Known(x[d]))))
+			floats.Sub(moves, base)
+			if e[d].Hidden = floats.Dot(moves, moves) / known; e[d].Flagged {
+				// The average move is what a gap tells, and not what it hides.
+				e[d].Hidden = max(0, e[d].Hidden-math.Pow(floats.Sum(moves)/known, 2))
+			}
 		}
 	}
 	return e
@@ -153,9 +157,15 @@ func (t *trial) reviseVarying(cavities []obs.Component) bool {
 // widening is the share by which the variance must grow for the usual interval to hold
 // the rows that it should. Each value that was tuned on these rows makes their errors
 // look smaller than those of new rows will be, by as much as Akaike found.
-func (t *trial) widening(averaged bool) float64 {
+func (t *trial) widening(averaged bool, copies []int) float64 {
 	const leastRows, normalEdge = 100, 1.96
-	_, sizes := t.standardErrors()
+	var sizes []float64
+	rows, all := t.standardErrors()
+	for k, i := range rows {
+		if _, copied := slices.BinarySearch(copies, i); !copied { // a copy is predicted from its original
+			sizes = append(sizes, all[k])
+		}
+	}
 	if _, heavy := t.recipe.Likelihood.(obs.HeavyTailed); heavy || len(sizes) < leastRows {
 		return 0
 	}

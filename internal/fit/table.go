@@ -41,7 +41,7 @@ func (j job) planTable(ctx context.Context) (plan, error) {
 		return p, err
 	}
 	p.choices, p.warnings = append(choices, p.choices...), t.wildWarnings()
-	widening := t.widening(p.averaged != nil)
+	widening := t.widening(p.averaged != nil, copies)
 	for _, m := range append(p.averaged, &p.draft.member) {
 		m.Widening = widening
 	}
