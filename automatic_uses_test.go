@@ -318,26 +318,25 @@ func TestAnUpdateLearnsAChangeOfLevel(t *testing.T) {
 
 func TestEveryUseOfAnAutomaticClassifier(t *testing.T) {
 	g := automaticChoices["gaps"]
-	labelled := func(rows int, seed uint64) ockham.Data {
+	classes := func(rows int, seed uint64) ockham.Data {
 		data, random := g.table(rows, seed), rand.New(rand.NewPCG(seed, 1))
-		for _, y := range data.Y {
-			data.Labels = append(data.Labels, strconv.FormatBool(y+0.4*random.NormFloat64() > 0))
+		for i := range data.Y {
+			data.Y[i] += 0.4 * random.NormFloat64()
 		}
-		data.Y = nil
-		return data
+		return bySign(data)
 	}
-	c := trial{generated: g, data: labelled(g.rows, 1), x: g.table(24, 3).X.(*mat.Dense)}
+	c := trial{generated: g, data: classes(g.rows, 1), x: g.table(24, 3).X.(*mat.Dense)}
 	c.Posterior = fitted(t, ockham.Model{}, c.data)
 	c.best, c.at = model.Of(c.Posterior).Best(), predicted(t, c.Posterior, c.x)
 	t.Run("slopes", c.checkSlopes)
 	t.Run("draws", c.checkDraws)
 	near(t, "loaded", predicted(t, reloaded(t, c.Posterior), c.x).Probabilities.RawMatrix().Data, c.at.Probabilities.RawMatrix().Data, 1e-9)
-	unseen := labelled(2000, 2)
-	before, after := must(c.Score(t.Context(), unseen)), must(must(c.Update(t.Context(), labelled(400, 4))).Score(t.Context(), unseen))
+	unseen := classes(2000, 2)
+	before, after := must(c.Score(t.Context(), unseen)), must(must(c.Update(t.Context(), classes(400, 4))).Score(t.Context(), unseen))
 	if after.LogLoss > before.LogLoss {
 		t.Errorf("an update takes the log loss from %g to %g", before.LogLoss, after.LogLoss)
 	}
-	if err := figure.Report(t.Context(), io.Discard, c.Posterior, figure.Options{Test: new(labelled(40, 5))}); err != nil {
+	if err := figure.Report(t.Context(), io.Discard, c.Posterior, figure.Options{Test: new(classes(40, 5))}); err != nil {
 		t.Error(err)
 	}
 }

@@ -131,7 +131,7 @@ func TestAwkwardDataWorks(t *testing.T) {
 		"constant y":  {[]float64{1, 2, 3}, []float64{5, 5, 5}, 9, 5, 1e-12, "same in every row"},
 		"all zero":    {[]float64{1, 2, 3}, []float64{0, 0, 0}, 9, 0, 1e-12, "same in every row"},
 		"one row":     {[]float64{1}, []float64{5}, 9, 5, 1e-12, "one row"},
-		"constant x":  {[]float64{1, 1, 1, 1}, []float64{1, 2, 3, 4}, 1, 2.5, 1e-12, "column x1 is the same"},
+		"constant x":  {[]float64{1, 1, 1, 1}, []float64{-1, 0, 1, 2}, 1, 0.5, 1e-12, "column x1 is the same"},
 		"repeated x":  {[]float64{0, 0, 0, 1, 1, 1}, []float64{1, 2, 3, 11, 12, 13}, 1, 12, 0.02, ""},
 		"noiseless":   {[]float64{0, 1, 2, 3, 4, 5, 6, 7}, []float64{0, 1, 2, 3, 4, 5, 6, 7}, 4.5, 4.5, 1e-3, ""},
 		"huge offset": {[]float64{1e15, 1e15 + 2, 1e15 + 4, 1e15 + 6, 1e15 + 8}, []float64{1e12, 1e12 + 1, 1e12 + 2, 1e12 + 3, 1e12 + 4}, 1e15 + 5, 1e12 + 2.5, 5e-14, ""},
@@ -161,7 +161,8 @@ func TestBadInputIsRefused(t *testing.T) {
 	}{
 		"no rows":                 {data: ockham.Data{}},
 		"2 values for 5 rows":     {data: ockham.Data{X: good.X, Y: []float64{1, 2}}},
-		"row 2 of x1 is NaN":      {data: ockham.Data{X: column(1, math.NaN()), Y: []float64{1, 2}}},
+		"row 2 of x1 is NaN":      {ockham.Model{Likelihood: ockham.Gaussian}, ockham.Data{X: column(1, math.NaN()), Y: []float64{1, 2}}},
+		"row 2 of x1 is +Inf":     {data: ockham.Data{X: column(1, math.Inf(1)), Y: []float64{1, 2}}},
 		"row 1 of y is +Inf":      {data: ockham.Data{X: column(1, 2), Y: []float64{math.Inf(1), 2}}},
 		"power of ten":            {data: ockham.Data{X: column(1, 2), Y: []float64{1e200, 2}}},
 		"cannot be negative":      {data: ockham.Data{X: column(1), Y: []float64{1}, NoiseSD: []float64{-1}}},

@@ -156,13 +156,14 @@ func TestForecastContinuesTheCalendar(t *testing.T) {
 }
 
 // A faint ripple on a slope can be taken as signal or as noise.
-func TestTheDefaultModelAveragesRivalOptima(t *testing.T) {
+func TestTheDefaultKernelAveragesRivalOptima(t *testing.T) {
 	data := waves(40, 1, 1)
 	for i := range data.Y {
 		x := data.X.At(i, 0)
 		data.Y[i] += x/2 + 0.22*math.Sin(14*x) - math.Sin(2*x)
 	}
-	s := fitted(t, ockham.Model{}, data).Summary()
+	p := fitted(t, ockham.Model{Likelihood: ockham.Gaussian}, data)
+	s := p.Summary()
 	if len(s.Candidates) != 2 {
 		t.Fatalf("want two optima averaged, got %+v of %+v", s.Candidates, s.Optima)
 	}
@@ -170,7 +171,7 @@ func TestTheDefaultModelAveragesRivalOptima(t *testing.T) {
 	for k, c := range s.Candidates {
 		want += c.Probability * predicted(t, fitted(t, asGiven(c.Kernel, s.Optima[k].Noise, ""), data), column(4.2)).Mean[0]
 	}
-	near(t, "mean", predicted(t, fitted(t, ockham.Model{}, data), column(4.2)).Mean, []float64{want}, 1e-12)
+	near(t, "mean", predicted(t, p, column(4.2)).Mean, []float64{want}, 1e-12)
 	if named := fitted(t, ockham.Model{Kernel: parsed("matern52")}, data).Summary(); named.Candidates != nil || named.Kernel != s.Kernel {
 		t.Errorf("a named kernel must use the best optimum alone, got %+v", named)
 	}
@@ -183,7 +184,7 @@ func TestPredictOneIsARowOfPredict(t *testing.T) {
 		model.Engine = engine
 		p := fitted(t, model, data)
 		all := predicted(t, p, x)
-		if got, want := must(p.PredictOne(x.RawRowView(7))), (ockham.Point{Mean: all.Mean[7], SD: all.SD[7], Lower: all.Lower[7], Upper: all.Upper[7], LatentSD: all.LatentSD[7]}); got != want {
+		if got, want := must(p.PredictOne(x.RawRowView(7))), (ockham.Point{Mean: all.Mean[7], SD: all.SD[7], Lower: all.Lower[7], Upper: all.Upper[7], LatentSD: all.LatentSD[7], Median: all.Median[7]}); got != want {
 			t.Errorf("%s: got %+v, want %+v", engine, got, want)
 		}
 		_, err := p.PredictOne([]float64{1, math.NaN()})

@@ -90,7 +90,7 @@ func TestFitShowPredictScore(t *testing.T) {
 		t.Error("show differs from fit")
 	}
 	rows := s.csv("predict m new.csv --level 50%")
-	if want := strings.Fields("mean_input B a mean sd lower upper latent_sd"); !slices.Equal(rows[0], want) || len(rows) != 3 {
+	if want := strings.Fields("mean_input B a mean sd lower upper latent_sd median"); !slices.Equal(rows[0], want) || len(rows) != 3 {
 		t.Fatalf("got %q, want two rows under %q", rows, want)
 	}
 	for i, want := range []float64{1, math.Sqrt(1.5), 1 - 0.6744897501960817*math.Sqrt(1.5), 1 + 0.6744897501960817*math.Sqrt(1.5), math.Sqrt(0.5)} {
