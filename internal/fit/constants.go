@@ -73,6 +73,8 @@ const (
 	mostAveragedRows, averagedPairs = 625, 4
 	// With fewer still their posterior is far from normal, and quick to sample.
 	mostSampledRows, briefDraws, sampledDraws = 50, 80, 32
+	// Noise that varies stays above this share of its typical size.
+	noiseFloor = 0.02
 	// In robust standard deviations, the error from which a row is suspected.
 	suspectError = 6
 )

@@ -81,13 +81,11 @@ func (j job) draft(r recipe) (*draft, error) {
 			noise.Start, d.noiseless = noise.Lower, true
 		}
 	}
-	if _, values := obs.Parameters(r.Likelihood); r.settled {
-		for i, value := range values {
-			d.Own[i].Start, d.Own[i].Fixed = value, true
-		}
-	}
+	_, values := obs.Parameters(r.Likelihood)
 	for i := range d.Own { // the engine of additive noise knows of no other parameter
-		d.Own[i].Fixed = d.Own[i].Fixed || obs.Adds(r.Likelihood) && !d.Own[i].IsNoise()
+		if own := &d.Own[i]; r.settled || obs.Adds(r.Likelihood) && !own.IsNoise() {
+			own.Start, own.Fixed = cmp.Or(values[i], own.Start), true
+		}
 	}
 	if d.Kernel, err = cov.Compile(cov.Sum(r.Kernel, d.member.Terms), d.frame, spread); err != nil {
 		return nil, err

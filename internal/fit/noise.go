@@ -129,7 +129,6 @@ func (t *trial) reviseTails(cavities []obs.Component) {
 // reviseVarying fits the log of the noise's variance. The likelihood's own noise becomes
 // a floor under it.
 func (t *trial) reviseVarying(cavities []obs.Component) bool {
-	const floor = 0.02 // of the typical noise
 	rows, squares, variances := t.misses(cavities)
 	x, noise := t.tuned.draft.frame, obs.Noise(t.recipe.Likelihood)
 	older, typical := make([]float64, len(cavities)), 0.0
@@ -140,14 +139,14 @@ func (t *trial) reviseVarying(cavities []obs.Component) bool {
 		typical += (noise*noise + older[i]) / float64(len(older))
 	}
 	for k, i := range rows {
-		variances[k] = max(0, variances[k]-older[i]-noise*noise) + floor*floor*typical
+		variances[k] = max(0, variances[k]-older[i]-noise*noise) + noiseFloor*noiseFloor*typical
 	}
 	curves, gain := logvariance.Fit(frame.Frame{Columns: x.Columns, X: x.X.Pick(rows)}, squares, variances, typical)
 	if curves == nil || gain < leastGain && t.LogNoise == nil && !t.VaryingNoise {
 		t.varies = false
 		return false
 	}
-	t.LogNoise, t.recipe.Likelihood, t.settled = curves, obs.WithNoise(t.recipe.Likelihood, floor*math.Sqrt(typical)), true
+	t.LogNoise, t.recipe.Likelihood, t.settled = curves, obs.WithNoise(t.recipe.Likelihood, noiseFloor*math.Sqrt(typical)), true
 	for i := range cavities {
 		cavities[i].Likelihood, cavities[i].Known = t.recipe.Likelihood, max(0, cavities[i].Known-older[i])+math.Exp(curves.At(x.X, i))
 	}
@@ -179,4 +178,20 @@ func (t *trial) widening(averaged bool, copies []int) float64 {
 	slices.Sort(sizes)
 	edge := sizes[int(model.DefaultLevel*float64(len(sizes)))] / normalEdge
 	return max(0, edge*edge*math.Exp(float64(tuned)/float64(len(sizes)))-1)
+}
+
+// standardErrors are those of the rows that are not wild, in size.
+func (t *trial) standardErrors() (rows []int, sizes []float64) {
+	rows, sizes, variances := t.misses(t.cavities)
+	for k := range sizes {
+		sizes[k] = math.Sqrt(sizes[k] / variances[k])
+	}
+	return rows, sizes
+}
+
+func (t *trial) hasHeavyTails() bool {
+	const leastKurtosis = 4.5
+	_, sizes := t.standardErrors()
+	floats.Mul(sizes, sizes)
+	return len(t.wild) > 2 || floats.Dot(sizes, sizes)*float64(len(sizes)) > leastKurtosis*math.Pow(floats.Sum(sizes), 2)
 }

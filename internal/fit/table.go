@@ -7,8 +7,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/ockham-gp/ockham/internal/engine"
 	"github.com/ockham-gp/ockham/internal/kern/cov"
 	"github.com/ockham-gp/ockham/internal/kern/encode"
@@ -28,15 +26,16 @@ func (j job) planTable(ctx context.Context) (plan, error) {
 	if err := c.choose(ctx); err != nil {
 		return plan{}, err
 	}
-	t, n := c.best, len(j.Data.Y)
-	t.Encoding = guessHidden(ctx, t.member, t.Encoding, t.Data.X, func(d int) bool { return !t.hasGaps(d) && !j.Data.Columns[d].IsCategory() })
-	tunedRows := len(t.rows)
-	c.extend(ctx, t, frame.All(n))
+	t := c.extendToAll(ctx)
+	if c.err != nil {
+		return plan{}, c.err
+	}
+	t.Encoding = guessHidden(ctx, t.member, t.Encoding, t.Data.X, func(d int) bool { return !c.best.hasGaps(d) && !j.Data.Columns[d].IsCategory() })
 	if j.Summable {
 		copies = nil // sums cannot know a copy
 	}
 	choices := append(j.inputChoices(t.recipe), j.targetChoices(t.recipe, len(copies))...)
-	p, err := j.planChosen(ctx, t, tunedRows)
+	p, err := j.planChosen(ctx, t)
 	if err != nil {
 		return p, err
 	}
@@ -50,13 +49,10 @@ func (j job) planTable(ctx context.Context) (plan, error) {
 
 // planChosen takes the chosen trial to all the rows: with the values that it has, or
 // through an engine that can tune them on more.
-func (j job) planChosen(ctx context.Context, t *trial, tunedRows int) (plan, error) {
+func (j job) planChosen(ctx context.Context, t *trial) (plan, error) {
 	r, n := t.recipe, len(j.Data.Y)
-	if j.Summable || n > denseTableRows || len(j.Data.X) == 1 && n > route.PilotRows {
-		if r.Engine = ""; j.Summable {
-			r.Engine = catalog.Sparse
-		}
-		return j.planEngine(ctx, r)
+	if j.isLarge() {
+		return j.planLargeTable(ctx, t)
 	}
 	d, err := j.draft(r)
 	if err != nil {
@@ -67,10 +63,35 @@ func (j job) planChosen(ctx context.Context, t *trial, tunedRows int) (plan, err
 		// A climb that ran out of evaluations was moving what no prediction depends on.
 		p.optima[k].Theta, p.optima[k].Converged = carry(t.tuned.draft, p.optima[k].Theta, d), true
 	}
-	if tunedRows < n-len(j.Data.Copies()) {
+	if tunedRows := len(t.tuned.draft.Rows.Y); tunedRows < n-len(j.Data.Copies()) {
 		p.notes = []string{j.sampleNote(tunedRows)}
 	}
 	return j.average(ctx, p)
+}
+
+func (j job) isLarge() bool {
+	return j.Summable || len(j.Data.Y) > denseTableRows || len(j.Data.X) == 1 && len(j.Data.Y) > route.PilotRows
+}
+
+// planLargeTable tunes the size of the noise anew, since much of what a sample takes for
+// noise may be detail that more rows resolve. Noise that varies keeps its shape.
+func (j job) planLargeTable(ctx context.Context, t *trial) (plan, error) {
+	r := t.recipe
+	if r.Engine, r.LogNoise, r.settled = "", nil, false; j.Summable {
+		r.Engine = catalog.Sparse
+	}
+	p, err := j.planEngine(ctx, r)
+	if err != nil || t.LogNoise == nil {
+		return p, err
+	}
+	var typical float64
+	for i := range t.rows {
+		typical += math.Exp(t.LogNoise.At(p.draft.frame.X, i)) / float64(len(t.rows))
+	}
+	noise := &p.optima[0].Theta[len(p.draft.Kernel.Slots)]
+	p.draft.member.LogNoise, p.optima = t.LogNoise.Plus(math.Log(*noise**noise/typical)), p.optima[:1]
+	*noise *= noiseFloor
+	return p, nil
 }
 
 // chooser holds the best trial so far, or the first error.
@@ -78,7 +99,12 @@ type chooser struct {
 	*trials
 	best *trial
 	err  error
+	// heard is how many rows were wild when readmit last saw them.
+	heard int
 }
+
+// always is a gain that any change makes.
+var always = math.Inf(-1)
 
 // try keeps a change if it gains so many nats, and reports whether it did. One that
 // cannot be computed is no gain.
@@ -98,19 +124,25 @@ func (c *chooser) try(ctx context.Context, gain float64, sweeps int, change func
 }
 
 func (c *chooser) choose(ctx context.Context) error {
-	always := math.Inf(-1)
-	r, transforms, crowded := c.regression(cov.Tree{}), powers(c.Data.Y), c.crowded()
-	r.Transform, r.Encoding = transforms[0], encode.New(c.Data.Frame)
+	r, crowded := c.regression(cov.Tree{}), c.crowded()
+	r.Encoding = encode.New(c.Data.Frame)
 	r.Kernel = surface("matern52", frame.Frame{Columns: r.Encoding.Columns(c.Data.Columns)}, crowded)
 	if c.Bounds == "" {
-		r.Limits = findLimits(frame.Pick(c.Data.Y, frame.Others(len(c.Data.Y), c.Obvious(c.Data.Y))))
+		if err := c.findStrays(ctx, r); err != nil {
+			return err
+		}
+		r.Limits = findLimits(c.usualTargets())
 	}
+	transforms := powers(c.usualTargets())
+	r.Transform = transforms[0]
 	if c.best, c.err = c.first(ctx, r, c.sample(choosingRows)); c.err != nil || len(c.distinct) < leastChoosingRows || c.Data.ConstantTarget() {
 		return c.err
 	}
 	if suspects := c.best.suspects(); len(suspects) > len(c.best.wild) {
 		c.try(ctx, leastGain, 3, func(t *trial) { t.wild = suspects })
 	}
+	c.readmit(ctx)
+	c.heard = len(c.best.wild)
 	for k, transform := range transforms[1:] {
 		gain := 0.0
 		if c.best.recipe.Transform == obs.None {
@@ -129,7 +161,11 @@ func (c *chooser) choose(ctx context.Context) error {
 		c.try(ctx, -leastGain/2, 1, func(t *trial) { t.Encoding = t.Encoding.Unwarped() })
 	}
 	if len(c.Data.X)-len(crowded) > 1 {
-		c.try(ctx, leastGain, 1, func(t *trial) {
+		gain := float64(leastGain)
+		if c.isLarge() {
+			gain = decisiveEvidence // they cost much there, and the surface needs them less
+		}
+		c.try(ctx, gain, 1, func(t *trial) {
 			t.recipe.Kernel = withParts(t.recipe.Kernel, t.tuned.draft.frame, t.member.Hyper.Kernel)
 		})
 	}
@@ -149,19 +185,38 @@ func (c *chooser) chooseRoughness(ctx context.Context) {
 	}
 }
 
+// chooseNoise refuses a kind of noise under which the errors grow, since that one takes
+// a part of the function for noise.
 func (c *chooser) chooseNoise(ctx context.Context) {
-	varied := *c.best
-	if varied.varies = true; c.revise(ctx, &varied) && varied.LogNoise != nil {
-		c.try(ctx, leastGain, 1, func(t *trial) { *t = varied })
+	const mostGrowth = 1.1
+	plain, varied := c.best, *c.best
+	keep := func(gained bool) bool {
+		if gained && c.best.errorSize(plain.wild) > mostGrowth*plain.errorSize(plain.wild) {
+			c.best = plain
+		}
+		return c.best != plain
 	}
-	if c.best.LogNoise == nil && c.best.recipe.Transform == obs.None && c.best.hasHeavyTails() {
-		c.try(ctx, 2*leastGain, 4, func(t *trial) {
+	if varied.varies = true; c.revise(ctx, &varied) && varied.LogNoise != nil && keep(c.try(ctx, leastGain, 1, func(t *trial) { *t = varied })) {
+		return
+	}
+	if plain.recipe.Transform == obs.None && plain.hasHeavyTails() {
+		keep(c.try(ctx, 2*leastGain, 4, func(t *trial) {
 			t.recipe.Likelihood = obs.Student{}.With([]float64{obs.Noise(t.recipe.Likelihood), 5})
 			t.cavities = slices.Clone(t.cavities)
 			t.reviseTails(t.cavities)
 			c.revise(ctx, t)
-		})
+		}))
 	}
+}
+
+// errorSize is the root of the sum of the squared errors, but for some rows and those on a limit.
+func (t *trial) errorSize(leftOut []int) (size float64) {
+	for _, i := range frame.Others(len(t.rows), leftOut) {
+		if !t.Limits.Reached(t.Data.Y[i]) {
+			size = math.Hypot(size, t.miss(i))
+		}
+	}
+	return size
 }
 
 // retransform forgets what was on the old transform's scale.
@@ -170,36 +225,4 @@ func (t *trial) retransform(to *obs.Transform) {
 	for d := range t.Encoding {
 		t.Encoding[d].Hidden = 0
 	}
-}
-
-// standardErrors are those of the rows that are not wild, in size.
-func (t *trial) standardErrors() (rows []int, sizes []float64) {
-	rows, sizes, variances := t.misses(t.cavities)
-	for k := range sizes {
-		sizes[k] = math.Sqrt(sizes[k] / variances[k])
-	}
-	return rows, sizes
-}
-
-// suspects adds to the wild rows those few whose errors dwarf the usual one. Several such
-// rows inflate the noise, and so hide each other from a plain test.
-func (t *trial) suspects() []int {
-	const normalMedian, mostShare = 0.674, 0.05
-	rows, sizes := t.standardErrors()
-	order := frame.Ascending(sizes)
-	usual, suspects := sizes[order[len(order)/2]]/normalMedian, slices.Clone(t.wild)
-	for _, k := range order[len(order)-1-int(mostShare*float64(len(order))):] {
-		if sizes[k] > suspectError*usual {
-			suspects = append(suspects, rows[k])
-		}
-	}
-	slices.Sort(suspects)
-	return suspects
-}
-
-func (t *trial) hasHeavyTails() bool {
-	const leastKurtosis = 4.5
-	_, sizes := t.standardErrors()
-	floats.Mul(sizes, sizes)
-	return len(t.wild) > 2 || floats.Dot(sizes, sizes)*float64(len(sizes)) > leastKurtosis*math.Pow(floats.Sum(sizes), 2)
 }

@@ -23,16 +23,17 @@ func (j job) checkBounds() error {
 // negative, and an end on which they pile up.
 func findLimits(y []float64) *obs.Limits {
 	const mostCounted = 30 // a median, past which rounding is lost in the noise
+	const fewRows = 30     // among which one zero is likelier a line's origin than a floor
 	sorted := slices.Sorted(slices.Values(y))
 	limits := obs.Limits{Low: math.Inf(-1), High: math.Inf(1)}
-	if sorted[0] > 0 || sorted[0] == 0 && len(y) > 1 && sorted[1] == 0 {
+	if sorted[0] > 0 || sorted[0] == 0 && len(y) > 1 && (sorted[1] == 0 || len(y) >= fewRows) {
 		limits.Low = 0
 		limits.Whole = sorted[len(y)/2] <= mostCounted && !slices.ContainsFunc(y, func(v float64) bool { return v != math.Trunc(v) })
 	}
-	if pilesUp(sorted) {
+	if pilesUp(sorted, limits.Whole) {
 		limits.Low = sorted[0]
 	}
-	if slices.Reverse(sorted); pilesUp(sorted) {
+	if slices.Reverse(sorted); pilesUp(sorted, limits.Whole) {
 		limits.High = sorted[0]
 	}
 	if sorted[0] == sorted[len(y)-1] || !frame.Finite(limits.Low) && !frame.Finite(limits.High) {
@@ -41,15 +42,19 @@ func findLimits(y []float64) *obs.Limits {
 	return &limits
 }
 
-// pilesUp reports whether the first of some sorted values is far commoner than the next few.
-func pilesUp(sorted []float64) bool {
-	const neighbours, leastRows, leastShare, leastRatio = 6, 4, 0.02, 4
+// pilesUp reports whether the first of some sorted values is far commoner than the next
+// few or, on a scale of whole numbers, so common that there should have been rows beyond it.
+func pilesUp(sorted []float64, whole bool) bool {
+	const neighbours, leastRows, leastShare, leastRatio, leastAbsent = 6, 4, 0.02, 4, 8
 	var counts []float64
 	for i := 0; i < len(sorted) && len(counts) <= neighbours+1; i++ {
 		if i == 0 || sorted[i] != sorted[i-1] {
 			counts = append(counts, 0)
 		}
 		counts[len(counts)-1]++
+	}
+	if whole && len(counts) > 1 && counts[0]*min(1, counts[0]/counts[1]) >= leastAbsent {
+		return true
 	}
 	return len(counts) > neighbours && counts[0] >= max(leastRows, leastShare*float64(len(sorted)), leastRatio*slices.Max(counts[1:neighbours+1]))
 }

@@ -41,10 +41,12 @@ type trials struct {
 	obs.Wildness
 	findsWild bool
 	distinct  []int // the rows that are no copies
+	// Targets up to highestStray are wild whatever a model says.
+	highestStray float64
 }
 
 func (j job) newTrials(findsWild bool, copies []int) *trials {
-	return &trials{j, obs.NewWildness(j.Data.Y), findsWild, frame.Others(len(j.Data.Y), copies)}
+	return &trials{j, obs.NewWildness(j.Data.Y), findsWild, frame.Others(len(j.Data.Y), copies), math.Inf(-1)}
 }
 
 // sample draws count rows. It takes them all rather than leave out a few.
@@ -60,7 +62,8 @@ func (ts *trials) first(ctx context.Context, r recipe, rows []int) (*trial, erro
 	t := &trial{recipe: r, job: ts.job, rows: rows}
 	t.Data, t.job.Engine, t.recipe.Engine = ts.Data.Pick(rows), catalog.Exact, catalog.Exact
 	if ts.findsWild {
-		t.wild = ts.Obvious(t.Data.Y)
+		obvious := ts.Obvious(t.Data.Y)
+		t.wild = slices.DeleteFunc(frame.All(len(rows)), func(i int) bool { return !ts.isStray(t.Data.Y[i]) && !slices.Contains(obvious, i) })
 	}
 	return t, ts.settle(ctx, t, mostSweeps)
 }
@@ -85,34 +88,19 @@ func (ts *trials) settle(ctx context.Context, t *trial, sweeps int) error {
 		}
 		t.density, t.score = make([]float64, len(t.rows)), 0
 		for i, y := range t.Data.Y {
-			t.density[i] = obs.Mixture(t.cavities[i : i+1]).LogDensity(y)
-			if t.score += t.density[i]; ts.findsWild {
-				t.score += max(0, ts.LogDensity(y)-t.density[i])
+			if t.density[i] = obs.Mixture(t.cavities[i : i+1]).LogDensity(y); !ts.findsWild {
+				t.score += t.density[i]
+				continue
 			}
+			if ts.isStray(y) {
+				t.density[i] = math.Inf(-1)
+			}
+			t.score += max(t.density[i], ts.LogDensity(y))
 		}
 		if sweep+1 >= sweeps || sweep > 0 && math.Abs(t.score-before) < still || !ts.revise(ctx, t) {
 			return ctx.Err()
 		}
 	}
-}
-
-// voidWild gives the wild rows stand-ins that teach nothing, before there is a fit to
-// say what they should have been.
-func (t *trial) voidWild() error {
-	y, err := t.recipe.Transform.Apply(t.Data.Y, t.Data.Target)
-	if err != nil || len(t.wild) == 0 {
-		return err
-	}
-	standIns := slices.Clone(t.StandIns)
-	for i := len(standIns); i < len(y); i++ {
-		standIns = append(standIns, obs.StandIn{Value: y[i]})
-	}
-	level, spread := obs.Gaussian{}.Typical(frame.Pick(y, frame.Others(len(y), t.wild)), 0)
-	for _, i := range t.wild {
-		standIns[i] = obs.Void(level, spread)
-	}
-	t.StandIns = standIns
-	return nil
 }
 
 // fit conditions the recipe, after tuning it or at the values that it had.
@@ -248,7 +236,7 @@ func (ts *trials) extend(ctx context.Context, t *trial, rows []int) {
 	}
 	for i, c := range t.member.Foresee(ctx, data.Pick(unseen)) {
 		k := unseen[i]
-		if cavities[k] = c; ts.findsWild && ts.Explains(c, data.Y[k]) {
+		if cavities[k] = c; ts.findsWild && (ts.isStray(data.Y[k]) || ts.Explains(c, data.Y[k])) {
 			wild = append(wild, k)
 		}
 	}
@@ -258,8 +246,6 @@ func (ts *trials) extend(ctx context.Context, t *trial, rows []int) {
 	}
 	t.Data, t.rows, t.wild, t.cavities = data, rows, wild, cavities
 }
-
-func (t *trial) wildWarnings() []string { return model.WildWarnings(t.Data, t.wild, t.cavities) }
 
 func (j job) needsRefining(r recipe) bool {
 	return !j.Prior.IsPoint() && (r.varies || model.NeedsStandIns(r.Model, j.Data.Y))

@@ -3,7 +3,6 @@ package model
 import (
 	"context"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/ockham-gp/ockham/internal/engine"
@@ -60,7 +59,7 @@ func NeedsStandIns(m obs.Model, y []float64) bool {
 // cavity. The transform's Jacobian is left out, since it is counted apart.
 func LogRatio(cavity obs.Component, y, logDensity float64, s obs.StandIn) float64 {
 	cavity.Function.Variance += cavity.Known + s.Variance
-	return logDensity - math.Log(cavity.Transform.Slope(y)) - obs.Gaussian{Noise: obs.Noise(cavity.Likelihood)}.LogDensity(s.Value, cavity.Function)
+	return logDensity - cavity.Transform.LogJacobian([]float64{y}) - obs.Gaussian{Noise: obs.Noise(cavity.Likelihood)}.LogDensity(s.Value, cavity.Function)
 }
 
 // forRows copies a member, with stand-ins for further rows in place of those for its

@@ -113,10 +113,13 @@ func (t *Transform) Apply(y []float64, target string) ([]float64, error) {
 // Takes reports whether a row with the target y has a density after the transform.
 func (t *Transform) Takes(y float64) bool { return math.Abs(t.Forward(y))+t.Slope(y) < math.Inf(1) }
 
-// LogJacobian turns the log density of transformed values into that of y.
+// LogJacobian turns the log density of transformed values into that of y. It passes over
+// a value that the transform does not take, for which something else must stand in.
 func (t *Transform) LogJacobian(y []float64) (sum float64) {
 	for i := 0; i < len(y) && t != None; i++ {
-		sum += math.Log(t.Slope(y[i]))
+		if t.Takes(y[i]) {
+			sum += math.Log(t.Slope(y[i]))
+		}
 	}
 	return sum
 }

@@ -3,6 +3,8 @@ package encode
 import (
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/ockham-gp/ockham/internal/kern/frame"
 )
 
@@ -64,4 +66,12 @@ func (cs Curves) Valid(columns int) bool {
 	return !slices.ContainsFunc(cs, func(c Curve) bool {
 		return c.Column < 0 || c.Column >= columns || c.Knots != nil && (len(c.Knots) == 0 || len(c.Knots) != len(c.Values) || !slices.IsSorted(c.Knots))
 	})
+}
+
+// Plus returns curves that are higher by a constant. There must be one at least.
+func (cs Curves) Plus(constant float64) Curves {
+	cs = slices.Clone(cs)
+	cs[0].Values, cs[0].Other = slices.Clone(cs[0].Values), cs[0].Other+constant
+	floats.AddConst(constant, cs[0].Values)
+	return cs
 }

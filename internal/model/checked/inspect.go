@@ -114,19 +114,26 @@ func (o *Observations) CheckRepeats() error {
 }
 
 // Copies lists the rows that repeat an earlier one, if chance cannot explain them: a
-// true replicate seldom has the very same target.
+// true replicate seldom has the very same target, unless that is coarsely rounded.
 func (o *Observations) Copies() (copies []int) {
 	const leastOdds = 50 // of a tie among replicates, over one among any rows
 	order := o.sortByInputs(frame.Ascending(o.Y))
-	var replicates, ties float64
+	values, step := slices.Compact(slices.Sorted(slices.Values(o.Y))), math.Inf(1)
+	for k := 1; k < len(values); k++ {
+		step = min(step, values[k]-values[k-1])
+	}
+	var replicates, near, ties float64
 	for k := 1; k < len(order); k++ {
 		if a, b := order[k-1], order[k]; o.compareInputs(a, b) == 0 {
 			if replicates++; o.Y[a] == o.Y[b] {
 				copies = append(copies, b)
+			} else if o.Y[b]-o.Y[a] < 2.5*step {
+				near++
 			}
 		}
 	}
-	if copies == nil {
+	// Rounding that makes ties makes near ties too, and pasting does not.
+	if copies == nil || near > 1+(replicates-float64(len(copies)))/5 {
 		return nil
 	}
 	slices.Sort(copies)
