@@ -174,16 +174,21 @@ func (p *Posterior) Test(ctx context.Context, rows *checked.Observations) (*Pred
 		return nil, err
 	}
 	out.Baseline = average(p.Data, rows)
+	p.scoreRuledOut(out)
+	return out, nil
+}
+
+// scoreRuledOut gives a value that our own choice of transform rules out the density of
+// a wild one.
+func (p *Posterior) scoreRuledOut(out *Prediction) {
 	if m := p.Best(); m.Encoding != nil && m.Transform != obs.None {
-		// The transform was our choice, and a value that it rules out can still be wild.
 		wild := obs.NewWildness(p.Data.Y)
-		for i, y := range rows.Y {
-			if !frame.Finite(m.Transform.Forward(y)) {
-				out.LogDensity[i] = wild.LogDensity(y)
+		for i := range out.LogDensity {
+			if !frame.Finite(m.Transform.Forward(out.Truth[i])) {
+				out.LogDensity[i] = wild.LogDensity(out.Truth[i])
 			}
 		}
 	}
-	return out, nil
 }
 
 // HasClosedForm reports whether LeaveOneOut works. A moving average and effects rule it
