@@ -41,10 +41,11 @@ func (p *Posterior) Kernel() kernel.Kernel {
 // reweigh those.
 //
 // The data is matched to the model as by [Posterior.Align]. A level of a category
-// that training never saw is an error.
+// that training never saw is an error, unless the levels have random effects: the
+// row is then used, and its level stays unknown.
 func (p *Posterior) Update(ctx context.Context, data Data) (*Posterior, error) {
 	old, s := model.Of(p), p.Summary()
-	more, err := old.Data.Further(data)
+	more, err := old.Data.Further(data, old.Crowded()...)
 	if err != nil {
 		return nil, err
 	}

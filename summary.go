@@ -203,7 +203,7 @@ func (s Summary) describe(ctx context.Context, fitted *model.Posterior, logJacob
 	s.Parameters = append([]Parameter{}, convert(d.Parameters, func(p model.Parameter) Parameter { return Parameter(p) })...)
 	s.Weights = append([]Weight{}, convert(d.Weights, func(w model.Weight) Weight { return Weight(w) })...)
 	s.Relevance = convert(d.Relevance, func(r model.Relevance) Relevance { return Relevance(r) })
-	warnings := slices.Concat(fitted.Data.Warnings(), s.Warnings, d.Warnings)
+	warnings := slices.Concat(fitted.DataWarnings(), s.Warnings, d.Warnings)
 	if !s.Converged && s.Sampling == nil && !d.Unsettled {
 		warnings = append(warnings, "tuning has not converged, so a better fit may exist; try more restarts or a simpler kernel")
 	}

@@ -58,7 +58,7 @@ func (j job) targetChoices(r recipe, copies int) (choices []string) {
 	}
 	var noisy []string
 	for _, curve := range r.LogNoise {
-		noisy = append(noisy, r.Encoding.Columns(j.Data.Columns)[curve.Column].Name)
+		noisy = append(noisy, r.Encoding.Nouns(j.Data.Columns)[curve.Column])
 	}
 	say(noisy != nil, "The size of the noise varies with %s.", words.List(noisy))
 	_, heavy := r.Likelihood.(obs.HeavyTailed)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 	"sync/atomic"
 
 	"github.com/ockham-gp/ockham/dataset"
@@ -34,13 +35,21 @@ func CrossValidate(ctx context.Context, spec Spec, data dataset.Data, count int,
 	if leaveOneOut && count != 0 {
 		return nil, errors.New("leave-one-out has a fold for each row; leave the count out")
 	}
-	groups, err := all.Groups(data.Groups, options.Seed)
+	labels := data.Groups
+	if labels == nil && all.Classes == nil && spec.adds() && (job{Spec: spec, Data: all}).isAutomatic() {
+		for _, row := range all.Originals() { // a copy would give its original away
+			labels = append(labels, strconv.Itoa(row))
+		}
+	}
+	groups, err := all.Groups(labels, options.Seed)
 	if err != nil {
 		return nil, err
 	}
 	n, units := len(groups), "rows"
 	if data.Groups != nil {
 		v.Groups, units = n, "groups"
+	} else if labels != nil {
+		units = "distinct rows"
 	}
 	if count = cmp.Or(count, min(10, n)); count < 2 || count > n {
 		return nil, fmt.Errorf("cannot cut %d %s into %d folds; give from 2 to %d", n, units, count, n)

@@ -134,7 +134,7 @@ func (b *Background) Affords(seconds float64, intervals bool) int {
 	return int(min(seconds/cost, mostValues/float64(columns)))
 }
 
-// fitted returns the function in the target's units, a count's rate, or a column for the
+// fitted returns what is expected in the target's units, a count's rate, or a column for the
 // probability of each class.
 func (b *Background) fitted(ctx context.Context, x frame.Points) (frame.Points, error) {
 	if b.Data.Classes != nil {
@@ -146,12 +146,24 @@ func (b *Background) fitted(ctx context.Context, x frame.Points) (frame.Points, 
 	}
 	total := make([]float64, x.Len())
 	for _, m := range b.weighted() {
-		for i, latent := range m.Response(ctx, x, 0) {
-			if latent += m.Offset - m.LatentOffset(); m.Moving != nil {
-				latent += m.Moving.At(x[0][i])
-			}
-			total[i] += m.Weight * obs.Model{Transform: m.Scale(), Limits: m.Limits}.Function(latent)
-		}
+		floats.AddScaled(total, m.Weight, m.expected(ctx, x))
 	}
 	return frame.Points{total}, ctx.Err()
+}
+
+// expected is the function in the target's units. Under limits, or a transform of noise
+// that varies, the noise moves the mean too, and so it is the mean of a row at that function.
+func (m *Member) expected(ctx context.Context, x frame.Points) []float64 {
+	values, encoded, scale := m.Response(ctx, x, 0), m.encode(x), m.Scale()
+	row := obs.Mixture{{Model: m.Model, Weight: 1}}
+	for i, latent := range values {
+		if latent += m.Offset - m.LatentOffset(); m.Moving != nil {
+			latent += m.Moving.At(x[0][i])
+		}
+		if values[i] = scale.Inverse(latent); m.Limits != nil || m.LogNoise != nil {
+			row[0].Function.Mean, row[0].Known = latent, m.varying(encoded, i)
+			values[i], _ = row.Moments()
+		}
+	}
+	return values
 }

@@ -118,15 +118,21 @@ func (p *Posterior) decompose(ctx context.Context, m *Member, count int) (*expla
 	if err != nil {
 		return nil, err
 	}
-	posterior := m.Posterior
+	// What a gap hides, and what makes a stand-in teach less, are no noise to speak of.
+	posterior, described := m.Posterior, rows
+	described.Noise = slices.Clone(rows.Noise)
+	for i := range described.Noise {
+		described.Noise[i] = m.ownNoise(p.Data, rows.X, i)
+	}
 	if m.Engine != catalog.Exact && (count < n || p.affordsDense()) {
-		rows = rows.Sample(count, 0)
+		rows, described = rows.Sample(count, 0), described.Sample(count, 0)
 		if posterior, err = (exact.Engine{}).Condition(ctx, m.Hyper, rows); err != nil {
 			return nil, Advise(err)
 		}
 	}
 	return explain.New(ctx, explain.Model{
-		Hyper: m.Hyper, Like: p.Best().Hyper.Kernel, Rows: rows, Posterior: posterior.(engine.Additive), Mean: m.withoutEffects().at, Transform: m.Transform,
+		Hyper: m.Hyper, Like: p.Best().Hyper.Kernel, Rows: described, Posterior: posterior.(engine.Additive),
+		Mean: m.withoutEffects().at, Transform: m.Transform, Nouns: m.Encoding.Nouns(p.Data.Columns),
 	}), nil
 }
 

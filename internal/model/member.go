@@ -60,10 +60,7 @@ func (m *Member) Rows(o *checked.Observations) (engine.Rows, error) {
 	rows.Y = make([]float64, len(y))
 	noise := make([]float64, len(y))
 	for i := range y {
-		rows.Y[i], noise[i] = y[i]-m.at(rows.X, i), m.varying(rows.X, i)+m.Encoding.Hidden(o.X, i)
-		if o.NoiseSD != nil {
-			noise[i] += m.Transform.Variance(o.NoiseSD[i], o.Y[i])
-		}
+		rows.Y[i], noise[i] = y[i]-m.at(rows.X, i), m.ownNoise(o, rows.X, i)+m.Encoding.Hidden(o.X, i)
 		if m.StandIns != nil {
 			noise[i] += m.StandIns[i].Variance
 		}
@@ -94,6 +91,14 @@ func (m *Member) varying(x frame.Points, i int) float64 {
 		return 0
 	}
 	return math.Exp(m.LogNoise.At(x, i))
+}
+
+// ownNoise is varying, with any known noise of training row i.
+func (m *Member) ownNoise(o *checked.Observations, encoded frame.Points, i int) float64 {
+	if o.NoiseSD == nil {
+		return m.varying(encoded, i)
+	}
+	return m.varying(encoded, i) + m.Transform.Variance(o.NoiseSD[i], o.Y[i])
 }
 
 // Report is the posterior's, with the evidence of the rows for that of their stand-ins.

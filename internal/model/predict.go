@@ -205,10 +205,16 @@ func (p *Posterior) LeaveOneOut(ctx context.Context) (*Prediction, error) {
 	if !p.HasClosedForm() {
 		return nil, errors.New("this model has no closed form for leave-one-out; cross-validate it with folds")
 	}
+	var originals []int // of copies, which would otherwise be predicted from them
+	if p.Best().Encoding != nil {
+		originals = p.Data.Originals()
+	}
 	cavities := map[*Member][]obs.Component{}
 	out, err := p.predictNumbers(ctx, len(p.Data.Y), func(m *Member, from int, dst moments) {
 		if from == 0 {
-			cavities[m] = m.Cavities(ctx, p.Data)
+			if cavities[m] = m.Cavities(ctx, p.Data); originals != nil {
+				cavities[m] = frame.Pick(cavities[m], originals)
+			}
 		}
 		for i, c := range cavities[m][from:][:len(dst.mean)] {
 			dst.mean[i], dst.variance[i], dst.noise[i] = c.Function.Mean, c.Function.Variance, c.Known

@@ -49,7 +49,18 @@ func (p *Posterior) relevance(ctx context.Context) []Relevance {
 		return nil
 	}
 	order := rand.New(rand.NewPCG(0, 0)).Perm(x.Len())
-	base := m.Response(ctx, x, len(p.Data.Classes))
+	respond := func(x frame.Points) []float64 { return m.Response(ctx, x, len(p.Data.Classes)) }
+	if m.LogNoise != nil && slices.ContainsFunc(p.Data.Y, m.Limits.Reached) {
+		// An input may act through the noise alone, on a function that lies beyond the limit.
+		respond = func(x frame.Points) []float64 {
+			means := m.expected(ctx, x)
+			for i, mean := range means {
+				means[i] = m.Transform.Forward(mean)
+			}
+			return means
+		}
+	}
+	base := respond(x)
 	relevance, total := make([]Relevance, columns), 0.0
 	for d, column := range p.Data.Columns {
 		shuffled := slices.Clone(x)
@@ -57,7 +68,7 @@ func (p *Posterior) relevance(ctx context.Context) []Relevance {
 		for i, row := range order {
 			shuffled[d][row] = x[d][order[(i+1)%len(order)]]
 		}
-		effect := floats.Distance(base, m.Response(ctx, shuffled, len(p.Data.Classes)), 2) / math.Sqrt(2*float64(x.Len()))
+		effect := floats.Distance(base, respond(shuffled), 2) / math.Sqrt(2*float64(x.Len()))
 		relevance[d], total = Relevance{Name: column.Name, Effect: effect}, total+effect*effect
 	}
 	for d := range relevance {
@@ -92,7 +103,7 @@ func (p *Posterior) relevanceWarnings(ctx context.Context, relevance []Relevance
 	for _, r := range relevance {
 		d := slices.Index(p.Data.Names(), r.Name)
 		switch {
-		case largest == 0 || !varies(x[d]) || r.Effect > negligible:
+		case largest == 0 || !varies(x[d]) || p.Data.Columns[d].Min == p.Data.Columns[d].Max || r.Effect > negligible:
 		case !read[d] && r.Effect == 0 && !compared:
 			unread = append(unread, r.Name)
 		case learnt && !acts(d):

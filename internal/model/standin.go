@@ -134,3 +134,18 @@ func WildWarnings(o *checked.Observations, wild []int, cavities []obs.Component)
 	}
 	return warnings
 }
+
+// DataWarnings are about the rows as the model takes them. A wild target has been replaced,
+// and has a warning of its own.
+func (p *Posterior) DataWarnings() []string {
+	m, taken := p.Best(), *p.Data
+	if m.StandIns != nil {
+		taken.Y = slices.Clone(taken.Y)
+	}
+	for i, s := range m.StandIns {
+		if y := taken.Y[i]; s.Value != m.Transform.Forward(y) && !m.Limits.Reached(y) {
+			taken.Y[i] = m.Function(s.Value)
+		}
+	}
+	return taken.Warnings()
+}

@@ -30,7 +30,8 @@ func (p *Posterior) Update(ctx context.Context, more *checked.Observations) (*Po
 	}
 	wild := p.findWild(ctx, more)
 	if float64(len(wild.rows)) > mostWild*float64(len(more.Y)) {
-		wild.rows = slices.DeleteFunc(wild.Obvious(more.Y), func(i int) bool { return !slices.Contains(wild.rows, i) })
+		obvious := wild.Obvious(more.Y)
+		wild.rows = slices.DeleteFunc(wild.rows, func(i int) bool { return !slices.Contains(obvious, i) && !p.Best().exceedsLimits(more.Y[i]) })
 	}
 	logWeights := make([]float64, 0, len(p.Members))
 	for _, m := range p.Members {
@@ -42,7 +43,26 @@ func (p *Posterior) Update(ctx context.Context, more *checked.Observations) (*Po
 			logWeights = next.reweigh(append(logWeights, math.Log(m.Weight)+updated.Report().LogEvidence-m.Report().LogEvidence))
 		}
 	}
-	return next, append(WildWarnings(more, wild.rows, wild.foreseen), p.Best().limitWarnings(more)...), ctx.Err()
+	return next, slices.Concat(WildWarnings(more, wild.rows, wild.foreseen), p.Best().limitWarnings(more), p.levelWarnings(more)), ctx.Err()
+}
+
+// Crowded lists the categories whose levels have random effects. Further rows may have new
+// levels of these, whose effects then count as noise.
+func (p *Posterior) Crowded() (columns []int) {
+	for _, effect := range p.Best().Effects {
+		columns = append(columns, effect.Column)
+	}
+	return columns
+}
+
+func (p *Posterior) levelWarnings(more *checked.Observations) (warnings []string) {
+	for _, d := range p.Crowded() {
+		if i := slices.Index(more.X[d], float64(len(more.Columns[d].Levels))); i >= 0 {
+			warnings = append(warnings, fmt.Sprintf("%s is the first with a new level of %s; such rows are used, but to learn those levels' own effects, fit the old and new rows together",
+				more.Place(i), more.Columns[d].Name))
+		}
+	}
+	return warnings
 }
 
 // averagesDraws reports whether an automatic model averages over values of its kernel.
@@ -73,8 +93,12 @@ func (m *Member) checkFurther(more *checked.Observations) error {
 	return more.Suit(m.Likelihood)
 }
 
+func (m *Member) exceedsLimits(y float64) bool {
+	return m.Limits != nil && (y < m.Limits.Low || y > m.Limits.High)
+}
+
 func (m *Member) limitWarnings(more *checked.Observations) []string {
-	i := slices.IndexFunc(more.Y, func(y float64) bool { return m.Limits != nil && (y < m.Limits.Low || y > m.Limits.High) })
+	i := slices.IndexFunc(more.Y, m.exceedsLimits)
 	if i < 0 {
 		return nil
 	}
@@ -83,7 +107,8 @@ func (m *Member) limitWarnings(more *checked.Observations) []string {
 }
 
 // reviseEffects lets each new row in turn correct the effects of its levels, as a Kalman
-// filter would. The member has stand-ins for the new rows, if any.
+// filter would. The member has stand-ins for the new rows, if any. The effect of a new level
+// is not learnt, and widens its row's stand-in.
 func (m *Member) reviseEffects(ctx context.Context, more *checked.Observations) {
 	old, x := m.Centring, m.encode(more.X)
 	rows, _ := m.Rows(more) // the caller has checked them
@@ -96,7 +121,12 @@ func (m *Member) reviseEffects(ctx context.Context, more *checked.Observations) 
 		miss := y - smooth[i] + 2*old.Effects.At(x, i) - m.Effects.At(x, i)
 		variance := m.Hyper.Variance(rows, i) + m.EffectVariances.At(x, i)
 		for k, effect := range m.Effects {
-			if level, _ := effect.Locate(x[effect.Column][i]); level >= 0 && variance > 0 {
+			if level, _ := effect.Locate(x[effect.Column][i]); level == len(more.Columns[effect.Column].Levels) {
+				if m.StandIns == nil {
+					m.StandIns = joinStandIns(m, []obs.StandIn{}, nil, more)
+				}
+				m.StandIns[i].Variance += m.EffectVariances[k].Values[level]
+			} else if level >= 0 && variance > 0 {
 				gain := m.EffectVariances[k].Values[level] / variance
 				effect.Values[level] += gain * miss
 				m.EffectVariances[k].Values[level] *= 1 - gain

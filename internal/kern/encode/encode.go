@@ -107,6 +107,17 @@ func (e Encoding) Columns(columns []frame.Column) []frame.Column {
 	return all
 }
 
+// Nouns are what a sentence calls each of the Columns.
+func (e Encoding) Nouns(columns []frame.Column) []string {
+	nouns := frame.Frame{Columns: columns}.Names()
+	for d, in := range e {
+		if in.Flagged {
+			nouns = append(nouns, "the gaps in "+columns[d].Name)
+		}
+	}
+	return nouns
+}
+
 // Frame encodes a frame, and summarises it anew.
 func (e Encoding) Frame(f frame.Frame) frame.Frame {
 	if e == nil {

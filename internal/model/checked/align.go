@@ -117,15 +117,16 @@ func recodeDates(values []float64, from, to *dataset.Calendar) {
 }
 
 // Further checks rows that the model is to learn from. All the levels that it
-// does not know share one code, so it would learn them as one.
-func (o *Observations) Further(data dataset.Data) (*Observations, error) {
+// does not know share one code, so it would learn them as one. They are allowed
+// only in the open columns.
+func (o *Observations) Further(data dataset.Data, open ...int) (*Observations, error) {
 	more, err := o.Like(data)
 	if err != nil {
 		return nil, err
 	}
 	for d, c := range o.Columns {
-		if i := slices.Index(more.X[d], float64(len(c.Levels))); i >= 0 && c.IsCategory() {
-			return nil, fault.Cell(i, c.Name, "row %d has a level of %s that training never saw, and a fitted model cannot gain levels; fit the old and new rows together, or leave such rows out", i+1, c.Name)
+		if i := slices.Index(more.X[d], float64(len(c.Levels))); i >= 0 && c.IsCategory() && !slices.Contains(open, d) {
+			return nil, fault.Cell(i, c.Name, "%s has a level of %s that training never saw, and a fitted model cannot gain levels; fit the old and new rows together, or leave such rows out", more.Place(i), c.Name)
 		}
 	}
 	if o.NoiseSD != nil && more.NoiseSD == nil {

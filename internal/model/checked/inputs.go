@@ -73,21 +73,26 @@ func (o *Observations) isSeries(d int) bool {
 
 // tellsNumber reports whether the target is a straight line in input d, or with byRank any
 // function that keeps its order. A dominant cause comes near that too, but only a result
-// of the target also carries the effects of the other inputs.
+// of the target also carries the effects of the other inputs. The nearer it comes, the less
+// evidence of those is asked.
 func (o *Observations) tellsNumber(d int, byRank bool) bool {
-	const exact, near = 0.002, 0.03 // of the target's range
-	const leastRows, leastRanked, chance = 20, 50, 1e-3
+	const rounding, exact, near = 2e-4, 0.002, 0.03 // of the target's range
+	const leastRows, leastRanked, chance, hint = 20, 50, 1e-3, 0.1
 	known := slices.DeleteFunc(frame.All(len(o.Y)), func(i int) bool { return math.IsNaN(o.X[d][i]) })
 	if len(known) < leastRows || o.Columns[d].IsCategory() {
 		return false
 	}
 	x, y := frame.Pick(o.X[d], known), frame.Pick(o.Y, known)
 	miss := lineMiss(x, y)
+	if miss <= rounding {
+		return true
+	}
 	if byRank && len(known) >= leastRanked {
 		miss = min(miss, lineMiss(ranks(x), ranks(y)))
 	}
-	return miss <= exact || miss <= near && slices.ContainsFunc(frame.Others(len(o.X), []int{d}), func(other int) bool {
-		return o.Independence(other, o.Y) < chance/float64(len(o.X))
+	return miss <= near && slices.ContainsFunc(frame.Others(len(o.X), []int{d}), func(other int) bool {
+		p := o.Independence(other, o.Y)
+		return p < chance/float64(len(o.X)) || miss <= exact && p < hint
 	})
 }
 

@@ -100,6 +100,21 @@ func (o *Observations) Groups(labels []string, seed uint64) ([][]int, error) {
 	return groups, nil
 }
 
+// Originals gives each row's first occurrence, or nil if there are no Copies.
+func (o *Observations) Originals() []int {
+	copies := o.Copies()
+	if copies == nil {
+		return nil
+	}
+	originals, order := frame.All(len(o.Y)), o.sortByInputs(frame.Ascending(o.Y))
+	for k, row := range order[1:] {
+		if _, copied := slices.BinarySearch(copies, row); copied {
+			originals[row] = originals[order[k]]
+		}
+	}
+	return originals
+}
+
 // Folds deals whole groups into count folds. Each goes to the fold that has the least
 // share of its classes so far, and of equals to the smallest.
 func (o *Observations) Folds(groups [][]int, count int) [][]int {

@@ -36,6 +36,8 @@ type Model struct {
 	Mean func(x frame.Points, i int) float64
 	// Transform made the Rows' targets of the user's.
 	Transform *obs.Transform
+	// Nouns, if set, are what a sentence calls each column.
+	Nouns []string
 }
 
 // Decomposition is a model split into parts, of which the first is the trend.
@@ -130,7 +132,7 @@ func (d *Decomposition) Findings(ctx context.Context) []Finding {
 		residuals[i] += d.model.Mean(rows.X, i)
 	}
 	level, spread := frame.Moments(residuals)
-	w := writer{d.model.Hyper.Kernel, d.model.Transform, rows.X, d.doubt(ctx, rows.X), level, spread}
+	w := writer{d.model.Hyper.Kernel, d.model.Transform, d.model.Nouns, rows.X, d.doubt(ctx, rows.X), level, spread}
 	findings := make([]Finding, len(d.parts)+1)
 	for i, p := range d.parts {
 		floats.Sub(residuals, means[i])

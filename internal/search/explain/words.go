@@ -20,6 +20,7 @@ import (
 type writer struct {
 	*cov.Function
 	transform *obs.Transform
+	nouns     []string
 	x         frame.Points
 	// doubt is the standard deviation of the trend's change across x.
 	doubt float64
@@ -168,7 +169,9 @@ func (w writer) effect(p *part, mean []float64) string {
 	columns := p.columns()
 	names := make([]string, len(columns))
 	for i, d := range columns {
-		names[i] = w.Kernel.Columns[d].Name
+		if names[i] = w.Kernel.Columns[d].Name; w.nouns != nil {
+			names[i] = w.nouns[d]
+		}
 	}
 	const mostNamed = 5
 	if len(names) > mostNamed {
