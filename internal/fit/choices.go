@@ -41,19 +41,19 @@ func (j job) inputChoices(r recipe) (choices []string) {
 }
 
 // targetChoices does the same for the target and its noise.
-func (j job) targetChoices(r recipe, copies int) (choices []string) {
+func (j job) targetChoices(t *trial, copies int) (choices []string) {
 	say := func(when bool, format string, args ...any) {
 		if when {
 			choices = append(choices, fmt.Sprintf(format, args...))
 		}
 	}
-	target := j.Data.Target
+	r, target := t.recipe, j.Data.Target
 	say(r.Transform != obs.None && r.Transform.Shift == 0, "It models the %s of %s.", r.Transform.Noun, target)
 	say(r.Transform.Shift != 0, "It models the %s of %s + %g.", r.Transform.Noun, target, r.Transform.Shift)
 	if l := r.Limits; l != nil {
-		say(frame.Finite(l.Low), "No value of %s is below %g.", target, l.Low)
-		say(frame.Finite(l.High), "No value of %s is above %g.", target, l.High)
-		say(slices.ContainsFunc(j.Data.Y, l.Reached), "A row on a limit says only that the limit was reached.")
+		say(frame.Finite(l.Low), "No prediction of %s is below %g.", target, l.Low)
+		say(frame.Finite(l.High), "No prediction of %s is above %g.", target, l.High)
+		say(slices.ContainsFunc(frame.Pick(j.Data.Y, frame.Others(len(j.Data.Y), t.wild)), l.Reached), "A row on a limit says only that the limit was reached.")
 		say(l.Whole, "Bounds are whole numbers, as %s is.", target)
 	}
 	var noisy []string

@@ -11,9 +11,7 @@ import (
 	"github.com/ockham-gp/ockham/internal/kern/cov"
 	"github.com/ockham-gp/ockham/internal/kern/encode"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
-	"github.com/ockham-gp/ockham/internal/model/catalog"
 	"github.com/ockham-gp/ockham/internal/obs"
-	"github.com/ockham-gp/ockham/internal/search/route"
 )
 
 // planTable chooses the whole model of a measured target. It starts from the likeliest,
@@ -34,12 +32,11 @@ func (j job) planTable(ctx context.Context) (plan, error) {
 	if j.Summable {
 		copies = nil // sums cannot know a copy
 	}
-	choices := append(j.inputChoices(t.recipe), j.targetChoices(t.recipe, len(copies))...)
 	p, err := j.planChosen(ctx, t)
 	if err != nil {
 		return p, err
 	}
-	p.choices, p.warnings = append(choices, p.choices...), t.wildWarnings()
+	p.choices, p.warnings = slices.Concat(j.inputChoices(t.recipe), j.targetChoices(t, len(copies)), p.choices), t.wildWarnings()
 	widening := t.widening(p.averaged != nil, copies)
 	for _, m := range append(p.averaged, &p.draft.member) {
 		m.Widening = widening
@@ -67,31 +64,6 @@ func (j job) planChosen(ctx context.Context, t *trial) (plan, error) {
 		p.notes = []string{j.sampleNote(tunedRows)}
 	}
 	return j.average(ctx, p)
-}
-
-func (j job) isLarge() bool {
-	return j.Summable || len(j.Data.Y) > denseTableRows || len(j.Data.X) == 1 && len(j.Data.Y) > route.PilotRows
-}
-
-// planLargeTable tunes the size of the noise anew, since much of what a sample takes for
-// noise may be detail that more rows resolve. Noise that varies keeps its shape.
-func (j job) planLargeTable(ctx context.Context, t *trial) (plan, error) {
-	r := t.recipe
-	if r.Engine, r.LogNoise, r.settled = "", nil, false; j.Summable {
-		r.Engine = catalog.Sparse
-	}
-	p, err := j.planEngine(ctx, r)
-	if err != nil || t.LogNoise == nil {
-		return p, err
-	}
-	var typical float64
-	for i := range t.rows {
-		typical += math.Exp(t.LogNoise.At(p.draft.frame.X, i)) / float64(len(t.rows))
-	}
-	noise := &p.optima[0].Theta[len(p.draft.Kernel.Slots)]
-	p.draft.member.LogNoise, p.optima = t.LogNoise.Plus(math.Log(*noise**noise/typical)), p.optima[:1]
-	*noise *= noiseFloor
-	return p, nil
 }
 
 // chooser holds the best trial so far, or the first error.

@@ -221,5 +221,6 @@ func (p *Posterior) LeaveOneOut(ctx context.Context) (*Prediction, error) {
 		}
 	}, Request{Level: DefaultLevel, Truth: p.Data.Y})
 	out.LatentMean, out.LatentSD, out.Baseline = nil, nil, averageOfOthers(p.Data.Y)
+	p.scoreRuledOut(out)
 	return out, err
 }
