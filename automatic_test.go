@@ -284,22 +284,6 @@ func TestPastedRowsCountOnce(t *testing.T) {
 	}
 }
 
-// The average of a level's rows would miss its effect by 0.3·√(levels/rows), which is 0.08.
-// With half the rows it would be 0.11, and with a sample of them 0.2.
-func TestManyLevelsAreLearntFromAllTheRows(t *testing.T) {
-	t.Parallel()
-	g := automaticChoices["crowded levels"]
-	x, want := g.table(1600, 2).X, make([]float64, 1600)
-	for i := range want {
-		want[i] = smooth(mat.Row(nil, i, x))
-	}
-	at := predicted(t, fitted(t, ockham.Model{}, g.table(2*g.rows, 1)), x)
-	miss, claimed := floats.Distance(at.Mean, want, 2)/40, floats.Norm(at.LatentSD, 2)/40
-	if miss > 0.1 || claimed < 0.8*miss {
-		t.Errorf("the function is missed by %g, with a latent sd of %g", miss, claimed)
-	}
-}
-
 func TestAClassifiersPartsFindAnAdditiveTruth(t *testing.T) {
 	t.Parallel()
 	table := func(rows int, seed uint64) ockham.Data {

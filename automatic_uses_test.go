@@ -2,10 +2,13 @@ package ockham_test
 
 import (
 	"bytes"
+	"cmp"
+	"encoding/base64"
 	"html"
 	"io"
 	"math"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -246,6 +249,7 @@ func (c trial) checkScores(t *testing.T) {
 		t.Errorf("the bands cover %g", scores.Coverage95)
 	}
 	if c.isLarge() {
+		c.checkLevels(t, at)
 		return
 	}
 	for _, folds := range []ockham.Folds{{Count: 4}, {LeaveOneOut: true}} {
@@ -262,28 +266,54 @@ func (c trial) checkScores(t *testing.T) {
 	near(t, "the comparison's mean", predicted(t, weighed, c.x).Mean, c.at.Mean, 0.01)
 }
 
+// checkLevels asks for about the error of each level's average over all its rows. Half the
+// rows would give 1.4 times that.
+func (c trial) checkLevels(t *testing.T, at *ockham.Prediction) {
+	misses := slices.Clone(at.Mean)
+	for i := range misses {
+		misses[i] -= smooth(mat.Row(nil, i, c.unseen.X))
+	}
+	got, want := floats.Norm(misses, 2), 0.3*math.Sqrt(float64(len(misses)*c.levels)/float64(c.rows))
+	if claimed := floats.Norm(at.LatentSD, 2); got > 1.15*want || claimed < 0.8*got {
+		t.Errorf("the function is missed by %g, with a latent sd of %g; want %g", got, claimed, want)
+	}
+}
+
 func (c trial) checkPictures(t *testing.T) {
-	for _, kind := range figure.Kinds() {
-		if kind == figure.Auto || kind == figure.Weights || kind == figure.Evidence || c.isLarge() && kind != figure.Components {
-			continue // the report has the first and the third
-		}
-		var svg bytes.Buffer
-		f, err := figure.New(t.Context(), c.Posterior, figure.Options{Kind: kind, Test: new(c.table(40, 5))})
-		if err == nil {
-			err = f.Write(&svg, figure.SVG)
-		}
-		if err != nil || strings.Contains(svg.String(), " NaN") || strings.Contains(svg.String(), "(unseen)") {
-			t.Errorf("the %s picture has a NaN or an unseen level, or fails: %v", kind, err)
+	options := figure.Options{Test: new(c.table(40, 5))}
+	check := func(svg []byte, err error) {
+		if err != nil || bytes.Contains(svg, []byte(" NaN")) || bytes.Contains(svg, []byte("(unseen)")) {
+			t.Errorf("the %s picture has a NaN or an unseen level, or fails: %v", cmp.Or(options.Kind, "report's"), err)
 		}
 	}
 	var page bytes.Buffer
-	if err := figure.Report(t.Context(), &page, c.Posterior, figure.Options{}); err != nil {
+	if err := figure.Report(t.Context(), &page, c.Posterior, options); err != nil {
 		t.Fatal(err)
 	}
+	text := html.UnescapeString(page.String())
 	for _, choice := range c.Summary().Choices {
-		if !strings.Contains(html.UnescapeString(page.String()), choice) {
+		if !strings.Contains(text, choice) {
 			t.Errorf("the report lacks %q", choice)
 		}
+	}
+	embedded := regexp.MustCompile(`base64,([^"]*)`).FindAllStringSubmatch(text, -1)
+	if len(embedded) < 3 {
+		t.Errorf("the report has %d pictures", len(embedded))
+	}
+	for _, match := range embedded {
+		check(base64.StdEncoding.DecodeString(match[1]))
+	}
+	reported := []figure.Kind{figure.Auto, figure.Effects, figure.Residuals, figure.Calibration, figure.Evidence, figure.Weights}
+	for _, options.Kind = range figure.Kinds() {
+		if slices.Contains(reported, options.Kind) || c.isLarge() && options.Kind != figure.Components {
+			continue
+		}
+		var svg bytes.Buffer
+		f, err := figure.New(t.Context(), c.Posterior, options)
+		if err == nil {
+			err = f.Write(&svg, figure.SVG)
+		}
+		check(svg.Bytes(), err)
 	}
 }
 
