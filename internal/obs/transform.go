@@ -155,5 +155,11 @@ func (t *Transform) Covariance(a, b Normal, covariance float64) float64 {
 
 // Moments returns the mean and the variance of the Inverse of z.
 func (t *Transform) Moments(z Normal) (mean, variance float64) {
-	return t.Mean(z), t.Covariance(z, z, z.Variance)
+	if mean = t.Mean(z); t.covariance != nil || z.Variance <= 0 {
+		return mean, t.Covariance(z, z, z.Variance)
+	}
+	return mean, z.Average(func(v float64) float64 {
+		miss := t.Inverse(v) - mean
+		return miss * miss
+	})
 }
