@@ -21,7 +21,8 @@ type Effect struct {
 // three inputs or more, and pairs beyond the twelve inputs that interact most.
 //
 // The function is in the target's units, with no noise: a rate for counts, and the
-// probabilities for classes. Inputs vary as in training, gaps too, but each by itself, so
+// probabilities for classes. Under limits or varying noise it is the mean of a row.
+// Inputs vary as in training, gaps too, but each by itself, so
 // correlated ones meet in combinations that no row has. The shares are exact for a small
 // full factorial, and otherwise estimates, from fewer rows the larger the model. They are
 // all 0 for a constant function.

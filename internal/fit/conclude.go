@@ -35,7 +35,9 @@ func (j job) conclude(ctx context.Context, p plan) (*Result, error) {
 	}
 	if m := r.Best(); m.Encoding != nil && j.values() == obs.Counts {
 		// The engines of counts take no variance for a row, so this is for predicting alone.
-		m.Encoding = guessHidden(ctx, m, m.Encoding, j.Data.X, func(d int) bool { return !j.Data.Columns[d].IsCategory() })
+		m.Encoding = guessHidden(ctx, m, m.Encoding, j.Data.X, func(d int) bool {
+			return !j.Data.Columns[d].IsCategory() && (!m.Encoding[d].Flagged || !m.Kernel.Has("after")) // see withGapNoise
+		})
 	}
 	switch {
 	case p.found != nil:

@@ -127,7 +127,23 @@ func (j job) siteRecipe() (recipe, error) {
 	default:
 		r.Kernel = cov.Leaf("rbf").Set("length", param.Value{Kind: param.Shared})
 	}
+	if j.Data.Classes == nil && r.Engine.Is(catalog.EP) {
+		r.Kernel = withGapNoise(r.Kernel, frame.Frame{Columns: r.Encoding.Columns(j.Data.Columns)})
+	}
 	return r, nil
+}
+
+// withGapNoise gives each row with a flagged gap a rate of its own. What the gap hides would
+// otherwise be put down to every row's dispersion.
+func withGapNoise(kernel cov.Tree, f frame.Frame) cov.Tree {
+	fixed := func(v float64) param.Value { return param.Value{Kind: param.Fixed, Number: v} }
+	for d, c := range f.Columns {
+		if c.Flag {
+			gate := cov.Tree{Name: "after", On: references(f, []int{d})}
+			kernel = cov.Sum(kernel, cov.Product(cov.Leaf("white"), gate.Set("at", fixed(0.5)).Set("width", fixed(0.01))))
+		}
+	}
+	return kernel
 }
 
 // labelLikelihood is the default for classes.

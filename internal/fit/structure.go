@@ -73,6 +73,9 @@ func setTablePriors(terms []*cov.Term, k *cov.Kernel, labels bool) {
 	}
 	whole := math.Sqrt(float64(len(k.Summands())))
 	for i, term := range terms {
+		if term.Name == cov.ProductName {
+			continue // a gap may hide as much as the surface shows
+		}
 		scale, lengths := term.Slots["scale"][0], slices.Compact(slices.Clone(term.Slots["length"]))
 		switch {
 		case i == 0 && labels: // the classifier's search has priors of its own

@@ -45,8 +45,8 @@ func (p *Posterior) predictClasses(ctx context.Context, x frame.Points, r Reques
 	if !oneFunction {
 		return out, ctx.Err()
 	}
-	out.LatentMean, out.LatentSD = make([]float64, n), make([]float64, n)
-	return out, p.mix(ctx, n, latentAt(ctx, x), func(i int, y obs.Mixture) error {
+	out.makeLatent(n, r)
+	return out, p.mixInParallel(ctx, n, latentAt(ctx, x), func(i int, y obs.Mixture) error {
 		out.setLatent(i, y, r)
 		return checkOverflow("prediction", i, out.LatentMean[i], out.LatentSD[i])
 	})

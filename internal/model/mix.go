@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/num/par"
 	"github.com/ockham-gp/ockham/internal/obs"
 )
 
@@ -23,40 +24,82 @@ func latentAt(ctx context.Context, x frame.Points) source {
 	}
 }
 
-// mixWork is kept between calls, so that one row can be predicted with no allocation.
-type mixWork struct {
-	moments []float64
-	row     obs.Mixture
+// block holds the members' moments at some rows. It is kept between calls, so that one row
+// can be predicted with no allocation.
+type block struct {
+	members     []*Member
+	from, count int
+	values      []float64
+	row         obs.Mixture
 }
 
-var mixWorks = sync.Pool{New: func() any { return new(mixWork) }}
+var blocks = sync.Pool{New: func() any { return new(block) }}
 
-// mix hands the predictive distribution of each of n rows to visit, which may change
-// it but must not keep it. Every answer about a single row comes through here.
-func (p *Posterior) mix(ctx context.Context, n int, latent source, visit func(row int, y obs.Mixture) error) error {
-	members := p.weighted()
-	block := min(n, max(256, (1<<20)/len(members))) // bounds the memory of many members
-	w := mixWorks.Get().(*mixWork)
-	defer mixWorks.Put(w)
-	size := 3 * block * len(members)
-	w.moments, w.row = slices.Grow(w.moments[:0], size)[:size], slices.Grow(w.row[:0], len(members))[:len(members)]
-	means, variances, noises := w.moments[:size/3], w.moments[size/3:], w.moments[2*size/3:]
-	for from := 0; from < n; from += block {
-		count := min(block, n-from)
-		clear(w.moments)
-		for k, m := range members {
-			latent(m, from, moments{means[k*block:][:count], variances[k*block:][:count], noises[k*block:][:count]})
+// visitor is handed a row's predictive distribution, which it may change but must not keep.
+type visitor func(row int, y obs.Mixture) error
+
+// pieceRows are visited between two looks at the context.
+const pieceRows = 256
+
+// mix visits each of n rows in order.
+func (p *Posterior) mix(ctx context.Context, n int, latent source, visit visitor) error {
+	return p.eachBlock(n, latent, func(b *block) (err error) {
+		b.row = slices.Grow(b.row[:0], len(b.members))[:len(b.members)]
+		for piece := 0; piece < b.pieces() && err == nil; piece++ {
+			if err = ctx.Err(); err == nil {
+				err = b.visit(piece, b.row, visit)
+			}
 		}
-		for i := range count {
-			if i%256 == 0 && ctx.Err() != nil {
-				return ctx.Err()
-			}
-			for k, m := range members {
-				w.row[k] = obs.Component{Model: m.Model, Weight: m.Weight, Function: obs.Normal{Mean: means[k*block+i], Variance: variances[k*block+i]}, Known: noises[k*block+i]}
-			}
-			if err := visit(from+i, w.row); err != nil {
-				return err
-			}
+		return err
+	})
+}
+
+// mixInParallel visits them in any order, and returns the error of the first.
+func (p *Posterior) mixInParallel(ctx context.Context, n int, latent source, visit visitor) error {
+	return p.eachBlock(n, latent, func(b *block) error {
+		return par.Try(ctx, b.pieces(), func(piece int) error { return b.visit(piece, make(obs.Mixture, len(b.members)), visit) })
+	})
+}
+
+func (p *Posterior) eachBlock(n int, latent source, use func(*block) error) error {
+	b := blocks.Get().(*block)
+	defer func() {
+		b.members = nil
+		blocks.Put(b)
+	}()
+	b.members = p.weighted()
+	most := max(pieceRows, (1<<20)/len(b.members)) // bounds the memory of many members
+	for b.from = 0; b.from < n; b.from += most {
+		b.count = min(most, n-b.from)
+		size := 3 * b.count * len(b.members)
+		b.values = slices.Grow(b.values[:0], size)[:size]
+		clear(b.values)
+		for k, m := range b.members {
+			latent(m, b.from, b.moments(k))
+		}
+		if err := use(b); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *block) pieces() int { return (b.count + pieceRows - 1) / pieceRows }
+
+func (b *block) moments(member int) moments {
+	own := b.values[3*b.count*member:]
+	return moments{own[:b.count], own[b.count:][:b.count], own[2*b.count:][:b.count]}
+}
+
+// visit goes through one piece of the rows. Every answer about a single row comes through here.
+func (b *block) visit(piece int, row obs.Mixture, visit visitor) error {
+	for i := piece * pieceRows; i < min((piece+1)*pieceRows, b.count); i++ {
+		for k, m := range b.members {
+			own := b.moments(k)
+			row[k] = obs.Component{Model: m.Model, Weight: m.Weight, Function: obs.Normal{Mean: own.mean[i], Variance: own.variance[i]}, Known: own.noise[i]}
+		}
+		if err := visit(b.from+i, row); err != nil {
+			return err
 		}
 	}
 	return nil

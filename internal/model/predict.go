@@ -71,9 +71,12 @@ func (p *Posterior) Predict(ctx context.Context, x frame.Points, r Request) (*Pr
 }
 
 func (p *Posterior) predictNumbers(ctx context.Context, n int, latent source, r Request) (*Prediction, error) {
-	fields := frame.NewPoints(n, 7)
-	out := &Prediction{Mean: fields[0], SD: fields[1], Lower: fields[2], Upper: fields[3], LatentMean: fields[4], LatentSD: fields[5], Median: fields[6], Truth: r.Truth}
-	return out, p.mix(ctx, n, latent, func(i int, y obs.Mixture) error {
+	fields := frame.NewPoints(n, 5)
+	out := &Prediction{Mean: fields[0], SD: fields[1], Lower: fields[2], Upper: fields[3], Median: fields[4], Truth: r.Truth}
+	if out.makeLatent(n, r); r.Truth != nil {
+		out.LogDensity, out.StandardScore = make([]float64, n), make([]float64, n)
+	}
+	return out, p.mixInParallel(ctx, n, latent, func(i int, y obs.Mixture) error {
 		if r.NoiseSD != nil {
 			y.AddKnown(r.NoiseSD[i])
 		}
@@ -83,23 +86,30 @@ func (p *Posterior) predictNumbers(ctx context.Context, n int, latent source, r 
 		point := describePoint(y, r.Level)
 		out.Mean[i], out.SD[i], out.Lower[i], out.Upper[i], out.Median[i] = point.Mean, point.SD, point.Lower, point.Upper, point.Median
 		if out.setLatent(i, y, r); r.Truth != nil {
-			out.LogDensity, out.StandardScore = append(out.LogDensity, y.LogDensity(r.Truth[i])), append(out.StandardScore, y.StandardScore(r.Truth[i]))
+			out.LogDensity[i], out.StandardScore[i] = y.LogDensity(r.Truth[i]), y.StandardScore(r.Truth[i])
 		}
+		point.LatentSD = out.LatentSD[i]
 		return point.check(i)
 	})
+}
+
+func (out *Prediction) makeLatent(n int, r Request) {
+	if out.LatentMean, out.LatentSD = make([]float64, n), make([]float64, n); r.Function {
+		out.Function.Mean, out.Function.Lower, out.Function.Upper = make([]float64, n), make([]float64, n), make([]float64, n)
+	}
 }
 
 func (out *Prediction) setLatent(i int, y obs.Mixture, r Request) {
 	if out.LatentMean[i], out.LatentSD[i] = y.Latent(); r.Function {
 		point, f := describePoint(y.Noiseless(), r.Level), &out.Function
-		f.Mean, f.Lower, f.Upper = append(f.Mean, point.Mean), append(f.Lower, point.Lower), append(f.Upper, point.Upper)
+		f.Mean[i], f.Lower[i], f.Upper[i] = point.Mean, point.Lower, point.Upper
 	}
 }
 
+// describePoint leaves out LatentSD.
 func describePoint(y obs.Mixture, level float64) Point {
 	point := Point{Lower: y.Quantile((1 - level) / 2), Upper: y.Quantile((1 + level) / 2), Median: y.Quantile(0.5)}
 	point.Mean, point.SD = y.Moments()
-	_, point.LatentSD = y.Latent()
 	return point
 }
 
@@ -159,6 +169,7 @@ func (p *Posterior) PredictOne(row []float64) (point Point, err error) {
 	err = p.mix(ctx, 1, latent, func(_ int, y obs.Mixture) error {
 		y.AddKnown(p.Data.TypicalNoise())
 		point = describePoint(y, DefaultLevel)
+		_, point.LatentSD = y.Latent()
 		return point.check(0)
 	})
 	return point, err

@@ -28,7 +28,7 @@ func TestLimitedValuesAgainstQuadrature(t *testing.T) {
 		"a root": {Root, 0, inf}, "a shifted root": {Root.Shifted(0.3), 0, 2}, "a logarithm": {Log, 0, 4}, "a shifted logarithm": {Log.Shifted(1), 0, inf},
 	} {
 		t.Run(name, func(t *testing.T) {
-			m := Mixture{{Model{Gaussian{0.3}, c.Transform, &Limits{Low: c.low, High: c.high}}, 1, Normal{1, 0.3}, 0.1}}
+			m := Mixture{{Model{Likelihood: Gaussian{0.3}, Transform: c.Transform, Limits: &Limits{Low: c.low, High: c.high}}, 1, Normal{1, 0.3}, 0.1}}
 			z, recorded := distuv.Normal{Mu: 1, Sigma: 0.7}, func(z float64) float64 { return min(max(c.Inverse(z), c.low), c.high) }
 			want := expectation(Normal{1, 0.49}, recorded)
 			mean, sd := m.Moments()
@@ -48,7 +48,7 @@ func TestLimitedValuesAgainstQuadrature(t *testing.T) {
 }
 
 func TestWholeValuesShareAllTheProbability(t *testing.T) {
-	m := Mixture{{Model{Gaussian{0.5}, Root.Shifted(0.5), &Limits{Low: 0, High: 9, Whole: true}}, 1, Normal{2, 0.4}, 0}}
+	m := Mixture{{Model{Likelihood: Gaussian{0.5}, Transform: Root.Shifted(0.5), Limits: &Limits{Low: 0, High: 9, Whole: true}}, 1, Normal{2, 0.4}, 0}}
 	var sum float64
 	for y := range 10 {
 		sum += math.Exp(m.LogDensity(float64(y)))
@@ -61,7 +61,7 @@ func TestWholeValuesShareAllTheProbability(t *testing.T) {
 func TestAStandInTeachesWhatARowOnALimitDoes(t *testing.T) {
 	for _, mean := range []float64{-2, 0, 0.7, 1.5, 2.5} {
 		for y, side := range map[float64]float64{0: -1, 1: 1} {
-			c := Component{Model{Gaussian{0.4}, None, &Limits{Low: 0, High: 1}}, 1, Normal{mean, 0.8}, 0.09}
+			c := Component{Model{Likelihood: Gaussian{0.4}, Transform: None, Limits: &Limits{Low: 0, High: 1}}, 1, Normal{mean, 0.8}, 0.09}
 			moment := func(power float64) float64 {
 				return expectation(c.Function, func(f float64) float64 { return math.Pow(f, power) * distuv.UnitNormal.CDF(side*(f-y)/0.5) })
 			}

@@ -36,39 +36,68 @@ func (m Mixture) AddKnown(sd float64) {
 	}
 }
 
-// moments pools those of the components. Working from the first mean keeps the
-// variance accurate far from zero.
-func (m Mixture) moments(of func(*Component) (mean, variance float64)) (mean, sd float64) {
-	first, spread := of(&m[0])
-	if len(m) == 1 {
-		return first, math.Sqrt(spread)
+// LargestValue is the most that a row may hold: products of several variances must stay
+// inside double precision.
+const LargestValue = 1e60
+
+// ceiling is the value at which moments cut off the tail of a Trimmed logarithm, or +Inf.
+// Where the logarithm is very uncertain, the mean would be owed to values that never occur.
+func (m Mixture) ceiling() float64 {
+	const upper, normalUpper, factor, reach = 0.975, 1.96, 100, 4.5 // the last in standard deviations
+	if !m[0].Trimmed || !m[0].Transform.Multiplies {
+		return math.Inf(1)
 	}
-	var shift, variance float64
+	leastUpper, farthest := math.Inf(1), math.Inf(-1)
 	for k := range m {
-		own, _ := of(&m[k])
-		shift += m[k].Weight * (own - first)
+		l, f := m[k].numeric()
+		mean, variance := l.Moments(f)
+		sd := math.Sqrt(variance)
+		leastUpper, farthest = min(leastUpper, mean+normalUpper*sd), max(farthest, mean+2*variance+reach*sd)
 	}
-	mean = first + shift
+	if farthest < min(leastUpper+math.Log(factor), math.Log(LargestValue)) {
+		return math.Inf(1) // the variance would hardly notice
+	}
+	return min(factor*(m.unlimitedQuantile(upper)+m[0].Transform.Shift), LargestValue)
+}
+
+// moments pools those of the components, each of which is normal before its transform is
+// undone. Working from the first mean keeps the variance accurate far from zero.
+func (m Mixture) moments(of func(*Component) Normal) (mean, sd float64) {
+	var first, shift, variance float64
+	ceiling := m.ceiling()
 	for k := range m {
-		own, spread := of(&m[k])
-		variance += m[k].Weight * (spread + (own-mean)*(own-mean))
+		model, trimmed := m[k].Model, Limits{Low: math.Inf(-1), High: ceiling}
+		if l := model.Limits; l != nil {
+			trimmed.Low, trimmed.High = l.Low, max(l.Low, min(l.High, ceiling))
+		}
+		if ceiling <= LargestValue {
+			model.Limits = &trimmed
+		}
+		own, spread := model.moments(of(&m[k]))
+		if len(m) == 1 {
+			return own, math.Sqrt(spread)
+		}
+		if k == 0 {
+			first = own
+		}
+		shift, variance = shift+m[k].Weight*(own-first), variance+m[k].Weight*(spread+(own-first)*(own-first))
 	}
-	return mean, math.Sqrt(variance)
+	return first + shift, math.Sqrt(max(0, variance-shift*shift))
 }
 
 // Moments returns the mean and the standard deviation.
 func (m Mixture) Moments() (mean, sd float64) {
-	return m.moments(func(c *Component) (mean, variance float64) {
+	return m.moments(func(c *Component) Normal {
 		l, f := c.numeric()
-		mean, variance = l.Moments(f)
-		return c.moments(Normal{mean, variance})
+		mean, variance := l.Moments(f)
+		return Normal{mean, variance}
 	})
 }
 
 // Latent is Moments for the function, with any transform undone but not a link. It
 // serves labels too.
 func (m Mixture) Latent() (mean, sd float64) {
-	return m.moments(func(c *Component) (mean, variance float64) { return c.moments(c.Function) })
+	return m.moments(func(c *Component) Normal { return c.Function })
 }
 
 // Noiseless returns the distribution of the function in the target's units.
@@ -190,9 +219,67 @@ func (m Mixture) counts() bool { return m[0].Likelihood.Traits().Values == Count
 
 // Quantile returns the least value whose CDF is at least p, for 0 < p < 1. Limits only
 // move a quantile, and those of the first component serve for all.
-func (m Mixture) Quantile(p float64) float64 { return m[0].Limits.record(m.unlimitedQuantile(p)) }
+func (m Mixture) Quantile(p float64) float64 {
+	q := m.unlimitedQuantile(p)
+	if m[0].Trimmed {
+		q = min(q, LargestValue)
+	}
+	return m[0].Limits.record(q)
+}
+
+// isNormal reports whether every component is normal after one and the same transform.
+func (m Mixture) isNormal() bool {
+	for k := range m {
+		_, normal := m[k].Likelihood.(Gaussian)
+		if t, first := m[k].Transform, m[0].Transform; !normal || t != first && (t.Shift == 0 || t.Shift != first.Shift || t.Name != first.Name) {
+			return false
+		}
+	}
+	return true
+}
+
+// normalQuantile is that of a mixture that isNormal, before the transform is undone. It
+// is Halley's method, which triples the digits at each step, or else bisection.
+func (m Mixture) normalQuantile(p float64) (z float64) {
+	const settled = 1e-5 // a step, in the least standard deviation
+	edge, low, high, narrowest := distuv.UnitNormal.Quantile(p), math.Inf(1), math.Inf(-1), math.Inf(1)
+	for k := range m {
+		_, sd := m[k].standard(0)
+		q := m[k].Function.Mean + edge*sd
+		low, high, z, narrowest = min(low, q), max(high, q), z+m[k].Weight*q, min(narrowest, sd)
+	}
+	for step := 0; step < 200 && low < high; step++ {
+		excess, density, slope := -p, 0.0, 0.0
+		for k := range m {
+			score, sd := m[k].standard(z)
+			own := m[k].Weight * math.Exp(logNormalDensity(score)) / sd
+			excess, density, slope = excess+m[k].Weight*normalCDF(score), density+own, slope-own*score/sd
+		}
+		if excess < 0 {
+			low = z
+		} else {
+			high = z
+		}
+		newton := excess / density
+		if z -= newton / (1 - newton*slope/(2*density)); math.Abs(newton) < settled*narrowest {
+			break
+		}
+		if !(z > low && z < high) {
+			z = low + (high-low)/2
+		}
+	}
+	return z
+}
+
+// standard is Gaussian.standard, for a component of that likelihood.
+func (c *Component) standard(z float64) (score, sd float64) {
+	return c.Likelihood.(Gaussian).standard(z, Normal{c.Function.Mean, c.Function.Variance + c.Known})
+}
 
 func (m Mixture) unlimitedQuantile(p float64) float64 {
+	if len(m) > 1 && m.isNormal() {
+		return m[0].Transform.Inverse(m.normalQuantile(p))
+	}
 	// It lies between the components' own quantiles.
 	low, high, y := math.Inf(1), math.Inf(-1), 0.0
 	for k := range m {

@@ -180,6 +180,9 @@ type Model struct {
 	Likelihood Likelihood
 	Transform  *Transform
 	Limits     *Limits
+	// Trimmed says that nobody asked for the transform, so a prediction must be of use however
+	// far it extrapolates. See Mixture.ceiling.
+	Trimmed bool
 }
 
 // Scale takes the target's units to the function's.

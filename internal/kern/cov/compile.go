@@ -127,7 +127,7 @@ func (c *compiler) columns(allowed inputs, on []string) ([]int, error) {
 	if err != nil || allowed == anyInputs {
 		return columns, err
 	}
-	numeric := slices.DeleteFunc(slices.Clone(columns), func(d int) bool { return c.Columns[d].IsCategory() })
+	numeric := slices.DeleteFunc(slices.Clone(columns), func(d int) bool { return c.Columns[d].IsCategory() && !c.Columns[d].Flag })
 	switch {
 	case len(numeric) == 0 || len(on) > len(numeric):
 		return nil, errors.New("it needs numbers or dates, not categories; pick such columns with on=[…]")

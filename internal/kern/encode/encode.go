@@ -101,7 +101,7 @@ func (e Encoding) Columns(columns []frame.Column) []frame.Column {
 	all := slices.Clip(columns)
 	for d, in := range e {
 		if in.Flagged {
-			all = append(all, frame.Column{Column: dataset.Column{Name: columns[d].Name + " missing", Levels: []string{"no", "yes"}}, Max: 1, Spread: 0.5})
+			all = append(all, frame.Column{Column: dataset.Column{Name: columns[d].Name + " missing", Levels: []string{"no", "yes"}}, Max: 1, Spread: 0.5, Flag: true})
 		}
 	}
 	return all
@@ -127,7 +127,11 @@ func (e Encoding) Frame(f frame.Frame) frame.Frame {
 	for _, c := range e.Columns(f.Columns) {
 		described = append(described, c.Column)
 	}
-	return frame.New(e.Points(nil, f.X, f.Columns), described)
+	f = frame.New(e.Points(nil, f.X, f.Columns), described)
+	for d := len(e); d < len(f.Columns); d++ {
+		f.Columns[d].Flag = true
+	}
+	return f
 }
 
 // Points encodes x, in the storage of dst as far as that goes. A category's gaps are

@@ -18,6 +18,8 @@ type Column struct {
 	Mean, Min, Max float64
 	// Spread is the standard deviation, or 1 where the values never vary.
 	Spread float64
+	// Flag marks a category of 0 and 1 that tells where another column has gaps.
+	Flag bool
 }
 
 // IsCategory reports whether the column's values are codes of levels. Two

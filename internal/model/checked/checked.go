@@ -14,13 +14,14 @@ import (
 	"github.com/ockham-gp/ockham/dataset"
 	"github.com/ockham-gp/ockham/internal/base/fault"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/obs"
 	"github.com/ockham-gp/ockham/internal/text/notation"
 	"github.com/ockham-gp/ockham/internal/text/spelling"
 )
 
 // Products of several variances must stay inside double precision.
 const (
-	LargestValue  = 1e60
+	LargestValue  = obs.LargestValue
 	smallestScale = 1e-60
 )
 
