@@ -61,7 +61,7 @@ func TestDataIsMatchedToTheModelByName(t *testing.T) {
 	near(t, "nlpd", []float64{must(p.Score(t.Context(), test)).NLPD}, []float64{must(p.Score(t.Context(), ockham.Data{X: want, Y: test.Y})).NLPD}, 1e-12)
 
 	_, err := p.Update(t.Context(), test)
-	refused(t, err, "row 3 has a level of kind that training never saw")
+	refused(t, err, "line 4 has a level of kind that training never saw")
 	for text, words := range map[string]string{
 		"sizes,kind,when,y\n1,A,2024-01-01,1\n":   `did you mean "sizes"`,
 		"size,kind,when,y\n1,2,2024-01-01,1\n":    "kind holds numbers, and in training held a category",

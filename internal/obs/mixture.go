@@ -260,8 +260,11 @@ func (m Mixture) normalQuantile(p float64) (z float64) {
 		} else {
 			high = z
 		}
-		newton := excess / density
-		if z -= newton / (1 - newton*slope/(2*density)); math.Abs(newton) < settled*narrowest {
+		move := excess / density
+		if bend := move * slope / (2 * density); math.Abs(bend) < 0.5 { // further off, it would creep
+			move /= 1 - bend
+		}
+		if z -= move; math.Abs(move) < settled*narrowest {
 			break
 		}
 		if !(z > low && z < high) {
