@@ -270,6 +270,17 @@ func TestATypingErrorIsNamedAndBendsNothing(t *testing.T) {
 	}
 }
 
+func TestATypingErrorInAFileIsNamedByLine(t *testing.T) {
+	data, text := waves(40, 1, 1), "x,y\n1,\n"
+	data.Y[16] = 45
+	for i, y := range data.Y {
+		text += fmt.Sprintf("%g,%g\n", data.X.At(i, 0), y)
+	}
+	if got := fitted(t, ockham.Model{}, tableData(t, text)).Summary().Warnings; !warns(got, "line 19 ") {
+		t.Errorf("the warnings are %q", got)
+	}
+}
+
 func TestPastedRowsCountOnce(t *testing.T) {
 	t.Parallel()
 	data, x := plainTable.table(100, 1), plainTable.table(50, 2).X
