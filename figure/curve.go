@@ -43,20 +43,16 @@ func (s *scene) along(k, d int, f fineness) ([]float64, error) {
 	low, high := s.extent(d)
 	known := slices.Compact(slices.Clone(s.sorted[d]))
 	if s.Horizon > 0 {
-		const recent, history = 500, 12 // horizons of it, past which the forecast is a sliver
-		last := known[len(known)-1]
-		future, err := s.inputs[d].Next(known[max(0, len(known)-recent):], s.Horizon)
-		if err != nil {
-			return nil, err
-		}
-		high, known = max(high, future[len(future)-1]), append(known, future...)
+		const history = 12 // horizons of it, past which the forecast is a sliver
+		last := s.present()
+		high, known = max(high, s.future[len(s.future)-1]), append(known, s.future...)
 		low = max(low, last-(high-last)*max(history, 240/float64(s.Horizon)))
 	}
 	low, high, err := s.limits(k, s.inputs[d].Name, low, high)
 	if err != nil {
 		return nil, err
 	}
-	step, isSeries := regularStep(known, s.inputs[d].Calendar != nil)
+	step, isSeries := regularStep(known, s.inputs[d].Calendar != nil || s.Horizon > 0)
 	known = slices.DeleteFunc(known, func(v float64) bool { return v <= low || v >= high })
 	if len(known) > f.most || len(known) > f.most/2 && !isSeries {
 		return floats.Span(make([]float64, f.most), low, high), nil
@@ -76,10 +72,10 @@ func (s *scene) along(k, d int, f fineness) ([]float64, error) {
 }
 
 // regularStep returns the usual gap between rising values, and whether they are
-// a series: many values or dates, most of them about that far apart.
-func regularStep(values []float64, dates bool) (step float64, isSeries bool) {
-	const many, manyDates = 60, 12
-	if len(values) < manyDates || len(values) < many && !dates {
+// a series: many values or times, most of them about that far apart.
+func regularStep(values []float64, times bool) (step float64, isSeries bool) {
+	const many, manyTimes = 60, 12
+	if len(values) < manyTimes || len(values) < many && !times {
 		return 0, false
 	}
 	gaps := floats.SubTo(make([]float64, len(values)-1), values[1:], values[:len(values)-1])
@@ -98,29 +94,35 @@ func (s *scene) curve() (chart.Figure, error) {
 		panel, err := s.levelsPanel(d, mostLevels, true)
 		return single(title, paragraph(s.averageNote(d), someOf(mostLevels, len(s.inputs[d].Levels), "commonest levels")), panel), err
 	}
+	if s.Horizon > 0 {
+		return s.forecast()
+	}
+	panel, _, err := s.dataPanel(d)
+	return single(title, s.averageNote(d), panel), err
+}
+
+// dataPanel is the prediction along an input with the rows, and the values drawn.
+func (s *scene) dataPanel(d int) (*chart.Panel, []float64, error) {
 	x, err := s.along(0, d, s.finenessOf(fine, d))
 	if err != nil {
-		return chart.Figure{}, err
+		return nil, nil, err
 	}
 	panel, err := s.curvePanel(d, x, true)
 	if err != nil {
-		return chart.Figure{}, err
+		return nil, nil, err
 	}
 	mean := panel.Layers[len(panel.Layers)-1]
 	if s.addData(panel, d, x); s.training.count() > 1000 {
 		panel.Add(mean) // again, or so many dots would bury it
 	}
-	if s.Horizon > 0 {
-		title = s.summary.Target + ", forecast for " + words.GroupedCount(s.Horizon, "step")
-	}
-	s.markPresent(panel, d)
-	return single(title, s.averageNote(d), panel), nil
+	s.markPresent(panel)
+	return panel, x, nil
 }
 
 // markPresent draws a line where a forecast starts.
-func (s *scene) markPresent(panel *chart.Panel, d int) {
+func (s *scene) markPresent(panel *chart.Panel) {
 	if s.Horizon > 0 {
-		panel.Add(chart.Rule{Pen: guide, At: s.sorted[d][len(s.sorted[d])-1], Vertical: true})
+		panel.Add(chart.Rule{Pen: guide, At: s.present(), Vertical: true})
 	}
 }
 

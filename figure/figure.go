@@ -58,7 +58,8 @@ func finish(c chart.Figure, o Options) *Figure {
 }
 
 // Grid sets figures' panels side by side under one title and legend, in rows of
-// the given length. A lone panel takes its figure's title.
+// the given length. A lone panel takes its figure's title. A forecast comes without
+// the strip of its longer past.
 func Grid(title string, columns int, figures ...*Figure) (*Figure, error) {
 	const mostColumns = 4
 	if columns < 1 || columns > mostColumns || len(figures) == 0 || slices.Contains(figures, nil) {
@@ -66,7 +67,7 @@ func Grid(title string, columns int, figures ...*Figure) (*Figure, error) {
 	}
 	var all []*chart.Panel
 	for _, f := range figures {
-		panels := slices.DeleteFunc(slices.Concat(f.chart.Rows...), func(p *chart.Panel) bool { return p == nil })
+		panels := slices.DeleteFunc(slices.Concat(f.chart.Rows...), func(p *chart.Panel) bool { return p == nil || p.Optional })
 		if len(panels) == 1 {
 			panels[0] = new(*panels[0])
 			panels[0].Title = f.chart.Title

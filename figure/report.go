@@ -56,7 +56,8 @@ type picture struct {
 
 // Report writes one page of HTML on a model: what was found, in words; warnings;
 // validation; pictures; and the parameters. The page has no scripts and needs no
-// other file, nor a network.
+// other file, nor a network. A series also gets its forecast as a table, and if it
+// has regular dates it needs no Horizon for that.
 //
 // It never fits again: validation is on the rows described under [Kind], and the
 // page says which. Of the options it uses Title, Level, Horizon and Test.
@@ -64,6 +65,11 @@ func Report(ctx context.Context, w io.Writer, p *ockham.Posterior, options Optio
 	s, err := newScene(ctx, p, Options{Level: options.Level, Horizon: options.Horizon, Test: options.Test})
 	if err != nil {
 		return err
+	}
+	if s.Horizon == 0 {
+		if err := s.continueBy(s.usualHorizon()); err != nil {
+			return err
+		}
 	}
 	t, err := s.runTrial()
 	if err != nil {
@@ -91,6 +97,13 @@ func Report(ctx context.Context, w io.Writer, p *ockham.Posterior, options Optio
 		}
 	}
 	page := report{Title: cmp.Or(options.Title, "A model of "+s.summary.Target), Sections: []section{found, validation, model}}
+	if s.Horizon > 0 {
+		forecast, err := s.forecastSection()
+		if err != nil {
+			return err
+		}
+		page.Sections = slices.Insert(page.Sections, 1, forecast)
+	}
 	if len(s.summary.Warnings) > 0 {
 		page.Sections = slices.Insert(page.Sections, 0, section{Heading: "Warnings", Alert: true, Items: apply(s.summary.Warnings, sentence)})
 	}

@@ -39,6 +39,8 @@ type scene struct {
 	shown []int
 	// varying counts the inputs that are not constant.
 	varying int
+	// future has the time of each step of the horizon.
+	future []float64
 
 	trial      *trial // once it has been made
 	background func() (*model.Background, error)
@@ -84,7 +86,10 @@ func newScene(ctx context.Context, p *ockham.Posterior, o Options) (*scene, erro
 	if o.Horizon > 0 && len(s.inputs) > 1 {
 		return nil, errors.New("a horizon needs time as the model's only input; give the end of the range instead")
 	}
-	return s, nil
+	if s.inputs[0].Levels != nil {
+		o.Horizon = 0 // a category has no use for one
+	}
+	return s, s.continueBy(o.Horizon)
 }
 
 func (s *scene) varies(d int) bool { return s.sorted[d][0] < s.sorted[d][len(s.sorted[d])-1] }
@@ -162,7 +167,14 @@ func (s *scene) extent(d int) (low, high float64) {
 }
 
 func (s *scene) axis(d int) chart.Axis {
-	return chart.Axis{Label: s.inputs[d].Name, Calendar: s.inputs[d].Calendar}
+	axis := chart.Axis{Label: s.inputs[d].Name, Calendar: s.inputs[d].Calendar}
+	if s.Horizon > 0 {
+		axis.Step = s.future[0] - s.present()
+		for i := 1; i < len(s.future); i++ {
+			axis.Step = min(axis.Step, s.future[i]-s.future[i-1])
+		}
+	}
+	return axis
 }
 
 // predict takes points in the model's own terms. Counts are of a row of the typical

@@ -20,6 +20,8 @@ type Axis struct {
 	Percent  bool // 1 is 100%
 	// Calendar makes the values dates.
 	Calendar *dataset.Calendar
+	// Step is that of a series. Ticks are no finer, unless there would be too few.
+	Step float64
 	// Levels names the values 0, 1, …, which run from the top or the left.
 	Levels []string
 }
@@ -123,7 +125,11 @@ func (s *scale) fit(length vg.Length, horizontal bool) {
 		return
 	}
 	for _, ticks := range s.choices() {
-		if ticks = slices.DeleteFunc(ticks, s.overflows); s.spaced(ticks, len(s.ticks) < 2) && len(ticks) > len(s.ticks) {
+		ticks = slices.DeleteFunc(ticks, s.overflows)
+		if len(s.ticks) > 1 && len(ticks) > 1 && ticks[1].at-ticks[0].at < 0.9*s.Step {
+			break
+		}
+		if s.spaced(ticks, len(s.ticks) < 2) && len(ticks) > len(s.ticks) {
 			s.ticks = ticks
 		}
 	}

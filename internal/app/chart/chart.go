@@ -27,6 +27,8 @@ type Panel struct {
 	X, Y   Axis
 	Layers []Layer
 	Shape  Shape
+	// Optional marks a panel that can be left out where figures share a page.
+	Optional bool
 }
 
 // Shape is a panel's height for its width.

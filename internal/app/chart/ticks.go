@@ -82,13 +82,30 @@ func (s *scale) number(v, step, size float64) string {
 	return formatNumber(v, step, size)
 }
 
+func magnitude(v float64) int { return int(math.Floor(math.Log10(math.Abs(v)) + 1e-9)) }
+
+// largeNames start at 10⁶, and exponents take over where they end.
+var largeNames = []string{"million", "billion", "trillion"}
+
+const firstUnnamed = 1e15
+
+// formatNumber writes "1.5 million", unless the step would need over three decimals.
 func formatNumber(v, step, size float64) string {
-	magnitude := func(v float64) int { return int(math.Floor(math.Log10(math.Abs(v)) + 1e-9)) }
+	thousands := magnitude(max(1, math.Abs(v))) / 3
+	if thousands < 2 || thousands-2 >= len(largeNames) || size < 1e6 || size >= firstUnnamed || magnitude(step) < max(4, magnitude(size)/3*3-3) {
+		return Digits(v, step, size)
+	}
+	number := strconv.FormatFloat(v/math.Pow10(3*thousands), 'g', 6, 64)
+	return strings.Replace(number, "-", "−", 1) + " " + largeNames[thousands-2]
+}
+
+// Digits prints v to the digit of the step, in a form that suits values of the given size.
+func Digits(v, step, size float64) string {
 	if math.Abs(v) < step/1000 {
 		return "0"
 	}
 	text := strconv.FormatFloat(math.Abs(v), 'f', max(0, -magnitude(step)), 64)
-	if size < 1e-4 || size >= 1e7 && step >= 1e5 {
+	if size < 1e-4 || size >= firstUnnamed && step >= 1e5 {
 		mantissa, exponent, _ := strings.Cut(strconv.FormatFloat(math.Abs(v), 'e', max(0, magnitude(v)-magnitude(step)), 64), "e")
 		power, _ := strconv.Atoi(exponent)
 		text = mantissa + "e" + strconv.Itoa(power)

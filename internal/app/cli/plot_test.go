@@ -24,7 +24,7 @@ func TestPicturesComeInTheFormatOfTheirName(t *testing.T) {
 	for line, wants := range map[string][]string{
 		"fit sales.csv --plot a.PNG":                                                         {"\x89PNG"},
 		"plot m --kind residuals -o a.pdf":                                                   {"%PDF"},
-		"forecast m --horizon 3 --level 80% --plot a.svg":                                    {"80% interval", "forecast for 3 steps"},
+		"forecast m --horizon 3 --level 80% --plot a.svg":                                    {"80% interval", "forecast 3 months ahead"},
 		"plot m sales.csv --from 2021 --to 2025-06 -o a.svg":                                 {"test rows", ">2025<"},
 		"plot m --y-range -500,500 --title Sales -o a.svg":                                   {">−400<", ">Sales<"},
 		"plot --kernel rbf --from 0,0 --to 2,2 --count 1 -o a.svg":                           {"prior", "data:image/png"},

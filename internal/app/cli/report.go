@@ -18,7 +18,8 @@ func (a *app) reportCommand() *cobra.Command {
 		Use:   "report MODEL [DATA] -o FILE",
 		Short: "Write one page of HTML on a model",
 		Long: `Write a page that works offline: what was found, in words; warnings; validation;
-pictures; and the parameters.
+pictures; and the parameters. A series also gets its forecast as a table, and if
+it has regular dates it needs no --horizon for that.
 
 It fits nothing again. Validation is on DATA if given, or else on the rows that
 --holdout kept back, or else leave-one-out in closed form. A model with none of
