@@ -77,8 +77,8 @@ func TestDefinitionsKeepTheirMeaningBesideBuiltInsOfTheirName(t *testing.T) {
 }
 
 func TestALoadedCalendarIgnoresTheMachinesZone(t *testing.T) {
-	berlin, local := must(time.LoadLocation("Europe/Berlin")), time.Local
-	p := fitted(t, ockham.Model{}, dataset.Series([]time.Time{time.Date(2024, 1, 1, 12, 0, 0, 0, berlin), time.Date(2024, 2, 1, 12, 0, 0, 0, berlin)}, []float64{1, 2}))
+	berlin, winter, local := must(time.LoadLocation("Europe/Berlin")), time.FixedZone("", 3600), time.Local
+	p := fitted(t, ockham.Model{}, dataset.Series([]time.Time{time.Date(2024, 1, 1, 12, 0, 0, 0, winter), time.Date(2024, 2, 1, 12, 0, 0, 0, winter)}, []float64{1, 2}))
 	time.Local = berlin
 	defer func() { time.Local = local }()
 	if got, want := reloaded(t, p).Inputs()[0].Format(0.5), "2024-07-01T12:00:00+01:00"; got != want {

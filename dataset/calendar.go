@@ -32,32 +32,34 @@ type Calendar struct {
 	// Otherwise a date counts as its own clock reads, whatever its zone, so that
 	// every day is 24 hours long.
 	Zoned bool
+	// Clock, if set, makes the dates count as that local clock reads, so that
+	// daylight saving does not shift the day. They are printed in its offsets.
+	Clock *Clock
 }
 
 // NewCalendar returns the calendar that suits the given training dates. They are
 // instants, unless all are midnights, which are days whatever daylight saving
-// does. It is monthly if there are two or more, all at one time of day, and
+// does. Instants that keep to a local clock through its changes get a Clock.
+// It is monthly if there are two or more, all at one time of day, and
 // either on one day of the month or all on the last.
 func NewCalendar(dates []time.Time) *Calendar {
 	if len(dates) == 0 {
 		return &Calendar{}
 	}
-	first := slices.MinFunc(dates, time.Time.Compare)
+	c, first := &Calendar{}, slices.MinFunc(dates, time.Time.Compare)
 	if slices.ContainsFunc(dates, func(t time.Time) bool { return !isMidnight(t) }) {
-		zone := time.UTC
-		if _, offset := first.Zone(); offset != 0 {
-			zone = time.FixedZone("", offset) // a saved calendar keeps no zone rules
+		first = fixed(first)
+		if c.Origin, c.Zoned, c.Clock = first, true, localClock(dates); c.Clock == nil {
+			c.suit(dates)
+			return c
 		}
-		c := &Calendar{Origin: first.In(zone), Zoned: true}
-		c.suit(dates)
-		return c
 	}
-	days := make([]time.Time, len(dates))
+	readings := make([]time.Time, len(dates))
 	for i, t := range dates {
-		days[i] = readingIn(t, time.UTC)
+		readings[i] = readingIn(t, time.UTC)
 	}
-	c := &Calendar{Origin: readingIn(first, time.UTC)}
-	c.suit(days)
+	c.Origin = readingIn(first, time.UTC)
+	c.suit(readings)
 	c.Origin = first
 	return c
 }
@@ -73,8 +75,8 @@ func readingIn(t time.Time, zone *time.Location) time.Time {
 // steady returns the calendar on a clock without daylight saving, for arithmetic.
 func (c *Calendar) steady() *Calendar {
 	steady := *c
-	if !c.Zoned {
-		steady.Origin = readingIn(c.Origin, time.UTC)
+	if !c.Zoned || c.Clock != nil {
+		steady.Origin, steady.Zoned, steady.Clock = readingIn(c.Origin, time.UTC), false, nil
 	}
 	return &steady
 }
@@ -153,6 +155,9 @@ func addSeconds(t time.Time, seconds, unit float64) time.Time {
 // Years returns the time from the origin to t. On a monthly calendar, a date
 // between two whole months counts in proportion to the time elapsed.
 func (c *Calendar) Years(t time.Time) float64 {
+	if c.Clock != nil {
+		t = c.Clock.local(t, c.Origin)
+	}
 	if c = c.steady(); !c.Zoned {
 		t = readingIn(t, time.UTC)
 	}
@@ -170,6 +175,9 @@ func (c *Calendar) Years(t time.Time) float64 {
 // Time is the inverse of [Calendar.Years], to the millisecond, or to the
 // microsecond at that precision. It stops at 100,000 years from the origin.
 func (c *Calendar) Time(years float64) time.Time {
+	if c.Clock != nil {
+		return c.Clock.instant(c.steady().time(years), c.Origin)
+	}
 	return readingIn(c.steady().time(years), c.Origin.Location())
 }
 
@@ -191,6 +199,9 @@ func (c *Calendar) time(years float64) time.Time {
 // 1961-Q1, 1961-01, 1961-01-31 or 1961-01-31T18:00:00.
 func (c *Calendar) Format(years float64) string {
 	t := c.steady().time(years)
+	if c.Clock != nil {
+		t = c.Clock.instant(t, c.Origin)
+	}
 	zone := ""
 	if c.Zoned {
 		zone = "Z07:00"

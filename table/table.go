@@ -40,8 +40,8 @@ type Options struct {
 	Sheet string
 	// DateFormat (--date-format) gives the order of a date's parts: "dmy",
 	// "mdy", "ymd", or a pattern such as "DD/MM/YYYY" or "%d/%m/%Y". Dates
-	// written as plain numbers take a pattern such as "YYYYMMDD", or "excel",
-	// "unix" or "unix-ms".
+	// written as plain numbers take a pattern such as "YYYYMMDD" or "YYYYWW",
+	// or "excel", "unix" or "unix-ms".
 	DateFormat string
 	// Missing (--missing) lists further markers for a missing value.
 	Missing []string

@@ -8,12 +8,16 @@ import (
 	"strings"
 
 	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/kern/param"
 	"github.com/ockham-gp/ockham/internal/model/checked"
 	"github.com/ockham-gp/ockham/internal/obs"
 )
 
 // longestHorizon keeps a mistyped horizon from exhausting the memory.
 const longestHorizon = 10_000_000
+
+// mostRecentRows is three weeks of minutes.
+const mostRecentRows = 32_000
 
 // Future returns the next steps of a series.
 func (p *Posterior) Future(horizon int) ([]float64, error) {
@@ -25,7 +29,13 @@ func (p *Posterior) Future(horizon int) ([]float64, error) {
 		return nil, fmt.Errorf("the horizon is %d; give a number of steps from 1 to %d", horizon, longestHorizon)
 	}
 	times := slices.Sorted(slices.Values(frame.Known(p.Data.X[0])))
-	return p.Data.Columns[0].Next(times[max(0, len(times)-checked.RecentRows):], horizon)
+	from := max(0, len(times)-checked.RecentRows)
+	if from > 0 && p.Complete() && p.Data.Columns[0].Calendar != nil {
+		// Rows that are minutes apart need weeks to show their opening hours.
+		weeksAgo, _ := slices.BinarySearch(times, times[len(times)-1]-22*param.Day)
+		from = min(from, max(weeksAgo, len(times)-mostRecentRows))
+	}
+	return p.Data.Columns[0].Next(times[from:], horizon)
 }
 
 // ForecastWarnings names the first step from which the data no longer moves the

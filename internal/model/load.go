@@ -142,11 +142,18 @@ func (p *Posterior) loadRows(saved savedModel, arrays modelfile.Arrays) error {
 // calendar fixes the origin's offset. Decoding gives it this machine's zone, with
 // its daylight saving, if the two agree on that one date.
 func (s *savedCalendar) calendar() *dataset.Calendar {
-	if s != nil && s.Origin.Location() != time.UTC {
+	if s == nil {
+		return nil
+	}
+	if s.Origin.Location() != time.UTC {
 		_, offset := s.Origin.Zone()
 		s.Origin = s.Origin.In(time.FixedZone("", offset))
 	}
-	return (*dataset.Calendar)(s)
+	c := &dataset.Calendar{Origin: s.Origin, Monthly: s.Monthly, MonthEnd: s.MonthEnd, Precision: s.Precision, Zoned: s.Zoned}
+	if len(s.ClockChanges) > 0 {
+		c.Clock = &dataset.Clock{Changes: s.ClockChanges}
+	}
+	return c
 }
 
 // loadRows returns saved rows under the columns and classes of a schema.

@@ -11,6 +11,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/ockham-gp/ockham/dataset"
 	"github.com/ockham-gp/ockham/internal/kern/encode"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/model/catalog"
@@ -45,14 +46,25 @@ type savedColumn struct {
 	Max      float64         `json:"max"`
 }
 
-// savedCalendar converts to and from a dataset.Calendar, so the compiler asks
-// for a decision on the file whenever that changes.
+// savedCalendar is a dataset.Calendar.
 type savedCalendar struct {
-	Origin    time.Time `json:"origin"`
-	Monthly   bool      `json:"monthly"`
-	MonthEnd  bool      `json:"month_end,omitempty"`
-	Precision string    `json:"precision,omitempty"`
-	Zoned     bool      `json:"zoned,omitempty"`
+	Origin       time.Time   `json:"origin"`
+	Monthly      bool        `json:"monthly"`
+	MonthEnd     bool        `json:"month_end,omitempty"`
+	Precision    string      `json:"precision,omitempty"`
+	Zoned        bool        `json:"zoned,omitempty"`
+	ClockChanges []time.Time `json:"clock_changes,omitempty"`
+}
+
+func saveCalendar(c *dataset.Calendar) *savedCalendar {
+	if c == nil {
+		return nil
+	}
+	s := &savedCalendar{Origin: c.Origin, Monthly: c.Monthly, MonthEnd: c.MonthEnd, Precision: c.Precision, Zoned: c.Zoned}
+	if c.Clock != nil {
+		s.ClockChanges = c.Clock.Changes
+	}
+	return s
 }
 
 type savedMember struct {
@@ -117,7 +129,7 @@ func (p *Posterior) Write(w io.Writer, summary json.RawMessage) error {
 	saved := savedModel{Rows: p.Rows, Target: p.Data.Target, Classes: p.Data.Classes, NoiseColumn: p.Data.NoiseColumn, SizeColumn: p.Data.SizeColumn, Summary: summary}
 	arrays := modelfile.Arrays{}
 	for _, c := range p.Data.Columns {
-		saved.Inputs = append(saved.Inputs, savedColumn{c.Name, c.Levels, (*savedCalendar)(c.Calendar), notation.Open(c.Notation), c.Mean, c.Spread, c.Min, c.Max})
+		saved.Inputs = append(saved.Inputs, savedColumn{c.Name, c.Levels, saveCalendar(c.Calendar), notation.Open(c.Notation), c.Mean, c.Spread, c.Min, c.Max})
 	}
 	saveRows(p.Data, arrays, "training")
 	if p.HeldOut != nil {

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/figure"
@@ -60,7 +59,7 @@ standard error what it found.
 		if err := a.saveModel(*save, p); err != nil {
 			return err
 		}
-		s, times := p.Summary(), show.Inputs(p.Inputs(), mat.NewVecDense(len(forecast.Times), forecast.Times))
+		s, times := p.Summary(), show.Times(p.Inputs()[0], forecast.Times)
 		err = a.writeColumns(*output, len(forecast.Times), times, show.Prediction(p.Classes(), forecast.Prediction), show.Extra{Name: "model", Value: s}, show.Warnings(forecast.Warnings))
 		if err != nil {
 			return err

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/dataset"
+	"github.com/ockham-gp/ockham/internal/text/notation"
 )
 
 // Column is one of a table of results.
@@ -70,6 +71,23 @@ func Inputs(inputs []dataset.Column, x mat.Matrix) []Column {
 				w.Number(v)
 			}
 		}}
+	}
+	return columns
+}
+
+// Times writes the times of a forecast, in several columns if its file had them so.
+func Times(input dataset.Column, times []float64) []Column {
+	written := notation.Open(input.Notation)
+	if input.Calendar == nil || written.DateParts == nil {
+		return Inputs([]dataset.Column{input}, mat.NewVecDense(len(times), times))
+	}
+	columns := make([]Column, 1+len(written.DateParts))
+	for k := range columns {
+		name := input.Name
+		if k > 0 {
+			name = written.DateParts[k-1].Name
+		}
+		columns[k] = Column{name, func(w RowWriter, row int) { w.Text(written.Cells(input.Calendar.Time(times[row]))[k]) }}
 	}
 	return columns
 }

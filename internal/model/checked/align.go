@@ -101,7 +101,7 @@ func recodeLevels(values []float64, from, to []string) {
 
 func recodeDates(values []float64, from, to *dataset.Calendar) {
 	if from.Origin.Format(time.RFC3339Nano) == to.Origin.Format(time.RFC3339Nano) &&
-		from.Monthly == to.Monthly && from.MonthEnd == to.MonthEnd && from.Zoned == to.Zoned {
+		from.Monthly == to.Monthly && from.MonthEnd == to.MonthEnd && from.Zoned == to.Zoned && (from.Clock == nil) == (to.Clock == nil) {
 		return // going through a date would round the values
 	}
 	clock := *from

@@ -24,6 +24,8 @@ type Column struct {
 	Century int `json:"century,omitempty"`
 	// TimeColumn names a second column that held the time of day.
 	TimeColumn string `json:"time_column,omitempty"`
+	// DateParts are the columns that made dates of this column's years.
+	DateParts []DatePart `json:"date_parts,omitempty"`
 }
 
 // Sealed is the underlying type of dataset.Notation.

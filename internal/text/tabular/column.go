@@ -35,6 +35,8 @@ type column struct {
 	digits string
 	// clock is the column that gives these dates their time of day, if any.
 	clock *column
+	// parts are the columns that make dates of these years, if any.
+	parts []datePart
 
 	// values has NaN for a missing cell. Until the incomplete rows are known,
 	// a level is its index in levels, and a date is 0 beside its stamp.
@@ -56,10 +58,19 @@ func (t *Table) survey(index int) *column {
 	// A format such as "excel" fits any number, so it is for the first column
 	// named like a date, or failing that the first column.
 	guessed := c.digits == ""
-	if guessed && dateName.MatchString(t.names[index]) {
+	isNamed := func(name string) bool {
+		return dateName.MatchString(name) || notation.IsWeeks(t.dates.digits) && weekName.MatchString(name)
+	}
+	switch name := t.names[index]; {
+	case guessed && (isNamed(name) || weekName.MatchString(name)) && t.holdsWeeks(index):
+		c.digits, guessed = notation.Weeks, false
+	case guessed && isNamed(name):
 		c.digits = t.likelyDigits(index)
-	} else if guessed || index != max(0, slices.IndexFunc(t.names, dateName.MatchString)) {
+	case guessed || index != max(0, slices.IndexFunc(t.names, isNamed)):
 		c.digits = ""
+	}
+	if c.digits == notation.Weeks {
+		c.digits = t.weekFormat(index)
 	}
 	var counts [text + 1]int
 	seen, digitDates := 0, 0
@@ -141,7 +152,15 @@ func (t *Table) read(c *column, values []float64, cure string, n *notes) error {
 	if v := values[0]; err == nil && dateName.MatchString(name) && v > 30000 && v < 60000 {
 		n.add("column %s: kept as numbers, though %v looks like a spreadsheet's date; %s reads it as one", quote(name), v, t.option.set(t.option.dateFormat, "excel"))
 	}
-	if digits := t.likelyDigits(c.index); err == nil && t.allDates(c.index, digits) {
+	switch digits := t.likelyDigits(c.index); {
+	case err != nil:
+	case digits == "yyyymm" && weekName.MatchString(name) && t.allDates(c.index, digits):
+		n.add("column %s: kept as numbers, which could be weeks or months, as none is past 12; settle it with %s or %s",
+			quote(name), t.option.set(t.option.dateFormat, "YYYYWW"), t.option.set(t.option.dateFormat, "YYYYMM"))
+	case t.holdsWeeks(c.index):
+		n.add("column %s: kept as numbers, though they look like weeks; %s reads them as such, in the first column or one named week",
+			quote(name), t.option.set(t.option.dateFormat, "YYYYWW"))
+	case t.allDates(c.index, digits):
 		n.add("column %s: kept as numbers, though they look like dates; %s reads them as such, in the first column or one named date",
 			quote(name), t.option.set(t.option.dateFormat, strings.ToUpper(digits)))
 	}
@@ -204,10 +223,15 @@ func (t *Table) readDates(c *column, n *notes) error {
 		n.add("column %s: read the numbers as dates, in the form %s", quote(r.name), strings.ToUpper(c.digits))
 	}
 	drop := func(row int) { c.stamps[row] = stamp{} }
-	err := t.each(c.index, drop, func(row int, cell string) (err error) {
-		c.stamps[row], err = r.scan(cell)
-		return err
-	})
+	var err error
+	if c.parts != nil {
+		err = t.readParts(c, drop)
+	} else {
+		err = t.each(c.index, drop, func(row int, cell string) (err error) {
+			c.stamps[row], err = r.scan(cell)
+			return err
+		})
+	}
 	if err == nil && c.clock != nil {
 		err = t.each(c.clock.index, drop, func(row int, cell string) error { return r.addClock(&c.stamps[row], cell) })
 	}
@@ -268,6 +292,12 @@ func (t *Table) placeDates(c *column, rows []int32, n *notes, set func(i int, v 
 		finest = max(finest, c.stamps[row].grain)
 	}
 	calendar := dataset.NewCalendar(times)
+	if zone != nil && calendar.Clock == nil {
+		for i := range times {
+			times[i] = times[i].In(zone)
+		}
+		calendar = dataset.NewCalendar(times)
+	}
 	calendar.Zoned, c.written.Order, c.written.Digits = calendar.Zoned && zone != nil, c.reader.order, c.digits
 	if finest < byDay {
 		calendar.Monthly = true

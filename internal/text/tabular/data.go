@@ -16,9 +16,18 @@ import (
 // Data turns the selected columns into observations, and says what it skipped or
 // guessed.
 func (t *Table) Data(s Selection) (data dataset.Data, said []string, err error) {
+	return t.data(s, false)
+}
+
+// Series is Data, except that a year and its month, say, are one date and not two inputs.
+func (t *Table) Series(s Selection) (data dataset.Data, said []string, err error) {
+	return t.data(s, true)
+}
+
+func (t *Table) data(s Selection, series bool) (data dataset.Data, said []string, err error) {
 	n := slices.Clone(t.notes)
 	b := builder{Table: t, said: &n, taken: map[int]string{}, gaps: gaps{counts: map[string]int{}}, incomplete: make([]bool, t.Rows())}
-	if err = b.assign(s); err == nil {
+	if err = b.assign(s, series); err == nil {
 		err = b.readAll(s)
 	}
 	if err == nil {

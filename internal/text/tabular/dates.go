@@ -35,7 +35,7 @@ func parseDateFormat(text, option string) (dateFormat, error) {
 	switch lower := strings.ToLower(text); lower {
 	case "":
 		return dateFormat{}, nil
-	case "excel", "unix", "unix-ms":
+	case "excel", "unix", "unix-ms", notation.Weeks, notation.SundayWeeks:
 		return dateFormat{digits: lower}, nil
 	}
 	pattern := strings.ToLower(patternLetters.Replace(text))
@@ -55,7 +55,7 @@ func parseDateFormat(text, option string) (dateFormat, error) {
 	case "ym", "my": // these need no help
 		return dateFormat{}, nil
 	}
-	return dateFormat{}, fault.Model("%s %s is not known; give dmy, mdy, ymd, a pattern such as DD/MM/YYYY or YYYYMMDD, excel, unix or unix-ms", option, quote(text))
+	return dateFormat{}, fault.Model("%s %s is not known; give dmy, mdy, ymd, a pattern such as DD/MM/YYYY, YYYYMMDD or YYYYWW, excel, unix or unix-ms", option, quote(text))
 }
 
 // scanDigits reads a plain number as a date in the given format.
@@ -68,6 +68,8 @@ func scanDigits(cell, format string) (stamp, bool) {
 	switch {
 	case !ok || math.Abs(v) > 1e15:
 		return stamp{}, false
+	case notation.IsWeeks(format):
+		return scanWeek(cell, format)
 	case format == "excel":
 		t = serialTime(min(v, 1e7))
 	case format == "unix":
@@ -114,6 +116,9 @@ type dateReader struct {
 func (f *form) newDateReader(name string, n *notes, trained dataset.Column) *dateReader {
 	r := &dateReader{form: f, dateFormat: f.dates, name: name, notes: n, trained: trained.Calendar, century: latestShortYear - 99}
 	if written := notation.Open(trained.Notation); r.trained != nil {
+		if r.digits == notation.Weeks && written.Digits == notation.SundayWeeks {
+			r.digits = written.Digits
+		}
 		r.digits, r.century, r.trainedOrder = cmp.Or(r.digits, written.Digits, "yyyy"), cmp.Or(written.Century, r.century), written.Order
 	}
 	return r
@@ -275,6 +280,8 @@ func (r *dateReader) time(s stamp, zone *time.Location) (time.Time, error) {
 	switch {
 	case !ok && s.between != 0 && r.order != "":
 		return t, fmt.Errorf("is not a day that exists when read %s; correct it, or give %s", orderWords[r.order], r.option.dateFormat)
+	case !ok && notation.IsWeeks(r.digits):
+		return t, errors.New("is not a week that exists, where week 1 is the one with 4 January; correct it, or give the first day of each week")
 	case !ok:
 		return t, errors.New("is not a day that exists; correct it")
 	case zone == nil:
@@ -284,7 +291,7 @@ func (r *dateReader) time(s stamp, zone *time.Location) (time.Time, error) {
 	if s.flags&zoned == 0 {
 		_, offset = t.In(zone).Zone()
 	}
-	return t.Add(-time.Duration(offset) * time.Second).In(zone), nil
+	return t.Add(-time.Duration(offset) * time.Second).In(time.FixedZone("", offset)), nil
 }
 
 // years places a stamp on the calendar of the trained model.

@@ -170,8 +170,15 @@ func (s *Stream) bindDates(f *field, c dataset.Column, first []string) error {
 			return fault.Cell(-1, name, "there is no column %s, which the model needs; add it, or put the time of day in column %s", quote(name), quote(f.name))
 		}
 	}
+	parts, err := s.findParts(notation.Open(c.Notation).DateParts, f.name, first)
+	if err != nil {
+		return err
+	}
 	f.read = func(cell string, row []string) (float64, error) {
 		when, err := r.scan(cell)
+		if parts != nil {
+			when, err = r.scanJoined(cell, parts, func(k int) string { return trim(row[parts[k].index]) })
+		}
 		if err == nil && clock >= 0 {
 			err = r.addClock(&when, trim(row[clock]))
 		}

@@ -22,7 +22,7 @@ type Selection struct {
 	SizeColumn  string
 }
 
-func (b *builder) assign(s Selection) (err error) {
+func (b *builder) assign(s Selection, series bool) (err error) {
 	if b.target, err = b.take(s.Target, b.option.target); err != nil {
 		return err
 	}
@@ -57,12 +57,20 @@ func (b *builder) assign(s Selection) (err error) {
 		}
 		categorical[j] = true
 	}
+	var joined *column
+	if series {
+		joined = b.joinParts(categorical)
+	}
 	if b.target == nil {
 		if err := b.defaultTarget(); err != nil {
 			return err
 		}
 	}
-	if len(b.inputs) == 0 {
+	named := slices.ContainsFunc(s.Inputs, func(name string) bool { return name != "" })
+	if joined != nil {
+		b.inputs = slices.Insert(b.inputs, 0, joined)
+	}
+	if !named {
 		b.defaultInputs(categorical)
 	}
 	for _, input := range b.inputs {
