@@ -29,11 +29,12 @@ func (t *Table) Series(s Selection) (data dataset.Data, notes, warnings []string
 	for _, part := range notation.Open(dates[0].Notation).DateParts {
 		s.Inputs = append(s.Inputs, part.Name)
 	}
+	from := strings.Join(s.Inputs, " and ")
 	if clock := notation.Open(dates[0].Notation).TimeColumn; clock != "" {
 		s.Inputs = append(s.Inputs, clock)
 	}
 	data, notes, err = t.series(s)
-	return data, append(notes, fmt.Sprintf("forecasting %s from %s alone; %s picks another column", s.Target, dates[0].Name, t.inner.TargetOption())), warnings, err
+	return data, append(notes, fmt.Sprintf("forecasting %s from %s alone; %s picks another column", s.Target, from, t.inner.TargetOption())), warnings, err
 }
 
 func (t *Table) series(s Selection) (dataset.Data, []string, error) {

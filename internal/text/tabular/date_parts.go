@@ -101,7 +101,8 @@ func (b *builder) joinParts(categorical map[int]bool) *column {
 				parts = append(parts, datePart{notation.DatePart{Name: b.names[found[0]], Unit: unit}, found[0]})
 			}
 		}
-		if len(parts) == len(units) && b.mostlyDates(years[0], parts) {
+		leavesTarget := b.target != nil || len(b.inputs) > 0 || len(free) > 1+len(parts)
+		if len(parts) == len(units) && leavesTarget && b.mostlyDates(years[0], parts) {
 			return b.takeParts(years[0], parts)
 		}
 	}

@@ -19,6 +19,7 @@ func TestWeeksInSixDigits(t *testing.T) {
 		"months":     {text: "date,y\n202101,1\n202102,2\n", want: "date>y|2021-01>1|2021-02>2", says: "form YYYYMM"},
 		"either":     {text: "week,y\n202112,1\n202201,2\n", want: "week>y|202112>1|202201>2", says: "weeks or months"},
 		"other name": {text: "t,y\n202151,1\n202152,2\n", want: "t>y|202151>1|202152>2", says: "--date-format YYYYWW"},
+		"amounts":    {text: "pay per week,y\n200000,1\n210025,2\n", want: "pay per week>y|200000>1|210025>2"},
 		"no week 53": {text: "week,y\n202152,1\n202153,2\n", says: `line 3, column "week": "202153" is not a week that exists`},
 		"week 0":     {text: "x,week,y\n1,202152,1\n2,202200,2\n", o: weeks, says: `"202200" is not a week that exists`},
 	})
@@ -52,6 +53,7 @@ func TestASeriesJoinsThePartsOfItsDates(t *testing.T) {
 		"year,quarter,y\n2020,4,1\n2021,Q1,2\n":              "year>y|2020-Q4>1|2021-Q1>2",
 		"year,week,y\n2020,53,1\n2021,1,2\n":                 "year>y|2020-12-28>1|2021-01-04>2",
 		"year,month,day,y\n2020,2,29,1\n2020,Mar,1,2\n":      "year>y|2020-02-29>1|2020-03-01>2",
+		"year,fires per month\n2020,3\n2021,4\n":             "year>fires per month|2020>3|2021>4",
 		"year,month,y\n2020,25,1\n2020,26,2\n":               "year month>y|2020 25>1|2020 26>2",
 		"date,year,month,y\n2020-01-05,2020,1,1\n":           "date year month>y|2020-01-05 2020 1>1",
 		"year,month,y\n2020,11,1\n2020,12,2\n2020,13,3\n":    `line 4, column "year": "2020", with "13" in column "month", is not a month`,

@@ -6,7 +6,7 @@ import (
 	"github.com/ockham-gp/ockham/internal/text/notation"
 )
 
-var weekName = regexp.MustCompile(`(?i)week|woche|semaine|semana|yyyyww|(^|[^a-z]|year|yr)(wk|kw)$`)
+var weekName = regexp.MustCompile(`(?i)week($|[^l])|woche|semaine|semana|yyyyww|(^|[^a-z]|year|yr)(wk|kw)$`)
 
 // scanWeek reads 202405. A week that its year lacks gives a day that does not exist.
 func scanWeek(cell, format string) (stamp, bool) {
@@ -42,7 +42,7 @@ func (t *Table) weekFormat(col int) string {
 // holdsWeeks reports whether a column's six digits are a year and a week, rather than a
 // year and a month with a slip or a thirteenth period.
 func (t *Table) holdsWeeks(col int) bool {
-	rows, late, years := 0, 0, map[string]bool{}
+	rows, late, zeros, years := 0, 0, 0, map[string]bool{}
 	for cell := range t.cells(col) {
 		if t.missing.noValue(cell) {
 			continue
@@ -52,7 +52,12 @@ func (t *Table) holdsWeeks(col int) bool {
 		}
 		if rows, years[cell[:4]] = rows+1, true; atoi(cell[4:]) > 12 {
 			late++
+		} else if cell[4:] == "00" {
+			zeros++
 		}
+	}
+	if 4*zeros > rows { // round amounts
+		return false
 	}
 	name := t.names[col]
 	return late > 1 && 4*late >= rows || weekName.MatchString(name) && (late > 0 || len(years) == 1 && !dateName.MatchString(name))
