@@ -158,7 +158,6 @@ func (o *Observations) Split(listed []int) (rest, taken *Observations) {
 
 // HoldOut keeps a share of the rows back: the last of a series, and otherwise a
 // stratified draw. HeldOut is nil if the share is zero.
-
 func (o *Observations) HoldOut(share float64, series bool, seed uint64) (training, heldOut *Observations, err error) {
 	if share == 0 {
 		return o, nil, nil
