@@ -255,7 +255,7 @@ func (c trial) checkScores(t *testing.T) {
 	for _, folds := range []ockham.Folds{{Count: 4}, {LeaveOneOut: true}} {
 		v := must(ockham.CrossValidate(t.Context(), ockham.Model{}, c.data, folds, ockham.Options{}))
 		if v.Rows != c.rows || math.Abs(v.NLPD-scores.NLPD) > 5/math.Sqrt(float64(c.rows)) {
-			t.Errorf("%+v scores %+v, and new rows %+v", folds, v.Scores.RegressionScores, scores.RegressionScores)
+			t.Errorf("%+v scores %+v, and new rows %+v", folds, v.RegressionScores, scores.RegressionScores)
 		}
 	}
 	if floats.HasNaN(c.data.X.(*mat.Dense).RawMatrix().Data) {

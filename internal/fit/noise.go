@@ -112,7 +112,7 @@ func (t *trial) reviseTails(cavities []obs.Component) {
 		for k, slot := range slots {
 			for _, factor := range []float64{1 / step, step} {
 				old := values[k]
-				if values[k] *= factor; values[k] >= slot.Lower && values[k] <= slot.Upper && !(slot.IsNoise() && t.noise().Kind == param.Fixed) {
+				if values[k] *= factor; values[k] >= slot.Lower && values[k] <= slot.Upper && (!slot.IsNoise() || t.noise().Kind != param.Fixed) {
 					if tried := height(); tried > best {
 						best = tried
 						break

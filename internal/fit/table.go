@@ -138,7 +138,7 @@ func (c *chooser) choose(ctx context.Context) error {
 			gain = decisiveEvidence // they cost much there, and the surface needs them less
 		}
 		c.try(ctx, gain, 1, func(t *trial) {
-			t.recipe.Kernel = withParts(t.recipe.Kernel, t.tuned.draft.frame, t.member.Hyper.Kernel)
+			t.Kernel = withParts(t.Kernel, t.tuned.draft.frame, t.member.Hyper.Kernel)
 		})
 	}
 	c.chooseRoughness(ctx)
@@ -151,7 +151,7 @@ func (c *chooser) choose(ctx context.Context) error {
 
 func (c *chooser) chooseRoughness(ctx context.Context) {
 	for _, family := range []string{"matern32", "matern12"} {
-		if !c.try(ctx, leastGain, 1, func(t *trial) { t.recipe.Kernel = withSurface(t.recipe.Kernel, family) }) {
+		if !c.try(ctx, leastGain, 1, func(t *trial) { t.Kernel = withSurface(t.Kernel, family) }) {
 			return
 		}
 	}

@@ -60,7 +60,7 @@ func (ts *trials) sample(count int) []int {
 // first tries a recipe from nothing.
 func (ts *trials) first(ctx context.Context, r recipe, rows []int) (*trial, error) {
 	t := &trial{recipe: r, job: ts.job, rows: rows}
-	t.Data, t.job.Engine, t.recipe.Engine = ts.Data.Pick(rows), catalog.Exact, catalog.Exact
+	t.Data, t.job.Engine, t.Engine = ts.Data.Pick(rows), catalog.Exact, catalog.Exact
 	if ts.findsWild {
 		obvious := ts.Obvious(t.Data.Y)
 		t.wild = slices.DeleteFunc(frame.All(len(rows)), func(i int) bool { return !ts.isStray(t.Data.Y[i]) && !slices.Contains(obvious, i) })
@@ -264,6 +264,6 @@ func (j job) refine(ctx context.Context, r recipe) (recipe, []string, error) {
 		return r, nil, err
 	}
 	ts.extend(ctx, t, frame.All(len(j.Data.Y)))
-	t.recipe.Engine = r.Engine
+	t.Engine = r.Engine
 	return t.recipe, t.wildWarnings(), nil
 }
