@@ -15,6 +15,9 @@ import (
 func (j job) inputChoices(r recipe) (choices []string) {
 	var warped, gapped, effects []string
 	for d, in := range r.Encoding {
+		if in.Apart {
+			effects = append(effects, j.Data.Columns[d].Name)
+		}
 		if in.Width != 0 {
 			warped = append(warped, j.Data.Columns[d].Name)
 		}

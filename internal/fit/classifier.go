@@ -33,6 +33,11 @@ type classifier struct {
 // a bit, so a free length for each column overfits unless the rows are many and the
 // columns really differ. The freedom is therefore given in steps.
 func (j job) planClassifier(ctx context.Context, r recipe) (plan, error) {
+	if r.Encoding != nil && !j.affordsDenseSites() {
+		for _, d := range j.crowded() { // a few inducing points cannot hold their levels
+			r.Encoding[d].Apart = true
+		}
+	}
 	c, err := j.oneLength(ctx, r)
 	if err == nil && j.Restarts == 0 && c.needsRestarts() {
 		j.Restarts = 2

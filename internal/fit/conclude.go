@@ -33,6 +33,7 @@ func (j job) conclude(ctx context.Context, p plan) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	r.Best().FitOdds(ctx, j.Data)
 	if m := r.Best(); m.Encoding != nil && j.values() == obs.Counts {
 		// The engines of counts take no variance for a row, so this is for predicting alone.
 		m.Encoding = guessHidden(ctx, m, m.Encoding, j.Data.X, func(d int) bool {

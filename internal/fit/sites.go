@@ -167,11 +167,15 @@ func (j job) functions() int {
 	return 1
 }
 
+func (j job) affordsDenseSites() bool {
+	n, functions := float64(len(j.Data.Y)), float64(j.functions())
+	return functions*n*n*n <= denseSiteWork && 8*(functions+4)*n*n < float64(memory.Limit())/2
+}
+
 // siteEngine resolves auto, and puts a two-class engine under one-vs-rest if there
 // are more classes.
 func (j job) siteEngine(l obs.Likelihood) catalog.Engine {
-	n, functions := float64(len(j.Data.Y)), float64(j.functions())
-	dense := functions*n*n*n <= denseSiteWork && 8*(functions+4)*n*n < float64(memory.Limit())/2
+	dense := j.affordsDenseSites()
 	chosen, large := j.Engine, catalog.Sparse.With("inducing", catalog.SiteInducing)
 	switch {
 	case chosen.Name() != "":
@@ -186,7 +190,7 @@ func (j job) siteEngine(l obs.Likelihood) catalog.Engine {
 	default:
 		chosen = catalog.Calibrated.With("over", large)
 	}
-	if functions > 1 && obs.IsSite(l) && chosen.Is(catalog.Laplace, catalog.EP, catalog.Sparse) {
+	if j.functions() > 1 && obs.IsSite(l) && chosen.Is(catalog.Laplace, catalog.EP, catalog.Sparse) {
 		return catalog.OneVsRest.With("over", chosen)
 	}
 	return chosen

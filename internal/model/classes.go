@@ -67,6 +67,7 @@ func (m *Member) probabilities(ctx context.Context, x frame.Points, dst linalg.M
 			floats.AddScaled(dst.Row(i), share, own.Row(r))
 		}
 	}
+	m.correctOdds(x, dst)
 }
 
 func checkLoss(loss mat.Matrix, classes []string) error {

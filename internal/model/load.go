@@ -197,7 +197,7 @@ func (s savedMember) member(known cov.Known, arrays modelfile.Arrays, name strin
 		return nil, err
 	}
 	m := &Member{Weight: s.Weight, Model: observing, Engine: s.Engine, Centring: Centring{Mean: s.Mean, Offset: s.Offset}}
-	m.Widening = max(0, s.Widening)
+	m.Widening, m.Odds = max(0, s.Widening), s.Odds
 	m.Encoding, m.LogNoise, m.Effects, m.EffectVariances, m.LogRatio = s.Encoding, s.LogNoise, s.Effects, s.EffectVariances, s.LogRatio
 	for pair := range slices.Chunk(arrays[name+"/stand_ins"], 2) {
 		m.StandIns = append(m.StandIns, obs.StandIn{Value: pair[0], Variance: pair[len(pair)-1]})
@@ -222,6 +222,7 @@ func (s savedMember) member(known cov.Known, arrays modelfile.Arrays, name strin
 
 func (m *Member) restore(ctx context.Context, o *checked.Observations, state engine.State, probe []float64) error {
 	if m.Encoding != nil && len(m.Encoding) != len(o.Columns) || m.StandIns != nil && len(m.StandIns) != len(o.Y) ||
+		m.Odds != nil && len(m.Odds) != len(o.Classes) || slices.ContainsFunc(m.Odds, func(odds Odds) bool { return !odds.suits(len(o.Columns)) }) ||
 		!slices.Concat(m.LogNoise, m.Effects, m.EffectVariances).Valid(len(m.Encoding.Columns(o.Columns))) {
 		return modelfile.Damaged(errors.New("a member does not suit the inputs or the rows"))
 	}

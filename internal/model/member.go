@@ -35,6 +35,8 @@ type Member struct {
 	// Widening is the share by which a row's predictive variance is enlarged. It counts as
 	// noise, and the engine does not know of it.
 	Widening float64
+	// Odds, if there are any, correct the probability of each class.
+	Odds []Odds
 
 	Method    engine.Engine // what Engine names
 	Hyper     engine.Hyper
@@ -227,18 +229,19 @@ func (m *Member) withGaps(x frame.Points, i int, f obs.Normal) obs.Normal {
 	return wide
 }
 
-// Response is the latent mean, or failing that the class probabilities.
+// Response is the latent mean or, where one function does not tell all, the class probabilities.
 func (m *Member) Response(ctx context.Context, x frame.Points, classes int) []float64 {
+	if _, oneFunction := m.Posterior.(engine.Regressor); classes > 0 && (!oneFunction || m.Odds != nil) {
+		probabilities := linalg.New(x.Len(), classes)
+		m.probabilities(ctx, x, probabilities)
+		return probabilities.Data
+	}
 	mean, x := make([]float64, x.Len()), m.encode(x)
 	switch posterior := m.Posterior.(type) {
 	case engine.Meaner:
 		posterior.Mean(ctx, x, mean)
 	case engine.Regressor:
 		posterior.Latent(ctx, x, mean, make([]float64, x.Len()))
-	case engine.Classifier:
-		probabilities := linalg.New(x.Len(), classes)
-		posterior.Probabilities(ctx, x, probabilities)
-		return probabilities.Data
 	}
 	for i := 0; i < len(mean) && m.Effects != nil; i++ {
 		mean[i] += m.Effects.At(x, i)

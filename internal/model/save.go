@@ -87,6 +87,7 @@ type savedMember struct {
 	EffectVariances encode.Curves   `json:"effect_variances,omitempty"`
 	LogRatio        float64         `json:"log_ratio,omitempty"`
 	Widening        float64         `json:"widening,omitempty"`
+	Odds            []Odds          `json:"odds,omitempty"`
 	version1
 }
 
@@ -107,7 +108,7 @@ func (m *Member) saved() savedMember {
 	s := savedMember{
 		Weight: m.Weight, Likelihood: m.Likelihood.Traits().Name, Parameters: map[string]float64{}, Transform: m.Transform.Name,
 		Engine: m.Engine, Kernel: m.Kernel.String(), Mean: m.Mean, Offset: m.Offset, MeanKernel: m.Terms.String(),
-		Shift: m.Transform.Shift, Encoding: m.Encoding, LogNoise: m.LogNoise, Effects: m.Effects, EffectVariances: m.EffectVariances, LogRatio: m.LogRatio, Widening: m.Widening,
+		Shift: m.Transform.Shift, Encoding: m.Encoding, LogNoise: m.LogNoise, Effects: m.Effects, EffectVariances: m.EffectVariances, LogRatio: m.LogRatio, Widening: m.Widening, Odds: m.Odds,
 	}
 	if l := m.Limits; l != nil {
 		if s.Limits = (&savedLimits{Whole: l.Whole}); frame.Finite(l.Low) {

@@ -25,6 +25,8 @@ type Input struct {
 	Flagged bool `json:"flagged,omitempty"`
 	// Hidden is the variance of the function that a gap leaves unknown.
 	Hidden float64 `json:"hidden,omitempty"`
+	// Apart says that a category is dealt with outside the kernel, which sees one level.
+	Apart bool `json:"apart,omitempty"`
 }
 
 // Encoding has an Input for each column. Nil changes nothing, and allows no gap.
@@ -88,6 +90,11 @@ func (e Encoding) Unwarped() Encoding {
 		e[d].Origin, e[d].Width = 0, 0
 	}
 	return e
+}
+
+// Apart lists the columns that the kernel does not see.
+func (e Encoding) Apart() []int {
+	return slices.DeleteFunc(frame.All(len(e)), func(d int) bool { return !e[d].Apart })
 }
 
 // Warps reports whether any input is warped.
@@ -156,6 +163,9 @@ func (e Encoding) Points(dst, x frame.Points, columns []frame.Column) frame.Poin
 			if encoded[i] = in.warp(v); math.IsNaN(v) {
 				encoded[i] = fill
 			}
+		}
+		if in.Apart {
+			clear(encoded)
 		}
 	}
 	for d, in := range e {
