@@ -8,6 +8,7 @@ import (
 
 	"github.com/ockham-gp/ockham/internal/app/chart"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/kern/param"
 	"github.com/ockham-gp/ockham/internal/model"
 	"github.com/ockham-gp/ockham/internal/text/words"
 )
@@ -16,9 +17,9 @@ import (
 const (
 	year  = 1.0
 	month = year / 12
-	day   = year / 365.2425
+	day   = param.Day
 	week  = 7 * day
-	hour  = day / 24
+	hour  = param.Hour
 )
 
 type timeUnit struct {

@@ -137,10 +137,7 @@ func (c classifier) needsRestarts() bool {
 
 // labelEntropy is what an engine's evidence loses on labels that it cannot predict.
 func labelEntropy(rows engine.Rows, e engine.Engine) float64 {
-	shares := make([]float64, rows.Classes)
-	for _, y := range rows.Y {
-		shares[int(y)] += 1 / float64(len(rows.Y))
-	}
+	shares := frame.Shares(rows.Y, rows.Classes)
 	entropy := stat.Entropy(shares)
 	if _, byClass := e.(onevsrest.Engine); byClass && rows.Classes > 2 {
 		for _, share := range shares {

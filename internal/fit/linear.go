@@ -39,7 +39,7 @@ func (j job) linearRecipe() (recipe, error) {
 		return r, err
 	}
 	_, spread := r.Likelihood.Typical(y, 0)
-	level := cov.Leaf("constant").Set("scale", param.Value{Kind: param.Fixed, Number: spread})
+	level := cov.Leaf("constant").Set("scale", param.FixedAt(spread))
 	r.Kernel, r.Mean = cov.Sum(r.Kernel, level), model.MeanAverage
 	return r, nil
 }

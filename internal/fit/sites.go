@@ -117,7 +117,7 @@ func (j job) siteRecipe() (recipe, error) {
 			r.Mean = cmp.Or(j.Mean, model.MeanZero) // the model is exactly as written
 		}
 	case r.Engine.Is(catalog.Generative):
-		r.Kernel, r.Mean = cov.Leaf("constant").Set("scale", param.Value{Kind: param.Fixed, Number: 1}), model.MeanZero
+		r.Kernel, r.Mean = cov.Leaf("constant").Set("scale", param.FixedAt(1)), model.MeanZero
 	case r.Kernel.Name != "":
 	case j.Data.Classes == nil && (j.values() != obs.Counts || obs.Slots(r.Likelihood, 1) != nil || r.Engine.Is(catalog.Sparse)):
 		r.Kernel = cov.Leaf("matern52") // inducing points cannot see a white term, and a dispersion needs none
@@ -136,11 +136,10 @@ func (j job) siteRecipe() (recipe, error) {
 // withGapNoise gives each row with a flagged gap a rate of its own. What the gap hides would
 // otherwise be put down to every row's dispersion.
 func withGapNoise(kernel cov.Tree, f frame.Frame) cov.Tree {
-	fixed := func(v float64) param.Value { return param.Value{Kind: param.Fixed, Number: v} }
 	for d, c := range f.Columns {
 		if c.Flag {
 			gate := cov.Tree{Name: "after", On: references(f, []int{d})}
-			kernel = cov.Sum(kernel, cov.Product(cov.Leaf("white"), gate.Set("at", fixed(0.5)).Set("width", fixed(0.01))))
+			kernel = cov.Sum(kernel, cov.Product(cov.Leaf("white"), gate.Set("at", param.FixedAt(0.5)).Set("width", param.FixedAt(0.01))))
 		}
 	}
 	return kernel

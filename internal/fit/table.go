@@ -32,7 +32,7 @@ func (j job) planTable(ctx context.Context) (plan, error) {
 	if j.Summable {
 		copies = nil // sums cannot know a copy
 	}
-	p, err := j.planChosen(ctx, t)
+	p, err := j.planChosen(ctx, t, len(c.distinct))
 	if err != nil {
 		return p, err
 	}
@@ -46,12 +46,11 @@ func (j job) planTable(ctx context.Context) (plan, error) {
 
 // planChosen takes the chosen trial to all the rows: with the values that it has, or
 // through an engine that can tune them on more.
-func (j job) planChosen(ctx context.Context, t *trial) (plan, error) {
-	r, n := t.recipe, len(j.Data.Y)
+func (j job) planChosen(ctx context.Context, t *trial, distinctRows int) (plan, error) {
 	if j.isLarge() {
 		return j.planLargeTable(ctx, t)
 	}
-	d, err := j.draft(r)
+	d, err := j.draft(t.recipe)
 	if err != nil {
 		return plan{}, err
 	}
@@ -60,7 +59,7 @@ func (j job) planChosen(ctx context.Context, t *trial) (plan, error) {
 		// A climb that ran out of evaluations was moving what no prediction depends on.
 		p.optima[k].Theta, p.optima[k].Converged = carry(t.tuned.draft, p.optima[k].Theta, d), true
 	}
-	if tunedRows := len(t.tuned.draft.Rows.Y); tunedRows < n-len(j.Data.Copies()) {
+	if tunedRows := len(t.tuned.draft.Rows.Y); tunedRows < distinctRows {
 		p.notes = []string{j.sampleNote(tunedRows)}
 	}
 	return j.average(ctx, p)
@@ -71,8 +70,8 @@ type chooser struct {
 	*trials
 	best *trial
 	err  error
-	// heard is how many rows were wild when readmit last saw them.
-	heard int
+	// reviewed is how many rows were wild when readmit last saw them.
+	reviewed int
 }
 
 // always is a gain that any change makes.
@@ -103,9 +102,12 @@ func (c *chooser) choose(ctx context.Context) error {
 		if err := c.findStrays(ctx, r); err != nil {
 			return err
 		}
-		r.Limits = findLimits(c.usualTargets())
 	}
-	transforms := powers(c.usualTargets())
+	usual := c.usualTargets()
+	if c.Bounds == "" {
+		r.Limits = findLimits(usual)
+	}
+	transforms := powers(usual)
 	r.Transform = transforms[0]
 	if c.best, c.err = c.first(ctx, r, c.sample(choosingRows)); c.err != nil || len(c.distinct) < leastChoosingRows || c.Data.ConstantTarget() {
 		return c.err
@@ -114,7 +116,7 @@ func (c *chooser) choose(ctx context.Context) error {
 		c.try(ctx, leastGain, 3, func(t *trial) { t.wild = suspects })
 	}
 	c.readmit(ctx)
-	c.heard = len(c.best.wild)
+	c.reviewed = len(c.best.wild)
 	for k, transform := range transforms[1:] {
 		gain := 0.0
 		if c.best.recipe.Transform == obs.None {

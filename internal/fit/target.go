@@ -13,7 +13,7 @@ import (
 // checkBounds refuses a row outside the bounds that the caller stated.
 func (j job) checkBounds() error {
 	limits, _ := j.bounds()
-	if i := slices.IndexFunc(j.Data.Y, func(y float64) bool { return limits != nil && (y < limits.Low || y > limits.High) }); i >= 0 {
+	if i := slices.IndexFunc(j.Data.Y, limits.Exceeded); i >= 0 {
 		return fault.Cell(i, j.Data.Target, "%s has %s = %g, outside the bounds %s; correct it, or widen them", j.Data.Place(i), j.Data.Target, j.Data.Y[i], j.Bounds)
 	}
 	return nil

@@ -82,15 +82,15 @@ func (c *chooser) readmit(ctx context.Context) bool {
 }
 
 // extendToAll returns the best trial on all the rows. Those that first look wild there may
-// be of a kind that the sample lacked, so they join it for a hearing.
+// be of a kind that the sample lacked, so they join it and may be readmitted.
 func (c *chooser) extendToAll(ctx context.Context) *trial {
-	const mostHeard = 200
+	const mostReviewed = 200
 	all := *c.best
 	c.extend(ctx, &all, frame.All(len(c.Data.Y)))
-	if len(all.wild) <= c.heard {
+	if len(all.wild) <= c.reviewed {
 		return &all
 	}
-	rows := slices.Concat(c.best.rows, frame.Pick(all.wild, frame.Spaced(len(all.wild), mostHeard)))
+	rows := slices.Concat(c.best.rows, frame.Pick(all.wild, frame.Spaced(len(all.wild), mostReviewed)))
 	slices.Sort(rows)
 	joined := *c.best
 	c.extend(ctx, &joined, slices.Compact(rows))

@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/model/checked"
 )
 
@@ -26,10 +27,7 @@ func average(training, rows *checked.Observations) *Prediction {
 		}
 		return &Prediction{Truth: truth, Mean: mean}
 	}
-	shares := make([]float64, len(training.Classes))
-	for _, class := range training.Y {
-		shares[int(class)] += 1 / float64(len(training.Y))
-	}
+	shares := frame.Shares(training.Y, len(training.Classes))
 	return &Prediction{Truth: truth, Probabilities: mat.NewDense(len(truth), len(shares), slices.Repeat(shares, len(truth)))}
 }
 

@@ -85,16 +85,15 @@ const breadth = 10
 func (m Mean) Centre(f frame.Frame, y []float64, level, spread float64) (Centring, error) {
 	kind, window, err := m.parse()
 	c := Centring{Mean: m, Offset: level}
-	fixed := func(v float64) param.Value { return param.Value{Kind: param.Fixed, Number: v} }
 	switch kind {
 	case MeanZero:
 		c.Offset = 0
 	case MeanConstant, MeanLinear:
-		c.Terms = cov.Leaf("constant").Set("scale", fixed(breadth*spread))
+		c.Terms = cov.Leaf("constant").Set("scale", param.FixedAt(breadth*spread))
 		for _, column := range f.Columns {
 			if kind == MeanLinear && column.Min < column.Max {
 				slope := cov.Tree{Name: "linear", On: []string{column.Name}}
-				c.Terms = cov.Sum(c.Terms, slope.Set("offset", fixed(0)).Set("center", fixed(column.Mean)).Set("scale", fixed(breadth*spread/column.Spread)))
+				c.Terms = cov.Sum(c.Terms, slope.Set("offset", param.FixedAt(0)).Set("center", param.FixedAt(column.Mean)).Set("scale", param.FixedAt(breadth*spread/column.Spread)))
 			}
 		}
 	case MeanMoving:

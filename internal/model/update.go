@@ -31,7 +31,7 @@ func (p *Posterior) Update(ctx context.Context, more *checked.Observations) (*Po
 	wild := p.findWild(ctx, more)
 	if float64(len(wild.rows)) > mostWild*float64(len(more.Y)) {
 		obvious := wild.Obvious(more.Y)
-		wild.rows = slices.DeleteFunc(wild.rows, func(i int) bool { return !slices.Contains(obvious, i) && !p.Best().exceedsLimits(more.Y[i]) })
+		wild.rows = slices.DeleteFunc(wild.rows, func(i int) bool { return !slices.Contains(obvious, i) && !p.Best().Limits.Exceeded(more.Y[i]) })
 	}
 	logWeights := make([]float64, 0, len(p.Members))
 	for _, m := range p.Members {
@@ -93,12 +93,8 @@ func (m *Member) checkFurther(more *checked.Observations) error {
 	return more.Suit(m.Likelihood)
 }
 
-func (m *Member) exceedsLimits(y float64) bool {
-	return m.Limits != nil && (y < m.Limits.Low || y > m.Limits.High)
-}
-
 func (m *Member) limitWarnings(more *checked.Observations) []string {
-	i := slices.IndexFunc(more.Y, m.exceedsLimits)
+	i := slices.IndexFunc(more.Y, m.Limits.Exceeded)
 	if i < 0 {
 		return nil
 	}

@@ -42,6 +42,9 @@ func (l *Limits) span(y float64) (low, high float64) {
 	return low, high
 }
 
+// Exceeded reports whether y lies beyond a limit.
+func (l *Limits) Exceeded(y float64) bool { return l != nil && (y < l.Low || y > l.High) }
+
 // Reached reports whether y lies on a limit.
 func (l *Limits) Reached(y float64) bool { return l != nil && (y <= l.Low || y >= l.High) }
 

@@ -131,8 +131,6 @@ func (m *model) replacing(i int, others ...part) []part {
 	return slices.Concat(m.parts[:i], others, m.parts[i+1:])
 }
 
-func fixed(v float64) param.Value { return param.Value{Kind: param.Fixed, Number: v} }
-
 // near is a log-normal prior: about the median, give or take a factor of e^sigma.
 func near(median, sigma float64) param.Value {
 	return param.Value{Kind: param.Believe, Prior: param.Prior{Family: param.LogNormal, A: median, B: sigma}}

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/ockham-gp/ockham/internal/kern/cov"
+	"github.com/ockham-gp/ockham/internal/kern/param"
 )
 
 // The parts of a series. Scales are in spreads of the target, and lengths are
@@ -29,7 +30,7 @@ const (
 // line is a straight line through the middle of the data. The prior on its
 // slope shrinks a doubtful one towards zero.
 func (g *series) line() part {
-	tree := cov.Leaf("linear").Set("offset", fixed(0)).Set("center", fixed(g.column.Mean)).Set("scale", near(0.5/g.column.Spread, 1))
+	tree := cov.Leaf("linear").Set("offset", param.FixedAt(0)).Set("center", param.FixedAt(g.column.Mean)).Set("scale", near(0.5/g.column.Spread, 1))
 	return part{role: trend, label: "line", name: "line", tree: tree, surcharge: lineSurcharge}
 }
 
@@ -37,7 +38,7 @@ func (g *series) line() part {
 func (g *series) walk() part {
 	const spans = 20
 	// Across the data such a process moves by its scale times √(2/spans).
-	tree := cov.Leaf("matern12").Set("length", fixed(spans*g.Span)).Set("scale", near(0.8*math.Sqrt(spans/2), 1.2))
+	tree := cov.Leaf("matern12").Set("length", param.FixedAt(spans*g.Span)).Set("scale", near(0.8*math.Sqrt(spans/2), 1.2))
 	return part{role: trend, label: "random walk", name: "walk", tree: tree, surcharge: walkSurcharge}
 }
 
@@ -80,7 +81,7 @@ func seasonal(c cycle, form string) part {
 	} else if c.long {
 		p.sharpest = 0.25
 	}
-	period := fixed(c.period)
+	period := param.FixedAt(c.period)
 	if !c.exact {
 		period = near(c.period, min(0.1, c.period/c.span))
 	}
@@ -95,7 +96,7 @@ func seasonal(c cycle, form string) part {
 	case evolving:
 		factor = cov.Leaf("matern32").Set("length", near(10*c.period, 1.2))
 	case growing:
-		factor = cov.Leaf("linear").Set("offset", fixed(0)).Set("center", around(c.first-c.span/2, c.span)).Set("scale", fixed(1/c.span))
+		factor = cov.Leaf("linear").Set("offset", param.FixedAt(0)).Set("center", around(c.first-c.span/2, c.span)).Set("scale", param.FixedAt(1/c.span))
 	}
 	factor.On = c.on
 	p.tree = cov.Product(p.tree, factor)
@@ -134,7 +135,7 @@ func (g *series) noisySide(side string, s split) part {
 func (g *series) spike(s split) part {
 	reach := min(s.gap, g.Step) / 2
 	edge := func(side string, at float64) cov.Tree {
-		return cov.Leaf(side).Set("at", fixed(at)).Set("width", fixed(reach/20))
+		return cov.Leaf(side).Set("at", param.FixedAt(at)).Set("width", param.FixedAt(reach/20))
 	}
 	p := g.changePart("outlier", s.row, cov.Product(cov.Leaf("white").Set("scale", near(1, 1.5)), edge("after", s.at-reach), edge("before", s.at+reach)))
 	p.role = outlier

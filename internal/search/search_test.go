@@ -17,6 +17,7 @@ import (
 	"github.com/ockham-gp/ockham/dataset"
 	"github.com/ockham-gp/ockham/internal/kern/cov"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/kern/param"
 	"github.com/ockham-gp/ockham/internal/num/linalg"
 	"github.com/ockham-gp/ockham/internal/obs"
 )
@@ -235,7 +236,7 @@ func TestDegenerateSeries(t *testing.T) {
 
 func TestGivenNoiseIsKept(t *testing.T) {
 	f, y := generate(40, 6, growth)
-	for _, c := range searched(t, f, y, Settings{Noise: fixed(0.7), Budget: 8}) {
+	for _, c := range searched(t, f, y, Settings{Noise: param.FixedAt(0.7), Budget: 8}) {
 		if c.Noise != 0.7 || c.Transform != obs.None {
 			t.Errorf("%s has the noise %v, and log %v", c.Outline, c.Noise, c.Transform.Name)
 		}

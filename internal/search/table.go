@@ -7,6 +7,7 @@ import (
 
 	"github.com/ockham-gp/ockham/internal/kern/cov"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/kern/param"
 )
 
 // table is the grammar of several inputs, or of a category: a surface over them
@@ -31,7 +32,7 @@ func (g table) surface(family string) part {
 // having its own units, needs a part of its own.
 func (g table) plane() (parts []part) {
 	for _, c := range g.Columns {
-		tree := cov.Leaf("linear").Set("offset", fixed(0)).Set("center", fixed(c.Mean)).Set("scale", near(g.share()/c.Spread, 1.5))
+		tree := cov.Leaf("linear").Set("offset", param.FixedAt(0)).Set("center", param.FixedAt(c.Mean)).Set("scale", near(g.share()/c.Spread, 1.5))
 		tree.On = []string{c.Name}
 		parts = append(parts, part{role: variation, label: "line in " + c.Name, name: "line " + c.Name, tree: tree})
 	}

@@ -72,7 +72,7 @@ func (t *target) logJacobian() float64 {
 }
 
 // level keeps the uncertainty of the mean that was subtracted.
-var level = cov.Leaf("constant").Set("scale", fixed(2))
+var level = cov.Leaf("constant").Set("scale", param.FixedAt(2))
 
 // compile returns the model's kernel, whose first summand is the level, and the
 // θ to start from.

@@ -136,3 +136,12 @@ func (f Frame) Find(references []string) ([]int, error) {
 	}
 	return found, nil
 }
+
+// Shares is the part of the rows that each class has.
+func Shares(y []float64, classes int) []float64 {
+	shares := make([]float64, classes)
+	for _, class := range y {
+		shares[int(class)] += 1 / float64(len(y))
+	}
+	return shares
+}

@@ -180,3 +180,6 @@ func FormatList[T any](values []T, digits int, format func(T, int) string) strin
 	}
 	return "[" + strings.Join(written, ", ") + "]"
 }
+
+// FixedAt is the value written as fixed(v).
+func FixedAt(v float64) Value { return Value{Kind: Fixed, Number: v} }

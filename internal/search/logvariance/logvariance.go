@@ -33,9 +33,11 @@ func Fit(f frame.Frame, squares, known []float64, typical float64) (encode.Curve
 	if len(curves) == 0 || !(typical > 0) {
 		return nil, 0
 	}
-	_, _, dispersion := solve(curves, f.X, squares, known, typical, 1)
+	weights, evidence, dispersion := solve(curves, f.X, squares, known, typical, 1)
+	if dispersion != 1 {
+		weights, evidence, _ = solve(curves, f.X, squares, known, typical, dispersion)
+	}
 	_, plain, _ := solve(nil, f.X, squares, known, typical, dispersion)
-	weights, evidence, _ := solve(curves, f.X, squares, known, typical, dispersion)
 	level, next := weights[0]+math.Log(typical), 1
 	for k := range curves {
 		c := &curves[k]
