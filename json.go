@@ -50,24 +50,27 @@ func (m *matrixJSON) UnmarshalJSON(text []byte) error {
 }
 
 type predictionJSON struct {
-	Mean          []float64  `json:"mean,omitzero"`
-	SD            []float64  `json:"sd,omitzero"`
-	Lower         []float64  `json:"lower,omitzero"`
-	Upper         []float64  `json:"upper,omitzero"`
-	LatentMean    []float64  `json:"latent_mean,omitzero"`
-	LatentSD      []float64  `json:"latent_sd,omitzero"`
-	Class         []string   `json:"class,omitzero"`
-	Probabilities matrixJSON `json:"probabilities,omitzero"`
-	Median        []float64  `json:"median,omitzero"`
-	Warnings      []string   `json:"warnings,omitzero"`
+	Mean          []float64   `json:"mean,omitzero"`
+	SD            []float64   `json:"sd,omitzero"`
+	Lower         []float64   `json:"lower,omitzero"`
+	Upper         []float64   `json:"upper,omitzero"`
+	LatentMean    []float64   `json:"latent_mean,omitzero"`
+	LatentSD      []float64   `json:"latent_sd,omitzero"`
+	Class         []string    `json:"class,omitzero"`
+	Probabilities matrixJSON  `json:"probabilities,omitzero"`
+	Median        []float64   `json:"median,omitzero"`
+	Warnings      []string    `json:"warnings,omitzero"`
+	Quantiles     [][]float64 `json:"quantiles,omitzero"`
+	Above         []float64   `json:"p_above,omitzero"`
+	Below         []float64   `json:"p_below,omitzero"`
 }
 
 func (out Prediction) forJSON() predictionJSON {
-	return predictionJSON{out.Mean, out.SD, out.Lower, out.Upper, out.LatentMean, out.LatentSD, out.Class, matrixJSON{out.Probabilities}, out.Median, out.Warnings}
+	return predictionJSON{out.Mean, out.SD, out.Lower, out.Upper, out.LatentMean, out.LatentSD, out.Class, matrixJSON{out.Probabilities}, out.Median, out.Warnings, out.Quantiles, out.Above, out.Below}
 }
 
 func (j predictionJSON) prediction() Prediction {
-	return Prediction{j.Mean, j.SD, j.Lower, j.Upper, j.LatentMean, j.LatentSD, j.Class, j.Probabilities.dense, j.Median, j.Warnings, struct{}{}}
+	return Prediction{j.Mean, j.SD, j.Lower, j.Upper, j.LatentMean, j.LatentSD, j.Class, j.Probabilities.dense, j.Median, j.Warnings, j.Quantiles, j.Above, j.Below, struct{}{}}
 }
 
 // decode replaces the target with what convert makes of the JSON. An error, and by

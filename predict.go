@@ -23,6 +23,11 @@ type PredictOptions struct {
 	// Size is the exposure or the number of trials of each new count. A model that was
 	// fitted with them needs it, and a size of 1 gives the rate or the chance as the Mean.
 	Size []float64
+	// Quantiles asks for those of a new observation at these probabilities.
+	Quantiles []float64
+	// Above and Below ask for the chance that a new observation is strictly above, or
+	// strictly below, a threshold, as in PredictOptions{Above: new(0.9)}.
+	Above, Below *float64
 }
 
 // Prediction has an entry in each field for every row asked about. Fields that
@@ -46,6 +51,13 @@ type Prediction struct {
 	// Warnings name the first row at which an input lies far outside the training data.
 	Warnings []string
 
+	// Quantiles has a list for each of the options' Quantiles, with an entry for every row:
+	// the least value that is not exceeded with that probability.
+	Quantiles [][]float64
+	// Above and Below are the chances that the options asked for. A count, a whole number
+	// or a limit can equal the threshold, and that chance is in neither.
+	Above, Below []float64
+
 	_ struct{} // so that fields can be added
 }
 
@@ -53,7 +65,8 @@ func newPrediction(p *model.Prediction, err error) (*Prediction, error) {
 	if err != nil {
 		return nil, failed(err)
 	}
-	return &Prediction{Mean: p.Mean, SD: p.SD, Lower: p.Lower, Upper: p.Upper, LatentMean: p.LatentMean, LatentSD: p.LatentSD, Class: p.Class, Probabilities: p.Probabilities, Median: p.Median}, nil
+	return &Prediction{Mean: p.Mean, SD: p.SD, Lower: p.Lower, Upper: p.Upper, LatentMean: p.LatentMean, LatentSD: p.LatentSD, Class: p.Class, Probabilities: p.Probabilities, Median: p.Median,
+		Quantiles: p.Quantiles, Above: p.Above, Below: p.Below}, nil
 }
 
 // Predict gives the predictive distribution at each row of x, whose columns are
@@ -83,7 +96,8 @@ func (p *Posterior) PredictData(ctx context.Context, data Data, options PredictO
 	if err := model.Of(p).Data.Sizes(model.Of(p).Best().Likelihood, data, points.Len()); err != nil {
 		return nil, err
 	}
-	out, err := newPrediction(model.Of(p).Predict(ctx, points, model.Request{Level: options.Level, NoiseSD: options.NoiseSD, Size: data.Size, Loss: options.Loss}))
+	tails := model.Tails{Quantiles: options.Quantiles, Above: options.Above, Below: options.Below}
+	out, err := newPrediction(model.Of(p).Predict(ctx, points, model.Request{Level: options.Level, NoiseSD: options.NoiseSD, Size: data.Size, Loss: options.Loss, Tails: tails}))
 	if err == nil {
 		out.Warnings = model.Of(p).OutsideWarnings(points, data.Lines)
 	}

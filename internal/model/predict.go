@@ -31,6 +31,7 @@ type Request struct {
 	Truth []float64
 	// Function asks for Prediction.Function.
 	Function bool
+	Tails
 }
 
 // Prediction has an entry in each field that applies for every row asked about.
@@ -41,6 +42,9 @@ type Prediction struct {
 	Probabilities                  *mat.Dense
 	// Function is in the target's units, with no noise.
 	Function struct{ Mean, Lower, Upper []float64 }
+	// Quantiles, Above and Below answer the Request's Tails.
+	Quantiles    [][]float64
+	Above, Below []float64
 	// LogDensity and StandardScore are those of a numeric Truth.
 	Truth, LogDensity, StandardScore []float64
 	// Baseline predicts the same Truth with no inputs. It has only a Mean, or Probabilities.
@@ -56,6 +60,9 @@ func (p *Posterior) Predict(ctx context.Context, x frame.Points, r Request) (*Pr
 		return nil, fmt.Errorf("the level is %g; give a probability between 0 and 1, such as 0.95", r.Level)
 	}
 	if err := checked.Noise(r.NoiseSD, x.Len()); err != nil {
+		return nil, err
+	}
+	if err := r.Tails.check(p.Data.Classes != nil); err != nil {
 		return nil, err
 	}
 	if p.Data.Classes != nil {
@@ -76,6 +83,7 @@ func (p *Posterior) predictNumbers(ctx context.Context, n int, latent source, r 
 	if out.makeLatent(n, r); r.Truth != nil {
 		out.LogDensity, out.StandardScore = make([]float64, n), make([]float64, n)
 	}
+	out.makeTails(n, r.Tails)
 	return out, p.mixInParallel(ctx, n, latent, func(i int, y obs.Mixture) error {
 		if r.NoiseSD != nil {
 			y.AddKnown(r.NoiseSD[i])
@@ -89,7 +97,7 @@ func (p *Posterior) predictNumbers(ctx context.Context, n int, latent source, r 
 			out.LogDensity[i], out.StandardScore[i] = y.LogDensity(r.Truth[i]), y.StandardScore(r.Truth[i])
 		}
 		point.LatentSD = out.LatentSD[i]
-		return point.check(i)
+		return cmp.Or(point.check(i), out.setTails(i, y, r.Tails))
 	})
 }
 

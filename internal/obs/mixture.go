@@ -126,6 +126,15 @@ func (m Mixture) CDF(y float64) float64 {
 	return m.unlimitedCDF(y)
 }
 
+// Above returns the probability of more than y.
+func (m Mixture) Above(y float64) float64 { return min(max(1-m.CDF(y), 0), 1) }
+
+// Below returns the probability of less than y. It leaves out what a whole number or a
+// limit holds at y itself.
+func (m Mixture) Below(y float64) float64 {
+	return min(max(m.CDF(math.Nextafter(y, math.Inf(-1))), 0), 1)
+}
+
 func (m Mixture) unlimitedCDF(y float64) (p float64) {
 	for k := range m {
 		l, f := m[k].numeric()

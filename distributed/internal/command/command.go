@@ -167,15 +167,15 @@ file _SUCCESS marks the folder as complete.`,
 		Args:    cobra.MinimumNArgs(2),
 	}
 	readJob := addJobFlags(command, "write the predictions in this `folder`", "/_report")
-	readLevel, reading := cmdline.AddLevelFlag(command), cmdline.AddTableFlags(command)
+	readOptions, reading := cmdline.AddPredictFlags(command), cmdline.AddTableFlags(command)
 	command.RunE = func(_ *cobra.Command, args []string) error {
-		options, optionsErr := readLevel()
+		options, optionsErr := readOptions()
 		job, jobErr := readJob(reading)
 		if err := cmp.Or(optionsErr, jobErr); err != nil {
 			return err
 		}
 		report, err := a.launch(job, func() (*pipeline.Report, error) {
-			return pipeline.Predict(a.ctx, job, args[0], args[1:], options.Level)
+			return pipeline.Predict(a.ctx, job, args[0], args[1:], options)
 		})
 		if report == nil || !a.JSON {
 			return err

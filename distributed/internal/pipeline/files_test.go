@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/internal/text/tabular"
 )
 
@@ -76,7 +77,7 @@ func TestNothingOfAnEarlierRunSurvives(t *testing.T) {
 			model := job.Output
 			job.Output = folder + "/out"
 			stale := save(t, job.Output+"/part-000007-000000.csv", "of a job that failed, so with no _SUCCESS")
-			_, err := Predict(t.Context(), job, model, []string{input}, 0)
+			_, err := Predict(t.Context(), job, model, []string{input}, ockham.PredictOptions{})
 			refused(t, err, stale+" is from an earlier run")
 		}
 	})

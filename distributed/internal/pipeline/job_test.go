@@ -12,6 +12,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/options/jobopts"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/runners/prism"
 
+	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/internal/text/tabular"
 )
 
@@ -46,7 +47,7 @@ func TestACancelledJobFails(t *testing.T) {
 	}
 	predict := func() (*Report, error) {
 		job := Job{PartBytes: 1 << 20, Output: folder + "/out", ReportFolder: folder + "/report"}
-		return Predict(t.Context(), job, folder+"/model", input, 0)
+		return Predict(t.Context(), job, folder+"/model", input, ockham.PredictOptions{})
 	}
 	must(fit()) // whose model and report must not pass for those of the next
 	cancel := ownRunner(t)

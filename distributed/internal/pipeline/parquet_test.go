@@ -35,7 +35,7 @@ func TestParquetGivesWhatCSVDoes(t *testing.T) {
 		got, _ := fitted(t, fit, path, line, Tuning{SampleRows: 50})
 		agree(t, got, want, text)
 
-		must(Predict(t.Context(), predict, fit.Output, []string{path}, 0))
+		must(Predict(t.Context(), predict, fit.Output, []string{path}, ockham.PredictOptions{}))
 		printed, files := joined(shards(predict.Output, "part"))
 		whole := save(t, t.TempDir()+"/a.parquet", must(contents(t, path)))
 		if printed != ockhamPrints(t, "predict", fit.Output, whole) || files < 2 {

@@ -22,9 +22,9 @@ func init() {
 }
 
 // Predict applies a saved model to the files that match the patterns, and writes
-// a file for each of their parts in the folder job.Output. The level is as in
-// ockham.PredictOptions. The report is nil if the runner did not wait for the end.
-func Predict(ctx context.Context, job Job, model string, patterns []string, level float64) (*Report, error) {
+// a file for each of their parts in the folder job.Output. The options' level, quantiles and
+// thresholds apply. The report is nil if the runner did not wait for the end.
+func Predict(ctx context.Context, job Job, model string, patterns []string, o ockham.PredictOptions) (*Report, error) {
 	for _, pattern := range []string{shards(job.Output, "part"), literal(job.successPath())} {
 		if earlier, err := list(ctx, pattern); err != nil {
 			return nil, err
@@ -40,7 +40,7 @@ func Predict(ctx context.Context, job Job, model string, patterns []string, leve
 		return nil, err
 	}
 	p, s := beam.NewPipelineWithRoot()
-	reports := beam.ParDo(s, &predictFn{job, model, level}, job.parts(s, files))
+	reports := beam.ParDo(s, &predictFn{job, model, o.Level, o.Quantiles, o.Above, o.Below}, job.parts(s, files))
 	beam.ParDo0(s, &finishFn{job}, beam.Combine(s.Scope("MergeReports"), mergeReports, reports))
 	return job.run(ctx, p)
 }
@@ -49,26 +49,36 @@ func Predict(ctx context.Context, job Job, model string, patterns []string, leve
 type predictFn struct {
 	Job   Job
 	Model string
-	Level float64
+	// These are the options that can be sent to a worker.
+	Level        float64
+	Quantiles    []float64
+	Above, Below *float64
+}
+
+func (fn *predictFn) options(data ockham.Data) ockham.PredictOptions {
+	return ockham.PredictOptions{Level: fn.Level, Quantiles: fn.Quantiles, Above: fn.Above, Below: fn.Below, NoiseSD: data.NoiseSD, Size: data.Size}
 }
 
 func (fn *predictFn) ProcessElement(ctx context.Context, p part) (report Report, err error) {
 	defer markCause(&err)
 	model, err := fn.Job.model(func() (*ockham.Posterior, error) { return Load(ctx, fn.Model) })
 	if err == nil {
-		err = cmdline.CheckLevel(fn.Level, model)
+		err = cmdline.CheckPredict(fn.options(ockham.Data{}), model)
 	}
 	if err != nil {
 		return report, err
 	}
 	layout := tabular.Layout{Inputs: model.Inputs(), NoiseColumn: model.Summary().NoiseColumn, SizeColumn: model.Summary().SizeColumn, Gaps: model.TakesGaps()}
+	columns := func(found *ockham.Prediction) []show.Column {
+		return append(show.Prediction(model.Classes(), found), show.Tails(fn.options(ockham.Data{}), found)...)
+	}
 	err = fn.Job.open(ctx, p, layout, func(stream *tabular.Stream) error {
 		return write(ctx, inFolder(fn.Job.Output, p.name("part")), func(w io.Writer) (err error) {
-			rows := show.Table{Writer: w}.Begin(stream.Names(), show.Names(show.Prediction(model.Classes(), nil)))
+			rows := show.Table{Writer: w}.Begin(stream.Names(), show.Names(columns(nil)))
 			report, err = fn.Job.countRows(ctx, p, stream, func(block *tabular.Block) error {
 				found, err := fn.answer(ctx, model, block)
 				if err == nil {
-					show.WriteBlock(rows, block.Cells, block.Complete, show.Prediction(model.Classes(), found))
+					show.WriteBlock(rows, block.Cells, block.Complete, columns(found))
 				}
 				return err
 			})
@@ -87,7 +97,7 @@ func (fn *predictFn) answer(ctx context.Context, model *ockham.Posterior, block 
 		if data.X == nil {
 			return nil, nil
 		}
-		return model.Predict(ctx, data.X, ockham.PredictOptions{Level: fn.Level, NoiseSD: data.NoiseSD, Size: data.Size})
+		return model.Predict(ctx, data.X, fn.options(data))
 	}
 	setAside(block, unusable(block.Data, obs.None))
 	found, err := predict(block.Data)

@@ -26,16 +26,17 @@ func TestPredictionsAreThoseOfOneProcess(t *testing.T) {
 	for _, flags := range [][]string{{"--restarts=0"}, {"-y", "site", "--engine", "generative"}} {
 		model, job := folder+"/model", newJob(t, 10_000)
 		ockhamPrints(t, append([]string{"fit", training, "-o", model}, flags...)...)
-		level, same, unanswered := 0.8, []string{"predict", model, all, "--level", "0.8"}, int64(0)
+		options := ockham.PredictOptions{Level: 0.8, Quantiles: []float64{0.3}, Above: new(0.0)}
+		same, unanswered := []string{"predict", model, all, "--level=0.8", "--quantiles=0.3", "--above=0"}, int64(0)
 		if flags[0] == "-y" {
-			_, err := Predict(t.Context(), newJob(t, 1<<20), model, []string{all}, level)
+			_, err := Predict(t.Context(), newJob(t, 1<<20), model, []string{all}, options)
 			refused(t, err, "a classifier")
-			level, same, unanswered = 0, same[:3], 1
+			options, same, unanswered = ockham.PredictOptions{}, same[:3], 1
 		}
 		var opened atomic.Int64
 		stored := save(t, "store://models/model", string(must(os.ReadFile(model))))
 		watchStore(t, func(string) error { opened.Add(1); return nil })
-		report, err := Predict(t.Context(), job, stored, []string{folder + "/new/*"}, level)
+		report, err := Predict(t.Context(), job, stored, []string{folder + "/new/*"}, options)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -49,7 +50,7 @@ func TestPredictionsAreThoseOfOneProcess(t *testing.T) {
 		if opened.Load() != 2 {
 			t.Errorf("the model was opened %d times, want once to check it and once by the worker", opened.Load())
 		}
-		_, err = Predict(t.Context(), job, model, []string{all}, 0)
+		_, err = Predict(t.Context(), job, model, []string{all}, ockham.PredictOptions{})
 		refused(t, err, "from an earlier run")
 	}
 }
@@ -61,7 +62,7 @@ func TestPredictSetsAsideRowsThatOverflow(t *testing.T) {
 		t.Fatal(err)
 	}
 	path, job := save(t, folder+"/new.csv", "a,b,site\n1,1,north\n,1,north\n1,1e9,north\n1,x,north\n2,1,south\n"), newJob(t, 1<<20)
-	_, err := Predict(t.Context(), job, folder+"/model", []string{path}, 0)
+	_, err := Predict(t.Context(), job, folder+"/model", []string{path}, ockham.PredictOptions{})
 	refused(t, err, "2 of 5 rows are bad")
 	refused(t, err, "line 4: taken alone")
 	if _, err := os.Stat(job.successPath()); err == nil {
@@ -71,6 +72,6 @@ func TestPredictSetsAsideRowsThatOverflow(t *testing.T) {
 	if want := ockhamPrints(t, "predict", folder+"/model", save(t, path, "a,b,site\n1,1,north\n,1,north\n2,1,south\n")); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
-	_, err = Predict(t.Context(), newJob(t, 1<<20), path, []string{path}, 0)
+	_, err = Predict(t.Context(), newJob(t, 1<<20), path, []string{path}, ockham.PredictOptions{})
 	refused(t, err, path+": ")
 }

@@ -32,7 +32,7 @@ standard error what it found.
 	horizon := command.Flags().Int("horizon", 0, "how many `steps` to predict")
 	output := command.Flags().StringP("output", "o", "", "write the forecast to this `file`")
 	save := command.Flags().String("save", "", "save the model to this `file`")
-	level := cmdline.AddLevelFlag(command)
+	level := cmdline.AddPredictFlags(command)
 	picture := addPlotFlag(command)
 	flags := a.addModelFlags(command)
 	flags.Series = true
@@ -48,7 +48,7 @@ standard error what it found.
 		if err != nil {
 			return err
 		}
-		if err := cmdline.CheckLevel(options.Level, p); err != nil {
+		if err := cmdline.CheckPredict(options, p); err != nil {
 			return err
 		}
 		forecast, err := p.Forecast(a.ctx, *horizon, options)
@@ -60,7 +60,7 @@ standard error what it found.
 			return err
 		}
 		s, times := p.Summary(), show.Times(p.Inputs()[0], forecast.Times)
-		err = a.writeColumns(*output, len(forecast.Times), times, show.Prediction(p.Classes(), forecast.Prediction), show.Extra{Name: "model", Value: s}, show.Warnings(forecast.Warnings))
+		err = a.writeColumns(*output, len(forecast.Times), times, append(show.Prediction(p.Classes(), forecast.Prediction), show.Tails(options, forecast.Prediction)...), show.Extra{Name: "model", Value: s}, show.Warnings(forecast.Warnings))
 		if err != nil {
 			return err
 		}

@@ -25,12 +25,12 @@ a row with a missing input too; a model that you named leaves its results empty.
 		Args: arguments(2, "MODEL", "DATA"),
 	}
 	output := command.Flags().StringP("output", "o", "", "write the predictions to this `file`")
-	level := cmdline.AddLevelFlag(command)
+	readOptions := cmdline.AddPredictFlags(command)
 	slopes := command.Flags().Bool("slopes", false, "add the derivative in each input, as slope_NAME and slope_NAME_sd")
 	loss := command.Flags().String("loss", "", "a CSV `file` of losses, true class by row and decision by column, both labelled")
 	tableOptions := cmdline.AddTableFlags(command)
 	command.RunE = action(func(args []string) error {
-		options, err := level()
+		options, err := readOptions()
 		if err != nil {
 			return err
 		}
@@ -38,7 +38,7 @@ a row with a missing input too; a model that you named leaves its results empty.
 		if err != nil {
 			return err
 		}
-		if err := cmdline.CheckLevel(options.Level, p); err != nil {
+		if err := cmdline.CheckPredict(options, p); err != nil {
 			return err
 		}
 		if *loss != "" {
@@ -87,5 +87,5 @@ func (a *app) predictColumns(p *ockham.Posterior, data ockham.Data, options ockh
 	if withSlopes {
 		columns = append(columns, show.Slopes(p.Inputs(), data.X, slopes)...)
 	}
-	return columns, warnings, err
+	return append(columns, show.Tails(options, found)...), warnings, err
 }

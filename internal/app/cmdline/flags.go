@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/internal/text/spelling"
 	"github.com/ockham-gp/ockham/table"
 )
@@ -26,26 +25,6 @@ func AddTableFlags(command *cobra.Command) *table.Options {
 	flags.StringVar(&o.Sheet, "sheet", "", "the workbook's sheet, by `name` or number")
 	flags.StringVar(&o.DateFormat, "date-format", "", "the dates' `format`, such as dmy or mdy (default: detected)")
 	return o
-}
-
-// AddLevelFlag leaves the Level zero unless the flag is given.
-func AddLevelFlag(command *cobra.Command) func() (ockham.PredictOptions, error) {
-	level := command.Flags().String("level", "95%", "the `probability` between lower and upper")
-	return func() (ockham.PredictOptions, error) {
-		if !command.Flags().Changed("level") {
-			return ockham.PredictOptions{}, nil
-		}
-		share, err := ParseShare("level", *level)
-		return ockham.PredictOptions{Level: share}, err
-	}
-}
-
-// CheckLevel refuses an interval's level for a model that gives no intervals.
-func CheckLevel(level float64, p *ockham.Posterior) error {
-	if level != 0 && p.Classes() != nil {
-		return Usagef("--level sets the width of an interval, and a classifier gives probabilities instead; leave it out")
-	}
-	return nil
 }
 
 // ParseShare reads 0.15 or 15%.

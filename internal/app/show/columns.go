@@ -2,6 +2,7 @@ package show
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
@@ -102,6 +103,21 @@ func Prediction(classes []string, found *ockham.Prediction) []Column {
 	columns := append([]Column{Texts("class", found.Class)}, Matrix("p_", classes, found.Probabilities)...)
 	if len(classes) == 2 {
 		columns = append(columns, Numbers("latent_mean", found.LatentMean), latentSD)
+	}
+	return columns
+}
+
+// Tails is as Prediction, for the quantiles and the chances that the options ask for.
+func Tails(options ockham.PredictOptions, found *ockham.Prediction) (columns []Column) {
+	for k, p := range options.Quantiles {
+		name := fmt.Sprintf("q%.15g", p) // so that 99.9% is q0.999
+		columns = append(columns, Computed(name, func(row int) float64 { return found.Quantiles[k][row] }))
+	}
+	if options.Above != nil {
+		columns = append(columns, Computed("p_above", func(row int) float64 { return found.Above[row] }))
+	}
+	if options.Below != nil {
+		columns = append(columns, Computed("p_below", func(row int) float64 { return found.Below[row] }))
 	}
 	return columns
 }
