@@ -31,6 +31,23 @@ func Matern52(o Radial) Kernel { return o.kernel("matern52", Param{}) }
 // lengths, which narrows to one as alpha grows.
 func RQ(alpha Param, o Radial) Kernel { return o.kernel("rq", alpha) }
 
+// Trend configures Damped.
+type Trend struct {
+	Length, Damping, Scale Param
+	On                     []string
+}
+
+// Damped is s² (L e^(−|x−x′|/L) − l e^(−|x−x′|/l))/(L − l) on one column: a trend
+// whose slope fades over the Damping l, and whose level over the Length L. With
+// a Length far beyond the data, as in
+//
+//	Damped(Trend{Length: Fixed(1e4), Damping: Start(2)})
+//
+// a forecast follows the latest slope at first and then levels off.
+func Damped(o Trend) Kernel {
+	return leaf(cov.Leaf(cov.DampedName), o.On, map[string]Param{"length": o.Length, "damping": o.Damping, "scale": o.Scale})
+}
+
 // Cycle configures Periodic. Length has no unit: below 1 the cycle has sharp
 // features, and above 2 it is nearly a sine.
 type Cycle struct {

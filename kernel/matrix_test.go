@@ -53,7 +53,7 @@ func TestMercersConditionHoldsForEveryKernel(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	x := mat.NewDense(60, 3, nil)
 	x.Apply(func(int, int, float64) float64 { return 4 * random.NormFloat64() }, x)
-	written := map[string]string{"before": "before(on=[1])", "after": "after(on=[2])", "basis": "basis(gaussian + fourier + wavelet)"}
+	written := map[string]string{"damped": "damped(on=[3])", "before": "before(on=[1])", "after": "after(on=[2])", "basis": "basis(gaussian + fourier + wavelet)"}
 	for _, name := range cov.FamilyNames() {
 		if text, ok := written[name]; ok {
 			name = text

@@ -11,9 +11,10 @@ import (
 )
 
 const kernelHelp = `
-Kernels: rbf, matern12, matern32, matern52, rq, periodic, linear, polynomial,
-constant, white, before and after, joined by + and *. Values are in the data's
-units; each is left out, a start, fixed(v), or a prior such as lognormal(2, 0.5):
+Kernels: rbf, matern12, matern32, matern52, rq, damped, periodic, linear,
+polynomial, constant, white, before and after, joined by + and *. Values are in
+the data's units; each is left out, a start, fixed(v), or a prior such as
+lognormal(2, 0.5):
 
   rbf(length=67) + rbf * periodic(period=fixed(1y)) + matern32(on=[a, b])`
 

@@ -9,19 +9,20 @@ import (
 	"github.com/ockham-gp/ockham/internal/num/simd"
 )
 
-// series is the rows in order of their one input.
+// series is the rows in order of one input, x.
 type series struct {
+	inputs      frame.Points
 	x, y, noise []float64
 	order       []int // each one's place among the rows; nil if they came sorted
 }
 
 func newSeries(rows engine.Rows, column int) *series {
-	x := rows.X[column]
-	if slices.IsSorted(x) {
-		return &series{x: x, y: rows.Y, noise: rows.Noise}
+	var order []int
+	if !slices.IsSorted(rows.X[column]) {
+		order = frame.Ascending(rows.X[column])
+		rows = rows.Pick(order)
 	}
-	order := frame.Ascending(x)
-	return &series{frame.Pick(x, order), frame.Pick(rows.Y, order), frame.Pick(rows.Noise, order), order}
+	return &series{rows.X, rows.X[column], rows.Y, rows.Noise, order}
 }
 
 // block is a run of rows made ready for a filter, with room for its results.
@@ -64,7 +65,7 @@ func (b *block) load(s *series, from, to int, variance float64) {
 		b.gaps[t], previous = x-previous, x
 	}
 	b.transitions.set(b.gaps)
-	b.table.set(b.all, s.x[from:to])
+	b.table.set(b.all, s.inputs.Slice(from, to))
 	copy(b.filtered(b.table.values).Row(b.weights), s.y[from:to])
 	if s.noise == nil {
 		simd.Fill(b.variance, variance)

@@ -2,10 +2,13 @@ package statespace
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/stat/combin"
 
 	"github.com/ockham-gp/ockham/internal/kern/cov"
+	"github.com/ockham-gp/ockham/internal/kern/feature"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/num/linalg"
 	"github.com/ockham-gp/ockham/internal/num/simd"
 )
@@ -16,37 +19,66 @@ type featureMap struct {
 	slots []int
 	// fill writes a row for each feature and a column for each x: the values,
 	// or their derivatives in the coordinate of a slot.
-	fill func(dst linalg.Matrix, x []float64, slot int)
+	fill func(dst linalg.Matrix, x frame.Points, slot int)
 }
 
 // noSlot asks for values rather than derivatives.
 const noSlot = -1
 
-// powers is (z·z′ + offset²)^degree with z = x − center, by the binomial theorem.
+// line is an input less its center.
+func line(column int, center float64, centerSlot int) featureMap {
+	return featureMap{1, []int{centerSlot}, func(dst linalg.Matrix, x frame.Points, slot int) {
+		if slot == noSlot {
+			simd.Affine(dst.Row(0), x[column], -center, 1)
+		} else {
+			simd.Fill(dst.Row(0), -1)
+		}
+	}}
+}
+
+// indicators has a feature for each level of a category, and one for all others.
+func indicators(column, levels int) featureMap {
+	return featureMap{levels + 1, nil, func(dst linalg.Matrix, x frame.Points, _ int) {
+		dst.Slice(0, levels+1, 0, dst.Cols).Zero()
+		for i, code := range x[column] {
+			dst.Set(feature.LevelOf(code, levels), i, 1)
+		}
+	}}
+}
+
+// basis is a basis's functions, each times its scale.
+func basis(k *cov.Function, leaf *cov.Term) featureMap {
+	set, scales := leaf.Basis(), leaf.Slots["scale"]
+	width := len(set.Features)
+	return featureMap{width, slices.Compact(slices.Clone(scales)), func(dst linalg.Matrix, x frame.Points, slot int) {
+		rows := dst.Slice(0, width, 0, dst.Cols).Lines()
+		set.Fill(rows, x)
+		for j, row := range rows {
+			if own := scales[set.Features[j].Group]; slot == noSlot || slot == own {
+				simd.Affine(row, row, 0, k.Theta[own])
+			} else {
+				clear(row)
+			}
+		}
+	}}
+}
+
+// powers is (x·x′ + offset²)^degree, by the binomial theorem.
 func powers(k *cov.Function, leaf *cov.Term) featureMap {
-	degree, offset, center := leaf.Degree, k.Value(leaf, "offset", 0), 0.0
-	slots := []int{leaf.Slots["offset"][0]}
-	if leaf.Slots["center"] != nil {
-		center, slots = k.Value(leaf, "center", 0), append(slots, leaf.Slots["center"][0])
-	}
+	degree, offset := leaf.Degree, k.Value(leaf, "offset", 0)
 	width := degree + 1
 	if offset == 0 {
 		width = 1
 	}
-	return featureMap{width, slots, func(dst linalg.Matrix, x []float64, slot int) {
+	return featureMap{width, leaf.Slots["offset"], func(dst linalg.Matrix, x frame.Points, slot int) {
 		for j := range width {
-			power, size := degree-j, math.Sqrt(float64(combin.Binomial(degree, j)))*math.Pow(offset, float64(j))
-			if slot == slots[0] {
+			size := math.Sqrt(float64(combin.Binomial(degree, j))) * math.Pow(offset, float64(j))
+			if slot != noSlot {
 				size *= float64(j)
-			} else if slot != noSlot {
-				power, size = power-1, -size*float64(power)
 			}
-			row := dst.Row(j)
-			for i, v := range x {
-				row[i] = size
-				for range power {
-					row[i] *= v - center
-				}
+			row := simd.Fill(dst.Row(j), size)
+			for range degree - j {
+				simd.Mul(row, row, x[leaf.Columns[0]])
 			}
 		}
 	}}
@@ -59,8 +91,8 @@ func gate(k *cov.Function, leaf *cov.Term) featureMap {
 		rate = -rate
 	}
 	slots := []int{leaf.Slots["at"][0], leaf.Slots["width"][0]}
-	return featureMap{1, slots, func(dst linalg.Matrix, x []float64, slot int) {
-		row := dst.Row(0)
+	return featureMap{1, slots, func(dst linalg.Matrix, points frame.Points, slot int) {
+		row, x := dst.Row(0), points[leaf.Columns[0]]
 		simd.Affine(row, x, -at, 1)
 		simd.Affine(row, row, 0, -rate)
 		simd.Exp(row, row)
@@ -88,14 +120,14 @@ func harmonics(k *cov.Function, leaf *cov.Term) featureMap {
 	frequency, origin := 1/k.Value(leaf, "period", 0), k.Kernel.Columns[leaf.Columns[0]].Min
 	sizes, slopes := amplitudes(k.Value(leaf, "length", 0))
 	slots := []int{leaf.Slots["period"][0], leaf.Slots["length"][0]}
-	return featureMap{2*len(sizes) - 1, slots, func(dst linalg.Matrix, x []float64, slot int) {
+	return featureMap{2*len(sizes) - 1, slots, func(dst linalg.Matrix, x frame.Points, slot int) {
 		size, halfTurns := sizes, dst.Row(0)
 		if slot == slots[1] {
 			size = slopes
 		}
 		for j := 1; j < len(size); j++ {
 			cos, sin := dst.Row(2*j-1), dst.Row(2*j)
-			simd.Affine(halfTurns, x, -origin, 1)
+			simd.Affine(halfTurns, x[leaf.Columns[0]], -origin, 1)
 			simd.Affine(halfTurns, halfTurns, 0, 2*float64(j)*frequency)
 			simd.SinCosPi(sin, cos, halfTurns)
 			simd.Affine(cos, cos, 0, size[j])
@@ -143,7 +175,7 @@ func amplitudes(length float64) (sizes, slopes []float64) {
 
 // table evaluates features on a run of points, a row for each feature.
 type table struct {
-	x              []float64
+	x              frame.Points
 	values         linalg.Matrix
 	factor, slopes linalg.Matrix // scratch
 }
@@ -153,8 +185,8 @@ func newTable(m *model, capacity int) *table {
 }
 
 // set evaluates the terms at x. The other rows are left as they were.
-func (f *table) set(terms []term, x []float64) {
-	f.x, f.values.Cols, f.factor.Cols, f.slopes.Cols = x, len(x), len(x), len(x)
+func (f *table) set(terms []term, x frame.Points) {
+	f.x, f.values.Cols, f.factor.Cols, f.slopes.Cols = x, x.Len(), x.Len(), x.Len()
 	for i := range terms {
 		f.evaluate(f.values, &terms[i], -1, noSlot)
 	}

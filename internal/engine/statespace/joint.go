@@ -17,7 +17,7 @@ func (p *posterior) Joint(ctx context.Context, x frame.Points, mean []float64, c
 	if s == nil {
 		return
 	}
-	s.visit(ctx, p.terms(), x[p.column], func(q *query) { queries[q.place] = *q })
+	s.visit(ctx, p.terms(), x, func(q *query) { queries[q.place] = *q })
 	if len(queries) == 0 || ctx.Err() != nil {
 		return
 	}

@@ -7,19 +7,44 @@ import (
 	"github.com/ockham-gp/ockham/internal/num/simd"
 )
 
-// matern is a Matérn process of unit variance as a linear stochastic
-// differential equation (Hartikainen and Särkkä, 2010). Its states are the
-// function and its derivatives, orthonormalised so that their prior is N(0, I).
-// Time is counted in spans, u = rate·Δx.
+// process is a stationary kernel of unit variance as a linear stochastic
+// differential equation. Its states have the prior N(0, I), and the first is
+// the function.
+type process interface {
+	order() int // how many states
+	// steps fills in the step across each gap. Scratch is as long as the gaps.
+	steps(dst []step, scratch, gaps []float64)
+	// contract adds one gap's share of the gradient, given the evidence's
+	// derivative in a matrix G that changes the transition by G·A.
+	contract(grad []float64, gap float64, by *matrix)
+}
+
+// matern is a Matérn process (Hartikainen and Särkkä, 2010). Its states are the
+// function and its derivatives, orthonormalised. Time is counted in spans,
+// u = rate·Δx.
 type matern struct {
-	order int
-	rate  float64
-	slot  int // of the length
+	states int
+	rate   float64
+	slot   int // of the length
 }
 
 func newMatern(k *cov.Function, leaf *cov.Term) matern {
 	order := map[string]int{"matern12": 1, "matern32": 2, "matern52": 3}[leaf.Name]
 	return matern{order, math.Sqrt(float64(2*order-1)) / k.Value(leaf, "length", 0), leaf.Slots["length"][0]}
+}
+
+func (m matern) order() int { return m.states }
+
+func (m matern) span(gap float64) float64 {
+	if u := m.rate * gap; u < longestSpan {
+		return u
+	}
+	return longestSpan
+}
+
+func (m matern) contract(grad []float64, gap float64, by *matrix) {
+	f := &drifts[m.states]
+	grad[m.slot] -= m.span(gap) * (f[0].dot(by[0]) + f[1].dot(by[1]) + f[2].dot(by[2]))
 }
 
 // The couplings of Matérn 5/2's states, which put all three poles at −1.
@@ -43,25 +68,19 @@ type step struct{ a, q matrix }
 // numbers out, and keeps rounding from being magnified in the gradient.
 const longestSpan = 100
 
-// steps fills in the span and the step for each gap. Decay is scratch space.
-//
-// Subtracting AAᵀ from I would lose the function's own noise, which is as small
-// as u⁵, and with it the evidence of closely spaced, precise rows. So Q is
-// written as a tail of the exponential series plus what is left on paper.
-func (m matern) steps(dst []step, spans, decay, gaps []float64) {
+// steps never subtracts AAᵀ from I. That would lose the function's own noise,
+// which is as small as u⁵, and with it the evidence of closely spaced, precise rows.
+// So Q is written as a tail of the exponential series plus what is left on paper.
+func (m matern) steps(dst []step, decay, gaps []float64) {
 	for t, gap := range gaps {
-		u := m.rate * gap
-		if u > longestSpan {
-			u = longestSpan
-		}
-		spans[t], decay[t] = u, -u
+		decay[t] = -m.span(gap)
 	}
 	simd.Exp(decay[:len(gaps)], decay)
-	for t, u := range spans[:len(gaps)] {
-		s, e := &dst[t], decay[t]
+	for t, gap := range gaps {
+		s, e, u := &dst[t], decay[t], m.span(gap)
 		ee, uu := e*e, u*u
-		tail := gammaTail(2*m.order-1, 2*u, ee)
-		switch m.order {
+		tail := gammaTail(2*m.states-1, 2*u, ee)
+		switch m.states {
 		case 1:
 			s.a[0].x, s.q[0].x = e, tail
 		case 2:

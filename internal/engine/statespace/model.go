@@ -3,13 +3,15 @@ package statespace
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/ockham-gp/ockham/internal/engine"
 	"github.com/ockham-gp/ockham/internal/kern/cov"
 )
 
-// maxSize bounds the states and weights of a model. A row costs its square.
-const maxSize = 400
+// maxSize bounds the states and weights of a model, and maxStates the first,
+// which are dearer. A row costs their square.
+const maxSize, maxStates = 1000, 400
 
 // Size returns how many states and weights the kernel's state-space form has.
 // A row costs about their square. A periodic term needs more as its length
@@ -22,16 +24,16 @@ func Size(k *cov.Function) (int, error) {
 	return m.states + m.weights, nil
 }
 
-// term is a product of leaves: φ(x)·φ(x′) times its Matérn factors, where the
+// term is a product of leaves: φ(x)·φ(x′) times its processes, where the
 // features φ are scale times the Kronecker product of the maps. Each feature
-// multiplies a process of its own with unit variance. With Matérn factors that
+// multiplies a process of its own with unit variance. With such factors that
 // process moves; with a white one it is noise; else it is a fixed weight.
 type term struct {
 	summand    int
 	scale      float64
 	scaleSlots []int
 	maps       []featureMap
-	materns    []matern
+	processes  []process
 	white      bool
 
 	width int // features
@@ -43,7 +45,7 @@ type term struct {
 func (t term) times(u term) term {
 	return term{
 		scale: t.scale * u.scale, scaleSlots: slices.Concat(t.scaleSlots, u.scaleSlots),
-		maps: slices.Concat(t.maps, u.maps), materns: slices.Concat(t.materns, u.materns),
+		maps: slices.Concat(t.maps, u.maps), processes: slices.Concat(t.processes, u.processes),
 		white: t.white || u.white, width: t.width * u.width, order: t.order * u.order,
 	}
 }
@@ -51,7 +53,7 @@ func (t term) times(u term) term {
 // model is a kernel multiplied out into a sum of terms. Its table of features
 // has rows for the moving terms, then the fixed ones, then y, then the white.
 type model struct {
-	column               int
+	column               int // the input along which the processes move
 	moving, fixed, white []term
 	observed             []int // the state that each moving feature multiplies
 	states, weights      int
@@ -66,7 +68,7 @@ func (m *model) terms() []term { return slices.Concat(m.moving, m.fixed, m.white
 func lower(k *cov.Function) (*model, error) {
 	m := &model{}
 	var err error
-	if m.column, err = onlyColumn(k); err != nil {
+	if m.column, err = orderedColumn(k); err != nil {
 		return nil, err
 	}
 	for i, summand := range k.Kernel.Summands() {
@@ -79,7 +81,7 @@ func lower(k *cov.Function) (*model, error) {
 			switch {
 			case t.white:
 				m.white = append(m.white, t)
-			case t.materns != nil:
+			case t.processes != nil:
 				m.moving = append(m.moving, t)
 			default:
 				m.fixed = append(m.fixed, t)
@@ -110,20 +112,34 @@ func (m *model) layOut() {
 	}
 }
 
-// onlyColumn finds the one input that the kernel reads.
-func onlyColumn(k *cov.Function) (int, error) {
+// moves reports whether a leaf is a process.
+func moves(leaf *cov.Term) bool {
+	return leaf.Name == cov.DampedName || strings.HasPrefix(leaf.Name, "matern")
+}
+
+// orderedColumn finds the one input that the processes read.
+func orderedColumn(k *cov.Function) (int, error) {
 	column, all := -1, k.Kernel.Columns
 	for _, leaf := range k.Root.Leaves() {
+		if leaf.Name == cov.BasisName || leaf.Name == "linear" {
+			continue
+		}
 		for _, d := range leaf.Columns {
+			first := leaf.Columns[0]
+			if moves(leaf) {
+				if column < 0 {
+					column = d
+				}
+				first = column
+			}
 			if all[d].IsCategory() {
 				return 0, fmt.Errorf("%s reads the category %s, and the statespace engine needs numbers or dates; use another engine",
 					leaf.Name, all[d].Name)
 			}
-			if column >= 0 && d != column {
+			if d != first {
 				return 0, fmt.Errorf("%s reads %s as well as %s, and the statespace engine works on one input; keep one, or use another engine",
-					leaf.Name, all[d].Name, all[column].Name)
+					leaf.Name, all[d].Name, all[first].Name)
 			}
-			column = d
 		}
 	}
 	return max(column, 0), nil
@@ -132,8 +148,7 @@ func onlyColumn(k *cov.Function) (int, error) {
 // expand multiplies a part of a kernel out.
 func expand(k *cov.Function, t *cov.Term) ([]term, error) {
 	if t.Terms == nil {
-		single, err := lowerLeaf(k, t)
-		return []term{single}, err
+		return lowerLeaf(k, t)
 	}
 	var terms []term
 	for i, operand := range t.Terms {
@@ -163,29 +178,56 @@ func distribute(left, right []term) []term {
 	return products
 }
 
-func lowerLeaf(k *cov.Function, leaf *cov.Term) (term, error) {
-	t := term{width: 1, order: 1}
+func lowerLeaf(k *cov.Function, leaf *cov.Term) ([]term, error) {
+	t := term{scale: k.Value(leaf, "scale", 0), scaleSlots: leaf.Slots["scale"][:1], width: 1, order: 1}
 	switch leaf.Name {
 	case "constant":
 	case "white":
 		t.white = true
 	case "matern12", "matern32", "matern52":
-		t.materns = []matern{newMatern(k, leaf)}
-		t.order = t.materns[0].order
-	case "linear", "polynomial":
-		t.maps = []featureMap{powers(k, leaf)}
+		t = t.along(newMatern(k, leaf))
+	case cov.DampedName:
+		t = t.along(damped{k.Damped(leaf)})
+	case "linear":
+		return plane(k, leaf, t), nil
+	case "polynomial":
+		t = t.with(powers(k, leaf))
 	case "periodic":
-		t.maps = []featureMap{harmonics(k, leaf)}
+		t = t.with(harmonics(k, leaf))
 	case "before", "after":
-		t.maps = []featureMap{gate(k, leaf)}
+		t = t.with(gate(k, leaf))
+	case cov.BasisName:
+		t.scale, t.scaleSlots = 1, nil
+		t = t.with(basis(k, leaf))
 	default:
-		return t, fmt.Errorf("%s has no state-space form; put matern52 in its place, or use another engine", leaf.Name)
+		return nil, fmt.Errorf("%s has no state-space form; put matern52 in its place, or use another engine", leaf.Name)
 	}
-	if t.maps != nil {
-		t.width = t.maps[0].width
+	return []term{t}, nil
+}
+
+func (t term) with(m featureMap) term {
+	t.maps, t.width = []featureMap{m}, m.width
+	return t
+}
+
+func (t term) along(p process) term {
+	t.processes, t.order = []process{p}, p.order()
+	return t
+}
+
+// plane is a linear leaf as a term for each column, and one for the offset.
+func plane(k *cov.Function, leaf *cov.Term, scaled term) (terms []term) {
+	for i, d := range leaf.Columns {
+		if column := k.Kernel.Columns[d]; column.IsCategory() {
+			terms = append(terms, scaled.with(indicators(d, len(column.Levels))))
+		} else {
+			terms = append(terms, scaled.with(line(d, k.Value(leaf, "center", i), leaf.Slots["center"][i])))
+		}
 	}
-	t.scale, t.scaleSlots = k.Value(leaf, "scale", 0), leaf.Slots["scale"]
-	return t, nil
+	if offset := k.Value(leaf, "offset", 0); offset != 0 {
+		terms = append(terms, scaled.times(term{scale: offset, scaleSlots: leaf.Slots["offset"], width: 1, order: 1}))
+	}
+	return terms
 }
 
 // sizeError rules out some values of θ only, since a periodic term shrinks as
@@ -193,17 +235,19 @@ func lowerLeaf(k *cov.Function, leaf *cov.Term) (term, error) {
 type sizeError struct{}
 
 func (sizeError) Error() string {
-	return fmt.Sprintf("the kernel needs more than %d states; use fewer products, a longer periodic length, or an engine other than statespace", maxSize)
+	return fmt.Sprintf("the kernel needs more than %d states, or %d with its weights; use fewer products, a longer periodic length, or an engine other than statespace", maxStates, maxSize)
 }
 
 func (sizeError) Unwrap() error { return engine.ErrNumerical }
 
 func checkSize(terms []term) error {
-	size := 0
+	size, states := 0, 0
 	for _, t := range terms {
-		size += t.width * t.order
+		if size += t.width * t.order; t.processes != nil {
+			states += t.width * t.order
+		}
 	}
-	if size > maxSize {
+	if size > maxSize || states > maxStates {
 		return sizeError{}
 	}
 	return nil

@@ -79,6 +79,6 @@ func (p *posterior) Part(ctx context.Context, summands []int, x frame.Points, me
 
 func (p *posterior) marginals(ctx context.Context, terms []term, x frame.Points, mean, variance []float64) {
 	if s := p.smoothed(ctx); s != nil {
-		s.visit(ctx, terms, x[p.column], func(q *query) { mean[q.place], variance[q.place] = q.mean(), q.variance() })
+		s.visit(ctx, terms, x, func(q *query) { mean[q.place], variance[q.place] = q.mean(), q.variance() })
 	}
 }

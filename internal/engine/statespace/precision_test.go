@@ -8,6 +8,7 @@ import (
 
 	"github.com/ockham-gp/ockham/internal/engine"
 	et "github.com/ockham-gp/ockham/internal/engine/common/enginetest"
+	"github.com/ockham-gp/ockham/internal/kern/cov"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
 )
 
@@ -22,14 +23,39 @@ func narrow(v *big.Float) float64 {
 	return f
 }
 
+// wideDecay is e⁻ᵘ.
+func wideDecay(u *big.Float) *big.Float {
+	const halvings = 30
+	small, decay := quo(u, wide(1<<halvings)), wide(1)
+	for k := 20.0; k > 0; k-- {
+		decay = sub(wide(1), quo(mul(decay, small), wide(k)))
+	}
+	for range halvings {
+		decay = mul(decay, decay)
+	}
+	return decay
+}
+
+func TestDampedNoiseKeepsItsDigits(t *testing.T) {
+	for _, fast := range []float64{1 + 1e-12, 1.01, 3, 1e3, 1e6} {
+		for gap := 1e-13; gap < 50; gap *= 2.3 {
+			var got [1]step
+			damped{cov.Damped{Slow: 1, Fast: fast}}.steps(got[:], nil, []float64{gap})
+			slowly, quickly := wideDecay(wide(gap)), wideDecay(mul(wide(fast), wide(gap)))
+			g := quo(sub(slowly, quickly), sub(wide(fast), wide(1)))
+			xx, xy, yy := add(slowly, g), mul(g, wide(0).Sqrt(wide(fast))), sub(quickly, g)
+			noise := func(kept *big.Float) float64 { return narrow(sub(wide(1), add(mul(kept, kept), mul(xy, xy)))) }
+			a, q := got[0].a, got[0].q
+			ratios := []float64{q[0].x / noise(xx), q[1].y / noise(yy), q[0].y / narrow(mul(xy, sub(xx, yy))), a[0].x / narrow(xx), a[0].y / narrow(xy)}
+			et.Near(t, fmt.Sprint("ratios at ", fast, gap), ratios, []float64{1, 1, 1, 1, 1}, 1e-12)
+		}
+	}
+}
+
 // wideKernel is matern52(length=2) + broad²·(1 + x·x′), to some 70 digits.
 func wideKernel(a, b, broad float64) *big.Float {
 	u := mul(wide(0).Abs(sub(wide(a), wide(b))), wide(0).Sqrt(wide(1.25)))
-	growth := wide(1)
-	for k := 90.0; k > 0; k-- {
-		growth = add(wide(1), quo(mul(growth, u), wide(k)))
-	}
-	smooth := quo(add(add(wide(1), u), quo(mul(u, u), wide(3))), growth)
+	smooth := mul(add(add(wide(1), u), quo(mul(u, u), wide(3))), wideDecay(u))
 	return add(smooth, mul(wide(broad*broad), add(wide(1), mul(wide(a), wide(b)))))
 }
 

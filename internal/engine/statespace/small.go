@@ -61,17 +61,22 @@ func writeSquare(z stateMatrix, m *matrix) {
 // process is all that moves. It is several times faster.
 type small struct {
 	*block
+	matern      matern
 	gains       []vector
 	covariances []matrix   // predicted
 	means       [][]vector // predicted, by column
 }
 
 func (m *model) isSmall() bool {
-	return len(m.observed) == 1 && len(m.moving[0].materns) == 1
+	if len(m.observed) != 1 || len(m.moving[0].processes) != 1 {
+		return false
+	}
+	_, small := m.moving[0].processes[0].(matern)
+	return small
 }
 
 func newSmall(b *block) *small {
-	s := &small{block: b, gains: make([]vector, cap(b.gaps)), covariances: make([]matrix, cap(b.gaps))}
+	s := &small{block: b, matern: b.moving[0].processes[0].(matern), gains: make([]vector, cap(b.gaps)), covariances: make([]matrix, cap(b.gaps))}
 	for range b.columns() {
 		s.means = append(s.means, make([]vector, cap(b.gaps)))
 	}
@@ -148,7 +153,7 @@ func (s *small) backward(adjoint stateMatrix, grad []float64) {
 	for j := range s.means {
 		bySpan += s.backMean(adjoint, j)
 	}
-	grad[s.moving[0].materns[0].slot] -= bySpan
+	grad[s.matern.slot] -= bySpan
 }
 
 // backCovariance runs B backwards, and returns its share of the derivative in
@@ -168,7 +173,7 @@ func (s *small) backCovariance(adjoint stateMatrix) (bySpan float64) {
 		for i := range s.states {
 			sum += f[i].dot(p.times(b[i]))
 		}
-		bySpan += moves.spans[0][t] * (sum - f[0].x*b[0].x - f[1].y*b[1].y - f[2].z*b[2].z)
+		bySpan += s.matern.span(s.gaps[t]) * (sum - f[0].x*b[0].x - f[1].y*b[1].y - f[2].z*b[2].z)
 		x, y, z := moves.steps[0][t].a.columns()
 		u, v, w := b.times(x), b.times(y), b.times(z)
 		xy, xz, yz := u.dot(y), u.dot(z), v.dot(z)
@@ -189,7 +194,7 @@ func (s *small) backMean(adjoint stateMatrix, j int) (bySpan float64) {
 		s.byVariance[t] += solved * solved / 2
 		byFeature[t] += smoothed.x * solved
 		byValue[t] = -solved
-		bySpan += moves.spans[0][t] * (r.dot(f.times(smoothed)) - f[0].x*r.x*r.x - f[1].y*r.y*r.y - f[2].z*r.z*r.z)
+		bySpan += s.matern.span(s.gaps[t]) * (r.dot(f.times(smoothed)) - f[0].x*r.x*r.x - f[1].y*r.y*r.y - f[2].z*r.z*r.z)
 		x, y, z := moves.steps[0][t].a.columns()
 		r = vector{x.dot(r), y.dot(r), z.dot(r)}
 	}

@@ -45,6 +45,7 @@ type query struct {
 	place int // among the points asked about
 	next  int // the first row after it
 	x     float64
+	point frame.Points
 	// cross is the covariance of the state with the point's value given the
 	// earlier rows, Ph. Response turns any such covariance, with something
 	// earlier, into the covariance with the value given all rows: h + BPh.
@@ -64,11 +65,11 @@ func (q *query) covariance(cross, misses []float64) float64 {
 func (q *query) variance() float64 { return max(0, q.covariance(q.cross, q.misses)) + q.white }
 
 // visit answers each point for the sum of the terms, on spare cores.
-func (p *smoothed) visit(ctx context.Context, terms []term, x []float64, answer func(*query)) {
+func (p *smoothed) visit(ctx context.Context, terms []term, x frame.Points, answer func(*query)) {
 	const batch = 2048
-	order := frame.Ascending(x)
-	par.For(ctx, (len(x)+batch-1)/batch, func(task int) {
-		queries := p.newQueries(x, order[task*batch:min(len(x), (task+1)*batch)])
+	order := frame.Ascending(x[p.column])
+	par.For(ctx, (x.Len()+batch-1)/batch, func(task int) {
+		queries := p.newQueries(x, order[task*batch:min(x.Len(), (task+1)*batch)])
 		s := p.newSmoother(terms)
 		for len(queries) > 0 && ctx.Err() == nil {
 			index := p.blockOf(queries[0].next)
@@ -84,12 +85,13 @@ func (p *smoothed) visit(ctx context.Context, terms []term, x []float64, answer 
 
 func (p *smoothed) blockOf(row int) int { return min(row/p.stride, p.checkpoints.Rows-1) }
 
-func (p *smoothed) newQueries(x []float64, places []int) []query {
+func (p *smoothed) newQueries(points frame.Points, places []int) []query {
+	x := points[p.column]
 	queries, d := make([]query, len(places)), p.states
 	store := linalg.New(len(places), 2*d+p.columns())
 	for i, place := range places {
 		next, row := sort.Search(len(p.series.x), func(t int) bool { return p.series.x[t] > x[place] }), store.Row(i)
-		queries[i] = query{place: place, next: next, x: x[place], cross: row[:d], response: row[d : 2*d], misses: row[2*d:]}
+		queries[i] = query{place: place, next: next, x: x[place], point: points.Slice(place, place+1), cross: row[:d], response: row[d : 2*d], misses: row[2*d:]}
 	}
 	return queries
 }
@@ -156,7 +158,7 @@ func (s *smoother) fromEarlier(q *query) {
 	s.across(gap).predict(s.moved, s.filter.spare, 0)
 	values := s.point.values.Data
 	clear(values)
-	s.point.set(s.chosen, []float64{q.x})
+	s.point.set(s.chosen, q.point)
 	s.information.whiten(s.filtered(s.point.values))
 	work := s.filter.work
 	s.project(work, s.moved, s.point.values.Lines(), 0)

@@ -1,9 +1,9 @@
-// Package statespace is exact Gaussian process regression on one input, in time
+// Package statespace is exact Gaussian process regression along one input, in time
 // and memory linear in the number of rows: Särkkä and Solin, Applied Stochastic
 // Differential Equations, chapter 12.
 //
-// A kernel is multiplied out into terms, each a product of Matérn processes and
-// of features (powers, harmonics, switches). So
+// A kernel is multiplied out into terms, each a product of processes along that
+// input and of features of any inputs (powers, harmonics, switches, bases). So
 //
 //	y = h(x)·state(x) + Φ(x)·weights + noise,
 //
@@ -37,12 +37,12 @@ const longestBlock = 256
 
 // Memory implements engine.Engine.
 func (Engine) Memory(k *cov.Function, rows engine.Rows) int64 {
-	const perRow = 6 // sorted copies, and the sort
+	const perRow = 5 // sorted copies, and the sort
 	n, state := int64(len(rows.Y)), int64(0)
 	if m, err := lower(k); err == nil {
 		state = int64(m.states * (m.states + m.columns()))
 	}
-	return 8 * (perRow*n + state*(2*n/longestBlock+longestBlock))
+	return 8 * (int64(perRow+len(rows.X))*n + state*(2*n/longestBlock+longestBlock))
 }
 
 // Objective implements engine.Engine.

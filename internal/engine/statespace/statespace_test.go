@@ -9,9 +9,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ockham-gp/ockham/dataset"
 	"github.com/ockham-gp/ockham/internal/engine"
 	et "github.com/ockham-gp/ockham/internal/engine/common/enginetest"
 	"github.com/ockham-gp/ockham/internal/engine/exact"
+	"github.com/ockham-gp/ockham/internal/kern/cov"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/num/linalg"
 )
@@ -30,6 +32,11 @@ var kernels = []string{
 	"(matern12(length=2) + white(scale=0.2)) * (linear(offset=0, center=2, scale=0.5) + before(at=3, width=0.3, scale=0.7))",
 	"constant(scale=2)",
 	"white(scale=0.5)",
+	"damped(length=3, damping=0.4, scale=1.3)",
+	"damped(length=0.7, damping=0.7, scale=1.3)",
+	"damped(length=0.0001, damping=100, scale=3) + constant(scale=1)",
+	"matern32(length=4) * damped(length=1, damping=2, scale=1.2) * basis(fourier(count=2, period=2, decay=1))",
+	"damped(length=500, damping=1, scale=20) + basis(polynomial(degree=2) + gaussian(count=3), scale=ard)",
 }
 
 // awkward rows are unsorted, with ties and with noise of their own.
@@ -87,13 +94,44 @@ func condition(t *testing.T, e engine.Engine, kernel string, rows engine.Rows, n
 	return p
 }
 
+// driven has a driver, a time with ties, and a category; and so have the points,
+// of which some differ only in their drivers.
+func driven(t *testing.T, n int) (engine.Hyper, engine.Rows, frame.Points) {
+	const kernel = `damped(length=50, damping=1, scale=4, on=[time]) + white(scale=0.1) +
+		basis(fourier(count=3, period=2, decay=1, on=[time]), scale=0.5) +
+		basis(linear(on=[price, kind]), scale=[1, 0.5, 0.3]) * matern12(length=3, on=[time]) +
+		linear(offset=0.5, center=[2, 0], scale=0.3, on=[price, kind]) * after(at=2, width=0.3, on=[time]) +
+		basis(gaussian(count=4, on=[price]), scale=0.7)`
+	widen := func(time []float64, levels int) frame.Points {
+		x := frame.Points{et.Rows(len(time), 1, 3).X[0], time, make([]float64, len(time))}
+		for i := range time {
+			x[2][i] = float64(i % levels)
+		}
+		return x
+	}
+	rows := awkward(n)
+	x := widen(points(rows)[0], 4) // with a level never seen
+	rows.X = widen(rows.X[0], 3)
+	tree, err := cov.Parse(kernel, cov.Known{})
+	et.Must(t, err)
+	k, err := cov.Compile(tree, frame.New(rows.X, []dataset.Column{{Name: "price"}, {Name: "time"}, {Name: "kind", Levels: []string{"a", "b", "c"}}}), 1)
+	et.Must(t, err)
+	return engine.Hyper{Kernel: k.Start(), Noise: 0.3}, rows, x
+}
+
+func TestDriversEqualTheDenseModel(t *testing.T) {
+	h, rows, x := driven(t, longestBlock+30)
+	et.CheckDense(t, Engine{}, h, rows, x, 1e-9)
+	et.CheckGradient(t, Engine{}.Objective(rows), h, 2e-6)
+	et.CheckRepeatable(t, Engine{}, h, rows, x)
+}
+
 func TestPartsAndLeaveOneOutEqualTheExactEngine(t *testing.T) {
-	const kernel = "matern52(length=1) + matern12(length=3) * linear(scale=0.1) + constant(scale=2) + white(scale=0.1)"
-	rows := awkward(70)
-	x := points(rows)
+	h, rows, x := driven(t, longestBlock+30)
+	x = x.Join(rows.X)
 	answers := func(e engine.Engine) (all []float64) {
-		p := condition(t, e, kernel, rows, 0.3)
-		for _, summands := range [][]int{{0}, {1}, {2}, {3}, {0, 2}} {
+		p := et.Condition(t, e, h, rows)
+		for _, summands := range [][]int{{0}, {1}, {2}, {3}, {4}, {0, 2, 5}} {
 			part := linalg.New(2, x.Len())
 			p.(engine.Additive).Part(t.Context(), summands, x, part.Row(0), part.Row(1))
 			all = append(all, part.Data...)
@@ -123,7 +161,8 @@ func TestPeriodicMeetsItsTolerance(t *testing.T) {
 func TestRefusalsNameTheTerm(t *testing.T) {
 	for kernel, want := range map[string]string{
 		"matern32(on=[x1]) + constant * rbf(on=[x1])": "rbf has no state-space form",
-		"matern32(on=[x1]) + linear(on=[x2])":         "linear reads x2 as well as x1",
+		"matern32(on=[x1]) + damped(on=[x2])":         "damped reads x2 as well as x1",
+		"matern32(on=[x1]) + polynomial":              "polynomial reads x2 as well as x1",
 		"periodic(length=1e-9, on=[x1])":              "more than 400 states",
 	} {
 		if _, err := Size(et.Hyper(t, kernel, et.Rows(9, 2, 1).X, 1).Kernel); err == nil || !strings.Contains(err.Error(), want) {

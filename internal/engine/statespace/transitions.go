@@ -9,36 +9,36 @@ import (
 // diagonal: each term's features move alike and apart.
 type transitions struct {
 	terms         []termTransitions
-	decay         []float64
-	states, count int
+	gaps, scratch []float64
+	states        int
+	by            matrix // scratch
 }
 
 type termTransitions struct {
 	*term
-	spans [][]float64 // by Matérn factor, then by gap
-	steps [][]step
+	steps [][]step    // by process, then by gap
 	a, q  [][]float64 // by gap, the factors' Kronecker product
 }
 
 func newTransitions(m *model, capacity int) *transitions {
-	moves := &transitions{states: m.states, decay: make([]float64, capacity)}
+	moves := &transitions{states: m.states, scratch: make([]float64, capacity)}
 	for i := range m.moving {
 		t := termTransitions{term: &m.moving[i]}
 		t.a, t.q = linalg.New(capacity, t.order*t.order).Lines(), linalg.New(capacity, t.order*t.order).Lines()
-		for range t.materns {
-			t.spans, t.steps = append(t.spans, make([]float64, capacity)), append(t.steps, make([]step, capacity))
+		for range t.processes {
+			t.steps = append(t.steps, make([]step, capacity))
 		}
 		moves.terms = append(moves.terms, t)
 	}
 	return moves
 }
 
-// set computes each Matérn factor's steps.
+// set computes each process's steps.
 func (m *transitions) set(gaps []float64) {
-	m.count = len(gaps)
+	m.gaps = gaps
 	for _, t := range m.terms {
-		for i, factor := range t.materns {
-			factor.steps(t.steps[i], t.spans[i], m.decay, gaps)
+		for i, factor := range t.processes {
+			factor.steps(t.steps[i], m.scratch, gaps)
 		}
 	}
 }
@@ -47,12 +47,12 @@ func (m *transitions) set(gaps []float64) {
 // two processes has A = A₁⊗A₂ and Q = Q₁⊗I + (I − Q₁)⊗Q₂.
 func (m *transitions) combine() {
 	for _, t := range m.terms {
-		for gap := range m.count {
+		for gap := range m.gaps {
 			a, q, size := t.a[gap], t.q[gap], 1
 			a[0], q[0] = 1, 0
-			for i, factor := range t.materns {
-				kronecker(a, q, t.order, size, &t.steps[i][gap], factor.order)
-				size *= factor.order
+			for i, factor := range t.processes {
+				kronecker(a, q, t.order, size, &t.steps[i][gap], factor.order())
+				size *= factor.order()
 			}
 		}
 	}
@@ -138,43 +138,31 @@ func (m *transitions) predict(dst, z stateMatrix, gap int) {
 	}
 }
 
-// contract adds one gap's share of the gradient in the log lengths, given the
-// predicted P beside the smoothed means, and the adjoint [B | R] there. As a
-// span grows, the means move by F·M and P by FP + PFᵀ − F − Fᵀ; the evidence
-// responds to them by R and by ½(RRᵀ + B).
+// contract adds one gap's share of the gradient in the lengths, given the
+// predicted P beside the smoothed means, which it spoils, and the adjoint [B | R]
+// there. As A changes by G·A, the predicted means move by G·M and P by
+// G(P − I) + (P − I)Gᵀ; the evidence responds to them by R and by ½(RRᵀ + B).
 func (m *transitions) contract(grad []float64, smoothed, adjoint stateMatrix, gap int) {
+	for i := range m.states {
+		smoothed.row(i)[i]--
+		simd.Axpy(smoothed.row(i)[m.states:], -1, adjoint.row(i)[m.states:])
+	}
 	for k := range m.terms {
 		t := &m.terms[k]
 		place := t.order
-		for f, factor := range t.materns {
-			place /= factor.order
-			var sum float64
+		for _, factor := range t.processes {
+			order := factor.order()
+			place /= order
+			m.by = matrix{}
 			for i := range t.order {
-				digit := i / place % factor.order
-				for other := range factor.order {
-					drift := drifts[factor.order][digit].at(other)
-					if drift == 0 {
-						continue
-					}
-					sum += drift * simd.Dot(t.band(adjoint, i), t.band(smoothed, i+(other-digit)*place))
-					if other == digit {
-						sum -= drift * m.trace(adjoint, t.state+i*t.width, t.width)
-					}
+				var row [3]float64
+				digit := i / place % order
+				for other := range order {
+					row[other] = simd.Dot(t.band(adjoint, i), t.band(smoothed, i+(other-digit)*place))
 				}
+				m.by[digit] = m.by[digit].plus(1, vector{row[0], row[1], row[2]})
 			}
-			grad[factor.slot] -= t.spans[f][gap] * sum
+			factor.contract(grad, m.gaps[gap], &m.by)
 		}
 	}
-}
-
-// trace sums some consecutive entries of the diagonal of RRᵀ + B.
-func (m *transitions) trace(adjoint stateMatrix, first, count int) (sum float64) {
-	for state := first; state < first+count; state++ {
-		row := adjoint.row(state)
-		sum += row[state]
-		for _, r := range row[m.states:] {
-			sum += r * r
-		}
-	}
-	return sum
 }

@@ -158,6 +158,9 @@ func (s scaler) startBasis(t *Term, amplitude float64) {
 	}
 }
 
+// Basis returns the functions of a basis leaf.
+func (t *Term) Basis() *feature.Set { return t.features }
+
 // basisTree is the leaf with everything that came from the data written out.
 func (f *Function) basisTree(t *Term) Tree {
 	tree := BasisLeaf(Basis{Spec: t.features.Spec, Scaling: t.features.Scaling})

@@ -92,6 +92,19 @@ var closedForms = map[string]func(a, b []float64) float64{
 		angle := 2 * math.Pi * (a[0] - b[0]) / 3
 		return 4 * (math.Cos(angle) + math.Cos(2*angle) + bump(a, 1, 0)*bump(b, 1, 0) + bump(a, 2, 1)*bump(b, 2, 1))
 	},
+	"damped(length=0.4, damping=3, scale=2, on=[t])": func(a, b []float64) float64 {
+		return 4 * (3*math.Exp(-math.Abs(a[1]-b[1])/3) - 0.4*math.Exp(-math.Abs(a[1]-b[1])/0.4)) / 2.6
+	},
+	"damped(length=1000, damping=0.001, scale=2, on=[a])": func(a, b []float64) float64 {
+		return 4 * (1e3*math.Exp(-math.Abs(a[0]-b[0])/1e3) - 1e-3*math.Exp(-math.Abs(a[0]-b[0])/1e-3)) / (1e3 - 1e-3)
+	},
+	"damped(length=2, damping=2.00000000000001, scale=1, on=[a])": func(a, b []float64) float64 {
+		return (1 + math.Abs(a[0]-b[0])/2) * math.Exp(-math.Abs(a[0]-b[0])/2)
+	},
+	"basis(fourier(count=2, period=3, decay=1.5, on=[a], constant=no), scale=1)": func(a, b []float64) float64 {
+		angle := 2 * math.Pi * (a[0] - b[0]) / 3
+		return math.Cos(angle) + math.Cos(2*angle)/8
+	},
 	"constant(scale=3)": func(_, _ []float64) float64 { return 9 },
 	"white(scale=3)": func(a, b []float64) float64 {
 		if &a[0] == &b[0] {

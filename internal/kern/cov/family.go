@@ -64,6 +64,7 @@ var families = []family{
 	{"matern32", []parameter{length, scale}, anyInputs, true, radialShape(matern{3})},
 	{"matern52", []parameter{length, scale}, anyInputs, true, radialShape(matern{5})},
 	{"rq", []parameter{length, alpha, scale}, anyInputs, true, rationalShape},
+	{DampedName, []parameter{length, damping, scale}, oneNumericInput, true, func(f *Function, t *Term) shape { return f.Damped(t) }},
 	{"periodic", []parameter{period, smoothness, scale}, numericInputs, true, periodicShape},
 	{"linear", []parameter{offset, center, scale}, anyInputs, false, dotShape},
 	{"polynomial", []parameter{offset, scale}, anyInputs, false, dotShape},

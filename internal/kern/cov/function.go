@@ -141,6 +141,9 @@ func (f *Function) Lengths() []float64 {
 		if leaf.IsRadial() {
 			for i, d := range leaf.Columns {
 				lengths[d] = min(lengths[d], f.Value(leaf, length.name, i))
+				if leaf.Name == DampedName {
+					lengths[d] = min(lengths[d], f.Value(leaf, damping.name, 0))
+				}
 			}
 		}
 	}

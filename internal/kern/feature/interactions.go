@@ -70,7 +70,7 @@ func (b *builder) cells(d, e int) {
 		b.Features[first+k].Cell = [2]int{1 + k/width, 1 + k%width}
 	}
 	b.steps = append(b.steps, indicate(first, last, func(x frame.Points, row int) int {
-		if i, j := level(x[d][row], height), level(x[e][row], width); i < height && j < width {
+		if i, j := LevelOf(x[d][row], height), LevelOf(x[e][row], width); i < height && j < width {
 			return i*width + j
 		}
 		return height * width

@@ -27,8 +27,8 @@ func levelNames(c frame.Column, suffix string) (names []string) {
 	return names
 }
 
-// level is the index of a code among count levels, or count for one never seen.
-func level(code float64, count int) int {
+// LevelOf is the index of a code among count levels, or count for one never seen.
+func LevelOf(code float64, count int) int {
 	if code >= 0 && code < float64(count) {
 		return int(code)
 	}
@@ -54,6 +54,6 @@ func (b *builder) indicators(d int) {
 		return
 	}
 	if first, last, added := b.levels(c.Name, levelNames(c, ""), d); added {
-		b.steps = append(b.steps, indicate(first, last, func(x frame.Points, row int) int { return level(x[d][row], len(c.Levels)) }))
+		b.steps = append(b.steps, indicate(first, last, func(x frame.Points, row int) int { return LevelOf(x[d][row], len(c.Levels)) }))
 	}
 }

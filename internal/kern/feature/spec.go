@@ -42,6 +42,7 @@ type Term struct {
 	Centers  [][]float64 // of the bumps, each a point
 	Width    []float64   // of the bumps, by column
 	Period   []float64   // by column
+	Decay    float64     // harmonic k is multiplied by k^−Decay
 	From, To []float64   // the wavelets' interval, by column
 	Timed    bool        // some number was written with a unit of time
 	Custom   *Custom
@@ -123,6 +124,8 @@ func (t Term) check() error {
 		return errors.New("centers, from and to must be numbers no larger than 1e150")
 	case !positive(t.Width):
 		return errors.New("width must be a number from 1e-150 to 1e150")
+	case !(t.Decay >= 0 && t.Decay <= 20):
+		return errors.New("decay must be a number from 0 to 20")
 	case !positive(t.Period):
 		return errors.New("period must be a number from 1e-150 to 1e150")
 	}

@@ -56,6 +56,8 @@ func (t *Term) parse(n *expr.Node) error {
 		names = nil
 	case Polynomial:
 		t.Size, least = f.usual, 0
+	case Fourier:
+		names = append(names, "decay")
 	case Gaussian:
 		names = append(names, "centers")
 	}
@@ -73,6 +75,8 @@ func (t *Term) parse(n *expr.Node) error {
 			var answer int
 			answer, err = argument.Choice("choice", "yes", "no")
 			t.NoConstant = answer == 1
+		case name == "decay":
+			t.Decay, err = argument.Float()
 		case name == "centers":
 			t.Centers = make([][]float64, len(argument.Elements()))
 			for i := 0; i < len(t.Centers) && err == nil; i++ {
@@ -132,6 +136,9 @@ func (t Term) format(digits int) string {
 		if values := *t.list(name); len(values) > 0 {
 			parts = append(parts, name+"="+FormatList(values, digits))
 		}
+	}
+	if t.Decay != 0 {
+		parts = append(parts, "decay="+expr.FormatNumber(t.Decay, digits))
 	}
 	if len(t.On) > 0 {
 		parts = append(parts, "on="+expr.FormatNames(t.On))

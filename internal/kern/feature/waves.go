@@ -10,12 +10,16 @@ import (
 	"github.com/ockham-gp/ockham/internal/num/simd"
 )
 
-// fourier adds sin(2πkx/period) and cos(2πkx/period) for k = 1…count, for each
-// column. Left out, the period is the column's range and one step more, which
-// makes the functions orthogonal on evenly spaced rows.
+// fourier adds sin(2πkx/period) and cos(2πkx/period), times k^−decay, for
+// k = 1…count and each column. Left out, the period is the column's range and one
+// step more, which makes the functions orthogonal on evenly spaced rows.
 func (b *builder) fourier(t *Term, columns []int) {
 	t.Size = cmp.Or(t.Size, t.family().usual)
 	t.Period = byColumn(t.Period, columns, func(d int) float64 { return b.span(d) + b.frame.Step(d) })
+	var sizes []float64
+	for k := 1; k <= t.Size; k++ {
+		sizes = append(sizes, math.Pow(float64(k), -t.Decay))
+	}
 	for i, d := range columns {
 		first, harmonics, period := len(b.Features), t.Size, t.Period[i]
 		for k := 1; k <= harmonics; k++ {
@@ -29,10 +33,14 @@ func (b *builder) fourier(t *Term, columns []int) {
 			for i, v := range x[d] {
 				phase[i] = math.FMA(-math.Floor(v/period), period, v) / period
 			}
-			for k := range harmonics {
+			for k, size := range sizes {
 				sin, cos := dst[first+2*k], dst[first+2*k+1]
 				simd.Affine(sin, phase, 0, float64(2*(k+1)))
 				simd.SinCosPi(sin, cos, sin)
+				if size != 1 {
+					simd.Affine(sin, sin, 0, size)
+					simd.Affine(cos, cos, 0, size)
+				}
 			}
 		})
 	}

@@ -38,9 +38,19 @@ func Dense(rows engine.Rows, limit int) bool {
 
 // StateSpace reports whether the kernel has a state-space form that is worth
 // using on so many rows. A row costs the square of its size in that form, and
-// the square of the rows in the dense one.
+// the square of the rows in the dense one. A kernel with a basis or a second
+// input is left to the dense engine, which can say more about those.
 func StateSpace(k *cov.Function, rows int) bool {
 	const fewestRows, rowsPerState, mostStates = 1000, 50, 100
+	read := -1
+	for _, leaf := range k.Root.Leaves() {
+		for _, d := range leaf.Columns {
+			if leaf.Name == cov.BasisName || k.Kernel.Columns[d].IsCategory() || read >= 0 && d != read {
+				return false
+			}
+			read = d
+		}
+	}
 	size, err := statespace.Size(k)
 	return err == nil && rows > fewestRows && size <= min(rows/rowsPerState, mostStates)
 }
