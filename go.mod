@@ -7,6 +7,7 @@ require (
 	github.com/google/flatbuffers v26.12.11+incompatible
 	github.com/google/uuid v1.6.0
 	github.com/parquet-go/parquet-go v0.34.0
+	github.com/rickar/cal/v2 v2.1.36
 	github.com/spf13/cobra v1.10.2
 	github.com/xuri/excelize/v2 v2.11.1
 	golang.org/x/sys v0.51.0

@@ -11,6 +11,10 @@
 // units, a date column counts in years, and what is left out comes from the
 // training rows. A list by column has a value for each numeric column, or one for
 // all. Values and names are checked when the basis meets its data.
+//
+// Holidays and other special days of a date column are written as text:
+//
+//	basis.Parse(`linear + days(["DE", "12-24", "day -1"], shifts=[-1, 0])`)
 package basis
 
 import (

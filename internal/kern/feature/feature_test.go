@@ -95,7 +95,7 @@ func TestClosedForms(t *testing.T) {
 
 func TestEveryTermIsTested(t *testing.T) {
 	for _, name := range Names() {
-		if !slices.ContainsFunc(bases, func(text string) bool { return strings.HasPrefix(text, name) }) {
+		if name != Days && !slices.ContainsFunc(bases, func(text string) bool { return strings.HasPrefix(text, name) }) { // which needs dates
 			t.Errorf("%s is missing from bases", name)
 		}
 	}

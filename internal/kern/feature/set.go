@@ -130,6 +130,9 @@ func (b *builder) add(name string, kind Kind) int {
 
 // term adds a term's features, and completes the term.
 func (b *builder) term(t *Term) error {
+	if t.Name == Days {
+		return b.days(t)
+	}
 	if err := t.check(); err != nil || t.Name == Constant {
 		return err
 	}

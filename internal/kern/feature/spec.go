@@ -10,6 +10,8 @@ import (
 	"math"
 	"regexp"
 	"slices"
+
+	"github.com/ockham-gp/ockham/internal/kern/days"
 )
 
 // The built-in terms.
@@ -21,6 +23,7 @@ const (
 	Gaussian     = "gaussian"
 	Fourier      = "fourier"
 	Wavelet      = "wavelet"
+	Days         = "days"
 )
 
 // MaxFeatures bounds the size of a basis, whose posterior has its square.
@@ -46,6 +49,12 @@ type Term struct {
 	From, To []float64   // the wavelets' interval, by column
 	Timed    bool        // some number was written with a unit of time
 	Custom   *Custom
+
+	// Of days, as in days.Counter. Rules are what days.Parse reads, and no Shifts is 0 alone.
+	Rules  []string
+	Shifts []int
+	Pooled bool
+	Span   days.Span
 }
 
 // Custom is a user's own basis.
@@ -78,6 +87,7 @@ var families = []family{
 	{Gaussian, "count", 9, MaxFeatures, []string{"width"}},
 	{Fourier, "count", 4, MaxFeatures / 2, []string{"period"}},
 	{Wavelet, "levels", 4, 11, []string{"from", "to"}},
+	{name: Days},
 }
 
 // Names lists the built-in terms.
@@ -116,6 +126,9 @@ func (t Term) check() error {
 	switch {
 	case f.name == "":
 		return errors.New("there is no such basis")
+	case f.name == Days:
+		_, err := t.Counter()
+		return err
 	case t.Size < 0 || t.Size > f.most:
 		return fmt.Errorf("%s is %d and must be from 0 to %d", f.size, t.Size, f.most)
 	case t.Centers != nil && t.Size != 0 && t.Size != len(t.Centers):

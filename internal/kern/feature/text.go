@@ -54,6 +54,8 @@ func (t *Term) parse(n *expr.Node) error {
 	switch t.Name {
 	case Constant:
 		names = nil
+	case Days:
+		names, unnamed = slices.Concat(dayArguments, names), 1
 	case Polynomial:
 		t.Size, least = f.usual, 0
 	case Fourier:
@@ -77,6 +79,8 @@ func (t *Term) parse(n *expr.Node) error {
 			t.NoConstant = answer == 1
 		case name == "decay":
 			t.Decay, err = argument.Float()
+		case slices.Contains(dayArguments, name):
+			err = t.parseDays(name, argument)
 		case name == "centers":
 			t.Centers = make([][]float64, len(argument.Elements()))
 			for i := 0; i < len(t.Centers) && err == nil; i++ {
@@ -122,6 +126,9 @@ func (s Spec) Format(digits int) string {
 
 func (t Term) format(digits int) string {
 	var parts []string
+	if t.Name == Days {
+		parts = t.formatDays(digits)
+	}
 	f := t.family()
 	if size := max(t.Size, len(t.Centers)); t.Name == Polynomial || size != 0 && (t.Centers == nil || digits > 0) {
 		parts = append(parts, f.size+"="+strconv.Itoa(size))
