@@ -2,10 +2,10 @@ package ockham
 
 import (
 	"context"
-	"time"
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/model"
 )
 
@@ -83,9 +83,22 @@ func (p *Posterior) Predict(ctx context.Context, x mat.Matrix, options PredictOp
 // [Posterior.Align] does. It needs no target, and the data's NoiseSD and Size serve
 // if the options have none.
 func (p *Posterior) PredictData(ctx context.Context, data Data, options PredictOptions) (*Prediction, error) {
-	points, err := model.Of(p).Data.Aligned(data)
+	points, request, err := p.request(data, options)
 	if err != nil {
 		return nil, err
+	}
+	out, err := newPrediction(model.Of(p).Predict(ctx, points, request))
+	if err == nil {
+		out.Warnings = model.Of(p).OutsideWarnings(points, data.Lines)
+	}
+	return out, err
+}
+
+// request puts rows to predict, and what is asked of them, in the model's terms.
+func (p *Posterior) request(data Data, options PredictOptions) (frame.Points, model.Request, error) {
+	points, err := model.Of(p).Data.Aligned(data)
+	if err != nil {
+		return nil, model.Request{}, err
 	}
 	if options.NoiseSD == nil {
 		options.NoiseSD = data.NoiseSD
@@ -93,15 +106,9 @@ func (p *Posterior) PredictData(ctx context.Context, data Data, options PredictO
 	if options.Size != nil {
 		data.Size = options.Size
 	}
-	if err := model.Of(p).Data.Sizes(model.Of(p).Best().Likelihood, data, points.Len()); err != nil {
-		return nil, err
-	}
 	tails := model.Tails{Quantiles: options.Quantiles, Above: options.Above, Below: options.Below}
-	out, err := newPrediction(model.Of(p).Predict(ctx, points, model.Request{Level: options.Level, NoiseSD: options.NoiseSD, Size: data.Size, Loss: options.Loss, Tails: tails}))
-	if err == nil {
-		out.Warnings = model.Of(p).OutsideWarnings(points, data.Lines)
-	}
-	return out, err
+	request := model.Request{Level: options.Level, NoiseSD: options.NoiseSD, Size: data.Size, Loss: options.Loss, Tails: tails}
+	return points, request, model.Of(p).Data.Sizes(model.Of(p).Best().Likelihood, data, points.Len())
 }
 
 // Point is one row of a regression's [Prediction], with its 95% interval.
@@ -121,34 +128,4 @@ type Point struct {
 func (p *Posterior) PredictOne(x []float64) (Point, error) {
 	point, err := model.Of(p).PredictOne(x)
 	return result(Point(point), err)
-}
-
-// Forecast is a Prediction at the times that follow a series.
-type Forecast struct {
-	// Times are values of the model's input.
-	Times []float64
-	*Prediction
-	Warnings []string
-	// Dates are the Times as dates, or nil if the input is a plain number.
-	Dates []time.Time
-}
-
-// Forecast predicts the next horizon steps after the last training time,
-// continuing the calendar or the numeric step. Time must be the only input.
-func (p *Posterior) Forecast(ctx context.Context, horizon int, options PredictOptions) (*Forecast, error) {
-	fitted := model.Of(p)
-	times, err := fitted.Future(horizon)
-	if err != nil {
-		return nil, failed(err)
-	}
-	f := &Forecast{Times: times}
-	if f.Prediction, err = p.Predict(ctx, mat.NewVecDense(horizon, times), options); err != nil {
-		return nil, err
-	}
-	f.Prediction.Warnings = nil // a forecast is meant to leave the data, and has its own
-	if calendar := fitted.Data.Columns[0].Calendar; calendar != nil {
-		f.Dates = convert(times, calendar.Time)
-	}
-	f.Warnings, err = fitted.ForecastWarnings(ctx, times)
-	return result(f, err)
 }

@@ -4,9 +4,13 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sort"
 	"strconv"
+	"strings"
+	"time"
 
 	"github.com/ockham-gp/ockham/internal/text/notation"
+	"github.com/ockham-gp/ockham/internal/text/period"
 )
 
 // Format prints a value of the column as a date, as the name of a level, or as
@@ -14,7 +18,7 @@ import (
 func (c Column) Format(v float64) string {
 	size, digits := math.Abs(v), notation.Open(c.Notation).Digits
 	switch {
-	case c.Calendar != nil && size <= farthestYears && notation.IsWeeks(digits):
+	case c.Calendar != nil && size <= farthestYears && notation.IsWeeks(digits) && !c.Calendar.Monthly:
 		return notation.FormatWeek(c.Calendar.Time(v), digits)
 	case c.Calendar != nil && size <= farthestYears:
 		return c.Calendar.Format(v)
@@ -61,6 +65,43 @@ func (c Column) Next(values []float64, count int) ([]float64, error) {
 		previous = next[i]
 	}
 	return next, nil
+}
+
+// Steps returns how many of the values that [Column.Next] gives make up a length of time,
+// such as "1y", "3mo", "6w", "30d" or "48h". A step counts if most of it lies inside.
+// A whole number, such as "12", is that many steps.
+func (c Column) Steps(values []float64, length string) (int, error) {
+	const mostSteps = 1 << 23
+	if steps, err := strconv.Atoi(length); err == nil {
+		return steps, nil
+	}
+	span, err := period.Parse(length)
+	if err != nil {
+		return 0, err
+	}
+	if c.Calendar == nil {
+		return 0, fmt.Errorf("column %q holds no dates, so %s has no meaning for it; give a number of steps", c.Name, length)
+	}
+	tick := func(v float64) int64 { return period.Reading(c.Calendar.Time(v)).UnixMicro() }
+	for count := 64; count <= mostSteps; count *= 2 {
+		next, err := c.Next(values, count)
+		if err != nil {
+			return 0, err
+		}
+		step := int64(medianGap(next) * secondsPerYear * 1e6)
+		if span.Monthly() && step < 3599e6 && strings.HasSuffix(length, "m") {
+			return 0, fmt.Errorf("%s could be minutes or months; write %[1]sin or %[1]so", length)
+		}
+		end := span.Add(time.UnixMicro(tick(next[0])).UTC(), 1).UnixMicro()
+		switch steps := sort.Search(count, func(i int) bool { return tick(next[i])+step/2 > end }); steps {
+		case 0:
+			return 0, fmt.Errorf("%s is less than a step of column %q; give a longer time, or a number of steps", length, c.Name)
+		case count:
+		default:
+			return steps, nil
+		}
+	}
+	return 0, fmt.Errorf("%s is over %d steps of column %q; give a shorter time", length, mostSteps, c.Name)
 }
 
 // medianGap takes the lower median, so that the result is a gap that occurs.

@@ -59,6 +59,6 @@ type Column struct {
 }
 
 // Notation is how a column's file was written: its markers for a missing value,
-// its units and its form of dates. A model keeps it, so that later files are
-// read in the same way. It is opaque and immutable.
+// its units, its form of dates and any [Resampling]. A model keeps it, so that
+// later files are read in the same way. It is opaque and immutable.
 type Notation notation.Sealed

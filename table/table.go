@@ -75,6 +75,9 @@ type Selection struct {
 	Group string
 	// SizeColumn (--exposure or --trials) holds the Size of each count, and is no input.
 	SizeColumn string
+	// Resampling (--every, --aggregate, --exclude) is for [Table.Series] alone. A Count with no
+	// Target is of all the rows, and is named "count".
+	Resampling dataset.Resampling
 }
 
 // Table is the text of a file, cut into named columns. It takes about as much

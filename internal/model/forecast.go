@@ -11,6 +11,7 @@ import (
 	"github.com/ockham-gp/ockham/internal/kern/param"
 	"github.com/ockham-gp/ockham/internal/model/checked"
 	"github.com/ockham-gp/ockham/internal/obs"
+	"github.com/ockham-gp/ockham/internal/text/notation"
 )
 
 // longestHorizon keeps a mistyped horizon from exhausting the memory.
@@ -28,14 +29,33 @@ func (p *Posterior) Future(horizon int) ([]float64, error) {
 	if horizon < 1 || horizon > longestHorizon {
 		return nil, fmt.Errorf("the horizon is %d; give a number of steps from 1 to %d", horizon, longestHorizon)
 	}
-	times := slices.Sorted(slices.Values(frame.Known(p.Data.X[0])))
+	return p.Data.Columns[0].Next(p.recentTimes(0), horizon)
+}
+
+// Steps returns how many steps after a series make up a length of time.
+func (p *Posterior) Steps(length string) (int, error) {
+	d := p.Data.TimeColumn(true)
+	return p.Data.Columns[d].Steps(p.recentTimes(d), length)
+}
+
+// recentTimes are those of input d that a forecast continues from, in order. They include
+// the periods that were left out, so the last is the last of the series. With a holdout the
+// series ends where that begins.
+func (p *Posterior) recentTimes(d int) []float64 {
+	column := p.Data.Columns[d]
+	skipped := notation.Open(column.Notation).Series.Skipped
+	if p.HeldOut != nil {
+		before, _ := slices.BinarySearch(skipped, slices.Min(p.HeldOut.X[d]))
+		skipped = skipped[:before]
+	}
+	times := slices.Sorted(slices.Values(slices.Concat(frame.Known(p.Data.X[d]), skipped)))
 	from := max(0, len(times)-checked.RecentRows)
-	if from > 0 && p.Complete() && p.Data.Columns[0].Calendar != nil {
+	if from > 0 && p.Complete() && column.Calendar != nil {
 		// Rows that are minutes apart need weeks to show their opening hours.
 		weeksAgo, _ := slices.BinarySearch(times, times[len(times)-1]-22*param.Day)
 		from = min(from, max(weeksAgo, len(times)-mostRecentRows))
 	}
-	return p.Data.Columns[0].Next(times[from:], horizon)
+	return times[from:]
 }
 
 // ForecastWarnings names the first step from which the data no longer moves the

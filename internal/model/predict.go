@@ -56,25 +56,40 @@ type Point struct{ Mean, SD, Lower, Upper, LatentSD, Median float64 }
 
 // Predict gives the predictive distribution at each point.
 func (p *Posterior) Predict(ctx context.Context, x frame.Points, r Request) (*Prediction, error) {
-	if r.Level = cmp.Or(r.Level, DefaultLevel); !(r.Level > 0 && r.Level < 1) {
-		return nil, fmt.Errorf("the level is %g; give a probability between 0 and 1, such as 0.95", r.Level)
-	}
-	if err := checked.Noise(r.NoiseSD, x.Len()); err != nil {
-		return nil, err
-	}
-	if err := r.Tails.check(p.Data.Classes != nil); err != nil {
+	if err := p.settle(&r, x.Len()); err != nil {
 		return nil, err
 	}
 	if p.Data.Classes != nil {
 		return p.predictClasses(ctx, x, r)
 	}
+	return p.predictNumbers(ctx, x.Len(), latentAt(ctx, x), r)
+}
+
+// settle checks a request about so many rows, and fills in its defaults.
+func (p *Posterior) settle(r *Request, rows int) error {
+	if r.Level = cmp.Or(r.Level, DefaultLevel); !(r.Level > 0 && r.Level < 1) {
+		return fmt.Errorf("the level is %g; give a probability between 0 and 1, such as 0.95", r.Level)
+	}
+	if err := cmp.Or(checked.Noise(r.NoiseSD, rows), r.check(p.Data.Classes != nil)); err != nil || p.Data.Classes != nil {
+		return err
+	}
 	if r.Loss != nil {
-		return nil, errors.New("a loss matrix decides between classes, and this model predicts numbers; leave it out")
+		return errors.New("a loss matrix decides between classes, and this model predicts numbers; leave it out")
 	}
 	if typical := p.Data.TypicalNoise(); r.NoiseSD == nil && typical > 0 {
-		r.NoiseSD = slices.Repeat([]float64{typical}, x.Len())
+		r.NoiseSD = slices.Repeat([]float64{typical}, rows)
 	}
-	return p.predictNumbers(ctx, x.Len(), latentAt(ctx, x), r)
+	return nil
+}
+
+// adapt gives row i its known noise and its size.
+func (r Request) adapt(i int, y obs.Mixture) {
+	if r.NoiseSD != nil {
+		y.AddKnown(r.NoiseSD[i])
+	}
+	if r.Size != nil {
+		y.SetSize(r.Size[i])
+	}
 }
 
 func (p *Posterior) predictNumbers(ctx context.Context, n int, latent source, r Request) (*Prediction, error) {
@@ -85,12 +100,7 @@ func (p *Posterior) predictNumbers(ctx context.Context, n int, latent source, r 
 	}
 	out.makeTails(n, r.Tails)
 	return out, p.mixInParallel(ctx, n, latent, func(i int, y obs.Mixture) error {
-		if r.NoiseSD != nil {
-			y.AddKnown(r.NoiseSD[i])
-		}
-		if r.Size != nil {
-			y.SetSize(r.Size[i])
-		}
+		r.adapt(i, y)
 		point := describePoint(y, r.Level)
 		out.Mean[i], out.SD[i], out.Lower[i], out.Upper[i], out.Median[i] = point.Mean, point.SD, point.Lower, point.Upper, point.Median
 		if out.setLatent(i, y, r); r.Truth != nil {
@@ -114,8 +124,16 @@ func (out *Prediction) setLatent(i int, y obs.Mixture, r Request) {
 	}
 }
 
+// distribution is that of a row or of a total.
+type distribution interface {
+	Moments() (mean, sd float64)
+	Quantile(p float64) float64
+	Above(y float64) float64
+	Below(y float64) float64
+}
+
 // describePoint leaves out LatentSD.
-func describePoint(y obs.Mixture, level float64) Point {
+func describePoint[D distribution](y D, level float64) Point {
 	point := Point{Lower: y.Quantile((1 - level) / 2), Upper: y.Quantile((1 + level) / 2), Median: y.Quantile(0.5)}
 	point.Mean, point.SD = y.Moments()
 	return point

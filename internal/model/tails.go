@@ -48,7 +48,7 @@ func (out *Prediction) makeTails(n int, t Tails) {
 	}
 }
 
-func (out *Prediction) setTails(i int, y obs.Mixture, t Tails) error {
+func (out *Prediction) setTails(i int, y distribution, t Tails) error {
 	if t.Above != nil {
 		out.Above[i] = y.Above(*t.Above)
 	}

@@ -221,7 +221,16 @@ func (m Mixture) Draw(random *rand.Rand) float64 {
 		scale := math.Sqrt(e.t.Nu / distuv.ChiSquared{K: e.t.Nu, Src: random}.Rand())
 		l, f.Variance = Gaussian{scale * e.Noise}, scale*scale*f.Variance
 	}
-	return m[k].Limits.record(m[k].Transform.Inverse(l.Draw(f.Mean+math.Sqrt(f.Variance)*random.NormFloat64(), random)))
+	own := Model{Likelihood: l.(Likelihood), Transform: m[k].Transform, Limits: m[k].Limits}
+	return own.Observe(f.Mean+math.Sqrt(f.Variance)*random.NormFloat64(), random)
+}
+
+// Observe returns a random observation at a known latent value.
+func (m *Model) Observe(f float64, random *rand.Rand) float64 {
+	if g, normal := m.Likelihood.(Gaussian); !normal || g.Noise > 0 {
+		f = m.Likelihood.(Numeric).Draw(f, random)
+	}
+	return m.Limits.record(m.Transform.Inverse(f))
 }
 
 func (m Mixture) counts() bool { return m[0].Likelihood.Traits().Values == Counts }

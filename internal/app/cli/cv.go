@@ -1,11 +1,14 @@
 package cli
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/ockham-gp/ockham"
+	"github.com/ockham-gp/ockham/dataset"
 	"github.com/ockham-gp/ockham/internal/app/cmdline"
 )
 
@@ -31,27 +34,34 @@ forecast would, beside the seasonal-naive baseline.`,
 	folds := command.Flags().String("folds", "", "the `number` of folds or origins, or loo (default: 10 folds, or 5 origins)")
 	group := command.Flags().String("group", "", "a `column` whose rows of one value stay in one fold; it is no input")
 	backtest := command.Flags().Bool("backtest", false, "forecast from rolling origins")
-	command.Flags().IntVar(&origins.Horizon, "horizon", 0, "how many `rows` each forecast of a backtest predicts")
+	horizon := cmdline.AddHorizonFlag(command, "how many `rows` each forecast of a backtest predicts")
 	command.Flags().IntVar(&origins.Season, "season", 0, "the baseline's season in `steps` (default: detected)")
 	flags := a.addModelFlags(command)
+	flags.AddResampling()
 	command.RunE = action(func(args []string) error {
 		flags.Series, flags.Selection.Group = *backtest, *group
 		cut, err := parseFolds(*folds, *backtest)
 		if err != nil {
 			return err
 		}
-		if !*backtest && origins != (ockham.Origins{}) {
-			return cmdline.Usagef("--horizon and --season describe a backtest; add --backtest")
+		if !*backtest && (*horizon != "" || origins.Season != 0 || !flags.Selection.Resampling.IsZero()) {
+			return cmdline.Usagef("--horizon, --season, --every, --aggregate and --exclude describe a backtest; add --backtest")
 		}
 		if *backtest && *group != "" {
 			return cmdline.Usagef("a backtest cuts the rows by time, and --group by a column; give one of them")
 		}
-		if origins.Horizon < 0 || origins.Season < 0 {
-			return cmdline.Usagef("--horizon and --season count steps; give a positive number")
+		if origins.Season < 0 {
+			return cmdline.Usagef("--season counts steps; give a positive number")
 		}
 		data, err := a.trainingData(args[0], flags)
 		if err != nil {
 			return err
+		}
+		if *horizon != "" {
+			d := max(0, slices.IndexFunc(data.Inputs, func(c dataset.Column) bool { return c.Calendar != nil }))
+			if origins.Horizon, err = data.Inputs[d].Steps(mat.Col(nil, d, data.X), string(*horizon)); err != nil {
+				return cmdline.InFlag("horizon", err)
+			}
 		}
 		var v *ockham.Validation
 		if origins.Count = cut.Count; *backtest {

@@ -12,6 +12,7 @@ import (
 	"github.com/ockham-gp/ockham/internal/app/cmdline"
 	"github.com/ockham-gp/ockham/internal/app/show"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/model"
 	"github.com/ockham-gp/ockham/internal/model/modelfile"
 )
 
@@ -25,21 +26,29 @@ standard error what it found.
 ` + kernelHelp,
 		Example: `  ockham forecast sales.csv --horizon 24
   ockham forecast sales.csv --horizon 24 --save sales.ockham --plot sales.png
-  ockham forecast sales.ockham --horizon 6 --level 80%`,
+  ockham forecast sales.ockham --horizon 6 --level 80%
+  ockham forecast orders.csv --every day --aggregate sum --horizon 1y --totals quarter
+  ockham forecast sales.csv --horizon 1y --exclude 2020-03..2020-06`,
 		Args: arguments(1, "DATA or MODEL"),
 	}
 	command.Flags().SortFlags = false
-	horizon := command.Flags().Int("horizon", 0, "how many `steps` to predict")
+	horizon := cmdline.AddHorizonFlag(command, "how many `steps` to predict")
+	per := command.Flags().String("totals", "", "print the total of each `period` in place of the steps: week, month, quarter, year or all")
+	cmdline.Complete(command, "totals", []string{"day", "week", "month", "quarter", "year", "all"})
 	output := command.Flags().StringP("output", "o", "", "write the forecast to this `file`")
 	save := command.Flags().String("save", "", "save the model to this `file`")
 	level := cmdline.AddPredictFlags(command)
 	picture := addPlotFlag(command)
 	flags := a.addModelFlags(command)
+	flags.AddResampling()
 	flags.Series = true
 	command.RunE = action(func(args []string) error {
 		options, err := level()
-		if *horizon < 1 {
-			err = cmdline.Usagef("say how many steps to predict, as in --horizon 12")
+		if *horizon == "" {
+			err = cmdline.Usagef("say how far to predict, as in --horizon 12 for steps or --horizon 1y")
+		}
+		if *per != "" {
+			err = cmp.Or(err, cmdline.InFlag("totals", model.CheckPeriods(*per)))
 		}
 		if err != nil {
 			return err
@@ -51,22 +60,57 @@ standard error what it found.
 		if err := cmdline.CheckPredict(options, p); err != nil {
 			return err
 		}
-		forecast, err := p.Forecast(a.ctx, *horizon, options)
+		steps, err := p.Steps(string(*horizon))
+		if err != nil {
+			return cmdline.InFlag("horizon", err)
+		}
+		t, err := a.forecastTable(p, steps, *per, options)
 		if err != nil {
 			return err
 		}
-		forecast.Warnings = slices.Concat(warnings, p.Summary().Warnings, forecast.Warnings)
 		if err := a.saveModel(*save, p); err != nil {
 			return err
 		}
-		s, times := p.Summary(), show.Times(p.Inputs()[0], forecast.Times)
-		err = a.writeColumns(*output, len(forecast.Times), times, append(show.Prediction(p.Classes(), forecast.Prediction), show.Tails(options, forecast.Prediction)...), show.Extra{Name: "model", Value: s}, show.Warnings(forecast.Warnings))
-		if err != nil {
+		s := p.Summary()
+		warnings = slices.Concat(warnings, s.Warnings, t.warnings)
+		if err := a.writeColumns(*output, t.rows, t.times, t.results, show.Extra{Name: "model", Value: s}, show.Warnings(warnings)); err != nil {
 			return err
 		}
-		return cmp.Or(a.Findings(s, forecast.Warnings), a.drawModel(*picture, p, figure.Options{Horizon: len(forecast.Times), Level: options.Level}))
+		return cmp.Or(a.Findings(s, warnings), a.drawModel(*picture, p, figure.Options{Horizon: steps, Level: options.Level}))
 	})
 	return command
+}
+
+// forecastTable is one series' forecast as it is printed.
+type forecastTable struct {
+	rows           int
+	times, results []show.Column
+	warnings       []string
+}
+
+// forecastTable has a row for each step, or for each period if there are to be totals.
+func (a *app) forecastTable(p *ockham.Posterior, steps int, per string, options ockham.PredictOptions) (forecastTable, error) {
+	columns := func(found *ockham.Prediction) []show.Column {
+		return append(show.Prediction(p.Classes(), found), show.Tails(options, found)...)
+	}
+	f, err := p.Forecast(a.ctx, steps, options)
+	if err != nil {
+		return forecastTable{}, err
+	}
+	if per == "" {
+		return forecastTable{steps, show.Times(p.Inputs()[0], f.Times), columns(f.Prediction), f.Warnings}, nil
+	}
+	rows, err := p.Future(steps)
+	if err != nil {
+		return forecastTable{}, err
+	}
+	totals, err := p.Totals(a.ctx, rows, per, options)
+	if err != nil {
+		return forecastTable{}, err
+	}
+	counts := show.Computed("steps", func(row int) float64 { return float64(totals.Steps[row]) })
+	periods := []show.Column{show.Texts(p.Inputs()[0].Name, totals.Periods)}
+	return forecastTable{len(totals.Periods), periods, append(columns(totals.Sums), counts), append(f.Warnings, totals.Warnings...)}, nil
 }
 
 // seriesModel loads a model, or fits one to a series. The warnings are about the

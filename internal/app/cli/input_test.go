@@ -73,7 +73,7 @@ func TestForecastReadsItsSeriesWithCare(t *testing.T) {
 		s.neverSays("forecast "+file+next, "repeat")
 	}
 	s.says("", "forecast codes.csv"+next, 0, "--date-format YYYYMM reads")
-	s.says("", "forecast long.csv"+next, 0, "(6 rows on 3 dates) and the forecast leaves out store")
+	s.says("", "forecast long.csv"+next, 0, "if store tells several series apart")
 	s.says("", "forecast months.csv -o f.ockham"+next, 2, "--save")
 
 	found := s.json("forecast long.csv --holdout 30%" + next)

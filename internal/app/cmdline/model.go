@@ -129,7 +129,7 @@ func (f *ModelFlags) Read() error {
 	if f.prior != "" {
 		common.Prior, priorErr = basis.ParsePrior(f.prior)
 	}
-	if err := errors.Join(InFlag("noise", noiseErr), InFlag("prior", priorErr), f.readSize(&common), f.readOptions()); err != nil {
+	if err := errors.Join(InFlag("noise", noiseErr), InFlag("prior", priorErr), f.readSize(&common), f.readOptions(), f.Selection.Resampling.Validate()); err != nil {
 		return Misuse(err)
 	}
 	models, err := f.shaped(common)

@@ -79,7 +79,7 @@ func Inputs(inputs []dataset.Column, x mat.Matrix) []Column {
 // Times writes the times of a forecast, in several columns if its file had them so.
 func Times(input dataset.Column, times []float64) []Column {
 	written := notation.Open(input.Notation)
-	if input.Calendar == nil || written.DateParts == nil {
+	if input.Calendar == nil || written.DateParts == nil || input.Calendar.Monthly && written.DateParts[0].Unit == "week" {
 		return Inputs([]dataset.Column{input}, mat.NewVecDense(len(times), times))
 	}
 	columns := make([]Column, 1+len(written.DateParts))

@@ -3,7 +3,10 @@
 // dataset.Column, sealed, and so can grow without a promise to programs.
 package notation
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+)
 
 // Column is the notation of one input. It is never changed once sealed, and is
 // part of the model file: docs/model-file.md lists the fields.
@@ -26,6 +29,29 @@ type Column struct {
 	TimeColumn string `json:"time_column,omitempty"`
 	// DateParts are the columns that made dates of this column's years.
 	DateParts []DatePart `json:"date_parts,omitempty"`
+	// Series belongs to the time of a resampled series.
+	Series Series `json:"series,omitzero"`
+}
+
+// Series is how a file's rows became a series: a dataset.Resampling, and what it left out.
+type Series struct {
+	Every     string   `json:"every,omitempty"`
+	Aggregate string   `json:"aggregate,omitempty"`
+	Exclude   []string `json:"exclude,omitempty"`
+	// Skipped has the latest times that the file has and the model does not, in order.
+	// A forecast continues from these as from its rows.
+	Skipped []float64 `json:"skipped,omitempty"`
+}
+
+// CountTarget names a count of all of a file's rows, which needs no column.
+const CountTarget = "count"
+
+// Skipping returns the series with further times among those Skipped.
+func (s Series) Skipping(times []float64) Series {
+	const mostKept = 1000 // more than a forecast needs to find its step
+	all := slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.Skipped, times))))
+	s.Skipped = all[max(0, len(all)-mostKept):]
+	return s
 }
 
 // Sealed is the underlying type of dataset.Notation.

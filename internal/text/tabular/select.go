@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/ockham-gp/ockham/dataset"
 	"github.com/ockham-gp/ockham/internal/base/fault"
 )
 
@@ -20,6 +21,7 @@ type Selection struct {
 	Drop        []string
 	Group       string
 	SizeColumn  string
+	Resampling  dataset.Resampling
 }
 
 func (b *builder) assign(s Selection, series bool) (err error) {

@@ -12,6 +12,7 @@ import (
 	"iter"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/ockham-gp/ockham/internal/base/fault"
 )
@@ -111,6 +112,24 @@ func (t *Table) Names() []string { return slices.Clone(t.names) }
 
 // Rows returns the number of rows of data, counting those with missing values.
 func (t *Table) Rows() int { return len(t.lines) }
+
+// WithOnes returns the table with a further column, last, that is 1 in every row.
+func (t *Table) WithOnes(name string) *Table {
+	wider, f := *t, *t.form
+	f.names, f.valued = append(slices.Clip(f.names), name), append(slices.Clip(f.valued), true)
+	if f.named != nil {
+		f.named = append(slices.Clip(f.named), true)
+	}
+	if f.stored != nil {
+		f.stored = append(slices.Clip(f.stored), parquetColumn{})
+	}
+	var blocks []string
+	for left := t.Rows(); left > 0; left -= blockRows {
+		blocks = append(blocks, strings.Repeat("\x011", min(left, blockRows)))
+	}
+	wider.form, wider.columns = &f, append(slices.Clip(t.columns), blocks)
+	return &wider
+}
 
 // Cell returns the text of a cell without the spaces around it. Rows and
 // columns count from 0, and must be in range.

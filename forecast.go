@@ -1,0 +1,97 @@
+package ockham
+
+import (
+	"context"
+	"time"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/ockham-gp/ockham/internal/model"
+)
+
+// Forecast is a Prediction at the times that follow a series.
+type Forecast struct {
+	// Times are values of the model's input.
+	Times []float64
+	*Prediction
+	Warnings []string
+	// Dates are the Times as dates, or nil if the input is a plain number.
+	Dates []time.Time
+}
+
+// Forecast predicts the next horizon steps after the series' last period, even
+// an excluded or partial one, continuing the calendar or the numeric step. Time must be the
+// only input.
+func (p *Posterior) Forecast(ctx context.Context, horizon int, options PredictOptions) (*Forecast, error) {
+	fitted := model.Of(p)
+	times, err := fitted.Future(horizon)
+	if err != nil {
+		return nil, failed(err)
+	}
+	f := &Forecast{Times: times}
+	if f.Prediction, err = p.Predict(ctx, mat.NewVecDense(horizon, times), options); err != nil {
+		return nil, err
+	}
+	f.Prediction.Warnings = nil // a forecast is meant to leave the data, and has its own
+	if calendar := fitted.Data.Columns[0].Calendar; calendar != nil {
+		f.Dates = convert(times, calendar.Time)
+	}
+	f.Warnings, err = fitted.ForecastWarnings(ctx, times)
+	return result(f, err)
+}
+
+// Steps returns the horizon that makes up a length of time after the series, such as "1y",
+// "6w" or "30d"; see [dataset.Column.Steps].
+func (p *Posterior) Steps(length string) (int, error) { return result(model.Of(p).Steps(length)) }
+
+// Future returns the rows that [Posterior.Forecast] predicts, for [Posterior.Totals].
+func (p *Posterior) Future(horizon int) (Data, error) {
+	times, err := model.Of(p).Future(horizon)
+	if err != nil {
+		return Data{}, failed(err)
+	}
+	return Data{X: mat.NewDense(horizon, 1, times), Inputs: p.Inputs()}, nil
+}
+
+// Totals are sums of new observations over periods. Each field has an entry for every period.
+type Totals struct {
+	// Periods are in order, and named as in "2024-01", "2024-Q1" or "2024". The total of all
+	// the rows is named by its first and last time, as in "2024-01..2024-06".
+	Periods []string `json:"periods"`
+	// Steps counts the rows that were added up.
+	Steps []int `json:"steps"`
+	// Partial marks a period that the rows cover only in part. A warning names it too.
+	Partial []bool `json:"partial"`
+	// Sums describes each sum, noise included. Its LatentMean and LatentSD are those of the
+	// sum without the noise, in the target's units even for counts.
+	Sums     *Prediction `json:"sums"`
+	Warnings []string    `json:"warnings"`
+}
+
+// Totals predicts the sum of the rows in each period of a length such as "week", "month",
+// "quarter" or "year", or with "all" the sum of them all. A row belongs to the period of its
+// date. The options' quantiles and thresholds are of the sums.
+//
+// The rows' errors move together, so the interval is neither the sum of theirs nor that of
+// independent rows. The Mean is the sum of theirs. The rest comes from a fixed set of joint
+// draws, and an end of the interval is good to a few hundredths of a standard deviation. A
+// period of n rows takes memory in proportion to n².
+func (p *Posterior) Totals(ctx context.Context, rows Data, per string, options PredictOptions) (*Totals, error) {
+	points, request, err := p.request(rows, options)
+	if err != nil {
+		return nil, err
+	}
+	periods, err := model.Of(p).Periods(points, per)
+	if err != nil {
+		return nil, failed(err)
+	}
+	t := &Totals{Warnings: []string{}}
+	for _, period := range periods {
+		t.Periods, t.Steps, t.Partial = append(t.Periods, period.Name), append(t.Steps, len(period.Rows)), append(t.Partial, period.Shortfall != "")
+		if period.Shortfall != "" {
+			t.Warnings = append(t.Warnings, period.Shortfall)
+		}
+	}
+	t.Sums, err = newPrediction(model.Of(p).Totals(ctx, points, periods, request))
+	return result(t, err)
+}
