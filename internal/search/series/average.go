@@ -1,0 +1,149 @@
+package series
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/ockham-gp/ockham/internal/obs"
+)
+
+// rival is a tuned model with its weight in the average.
+type rival struct {
+	*fit
+	name    string
+	logOdds float64 // before the data
+	weight  float64
+}
+
+// temperature divides the scores before they become weights. No candidate is the truth, and
+// between wrong models the difference in evidence strays from its expectation as the root of
+// the number of rows.
+func (c *chooser) temperature() float64 {
+	return max(1, math.Sqrt(float64(c.best.kept))*P("temperature", 0.25))
+}
+
+func (c *chooser) logWeight(r rival) float64 { return r.logOdds + r.score/c.temperature() }
+
+// rivals tunes each kind of trend under each transform that contends, and weighs them.
+func (c *chooser) rivals(ctx context.Context) ([]rival, error) {
+	kinds := outlooks(c.pace())
+	fits, err := c.retarget(ctx, c.best.model)
+	if err != nil {
+		return nil, err
+	}
+	slices.SortStableFunc(fits, func(a, b *fit) int { return cmp.Compare(b.evidence+b.logRatio, a.evidence+a.logRatio) })
+	reach, top := P("reach", 4)*c.temperature(), fits[0].evidence+fits[0].logRatio
+	var all []rival
+	add := func(f *fit, o outlook) error {
+		_, err := c.tune(ctx, f)
+		all = append(all, rival{fit: f, name: o.name, logOdds: o.logOdds + c.transformOdds(f)})
+		return err
+	}
+	for i, f := range fits {
+		if i == 0 || c.canTune() && (f.censored != nil || f.evidence+f.logRatio > top-reach || all[len(all)-1].logOdds < -P("reach", 4)) {
+			if err := add(f, kinds[0]); err != nil {
+				return nil, err
+			}
+		}
+	}
+	for _, full := range c.weigh(all, len(all)) {
+		for _, o := range kinds[1:] {
+			if !c.canTune() {
+				break
+			}
+			if err := add(newFit(full.under(o), full.target.clone()), o); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return c.weigh(all, int(P("members", 8))), nil
+}
+
+// weigh returns the few that count, the best first.
+func (c *chooser) weigh(all []rival, most int) []rival {
+	const least = 0.03 // of the best's weight
+	all = slices.Clone(all)
+	slices.SortStableFunc(all, func(a, b rival) int { return cmp.Compare(c.logWeight(b), c.logWeight(a)) })
+	var total float64
+	for i := range all {
+		if all[i].weight = math.Exp(c.logWeight(all[i]) - c.logWeight(all[0])); i == most || all[i].weight < least {
+			all = all[:i]
+			break
+		}
+		total += all[i].weight
+	}
+	for i := range all {
+		all[i].weight /= total
+	}
+	return all
+}
+
+// transformOdds counts against a logarithm whose forecasts soon grow so unsure that their mean
+// would be owed to values that never occur.
+func (c *chooser) transformOdds(f *fit) float64 {
+	if !f.transform.Multiplies {
+		if f.transform == obs.None {
+			return P("oNone", 0) + c.pace()*P("oNonePace", 0)
+		}
+		return 0
+	}
+	d, steps := f.dynamics(f.step), min(float64(f.kept), 24*math.Exp(max(0, c.pace())))
+	u := steps / d.lengths[shortfall]
+	variance := f.spread * f.spread * (d.walk*steps + 2*d.variances[shortfall]*(u+math.Expm1(-u)))
+	return P("oLog", 0) + c.pace()*P("oLogPace", 0) - P("explode", 2)*variance
+}
+
+// unrest is the factor by which the latest errors are larger than those of all the rows.
+func (f *fit) unrest() float64 {
+	if f.censored != nil || f.given.Given || f.known != nil {
+		return 1
+	}
+	memory := P("recentBase", 10) + P("recentShare", 0.2)*float64(f.kept)
+	recent, rows := P("recentPrior", 10), P("recentPrior", 10)
+	errors := kept(f.errors, f.aside)
+	usual := 1e-300
+	for _, e := range errors {
+		usual += e * e / float64(len(errors))
+	}
+	for i, e := range errors {
+		weight := math.Exp(float64(i-len(errors)) / memory)
+		recent, rows = recent+weight*e*e/usual, rows+weight
+	}
+	return math.Sqrt(recent/rows) * P("inflate", 1)
+}
+
+// result writes out the rivals, with what no fit to the past can show.
+func (c *chooser) result(ctx context.Context, rivals []rival, y []float64) Result {
+	r := Result{Episodes: c.episodes(ctx, rivals[0].fit)}
+	for _, rival := range rivals {
+		r.Candidates = append(r.Candidates, rival.candidate(y, rival.unrest()))
+	}
+	if i := slices.IndexFunc(rivals, func(r rival) bool { return r.walk.present() }); i >= 0 && !c.Noise.Given() && c.known == nil && rivals[i].censored == nil {
+		restless := *rivals[i].fit
+		restless.walk.log += P("restlessWalk", 0.3)
+		restless.slope.log += P("restlessSlope", 0.3)
+		magnification := P("restless", 2)
+		if restless.transform.Multiplies {
+			magnification = 1 + (magnification-1)/(1+math.Max(0, P("oLog", 0)+c.pace()*P("oLogPace", 0)-c.transformOdds(&restless))*P("restlessLog", 2))
+		}
+		weight := min(P("restlessMost", 0.25), P("restlessWeight", 1)/math.Sqrt(float64(restless.kept)))
+		r.blend(rival{fit: &restless, name: "more restless " + rivals[i].name, weight: weight}.candidate(y, magnification*restless.unrest()))
+	}
+	if c.stop < len(c.y) {
+		r.Candidates = r.Candidates[:1]
+		r.Candidates[0].Weight = 1
+		r.blend(c.stopped(r.Candidates[0], y))
+		slices.Reverse(r.Candidates)
+	}
+	return r
+}
+
+// blend makes room for a further candidate's weight.
+func (r *Result) blend(further Candidate) {
+	for i := range r.Candidates {
+		r.Candidates[i].Weight *= 1 - further.Weight
+	}
+	r.Candidates = append(r.Candidates, further)
+}

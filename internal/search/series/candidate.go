@@ -1,0 +1,126 @@
+package series
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/ockham-gp/ockham/internal/kern/cov"
+	"github.com/ockham-gp/ockham/internal/kern/param"
+	"github.com/ockham-gp/ockham/internal/num/simd"
+	"github.com/ockham-gp/ockham/internal/obs"
+)
+
+// Candidate is a model in the data's own units.
+type Candidate struct {
+	// Outline names the parts, as in "line + random walk + cycle".
+	Outline   string
+	Weight    float64
+	Kernel    cov.Tree // with every value written
+	Noise     float64
+	Transform *obs.Transform
+	Offset    float64 // subtracted from the transformed target
+	// StandIns, if there are any, replace the caller's rows. LogRatio then turns their
+	// evidence into that of the rows, but for the transform's Jacobian.
+	StandIns  []obs.StandIn
+	LogRatio  float64
+	Converged bool
+}
+
+// candidate writes out a rival with every size magnified, which leaves its mean as it is.
+func (r rival) candidate(y []float64, magnification float64) Candidate {
+	c := Candidate{Outline: r.name, Weight: r.weight, Transform: r.transform, Offset: r.offset, Converged: r.converged}
+	for range r.seasons() {
+		c.Outline += " + cycle"
+	}
+	if c.Kernel, c.Noise = r.kernel(r.spread*magnification), r.size(r.noise)*r.spread*magnification; r.given.Fixed {
+		c.Noise = r.fixedNoise
+	}
+	c.StandIns, c.LogRatio = r.standIns(y)
+	return c
+}
+
+// kernel writes the model for a target of the given spread.
+func (f *fit) kernel(spread float64) cov.Tree {
+	// A walk is a process too long to feel the pull of its mean.
+	const spans = 100
+	long := spans * max(f.axis.Span/f.step, 10)
+	timed := func(name string, length param.Value, scale float64) cov.Tree {
+		length.Number *= f.step
+		return cov.Tree{Name: name, On: f.on()}.Set("length", length).Set("scale", tuned(scale))
+	}
+	var terms []cov.Tree
+	if f.walk.present() {
+		terms = append(terms, timed("matern12", param.FixedAt(long), spread*f.size(f.walk)*math.Sqrt(long/2)))
+	}
+	if damping := f.damping.get(); f.slope.present() {
+		terms = append(terms, timed("damped", param.FixedAt(long), spread*f.size(f.slope)*math.Sqrt(long*damping)).Set("damping", tuned(damping*f.step)))
+	}
+	terms = append(terms, timed("matern12", tuned(f.memory.get()), spread*f.size(f.variation)))
+	for i, b := range f.blocks {
+		scale := spread * f.size(b.size)
+		switch b.role {
+		case level:
+			terms = slices.Insert(terms, 0, b.leaf.Set("scale", param.FixedAt(spread*b.scale)))
+		case season:
+			shape := func(count int, size float64) cov.Tree {
+				return b.harmonics(f.rows, count, b.decay.get()).Set("scale", tuned(size*b.amplitudes(count)[0]))
+			}
+			terms = append(terms, shape(len(b.features), scale))
+			if _, count := f.drifting(); count > 0 && i == f.find(season) {
+				fading := timed("matern12", tuned(f.driftMemory.get()*b.cycle.Period/f.step), 1).Set("scale", param.FixedAt(1))
+				terms = append(terms, cov.Product(shape(count, spread*f.driftSize()), fading))
+			}
+		default:
+			terms = append(terms, b.leaf.Set("scale", tuned(scale*b.scale)))
+		}
+	}
+	k, _ := cov.Compile(cov.Sum(terms...), f.Frame, 1) // each leaf has been compiled, or cannot fail
+	return k.Start().Tree()
+}
+
+func tuned(v float64) param.Value { return param.Value{Kind: param.Start, Number: v} }
+
+// standIns are for all the caller's rows. Of those too old to have been tuned on, it sets
+// aside the ones that are obviously wild or that the transform cannot take.
+func (f *fit) standIns(y []float64) (standIns []obs.StandIn, logRatio float64) {
+	wild, aside := obs.NewWildness(y), make([]bool, len(y))
+	if len(y) > len(f.y) {
+		for _, i := range wild.Obvious(y) {
+			aside[i] = true
+		}
+	}
+	for t, i := range f.places {
+		aside[i] = f.aside[t]
+	}
+	standIns, plain := make([]obs.StandIn, len(y)), f.censored == nil
+	for i, v := range y {
+		if standIns[i].Value = f.transform.Forward(v); aside[i] || math.IsNaN(0*standIns[i].Value) {
+			standIns[i], plain = obs.Void(f.offset, f.spread), false
+			logRatio += wild.LogDensity(v) + math.Log(2*math.Pi*standIns[i].Variance)/2 - f.transform.LogJacobian(y[i:i+1])
+		}
+	}
+	if plain {
+		return nil, 0
+	}
+	for _, t := range f.censored {
+		standIns[f.places[t]] = obs.StandIn{Value: f.offset + f.spread*f.z[t], Variance: f.spread * f.spread * max(0, f.extra[t]-f.knownVariance(t))}
+	}
+	return standIns, logRatio + f.logRatio - f.jacobian
+}
+
+// stopped is the model of a series that has ended: its last zeros, and nothing else. The longer
+// they have gone on, the less weight is left for a return to the living model.
+func (c *chooser) stopped(living Candidate, y []float64) Candidate {
+	const faint, returning = 1e-3, 0.25
+	size := faint * cmp.Or(simd.Sum(y)/float64(len(y)), 1)
+	s := Candidate{
+		Outline: "stopped", Weight: 1 - returning/float64(len(c.y)-c.stop), Converged: living.Converged,
+		Kernel: cov.Leaf("constant").Set("scale", param.FixedAt(size)), Noise: size, Transform: obs.None,
+		StandIns: slices.Repeat([]obs.StandIn{obs.Void(0, size/faint)}, len(y)),
+	}
+	for _, i := range c.places[c.stop:] {
+		s.StandIns[i] = obs.StandIn{}
+	}
+	return s
+}

@@ -1,0 +1,180 @@
+package series
+
+import (
+	"math"
+	"slices"
+
+	"github.com/ockham-gp/ockham/internal/kern/cov"
+	"github.com/ockham-gp/ockham/internal/kern/feature"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/kern/param"
+	"github.com/ockham-gp/ockham/internal/num/linalg"
+	"github.com/ockham-gp/ockham/internal/num/simd"
+	"github.com/ockham-gp/ockham/internal/search/periodogram"
+)
+
+// value is a positive hyperparameter with a log-normal prior, held as its logarithm.
+// With no width it is fixed.
+type value struct{ log, centre, width float64 }
+
+func about(median, width float64) value { return value{math.Log(median), math.Log(median), width} }
+
+// absent is the size of a part that a model does not have.
+var absent = about(0, 0)
+
+func (v value) get() float64 { return math.Exp(v.log) }
+
+func (v value) present() bool { return v.get() > 0 }
+
+// model is a structure with its hyperparameters. Sizes are standard deviations, as multiples
+// of the unit, which is itself in spreads of the target. Lengths are in steps.
+type model struct {
+	unit, noise        value
+	walk               value // for one step
+	slope, damping     value // the slope is for one step, and fades over the damping
+	variation, memory  value
+	drift, driftMemory value // of the first season: for one cycle, and in cycles
+	blocks             []block
+}
+
+// role is what a block is for.
+type role int
+
+const (
+	level role = iota
+	line
+	season
+	calendar
+	shift
+	driver
+)
+
+// block is a group of features whose weights share a prior.
+type block struct {
+	role role
+	// leaf has these features, at a scale of one.
+	leaf     cov.Tree
+	features frame.Points
+	size     value
+	// scale is the leaf's when the size is one.
+	scale float64
+
+	// Of a season, whose harmonic j has an amplitude in proportion to j^−decay:
+	cycle         periodogram.Cycle
+	decay, period value
+}
+
+func (m model) clone() model {
+	m.blocks = slices.Clone(m.blocks)
+	return m
+}
+
+// free lists the values that are tuned.
+func (m *model) free() []*value {
+	all := []*value{&m.unit, &m.noise, &m.walk, &m.slope, &m.damping, &m.variation, &m.memory, &m.drift, &m.driftMemory}
+	for i := range m.blocks {
+		b := &m.blocks[i]
+		all = append(all, &b.size, &b.decay, &b.period)
+	}
+	return slices.DeleteFunc(all, func(v *value) bool { return v.width == 0 })
+}
+
+func (m *model) find(r role) int {
+	return slices.IndexFunc(m.blocks, func(b block) bool { return b.role == r })
+}
+
+// size is that of a part, in spreads of the target.
+func (m *model) size(v value) float64 { return math.Exp(m.unit.log + v.log) }
+
+// amplitudes are the standard deviations of a block's first weights, when its size is one.
+func (b block) amplitudes(count int) []float64 {
+	sd := simd.Fill(make([]float64, count), b.scale)
+	if b.role != season {
+		return sd
+	}
+	for j := 0; j < count; j += 2 {
+		sd[j] = math.Pow(float64(j/2+1), -b.decay.get())
+		sd[j+1] = sd[j]
+	}
+	simd.Affine(sd, sd, 0, math.Sqrt(2/simd.Dot(sd, sd)))
+	return sd
+}
+
+// weights returns the prior standard deviation of each weight.
+func (m *model) weights() (sd []float64) {
+	for _, b := range m.blocks {
+		own := b.amplitudes(len(b.features))
+		if b.role != level {
+			simd.Affine(own, own, 0, m.size(b.size))
+		}
+		sd = append(sd, own...)
+	}
+	return sd
+}
+
+// drifting returns the season whose shape changes, and how many of its features do.
+func (m *model) drifting() (b block, count int) {
+	if !m.drift.present() {
+		return b, 0
+	}
+	b = m.blocks[m.find(season)]
+	return b, min(len(b.features), 2*mostDrifting)
+}
+
+// driftSize is the standard deviation at which the drift settles.
+func (m *model) driftSize() float64 { return m.size(m.drift) * math.Sqrt(m.driftMemory.get()/2) }
+
+func (m *model) dynamics(step float64) dynamics {
+	square := func(v float64) float64 { return v * v }
+	d := dynamics{
+		noise: square(m.size(m.noise)), walk: square(m.size(m.walk)),
+		variances: []float64{0, square(m.size(m.slope) * m.damping.get()), square(m.size(m.variation))},
+		lengths:   []float64{math.Inf(1), m.damping.get(), m.memory.get()},
+	}
+	b, count := m.drifting()
+	for _, sd := range b.amplitudes(count) {
+		d.variances, d.lengths = append(d.variances, square(sd*m.driftSize())), append(d.lengths, m.driftMemory.get()*b.cycle.Period/step)
+	}
+	return d
+}
+
+// design is a model's features by row, with a last column for the target.
+type design struct {
+	columns, loadings linalg.Matrix
+	periods           []value // at which they were computed
+}
+
+func (m *model) periods() (periods []value) {
+	for _, b := range m.blocks {
+		periods = append(periods, b.period)
+	}
+	return periods
+}
+
+// design brings each season's features up to date with its period.
+func (m *model) design(r *rows) design {
+	var all frame.Points
+	for i := range m.blocks {
+		if b := &m.blocks[i]; b.period.width > 0 {
+			b.features = r.features(b.harmonics(r, len(b.features), 0))
+		}
+		all = append(all, m.blocks[i].features...)
+	}
+	b, count := m.drifting()
+	ones := simd.Fill(make([]float64, len(r.y)), 1)
+	return design{byRow(append(all, ones)), byRow(append(frame.Points{ones, ones, ones}, b.features[:count]...)), m.periods()}
+}
+
+func byRow(columns frame.Points) linalg.Matrix {
+	return linalg.View(slices.Concat(columns...), len(columns), columns.Len()).Transpose()
+}
+
+// harmonics is the leaf of a season's first features.
+func (b block) harmonics(r *rows, count int, decay float64) cov.Tree {
+	period := b.cycle.Period * b.period.get()
+	return basis(feature.Term{Name: feature.Fourier, On: r.on(), NoConstant: true, Size: count / 2, Period: []float64{period}, Decay: decay})
+}
+
+func basis(t feature.Term) cov.Tree {
+	return cov.BasisLeaf(cov.Basis{Spec: feature.Spec{Terms: []feature.Term{t}}}).Set("scale", param.FixedAt(1))
+}

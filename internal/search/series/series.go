@@ -1,0 +1,196 @@
+// Package series chooses and tunes the model of a time series, in time linear in its rows.
+//
+// There is one structure: a trend, short-lived variation, seasons, days of the calendar, drivers
+// and noise, under one prior. The trend, the variation and the drift of the shortest season are
+// a few Markov states. All else is features with normal weights, which one pass of a Kalman
+// filter whitens beside the target.
+//
+// The same pass, run backwards, tests every row and every day of the calendar against the
+// rest. What stands out becomes a recurring date, a shift of the level, or an episode that is
+// set aside.
+//
+// Evidence rewards predicting the next row, and says little about the far future. So the answer
+// is an average over kinds of trend and transforms, each written as an ordinary kernel.
+package series
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/kern/param"
+	"github.com/ockham-gp/ockham/internal/obs"
+	"github.com/ockham-gp/ockham/internal/search/periodogram"
+)
+
+// Settings steer the choice.
+type Settings struct {
+	// Budget is the most models to tune, and at least 1.
+	Budget int
+	// Transforms lists those that may be tried on the given targets, the mildest first.
+	Transforms func(y []float64) []*obs.Transform
+	Limits     *obs.Limits
+	// Noise is the user's standard deviation of the noise; zero has it fitted.
+	Noise param.Value
+	// Progress, if set, is told of the budget spent.
+	Progress func(done, total int)
+}
+
+// Result is the models to average, the best first, and the rows that none of them learns from.
+type Result struct {
+	Candidates []Candidate
+	Episodes   []Episode
+}
+
+// Fit takes time as the first input, and any others as drivers. The result depends neither on
+// the order of the rows nor, beyond rounding, on their units.
+func Fit(ctx context.Context, f frame.Frame, y, knownVariance []float64, settings Settings) (Result, error) {
+	c := &chooser{Settings: settings, rows: newRows(f, y, knownVariance)}
+	c.setAsideObvious()
+	for _, stage := range []func(context.Context) error{c.begin, c.addSeasons, c.explainSurprises, c.dropSeasons} {
+		if err := stage(ctx); err != nil {
+			return Result{}, err
+		}
+	}
+	rivals, err := c.rivals(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	if c.Progress != nil {
+		c.Progress(c.Budget, c.Budget)
+	}
+	return c.result(ctx, rivals, y), ctx.Err()
+}
+
+// chooser is the state of one Fit.
+type chooser struct {
+	Settings
+	*rows
+	best  *fit
+	aside []bool
+	// The rows before launch and from stop on are zeros from when the series did not exist.
+	launch, stop int
+	spent        int
+}
+
+func (c *chooser) canTune() bool { return c.spent < c.Budget }
+
+func (c *chooser) tune(ctx context.Context, f *fit) (*fit, error) {
+	if c.spent++; c.Progress != nil {
+		c.Progress(min(c.spent, c.Budget), c.Budget)
+	}
+	return f, f.settle(ctx)
+}
+
+// retarget solves a model under each transform that suits the rows now kept.
+func (c *chooser) retarget(ctx context.Context, m model) (fits []*fit, err error) {
+	for _, transform := range c.Transforms(kept(c.y, c.aside)) {
+		f := newFit(m, newTarget(c.rows, transform, c.aside, c.Settings))
+		if err := f.rescale(ctx); err != nil {
+			return nil, err
+		}
+		fits = append(fits, f)
+	}
+	return fits, nil
+}
+
+// adopt tunes a model, under the transform that best suits its ordinary rows.
+func (c *chooser) adopt(ctx context.Context, m model) error {
+	fits, err := c.retarget(ctx, m)
+	if err == nil {
+		c.best, err = c.tune(ctx, slices.MaxFunc(fits, func(a, b *fit) int { return cmp.Compare(a.robustEvidence(), b.robustEvidence()) }))
+	}
+	return err
+}
+
+// robustEvidence gives the errors heavy tails, so that a few surprises cannot choose the transform.
+func (f *fit) robustEvidence() float64 {
+	const freedom = 4
+	scale := f.scale()
+	sum := f.evidence + f.logRatio + f.misfit/2
+	for _, e := range kept(f.errors, f.aside) {
+		sum -= math.Log(scale) + (freedom+1)/2.0*math.Log1p(e*e/(scale*scale*freedom))
+	}
+	return sum
+}
+
+// begin fits the calendar's seasons. Plain numbers have none until the data shows them.
+func (c *chooser) begin(ctx context.Context) error {
+	m := c.newModel()
+	if c.axis.Dated {
+		for _, cycle := range c.axis.Customary(leastCycles) {
+			m = c.withSeason(m, cycle)
+		}
+	} else if cycles := c.suggest(c.y); len(cycles) > 0 && !c.canTuneMore() {
+		m = c.withSeason(m, cycles[0])
+	}
+	return c.adopt(ctx, m)
+}
+
+func (c *chooser) canTuneMore() bool { return c.spent+1 < c.Budget }
+
+const leastCycles = 1.2
+
+func (c *chooser) suggest(values []float64) []periodogram.Cycle {
+	return c.axis.Suggest(periodogram.New(kept(c.X[0], c.aside), kept(values, c.aside)), 3)
+}
+
+func (m *model) seasons() (cycles []periodogram.Cycle) {
+	for _, b := range m.blocks {
+		if b.role == season {
+			cycles = append(cycles, b.cycle)
+		}
+	}
+	return cycles
+}
+
+// addSeasons tries the cycles that stand out in the target or in the errors, and keeps the best
+// of them while it pays for having been picked.
+func (c *chooser) addSeasons(ctx context.Context) error {
+	for len(c.best.seasons()) < mostSeasons {
+		base, cycles := c.best, c.suggest(c.best.errors)
+		if !c.axis.Dated {
+			cycles = slices.Concat(c.suggest(c.best.z), cycles)
+		}
+		var gain float64
+		for i, cycle := range cycles {
+			repeats := func(earlier periodogram.Cycle) bool {
+				return earlier.Customary == cycle.Customary && periodogram.Alike(earlier.Period, cycle.Period, c.axis.Span)
+			}
+			excludes := func(present periodogram.Cycle) bool { return c.axis.Excludes(present, cycle) }
+			if !c.canTune() || slices.ContainsFunc(cycles[:i], repeats) || slices.ContainsFunc(base.seasons(), excludes) {
+				continue
+			}
+			f, err := c.tune(ctx, newFit(c.withSeason(base.model, cycle), base.target.clone()))
+			if err != nil {
+				return err
+			}
+			if own := f.score - base.score - cycle.Surcharge - P("seasonPrice", 0)*float64(len(base.seasons())); own > gain {
+				c.best, gain = f, own
+			}
+		}
+		if gain == 0 {
+			break
+		}
+	}
+	return nil
+}
+
+// dropSeasons removes those that the evidence does not miss.
+func (c *chooser) dropSeasons(ctx context.Context) error {
+	for i, b := range slices.Backward(c.best.blocks) {
+		if b.role != season {
+			continue
+		}
+		f := newFit(c.without(c.best.model, i), c.best.target)
+		if err := f.rescale(ctx); err != nil {
+			return err
+		}
+		if c.best.evidence-f.evidence < P("dropSeason", 0.5) {
+			c.best = f
+		}
+	}
+	return nil
+}
