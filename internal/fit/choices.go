@@ -43,22 +43,33 @@ func (j job) inputChoices(r recipe) (choices []string) {
 	return choices
 }
 
-// targetChoices does the same for the target and its noise.
-func (j job) targetChoices(t *trial, copies int) (choices []string) {
-	say := func(when bool, format string, args ...any) {
-		if when {
-			choices = append(choices, fmt.Sprintf(format, args...))
-		}
-	}
-	r, target := t.recipe, j.Data.Target
-	say(r.Transform != obs.None && r.Transform.Shift == 0, "It models the %s of %s.", r.Transform.Noun, target)
-	say(r.Transform.Shift != 0, "It models the %s of %s + %g.", r.Transform.Noun, target, r.Transform.Shift)
-	if l := r.Limits; l != nil {
+// observationChoices does the same for the transform and the limits.
+func (j job) observationChoices(m obs.Model, reached bool) (choices []string) {
+	say, target := sayer(&choices), j.Data.Target
+	say(m.Transform != obs.None && m.Transform.Shift == 0, "It models the %s of %s.", m.Transform.Noun, target)
+	say(m.Transform.Shift != 0, "It models the %s of %s + %g.", m.Transform.Noun, target, m.Transform.Shift)
+	if l := m.Limits; l != nil {
 		say(frame.Finite(l.Low), "No prediction of %s is below %g.", target, l.Low)
 		say(frame.Finite(l.High), "No prediction of %s is above %g.", target, l.High)
-		say(slices.ContainsFunc(frame.Pick(j.Data.Y, frame.Others(len(j.Data.Y), t.wild)), l.Reached), "A row on a limit says only that the limit was reached.")
+		say(reached, "A row on a limit says only that the limit was reached.")
 		say(l.Whole, "Bounds are whole numbers, as %s is.", target)
 	}
+	return choices
+}
+
+func sayer(choices *[]string) func(when bool, format string, args ...any) {
+	return func(when bool, format string, args ...any) {
+		if when {
+			*choices = append(*choices, fmt.Sprintf(format, args...))
+		}
+	}
+}
+
+// targetChoices adds those for the noise.
+func (j job) targetChoices(t *trial, copies int) []string {
+	r := t.recipe
+	choices := j.observationChoices(r.Model, slices.ContainsFunc(frame.Pick(j.Data.Y, frame.Others(len(j.Data.Y), t.wild)), r.Limits.Reached))
+	say := sayer(&choices)
 	var noisy []string
 	for _, curve := range r.LogNoise {
 		noisy = append(noisy, r.Encoding.Nouns(j.Data.Columns)[curve.Column])

@@ -16,9 +16,8 @@ func (j job) conclude(ctx context.Context, p plan) (*Result, error) {
 	r := &Result{Posterior: &model.Posterior{Data: j.Data, Rows: len(j.Data.Y)}, Tuning: j.tuning(), Choices: p.choices, Notes: p.notes}
 	var err error
 	switch {
-	case p.found != nil:
-		r.Members, err = j.searched(p.found)
-		r.Converged = p.found[0].Converged
+	case p.searched != nil:
+		r.Members, r.Converged = p.searched, p.converged
 	case j.Tune == TuneNUTS:
 		r.Members, r.Sampling, err = j.draw(ctx, p.draft, p.optima)
 		r.Converged = err == nil && !slices.ContainsFunc(r.Sampling.Parameters, SampledParameter.unmixed)
@@ -41,9 +40,9 @@ func (j job) conclude(ctx context.Context, p plan) (*Result, error) {
 		})
 	}
 	switch {
-	case p.found != nil:
+	case p.searched != nil:
 		for k, m := range r.Members {
-			r.Candidates = append(r.Candidates, j.candidate(m, p.found[k].Outline))
+			r.Candidates = append(r.Candidates, j.candidate(m, p.outlines[k]))
 		}
 	case r.Sampling != nil:
 		r.Warnings = r.Sampling.warnings()

@@ -11,8 +11,6 @@ const (
 	// instrument has one.
 	finerNoise = 1e-5
 	fewWeights = 200 // with which the better accuracy of QR comes free
-	// A state costs a search's gradient as much as this many dense rows do.
-	rowsPerState = 16
 )
 
 // The work allowed for classes and counts, summed over the latent functions, on two

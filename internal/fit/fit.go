@@ -18,7 +18,6 @@ import (
 	"github.com/ockham-gp/ockham/internal/model/catalog"
 	"github.com/ockham-gp/ockham/internal/model/checked"
 	"github.com/ockham-gp/ockham/internal/obs"
-	"github.com/ockham-gp/ockham/internal/search"
 	"github.com/ockham-gp/ockham/internal/search/tune"
 )
 
@@ -86,11 +85,14 @@ type job struct {
 }
 
 // plan is a model whose hyperparameters are settled. Either a draft was tuned to some
-// optima, the best first, or a search found some candidates.
+// optima, the best first, or a search found some members.
 type plan struct {
 	draft  *draft
 	optima []tune.Optimum
-	found  []search.Candidate
+	// searched has an outline for each member, and converged speaks of the first.
+	searched  []*model.Member
+	outlines  []string
+	converged bool
 	// averaged are members at draws of the hyperparameters, for which the caller did not ask.
 	averaged                 []*model.Member
 	choices, notes, warnings []string

@@ -4,11 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
-	"github.com/ockham-gp/ockham/internal/engine"
-	"github.com/ockham-gp/ockham/internal/engine/exact"
-	"github.com/ockham-gp/ockham/internal/engine/statespace"
 	"github.com/ockham-gp/ockham/internal/kern/cov"
 	"github.com/ockham-gp/ockham/internal/kern/param"
 	"github.com/ockham-gp/ockham/internal/model"
@@ -26,73 +22,83 @@ func (j job) planSearch(ctx context.Context) (plan, error) {
 			return plan{}, err
 		}
 	}
-	var known []float64
-	for _, sd := range j.Data.NoiseSD {
-		known = append(known, sd*sd)
+	find, engine := j.searchTable, catalog.Exact
+	if j.forecasts() {
+		find, engine = j.searchSeries, cmp.Or(j.Engine.Name(), catalog.StateSpace)
 	}
-	found, err := search.Search(ctx, j.Data.Frame, j.Data.Y, known, j.searchSettings())
+	p, err := find(ctx)
 	if err != nil {
-		return plan{}, err
+		return p, err
 	}
-	if j.Tune != TuneAuto || j.needsRefining(j.regression(found[0].Kernel)) || !j.Data.HasOneAxis() && len(j.Data.Y) > route.DenseTuning {
-		return j.retune(ctx, found[0])
+	best := p.searched[0]
+	_, heavy := j.chosen().(obs.HeavyTailed)
+	if j.Tune != TuneAuto || heavy || j.VaryingNoise || !j.forecasts() && (j.needsRefining(j.regression(best.Kernel)) || len(j.Data.Y) > route.DenseTuning) {
+		return j.retune(ctx, best)
 	}
-	p := plan{found: slices.DeleteFunc(found, func(c search.Candidate) bool { return c.Weight == 0 })}
-	if len(p.found) > 1 {
-		p.notes = []string{fmt.Sprintf("predictions average the %d best kernels of a search; the one described has %.0f%% of the weight", len(p.found), 100*p.found[0].Weight)}
+	for _, m := range p.searched {
+		k, err := cov.Compile(m.Kernel, j.Data.Frame, 1)
+		if err == nil {
+			err = j.equip(m, engine, k)
+		}
+		if err != nil {
+			return p, err
+		}
+	}
+	if len(p.searched) > 1 {
+		p.notes = []string{fmt.Sprintf("predictions average the %d best kernels of a search; the one described has %.0f%% of the weight", len(p.searched), 100*best.Weight)}
 	}
 	return p, nil
 }
 
-// searchSettings allows only exact engines, since no approximation would carry a
-// season into a forecast. The dense one's gradient costs more than its posterior, and
-// has one core while a search keeps the others busy.
-func (j job) searchSettings() search.Settings {
-	settings := search.Settings{Budget: j.Budget, Seed: j.Seed, Noise: j.noise()}
+func (j job) searchTable(ctx context.Context) (p plan, err error) {
+	settings := search.Settings{Budget: j.Budget, Seed: j.Seed, Noise: j.noise(), Progress: j.searching()}
 	if obs.FindTransform(j.Transform) != nil {
 		settings.Transform = j.observation(nil).Transform
 	}
-	if j.Progress != nil {
-		settings.Progress = func(done, total int) { j.Progress("searching", done, total) }
+	found, err := search.Search(ctx, j.Data.Frame, j.Data.Y, j.knownVariances(), settings)
+	if err != nil {
+		return p, err
 	}
-	if j.Data.HasOneAxis() {
-		settings.Engine = func(k *cov.Function, rows int) engine.Engine {
-			if size, err := statespace.Size(k); rows > route.DenseTuning || err == nil && size <= rows/rowsPerState {
-				return statespace.Engine{}
-			}
-			return exact.Engine{}
+	for _, c := range found {
+		if c.Weight > 0 {
+			p.searched, p.outlines = append(p.searched, j.searched(c.Weight, c.Kernel, c.Noise, c.Transform, c.Offset)), append(p.outlines, c.Outline)
 		}
 	}
-	return settings
+	p.converged = found[0].Converged
+	return p, nil
 }
 
-// searched makes members of a search's candidates.
-func (j job) searched(found []search.Candidate) (members []*model.Member, err error) {
-	l, n := j.observation(obs.Gaussian{}), len(j.Data.Y)
-	for _, c := range found {
-		k, err := cov.Compile(c.Kernel, j.Data.Frame, 1)
-		if err != nil {
-			return nil, err
-		}
-		m := &model.Member{Weight: c.Weight, Kernel: c.Kernel, Centring: model.Centring{Mean: model.MeanAverage, Offset: c.Offset}}
-		m.Model = obs.Model{Likelihood: obs.WithNoise(obs.With(l.Likelihood, param.Starts(obs.Slots(l.Likelihood, 1))), c.Noise), Transform: c.Transform, Limits: l.Limits}
-		name := catalog.Exact
-		if j.Engine.Name() == "" && (n > route.DenseTuning || route.StateSpace(k.Start(), n)) {
-			name = catalog.StateSpace
-		}
-		if err := j.equip(m, name, k); err != nil {
-			return nil, err
-		}
-		members = append(members, m)
+func (j job) knownVariances() (known []float64) {
+	for _, sd := range j.Data.NoiseSD {
+		known = append(known, sd*sd)
 	}
-	return members, nil
+	return known
+}
+
+func (j job) searching() func(done, total int) {
+	return func(done, total int) {
+		if j.Progress != nil {
+			j.Progress("searching", done, total)
+		}
+	}
+}
+
+// searched makes a member of what a search found.
+func (j job) searched(weight float64, k cov.Tree, noise float64, transform *obs.Transform, offset float64) *model.Member {
+	return &model.Member{
+		Weight: weight, Kernel: k, Centring: model.Centring{Mean: model.MeanAverage, Offset: offset},
+		Model: obs.Model{Likelihood: obs.Gaussian{Noise: noise}, Transform: transform, Limits: j.observation(nil).Limits},
+	}
 }
 
 // retune fits a search's winner as if the user had written it.
-func (j job) retune(ctx context.Context, winner search.Candidate) (plan, error) {
+func (j job) retune(ctx context.Context, winner *model.Member) (plan, error) {
 	r := j.regression(winner.Kernel)
 	if r.Mean, r.Transform = model.MeanAverage, winner.Transform; !r.Noise.Given() {
-		r.Noise = param.Value{Kind: param.Start, Number: winner.Noise}
+		r.Noise = param.Value{Kind: param.Start, Number: winner.Noise()}
+	}
+	if r.Transform.Floored {
+		r.Limits = winner.Limits
 	}
 	j.Restarts = cmp.Or(j.Restarts, -1)
 	return j.planRegression(ctx, r)

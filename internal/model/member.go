@@ -132,7 +132,7 @@ func (m *Member) bind(o *checked.Observations) (engine.Rows, error) {
 		return engine.Rows{}, err
 	}
 	m.Hyper, m.columns = engine.NewHyper(k.Start(), m.Likelihood, m.LatentOffset()), o.Columns
-	m.Trimmed = m.Encoding != nil && obs.Adds(m.Likelihood)
+	m.Trimmed = m.Trimmed || m.Encoding != nil && obs.Adds(m.Likelihood)
 	return rows, nil
 }
 

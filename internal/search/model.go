@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ockham-gp/ockham/internal/engine"
 	"github.com/ockham-gp/ockham/internal/kern/cov"
 	"github.com/ockham-gp/ockham/internal/kern/param"
 )
@@ -15,11 +14,9 @@ import (
 type role int
 
 const (
-	trend     role = iota // decides where a forecast goes in the long run
-	variation             // comes and goes
+	surface role = iota // on which all the inputs interact
+	single              // input
 	season
-	change
-	outlier
 )
 
 // part is one summand of a model, for a target of unit spread.
@@ -31,12 +28,8 @@ type part struct {
 	tree cov.Tree
 	// values start the leading slots of tree, and the priors' medians the rest.
 	values []float64
-	// surcharge, in nats, is for having picked a period or a place out of many.
+	// surcharge, in nats, is for having picked a period out of many.
 	surcharge float64
-
-	// Of a season:
-	cycle    cycle
-	sharpest float64 // the least length of its periodic factor
 }
 
 // from returns the part started at the first count of another's values.
@@ -66,10 +59,6 @@ func (m *model) with(parts []part, scale int) *model {
 	return &model{parts: parts, scale: scale, noise: m.noise}
 }
 
-func (m *model) hyper() engine.Hyper {
-	return engine.Hyper{Kernel: m.kernel.At(m.theta), Noise: m.noise}
-}
-
 // magnified returns the kernel's θ for a function so many times as large.
 func (m *model) magnified(factor float64) []float64 {
 	theta := slices.Clone(m.theta)
@@ -83,9 +72,9 @@ func (m *model) magnified(factor float64) []float64 {
 func (m *model) key() string { return fmt.Sprint(m.scale, names(m.parts)) }
 
 // outlook is equal for models that agree on what happens far from the data: they
-// have the same trend and seasons, and both or neither return towards that trend.
+// have the same surface and seasons, and both or neither have parts for single inputs.
 func (m *model) outlook() string {
-	return fmt.Sprint(m.scale, names(m.having(trend)), m.seasons(), len(m.having(variation)) > 0)
+	return fmt.Sprint(m.scale, names(m.having(surface)), m.seasons(), len(m.having(single)) > 0)
 }
 
 func (m *model) seasons() string { return names(m.having(season)) }
@@ -118,11 +107,6 @@ func (m *model) having(r role) []part {
 	return slices.DeleteFunc(slices.Clone(m.parts), func(p part) bool { return p.role != r })
 }
 
-// lacking returns the parts with any other role.
-func (m *model) lacking(r role) []part {
-	return slices.DeleteFunc(slices.Clone(m.parts), func(p part) bool { return p.role == r })
-}
-
 // plus returns the parts with more.
 func (m *model) plus(more ...part) []part { return slices.Concat(m.parts, more) }
 
@@ -134,9 +118,4 @@ func (m *model) replacing(i int, others ...part) []part {
 // near is a log-normal prior: about the median, give or take a factor of e^sigma.
 func near(median, sigma float64) param.Value {
 	return param.Value{Kind: param.Believe, Prior: param.Prior{Family: param.LogNormal, A: median, B: sigma}}
-}
-
-// around is a normal prior, for a place on an axis.
-func around(mean, sd float64) param.Value {
-	return param.Value{Kind: param.Believe, Prior: param.Prior{Family: param.Normal, A: mean, B: sd}}
 }

@@ -1,14 +1,10 @@
-// Package search chooses kernels by their evidence.
+// Package search chooses a table's kernel by its evidence. A series has package series.
 //
 // A model is a level, a sum of parts and noise, on y or on a transform of y. Each part has
-// a meaning (a straight line, a random walk, a season, a change point) and
-// priors in units of the data's own span and spread. The search climbs from
-// model to neighbouring model, a part at a time, each fit starting from its
-// parent's values.
-//
-// Evidence rewards predicting the next point, and says little about the far
-// future. So the search ends by refitting its winner under each outlook for the
-// trend, and the answer is an average of those with tempered weights.
+// a meaning (a surface, a curve, a season) and priors in units of the data's own spread. The
+// search climbs from model to neighbouring model, a part at a time, each fit starting from its
+// parent's values. It ends by refitting its winner at each smoothness, and the answer is an
+// average of those with tempered weights.
 package search
 
 import (
@@ -43,10 +39,6 @@ type Settings struct {
 	Transform *obs.Transform
 	// Noise is the user's standard deviation of the noise; zero has it fitted.
 	Noise param.Value
-	// Engine chooses the engine to tune a kernel by, given its starts, and allows a
-	// last tuning on up to 10,000 rows. If it is nil the exact engine tunes, on at
-	// most 1,200. A longer series is given only terms that have a state-space form.
-	Engine func(k *cov.Function, rows int) engine.Engine
 	// Progress, if set, is told of the budget spent, by one goroutine at a time.
 	Progress func(done, total int)
 }
@@ -70,23 +62,9 @@ type Candidate struct {
 
 // The sizes at which the search changes its method.
 const (
-	exploredRows = 400    // most of the budget is spent on this many rows
-	comparedRows = 1200   // and the rest on this many
-	longRows     = 2500   // more can be afforded only in state space
-	polishedRows = 10_000 // Settings.Engine tunes the finalists on this many
+	exploredRows = 400  // most of the budget is spent on this many rows
+	comparedRows = 1200 // and the rest on this many
 )
-
-// grammar proposes models for one kind of data.
-type grammar interface {
-	// sample chooses count of the rows, which are fewer than all.
-	sample(count int, seed uint64) []int
-	// seeds are the models to start from, the most useful first.
-	seeds() [][]part
-	// neighbours differ from a fitted model by about one part.
-	neighbours(ctx context.Context, m *model, t *target) [][]part
-	// outlooks agree with a fitted model on the data and differ beyond it.
-	outlooks(m *model) [][]part
-}
 
 // Search returns the models that it fitted, the best first. The weights add up
 // to 1. The result depends neither on the number of cores nor, beyond rounding,
@@ -103,15 +81,11 @@ func Search(ctx context.Context, f frame.Frame, y, knownVariance []float64, sett
 	if err := s.compare(ctx); err != nil {
 		return nil, err
 	}
-	finalists := s.finalists()
-	if len(y) > comparedRows && s.Engine != nil {
-		s.use(polishedRows)
-	}
-	if err := s.polish(ctx, finalists); err != nil {
+	if err := s.polish(ctx, s.finalists()); err != nil {
 		return nil, err
 	}
 	s.report(s.Budget)
-	return s.candidates(ctx)
+	return s.candidates(), nil
 }
 
 func (s Settings) check(y []float64) error {
@@ -130,7 +104,7 @@ func (s Settings) check(y []float64) error {
 // searcher is the state of one search.
 type searcher struct {
 	Settings
-	grammar
+	table
 	all     []*target // one for each transform, on every row
 	targets []*target // the same on the rows in use
 	pool    []*model  // fitted on those rows, the best first
@@ -139,24 +113,15 @@ type searcher struct {
 }
 
 func newSearcher(f frame.Frame, y, knownVariance []float64, settings Settings) *searcher {
-	s := &searcher{Settings: settings}
+	s := &searcher{Settings: settings, table: table{f}}
 	s.Budget = cmp.Or(s.Budget, DefaultBudget)
 	rows := engine.Rows{X: f.X, Y: y, Noise: knownVariance}
-	isSeries := len(f.Columns) == 1 && !f.Columns[0].IsCategory()
-	if isSeries {
-		rows = rows.Pick(frame.Ascending(f.X[0]))
-	}
 	transforms := []*obs.Transform{cmp.Or(s.Transform, obs.None)}
 	if s.Transform == nil && !s.Noise.Given() && knownVariance == nil {
 		transforms = obs.Suiting(y)
 	}
 	for _, transform := range transforms {
 		s.all = append(s.all, newTarget(f.Columns, rows, transform, s.Noise))
-	}
-	if isSeries {
-		s.grammar = newSeries(f.Columns[0], s.all[len(s.all)-1].rows)
-	} else {
-		s.grammar = table{f}
 	}
 	return s
 }
@@ -165,7 +130,7 @@ func newSearcher(f frame.Frame, y, knownVariance []float64, settings Settings) *
 func (s *searcher) use(count int) {
 	s.targets, s.pool, s.tried = slices.Clone(s.all), nil, map[string]bool{}
 	if count < len(s.all[0].rows.Y) {
-		rows := s.sample(count, s.Seed)
+		rows := frame.Subset(len(s.all[0].rows.Y), count, s.Seed)
 		for i, t := range s.all {
 			s.targets[i] = t.pick(rows)
 		}
@@ -234,7 +199,7 @@ func (s *searcher) climb(ctx context.Context, limit int) error {
 		for scale := range s.targets {
 			proposals = append(proposals, parent.with(parent.parts, scale))
 		}
-		for _, parts := range s.neighbours(ctx, parent, s.targets[parent.scale]) {
+		for _, parts := range s.neighbours(parent) {
 			proposals = append(proposals, parent.with(parts, parent.scale))
 		}
 		if err := s.try(ctx, proposals, limit); err != nil {
@@ -273,7 +238,7 @@ func (s *searcher) polish(ctx context.Context, finalists []*model) error {
 // fitAll fits models side by side and adds them to the pool. One that double
 // precision cannot hold is left out.
 func (s *searcher) fitAll(ctx context.Context, models []*model, effort optim.Settings) error {
-	fitted, err := tune.Each(ctx, models, func(m *model) (*model, error) { return s.targets[m.scale].fit(ctx, m, s.Engine, effort) })
+	fitted, err := tune.Each(ctx, models, func(m *model) (*model, error) { return s.targets[m.scale].fit(ctx, m, effort) })
 	if err != nil {
 		return err
 	}

@@ -1,7 +1,7 @@
 package search
 
 import (
-	"context"
+	"fmt"
 	"math"
 	"slices"
 
@@ -21,11 +21,9 @@ var smoothnesses = []string{"matern12", "matern32", "matern52", "rbf"}
 // mostCurves is the most inputs that are given a curve each.
 const mostCurves = 12
 
-func (g table) sample(count int, seed uint64) []int { return frame.Subset(g.X.Len(), count, seed) }
-
 // surface lets all the inputs interact, with a length for each.
 func (g table) surface(family string) part {
-	return part{role: trend, label: family + " surface", name: family, tree: cov.Leaf(family).Set("scale", near(1, 1.5))}
+	return part{role: surface, label: family + " surface", name: family, tree: cov.Leaf(family).Set("scale", near(1, 1.5))}
 }
 
 // plane is linear in every input. A linear leaf has one scale, so each input,
@@ -34,7 +32,7 @@ func (g table) plane() (parts []part) {
 	for _, c := range g.Columns {
 		tree := cov.Leaf("linear").Set("offset", param.FixedAt(0)).Set("center", param.FixedAt(c.Mean)).Set("scale", near(g.share()/c.Spread, 1.5))
 		tree.On = []string{c.Name}
-		parts = append(parts, part{role: variation, label: "line in " + c.Name, name: "line " + c.Name, tree: tree})
+		parts = append(parts, part{role: single, label: "line in " + c.Name, name: "line " + c.Name, tree: tree})
 	}
 	return parts
 }
@@ -53,7 +51,7 @@ func (g table) curves(family string) (parts []part) {
 func (g table) curve(family string, c frame.Column) part {
 	tree := cov.Leaf(family).Set("length", near(1.5*c.Spread, 1.5)).Set("scale", near(g.share(), 2))
 	tree.On = []string{c.Name}
-	return part{role: variation, label: "curve in " + c.Name, name: "curve " + c.Name, tree: tree}
+	return part{role: single, label: "curve in " + c.Name, name: "curve " + c.Name, tree: tree}
 }
 
 func (g table) seeds() [][]part {
@@ -64,9 +62,9 @@ func (g table) seeds() [][]part {
 	return seeds
 }
 
-func (g table) neighbours(_ context.Context, m *model, _ *target) [][]part {
+func (g table) neighbours(m *model) [][]part {
 	proposals := g.outlooks(m)
-	surfaces, singles := m.having(trend), m.having(variation)
+	surfaces, singles := m.having(surface), m.having(single)
 	switch {
 	case len(surfaces) == 0:
 		proposals = append(proposals, m.plus(g.surface("matern52")))
@@ -78,7 +76,7 @@ func (g table) neighbours(_ context.Context, m *model, _ *target) [][]part {
 		proposals = append(proposals, g.pruned(m))
 	}
 	for i, p := range m.parts {
-		if p.role != variation {
+		if p.role != single {
 			proposals = append(proposals, m.replacing(i))
 		}
 	}
@@ -90,7 +88,7 @@ func (g table) neighbours(_ context.Context, m *model, _ *target) [][]part {
 func (g table) pruned(m *model) (parts []part) {
 	f, sizes := m.kernel.At(m.theta), slices.Repeat([]float64{math.Inf(1)}, len(m.parts))
 	for i, p := range m.parts {
-		if p.role != variation {
+		if p.role != single {
 			continue
 		}
 		leaf := m.kernel.Summands()[i+1]
@@ -115,10 +113,9 @@ func (g table) seasons(m *model) (proposals [][]part) {
 		if column.Calendar == nil {
 			continue
 		}
-		a := newAxis(column, slices.Sorted(slices.Values(g.X[d])))
-		a.on = []string{column.Name}
-		for _, c := range a.customaryCycles() {
-			if p := seasonal(c, steady); m.find(p.name) < 0 {
+		for _, c := range newAxis(column, slices.Sorted(slices.Values(g.X[d]))).Customary(1.5) {
+			tree := cov.Tree{Name: "periodic", On: []string{column.Name}}.Set("period", param.FixedAt(c.Period)).Set("length", near(0.7, 0.8)).Set("scale", near(0.4, 1.2))
+			if p := (part{role: season, label: "steady cycle", name: fmt.Sprint(column.Name, c.Period), tree: tree}); m.find(p.name) < 0 {
 				proposals = append(proposals, m.plus(p))
 			}
 		}
@@ -129,7 +126,7 @@ func (g table) seasons(m *model) (proposals [][]part) {
 // outlooks gives the surface each smoothness in turn.
 func (g table) outlooks(m *model) (proposals [][]part) {
 	for i, p := range m.parts {
-		if p.role == trend {
+		if p.role == surface {
 			for _, family := range smoothnesses {
 				proposals = append(proposals, m.replacing(i, g.surface(family).from(p, len(p.values))))
 			}

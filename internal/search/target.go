@@ -87,18 +87,10 @@ func (t *target) compile(m *model) (*cov.Kernel, []float64, error) {
 	}
 	theta := append(param.Starts(k.Slots), t.noise.Start)
 	for i, p := range m.parts {
-		from, to := slotsOf(k, i)
+		from, _ := slotsOf(k, i)
 		for j, v := range p.values {
 			if !k.Slots[from+j].Fixed {
 				theta[from+j] = v
-			}
-		}
-		for j := from; j < to; j++ {
-			switch slot := &k.Slots[j]; {
-			case slot.Role == param.Period:
-				slot.Lower = min(slot.Start, max(slot.Lower, p.cycle.shortest))
-			case p.role == season && slot.Role == param.Shape && !slot.Fixed:
-				slot.Lower = p.sharpest
 			}
 		}
 	}
@@ -119,15 +111,12 @@ func slotsOf(k *cov.Kernel, i int) (from, to int) {
 }
 
 // fit climbs from a model's values, and returns it fitted and scored.
-func (t *target) fit(ctx context.Context, m *model, choose func(*cov.Function, int) engine.Engine, effort optim.Settings) (*model, error) {
+func (t *target) fit(ctx context.Context, m *model, effort optim.Settings) (*model, error) {
 	k, start, err := t.compile(m)
 	if err != nil {
 		return nil, err
 	}
 	problem := tune.Problem{Engine: exact.Engine{}, Kernel: k, Likelihood: obs.Gaussian{}, Own: []param.Slot{t.noise}, Rows: t.rows, Weak: true}
-	if choose != nil {
-		problem.Engine = choose(k.At(start), len(t.rows.Y))
-	}
 	optimum, err := tune.Climb(ctx, problem, start, effort)
 	if err != nil {
 		return nil, err
@@ -144,6 +133,10 @@ func (t *target) fit(ctx context.Context, m *model, choose func(*cov.Function, i
 	}
 	return fitted, nil
 }
+
+// bareSurcharge, in nats, is for having no parts. That one model stands against all the
+// others, of which some will fit noise by chance.
+const bareSurcharge = -2.5
 
 // penalty stands for the integral over the kernel's parameters. Each costs half
 // of Schwarz's ½ log n, since the priors have charged for it too, and since few

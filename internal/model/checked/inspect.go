@@ -162,3 +162,12 @@ func (o *Observations) sortByInputs(rows []int) []int {
 	slices.SortStableFunc(rows, o.compareInputs)
 	return rows
 }
+
+// When names row i of a series by its time.
+func (o *Observations) When(i int) string {
+	c := o.Columns[0]
+	if c.Calendar == nil {
+		return c.Name + " = " + c.Format(o.X[0][i])
+	}
+	return c.Format(o.X[0][i])
+}

@@ -14,11 +14,11 @@ type Cause int
 
 // The causes.
 const (
-	Unusual    Cause = iota
-	Unconfirmed      // unusual, and the last rows, so that they may yet be a new level
-	Incomplete       // the last row, which is far too small
-	Unlaunched       // zeros before the series began
-	Stopped          // zeros since it ended
+	Unusual     Cause = iota
+	Unconfirmed       // unusual, and the last rows, so that they may yet be a new level
+	Incomplete        // the last row, which is far too small
+	Unlaunched        // zeros before the series began
+	Stopped           // zeros since it ended
 )
 
 // Episode is a run of rows that are set aside.

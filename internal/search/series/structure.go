@@ -64,7 +64,9 @@ func (r *rows) withSeason(m model, c periodogram.Cycle) model {
 	m.blocks = append(slices.DeleteFunc(slices.Clone(m.blocks), func(old block) bool {
 		return old.role == season && !old.cycle.Customary && r.axis.HasHarmonic(c, old.cycle)
 	}), b)
-	slices.SortStableFunc(m.blocks, func(a, b block) int { return cmp.Or(cmp.Compare(a.role, b.role), cmp.Compare(a.cycle.Period, b.cycle.Period)) })
+	slices.SortStableFunc(m.blocks, func(a, b block) int {
+		return cmp.Or(cmp.Compare(a.role, b.role), cmp.Compare(a.cycle.Period, b.cycle.Period))
+	})
 	return r.withDrift(m)
 }
 

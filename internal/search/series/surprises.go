@@ -126,7 +126,9 @@ func (s smoothed) episode(ctx context.Context, t int, scale float64) surprise {
 // Otherwise two surprises would take the ordinary rows between them along.
 func (s smoothed) departs(t int, departures []float64) bool {
 	side, largest := math.Copysign(1, departures[0]), max(slices.Max(departures), -slices.Min(departures))
-	far := func(i int) bool { return side*departures[i] > max(largest/20, 2/math.Sqrt(s.pass.precision[max(t-1, 0)])) }
+	far := func(i int) bool {
+		return side*departures[i] > max(largest/20, 2/math.Sqrt(s.pass.precision[max(t-1, 0)]))
+	}
 	near := 0
 	for i := range departures {
 		if !far(i) {
