@@ -20,6 +20,7 @@ func main() {
 	sinCosPi()
 	squaredDistances()
 	weightedSquares()
+	rowwise()
 	subtractProductAVX2()
 	subtractProductAVX512()
 	substitute()

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -81,11 +83,9 @@ func addWeightedSquare(sums, weight, a, b group) {
 
 // eachRow emits body for rows 0 to rows−1, of which there is at least one.
 func eachRow(s span, rows func() reg.Register, body func(i reg.Register, label string)) {
-	label := "whole_row"
+	label := fmt.Sprintf("row_of%d", s.size*vectorLanes)
 	if s.masks != nil {
 		label = "masked_row"
-	} else if s.size > sumVectors {
-		label = "wide_row"
 	}
 	i := zero()
 	Label(label)
@@ -136,4 +136,28 @@ func weightedSquares() {
 		})
 	})
 	returnTotal(sums)
+}
+
+// rowwise keeps a span of one vector in registers through all the rows of a matrix.
+func rowwise() {
+	routine := func(name string, row func(s span, kept group, a reg.Register, multiple group), finish func(s span, kept group, y reg.Register)) {
+		begin(name, "func(y []float64, a *float64, x []float64)")
+		y, x, rows, rowBytes := base("y"), base("x"), length("x"), length("y")
+		SHLQ(U8(3), rowBytes)
+		sweep(length("y"), []int{2 * sumVectors, sumVectors, 2, 1}, func(s span) {
+			a, kept := integer("a"), s.load(y)
+			eachRow(s, func() reg.Register { return rows }, func(i reg.Register, _ string) {
+				row(s, kept, a, broadcast(indexed(x, i, 8)))
+				ADDQ(rowBytes, a)
+			})
+			finish(s, kept, y)
+		})
+		end()
+	}
+	routine("addRowsAVX2", func(s span, sums group, a reg.Register, multiple group) { addProduct(sums, multiple, s.operand(a)) }, span.store)
+	routine("addOuterAVX2", func(s span, y group, a reg.Register, multiple group) {
+		for v := range y {
+			s.vector(v).store(addProduct(s.vector(v).load(a), multiple, y[v:v+1]), a)
+		}
+	}, func(span, group, reg.Register) {})
 }

@@ -50,6 +50,12 @@ func squaredDistancesAVX2(dst []float64, a [][]float64, b [][]float64, weights [
 func weightedSquaresAVX2(g []float64, a []float64, b []float64) float64
 
 //go:noescape
+func addRowsAVX2(y []float64, a *float64, x []float64)
+
+//go:noescape
+func addOuterAVX2(y []float64, a *float64, x []float64)
+
+//go:noescape
 func subtractProductAVX2(c *float64, cRow int, cPanel int, panels int, a *float64, aRow int, aCol int, rows int, depth int, b *float64, bPanel int)
 
 //go:noescape

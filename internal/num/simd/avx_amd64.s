@@ -1522,7 +1522,7 @@ by32:
 	MOVQ dst_base+0(FP), R8
 	XORQ R9, R9
 
-wide_row:
+row_of32:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -1534,7 +1534,7 @@ wide_row:
 	XORQ   R10, R10
 	XORQ   R11, R11
 
-wide_row_coordinate:
+row_of32_coordinate:
 	MOVQ         (AX)(R11*1), R12
 	VBROADCASTSD (R12)(R9*8), Y8
 	MOVQ         (CX)(R11*1), R12
@@ -1566,7 +1566,7 @@ wide_row_coordinate:
 	ADDQ         $0x18, R11
 	INCQ         R10
 	CMPQ         R10, BX
-	JLT          wide_row_coordinate
+	JLT          row_of32_coordinate
 	VMOVUPD      Y0, (R8)(DI*8)
 	VMOVUPD      Y1, 32(R8)(DI*8)
 	VMOVUPD      Y2, 64(R8)(DI*8)
@@ -1581,7 +1581,7 @@ wide_row_coordinate:
 	INCQ         R9
 	MOVQ         rows+96(FP), R10
 	CMPQ         R9, R10
-	JLT          wide_row
+	JLT          row_of32
 	ADDQ         $0x20, DI
 	SUBQ         $0x20, SI
 	CMPQ         SI, $0x20
@@ -1595,7 +1595,7 @@ by16:
 	MOVQ dst_base+0(FP), R8
 	XORQ R9, R9
 
-whole_row:
+row_of16:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -1603,7 +1603,7 @@ whole_row:
 	XORQ   R10, R10
 	XORQ   R11, R11
 
-whole_row_coordinate:
+row_of16_coordinate:
 	MOVQ         (AX)(R11*1), R12
 	VBROADCASTSD (R12)(R9*8), Y4
 	MOVQ         (CX)(R11*1), R12
@@ -1623,7 +1623,7 @@ whole_row_coordinate:
 	ADDQ         $0x18, R11
 	INCQ         R10
 	CMPQ         R10, BX
-	JLT          whole_row_coordinate
+	JLT          row_of16_coordinate
 	VMOVUPD      Y0, (R8)(DI*8)
 	VMOVUPD      Y1, 32(R8)(DI*8)
 	VMOVUPD      Y2, 64(R8)(DI*8)
@@ -1634,7 +1634,7 @@ whole_row_coordinate:
 	INCQ         R9
 	MOVQ         rows+96(FP), R10
 	CMPQ         R9, R10
-	JLT          whole_row
+	JLT          row_of16
 	ADDQ         $0x10, DI
 	SUBQ         $0x10, SI
 	CMPQ         SI, $0x10
@@ -1726,7 +1726,7 @@ by16:
 	VMOVUPD 96(CX)(DI*8), Y7
 	XORQ    R9, R9
 
-whole_row:
+row_of16:
 	VBROADCASTSD (AX)(R9*8), Y8
 	VSUBPD       Y4, Y8, Y9
 	VMULPD       (R8)(DI*8), Y9, Y10
@@ -1743,7 +1743,7 @@ whole_row:
 	ADDQ         BX, R8
 	INCQ         R9
 	CMPQ         R9, DX
-	JLT          whole_row
+	JLT          row_of16
 	ADDQ         $0x10, DI
 	SUBQ         $0x10, SI
 	CMPQ         SI, $0x10
@@ -1797,6 +1797,329 @@ swept:
 	VHADDPD      X0, X0, X0
 	VZEROUPPER
 	MOVSD        X0, ret+72(FP)
+	RET
+
+// func addRowsAVX2(y []float64, a *float64, x []float64)
+// Requires: AVX, FMA3
+TEXT ·addRowsAVX2(SB), NOSPLIT, $0-56
+	MOVQ y_base+0(FP), AX
+	MOVQ x_base+32(FP), CX
+	MOVQ x_len+40(FP), DX
+	MOVQ y_len+8(FP), BX
+	SHLQ $0x03, BX
+	MOVQ y_len+8(FP), SI
+	XORQ DI, DI
+	CMPQ SI, $0x20
+	JLT  by32_done
+
+by32:
+	MOVQ    a+24(FP), R8
+	VMOVUPD (AX)(DI*8), Y0
+	VMOVUPD 32(AX)(DI*8), Y1
+	VMOVUPD 64(AX)(DI*8), Y2
+	VMOVUPD 96(AX)(DI*8), Y3
+	VMOVUPD 128(AX)(DI*8), Y4
+	VMOVUPD 160(AX)(DI*8), Y5
+	VMOVUPD 192(AX)(DI*8), Y6
+	VMOVUPD 224(AX)(DI*8), Y7
+	XORQ    R9, R9
+
+row_of32:
+	VBROADCASTSD (CX)(R9*8), Y8
+	VFMADD231PD  (R8)(DI*8), Y8, Y0
+	VFMADD231PD  32(R8)(DI*8), Y8, Y1
+	VFMADD231PD  64(R8)(DI*8), Y8, Y2
+	VFMADD231PD  96(R8)(DI*8), Y8, Y3
+	VFMADD231PD  128(R8)(DI*8), Y8, Y4
+	VFMADD231PD  160(R8)(DI*8), Y8, Y5
+	VFMADD231PD  192(R8)(DI*8), Y8, Y6
+	VFMADD231PD  224(R8)(DI*8), Y8, Y7
+	ADDQ         BX, R8
+	INCQ         R9
+	CMPQ         R9, DX
+	JLT          row_of32
+	VMOVUPD      Y0, (AX)(DI*8)
+	VMOVUPD      Y1, 32(AX)(DI*8)
+	VMOVUPD      Y2, 64(AX)(DI*8)
+	VMOVUPD      Y3, 96(AX)(DI*8)
+	VMOVUPD      Y4, 128(AX)(DI*8)
+	VMOVUPD      Y5, 160(AX)(DI*8)
+	VMOVUPD      Y6, 192(AX)(DI*8)
+	VMOVUPD      Y7, 224(AX)(DI*8)
+	ADDQ         $0x20, DI
+	SUBQ         $0x20, SI
+	CMPQ         SI, $0x20
+	JGE          by32
+
+by32_done:
+	CMPQ SI, $0x10
+	JLT  by16_done
+
+by16:
+	MOVQ    a+24(FP), R8
+	VMOVUPD (AX)(DI*8), Y0
+	VMOVUPD 32(AX)(DI*8), Y1
+	VMOVUPD 64(AX)(DI*8), Y2
+	VMOVUPD 96(AX)(DI*8), Y3
+	XORQ    R9, R9
+
+row_of16:
+	VBROADCASTSD (CX)(R9*8), Y4
+	VFMADD231PD  (R8)(DI*8), Y4, Y0
+	VFMADD231PD  32(R8)(DI*8), Y4, Y1
+	VFMADD231PD  64(R8)(DI*8), Y4, Y2
+	VFMADD231PD  96(R8)(DI*8), Y4, Y3
+	ADDQ         BX, R8
+	INCQ         R9
+	CMPQ         R9, DX
+	JLT          row_of16
+	VMOVUPD      Y0, (AX)(DI*8)
+	VMOVUPD      Y1, 32(AX)(DI*8)
+	VMOVUPD      Y2, 64(AX)(DI*8)
+	VMOVUPD      Y3, 96(AX)(DI*8)
+	ADDQ         $0x10, DI
+	SUBQ         $0x10, SI
+	CMPQ         SI, $0x10
+	JGE          by16
+
+by16_done:
+	CMPQ SI, $0x08
+	JLT  by8_done
+
+by8:
+	MOVQ    a+24(FP), R8
+	VMOVUPD (AX)(DI*8), Y0
+	VMOVUPD 32(AX)(DI*8), Y1
+	XORQ    R9, R9
+
+row_of8:
+	VBROADCASTSD (CX)(R9*8), Y2
+	VFMADD231PD  (R8)(DI*8), Y2, Y0
+	VFMADD231PD  32(R8)(DI*8), Y2, Y1
+	ADDQ         BX, R8
+	INCQ         R9
+	CMPQ         R9, DX
+	JLT          row_of8
+	VMOVUPD      Y0, (AX)(DI*8)
+	VMOVUPD      Y1, 32(AX)(DI*8)
+	ADDQ         $0x08, DI
+	SUBQ         $0x08, SI
+	CMPQ         SI, $0x08
+	JGE          by8
+
+by8_done:
+	CMPQ SI, $0x04
+	JLT  by4_done
+
+by4:
+	MOVQ    a+24(FP), R8
+	VMOVUPD (AX)(DI*8), Y0
+	XORQ    R9, R9
+
+row_of4:
+	VBROADCASTSD (CX)(R9*8), Y1
+	VFMADD231PD  (R8)(DI*8), Y1, Y0
+	ADDQ         BX, R8
+	INCQ         R9
+	CMPQ         R9, DX
+	JLT          row_of4
+	VMOVUPD      Y0, (AX)(DI*8)
+	ADDQ         $0x04, DI
+	SUBQ         $0x04, SI
+	CMPQ         SI, $0x04
+	JGE          by4
+
+by4_done:
+	TESTQ      SI, SI
+	JZ         swept
+	NEGQ       SI
+	LEAQ       masks<>+128(SB), R8
+	VMOVUPD    (R8)(SI*8), Y0
+	MOVQ       a+24(FP), SI
+	VMASKMOVPD (AX)(DI*8), Y0, Y1
+	XORQ       R8, R8
+
+masked_row:
+	VBROADCASTSD (CX)(R8*8), Y2
+	VMASKMOVPD   (SI)(DI*8), Y0, Y3
+	VFMADD231PD  Y3, Y2, Y1
+	ADDQ         BX, SI
+	INCQ         R8
+	CMPQ         R8, DX
+	JLT          masked_row
+	VMASKMOVPD   Y1, Y0, (AX)(DI*8)
+
+swept:
+	VZEROUPPER
+	RET
+
+// func addOuterAVX2(y []float64, a *float64, x []float64)
+// Requires: AVX, FMA3
+TEXT ·addOuterAVX2(SB), NOSPLIT, $0-56
+	MOVQ y_base+0(FP), AX
+	MOVQ x_base+32(FP), CX
+	MOVQ x_len+40(FP), DX
+	MOVQ y_len+8(FP), BX
+	SHLQ $0x03, BX
+	MOVQ y_len+8(FP), SI
+	XORQ DI, DI
+	CMPQ SI, $0x20
+	JLT  by32_done
+
+by32:
+	MOVQ    a+24(FP), R8
+	VMOVUPD (AX)(DI*8), Y0
+	VMOVUPD 32(AX)(DI*8), Y1
+	VMOVUPD 64(AX)(DI*8), Y2
+	VMOVUPD 96(AX)(DI*8), Y3
+	VMOVUPD 128(AX)(DI*8), Y4
+	VMOVUPD 160(AX)(DI*8), Y5
+	VMOVUPD 192(AX)(DI*8), Y6
+	VMOVUPD 224(AX)(DI*8), Y7
+	XORQ    R9, R9
+
+row_of32:
+	VBROADCASTSD (CX)(R9*8), Y8
+	VMOVUPD      (R8)(DI*8), Y9
+	VFMADD231PD  Y0, Y8, Y9
+	VMOVUPD      Y9, (R8)(DI*8)
+	VMOVUPD      32(R8)(DI*8), Y9
+	VFMADD231PD  Y1, Y8, Y9
+	VMOVUPD      Y9, 32(R8)(DI*8)
+	VMOVUPD      64(R8)(DI*8), Y9
+	VFMADD231PD  Y2, Y8, Y9
+	VMOVUPD      Y9, 64(R8)(DI*8)
+	VMOVUPD      96(R8)(DI*8), Y9
+	VFMADD231PD  Y3, Y8, Y9
+	VMOVUPD      Y9, 96(R8)(DI*8)
+	VMOVUPD      128(R8)(DI*8), Y9
+	VFMADD231PD  Y4, Y8, Y9
+	VMOVUPD      Y9, 128(R8)(DI*8)
+	VMOVUPD      160(R8)(DI*8), Y9
+	VFMADD231PD  Y5, Y8, Y9
+	VMOVUPD      Y9, 160(R8)(DI*8)
+	VMOVUPD      192(R8)(DI*8), Y9
+	VFMADD231PD  Y6, Y8, Y9
+	VMOVUPD      Y9, 192(R8)(DI*8)
+	VMOVUPD      224(R8)(DI*8), Y9
+	VFMADD231PD  Y7, Y8, Y9
+	VMOVUPD      Y9, 224(R8)(DI*8)
+	ADDQ         BX, R8
+	INCQ         R9
+	CMPQ         R9, DX
+	JLT          row_of32
+	ADDQ         $0x20, DI
+	SUBQ         $0x20, SI
+	CMPQ         SI, $0x20
+	JGE          by32
+
+by32_done:
+	CMPQ SI, $0x10
+	JLT  by16_done
+
+by16:
+	MOVQ    a+24(FP), R8
+	VMOVUPD (AX)(DI*8), Y0
+	VMOVUPD 32(AX)(DI*8), Y1
+	VMOVUPD 64(AX)(DI*8), Y2
+	VMOVUPD 96(AX)(DI*8), Y3
+	XORQ    R9, R9
+
+row_of16:
+	VBROADCASTSD (CX)(R9*8), Y4
+	VMOVUPD      (R8)(DI*8), Y5
+	VFMADD231PD  Y0, Y4, Y5
+	VMOVUPD      Y5, (R8)(DI*8)
+	VMOVUPD      32(R8)(DI*8), Y5
+	VFMADD231PD  Y1, Y4, Y5
+	VMOVUPD      Y5, 32(R8)(DI*8)
+	VMOVUPD      64(R8)(DI*8), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VMOVUPD      Y5, 64(R8)(DI*8)
+	VMOVUPD      96(R8)(DI*8), Y5
+	VFMADD231PD  Y3, Y4, Y5
+	VMOVUPD      Y5, 96(R8)(DI*8)
+	ADDQ         BX, R8
+	INCQ         R9
+	CMPQ         R9, DX
+	JLT          row_of16
+	ADDQ         $0x10, DI
+	SUBQ         $0x10, SI
+	CMPQ         SI, $0x10
+	JGE          by16
+
+by16_done:
+	CMPQ SI, $0x08
+	JLT  by8_done
+
+by8:
+	MOVQ    a+24(FP), R8
+	VMOVUPD (AX)(DI*8), Y0
+	VMOVUPD 32(AX)(DI*8), Y1
+	XORQ    R9, R9
+
+row_of8:
+	VBROADCASTSD (CX)(R9*8), Y2
+	VMOVUPD      (R8)(DI*8), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VMOVUPD      Y3, (R8)(DI*8)
+	VMOVUPD      32(R8)(DI*8), Y3
+	VFMADD231PD  Y1, Y2, Y3
+	VMOVUPD      Y3, 32(R8)(DI*8)
+	ADDQ         BX, R8
+	INCQ         R9
+	CMPQ         R9, DX
+	JLT          row_of8
+	ADDQ         $0x08, DI
+	SUBQ         $0x08, SI
+	CMPQ         SI, $0x08
+	JGE          by8
+
+by8_done:
+	CMPQ SI, $0x04
+	JLT  by4_done
+
+by4:
+	MOVQ    a+24(FP), R8
+	VMOVUPD (AX)(DI*8), Y0
+	XORQ    R9, R9
+
+row_of4:
+	VBROADCASTSD (CX)(R9*8), Y1
+	VMOVUPD      (R8)(DI*8), Y2
+	VFMADD231PD  Y0, Y1, Y2
+	VMOVUPD      Y2, (R8)(DI*8)
+	ADDQ         BX, R8
+	INCQ         R9
+	CMPQ         R9, DX
+	JLT          row_of4
+	ADDQ         $0x04, DI
+	SUBQ         $0x04, SI
+	CMPQ         SI, $0x04
+	JGE          by4
+
+by4_done:
+	TESTQ      SI, SI
+	JZ         swept
+	NEGQ       SI
+	LEAQ       masks<>+128(SB), R8
+	VMOVUPD    (R8)(SI*8), Y0
+	MOVQ       a+24(FP), SI
+	VMASKMOVPD (AX)(DI*8), Y0, Y1
+	XORQ       AX, AX
+
+masked_row:
+	VBROADCASTSD (CX)(AX*8), Y2
+	VMASKMOVPD   (SI)(DI*8), Y0, Y3
+	VFMADD231PD  Y1, Y2, Y3
+	VMASKMOVPD   Y3, Y0, (SI)(DI*8)
+	ADDQ         BX, SI
+	INCQ         AX
+	CMPQ         AX, DX
+	JLT          masked_row
+
+swept:
+	VZEROUPPER
 	RET
 
 // func subtractProductAVX2(c *float64, cRow int, cPanel int, panels int, a *float64, aRow int, aCol int, rows int, depth int, b *float64, bPanel int)
