@@ -80,13 +80,17 @@ func (c *chooser) explainSurprises(ctx context.Context) error {
 	if c.best.kept < leastJudged {
 		return nil
 	}
+	recurrences := c.recurrences()
 	for round := 0; round < mostRounds && c.canTune(); round++ {
 		s, scale := c.best.smooth(ctx), c.best.scale()
-		least := scale * (P("surprise", 4) + P("surpriseFew", 20)/float64(s.kept))
+		var greatest float64
 		for t := range s.z {
-			least = max(least, s.surprisal(t)/2)
+			greatest = max(greatest, s.surprisal(t))
 		}
-		m, changed := c.apply(s.model, s.surprises(ctx, least, scale))
+		m, changed := c.withRecurring(s.model, s.recurring(recurrences, max(greatest/2, scale*P("recurs", 4.3)), scale))
+		if least := scale * (P("surprise", 4) + P("surpriseFew", 20)/float64(s.kept)); !changed {
+			m, changed = c.apply(m, s.surprises(ctx, max(greatest/2, least), scale))
+		}
 		if !changed {
 			break
 		}
@@ -141,7 +145,7 @@ func (c *chooser) review(ctx context.Context) error {
 			ordinary = ordinary && math.Abs(obs.Mixture{s.predict(t)}.StandardScore(c.y[t])) < P("ordinary", 3.5)
 		}
 		last := run.from
-		if !ordinary && run.to == len(c.y) && last > 0 && s.pass.gains.At(last-1, destination) > P("persists", 0.5) && !s.collapsed(last, P("collapse", 0.75)) && s.transform.Takes(slices.Min(c.y[last:])) {
+		if !ordinary && run.to == len(c.y) && last > 0 && -s.pass.gains.At(last-1, destination) > P("persists", 0.5) && !s.collapsed(last, P("collapse", 0.75)) && s.transform.Takes(slices.Min(c.y[last:])) {
 			m, ordinary = c.withShift(m, last), true
 		}
 		if ordinary {

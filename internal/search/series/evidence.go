@@ -156,13 +156,15 @@ func (f *fit) slopes(ctx context.Context, gradient []float64) (information linal
 	}
 	columns, before, usual := combine(f.columns), combine(f.pass.columns).Data, f.filter(&f.model, f.design)
 	pass, changes := newWhitened(n, few.Rows, f.loadings.Cols), linalg.New(len(gradient), 2*n+k)
-	for i := range gradient {
-		m := f.model.clone()
-		v := m.free()[i]
-		nudge := 1e-4 * min(1, v.width)
-		v.log += nudge
+	m := f.model.clone()
+	free, sizes := m.free()
+	clear(gradient)
+	for i := 1; i < len(free); i++ {
+		copy(m.blocks, f.blocks)
+		m = model{f.parameters, m.blocks}
+		nudge := 1e-4 * min(1, free[i].width)
+		free[i].log += nudge
 		byVariance, byMean, byWeight := changes.Row(i)[:n], changes.Row(i)[n:2*n], changes.Row(i)[2*n:]
-		gradient[i] = 0
 		for j, sd := range m.weights() {
 			change := (sd/f.sd[j] - 1) / nudge
 			gradient[i] += change * (f.mean[j]*f.mean[j] - determined[j])
@@ -188,6 +190,10 @@ func (f *fit) slopes(ctx context.Context, gradient []float64) (information linal
 		simd.Axpy(after, -1, before)
 		gradient[i] -= (simd.Dot(after, before) + simd.Dot(after, after)/2) / nudge
 	}
+	for i := 1; i <= sizes; i++ { // the unit moves them all
+		gradient[0] += gradient[i]
+		simd.Axpy(changes.Row(0), 1, changes.Row(i))
+	}
 	information = linalg.New(len(gradient), len(gradient))
 	linalg.SymmetricProduct(ctx, information, 1, changes, linalg.Plain, 0)
 	return information
@@ -196,7 +202,8 @@ func (f *fit) slopes(ctx context.Context, gradient []float64) (information linal
 // logPrior is that of the hyperparameters, up to the normalisers that climb adds.
 func (f *fit) logPrior(gradient []float64) (sum float64) {
 	belief, byNoise := f.given.Prior.LogDensity(f.size(f.noise), false)
-	for i, v := range f.free() {
+	free, _ := f.free()
+	for i, v := range free {
 		u := (v.log - v.centre) / v.width
 		sum, gradient[i] = sum-u*u/2, gradient[i]-u/v.width
 		if v == &f.unit || v == &f.noise {
@@ -208,7 +215,8 @@ func (f *fit) logPrior(gradient []float64) (sum float64) {
 
 // climb tunes the free values by Fisher's scoring, and scores the fit by Laplace's method.
 func (f *fit) climb(ctx context.Context) error {
-	free := f.free()
+	Climbs.Add(1)
+	free, _ := f.free()
 	p := len(free)
 	start, lower, upper := make([]float64, p), make([]float64, p), make([]float64, p)
 	for i, v := range free { // in widths from the prior's centre
@@ -224,6 +232,7 @@ func (f *fit) climb(ctx context.Context) error {
 	var latest []float64
 	result, err := optim.Minimize(func(x, gradient []float64) (float64, error) {
 		set(x)
+		Evaluations.Add(1)
 		if latest = slices.Clone(x); f.solve(ctx) != nil {
 			return math.Inf(1), ctx.Err()
 		}

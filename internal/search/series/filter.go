@@ -53,8 +53,8 @@ type filter struct {
 type whitened struct {
 	// columns are the innovations, each divided by its standard deviation.
 	columns linalg.Matrix
-	// precision is one over the variance of each row's innovation, and gains the
-	// share of it that each state takes.
+	// precision is one over the variance of each row's innovation, and gains minus
+	// the share of it that each state takes.
 	precision []float64
 	gains     linalg.Matrix
 }
@@ -64,10 +64,10 @@ func newWhitened(rows, columns, states int) whitened {
 }
 
 // whiten filters the columns. The covariance of the states stands beside a mean for each
-// column, in one matrix, so that a row costs two vector operations for each state.
+// column, in one matrix, so that a row costs three vector operations.
 func (f filter) whiten(dst whitened, columns linalg.Matrix) {
 	states := f.loadings.Cols
-	width := states + columns.Cols
+	width := (states + columns.Cols + 3) &^ 3 // whole vectors
 	z, kept := linalg.New(states, width), linalg.New(states, width)
 	lines, work, decay := z.Lines(), make([]float64, width), make([]float64, states)
 	for i := shortfall; i < states; i++ {
@@ -92,18 +92,26 @@ func (f filter) whiten(dst whitened, columns linalg.Matrix) {
 			lines[i][i] += f.variances[i] * (1 - decay[i]*decay[i])
 		}
 
-		h, gains := f.loadings.Row(t), dst.gains.Row(t)
+		// The means are kept negated, so that one update serves them and the covariance.
+		h, gains, innovations := f.loadings.Row(t), dst.gains.Row(t), dst.columns.Row(t)
 		clear(work[:states])
-		simd.Affine(work[states:], columns.Row(t), 0, -1)
-		for i, line := range lines {
-			simd.Axpy(work, h[i], line)
+		copy(work[states:], columns.Row(t))
+		simd.AddRows(work, z.Data, h)
+		variance := f.noise + f.extra[t]
+		for i, v := range h {
+			variance += v * work[i]
 		}
-		precision := 1 / (simd.Dot(h, work) + f.noise + f.extra[t])
-		for i, line := range lines {
-			gains[i] = work[i] * precision
-			simd.Axpy(line, -gains[i], work)
+		precision := 1 / variance
+		for i := range gains {
+			gains[i] = -work[i] * precision
 		}
+		simd.AddOuter(z.Data, gains, work)
 		dst.precision[t] = precision
-		simd.Affine(dst.columns.Row(t), work[states:], 0, -math.Sqrt(precision))
+		root := math.Sqrt(precision)
+		whole := len(innovations) &^ 3
+		simd.Affine(innovations[:whole], work[states:], 0, root)
+		for j := whole; j < len(innovations); j++ {
+			innovations[j] = root * work[states+j]
+		}
 	}
 }

@@ -29,12 +29,16 @@ func (v value) present() bool { return v.get() > 0 }
 // model is a structure with its hyperparameters. Sizes are standard deviations, as multiples
 // of the unit, which is itself in spreads of the target. Lengths are in steps.
 type model struct {
+	parameters
+	blocks []block
+}
+
+type parameters struct {
 	unit, noise        value
 	walk               value // for one step
 	slope, damping     value // the slope is for one step, and fades over the damping
 	variation, memory  value
 	drift, driftMemory value // of the first season: for one cycle, and in cycles
-	blocks             []block
 }
 
 // role is what a block is for.
@@ -44,7 +48,8 @@ const (
 	level role = iota
 	line
 	season
-	calendar
+	recurring // days that the data showed
+	occasion  // holidays and events
 	shift
 	driver
 )
@@ -69,14 +74,16 @@ func (m model) clone() model {
 	return m
 }
 
-// free lists the values that are tuned.
-func (m *model) free() []*value {
-	all := []*value{&m.unit, &m.noise, &m.walk, &m.slope, &m.damping, &m.variation, &m.memory, &m.drift, &m.driftMemory}
+// free lists the values that are tuned: the unit, so many sizes, and the rest.
+func (m *model) free() (all []*value, sizes int) {
+	all, rest := []*value{&m.unit, &m.noise, &m.walk, &m.slope, &m.variation, &m.drift}, []*value{&m.damping, &m.memory, &m.driftMemory}
 	for i := range m.blocks {
 		b := &m.blocks[i]
-		all = append(all, &b.size, &b.decay, &b.period)
+		all, rest = append(all, &b.size), append(rest, &b.decay, &b.period)
 	}
-	return slices.DeleteFunc(all, func(v *value) bool { return v.width == 0 })
+	fixed := func(v *value) bool { return v.width == 0 }
+	all = slices.DeleteFunc(all, fixed)
+	return append(all, slices.DeleteFunc(rest, fixed)...), len(all) - 1
 }
 
 func (m *model) find(r role) int {

@@ -3,10 +3,13 @@ package series
 import (
 	"math"
 	"sync"
+	"sync/atomic"
 )
 
 // Tuned holds trial values.
 var Tuned = map[string]float64{}
+
+var Evaluations, Climbs atomic.Int64
 
 // Seen holds defaults.
 var Seen sync.Map
@@ -43,7 +46,7 @@ const (
 )
 
 // tolerance is in nats. On many rows a step costs more, and a nat matters less to a prediction.
-func tolerance(rows int) float64 { return 0.05 + float64(rows)/2000 }
+func tolerance(rows int) float64 { return P("tol", 0.1) + float64(rows)/P("tolRows", 1000) }
 
 // Surprises.
 const (
@@ -51,12 +54,13 @@ const (
 	longestEpisode = 120
 	mostRounds     = 8
 	mostShifts     = 5
+	mostRecurring  = 60
 )
 
 type priors struct {
-	unit, noise, walk, slope, damping, variation, memory, line value
-	season, decay, drift, driftMemory                          value
-	driver, curve, shift                                       value
+	parameters
+	line, season, decay                                                       value
+	driver, curve, shift, recurring, occasion, ownOccasion, around, ownAround value
 }
 
 // pace is the log of the rows in a month.
@@ -74,10 +78,12 @@ func (r *rows) priors() priors {
 		return about(math.Exp(P(name, math.Log(median))+pace*P(name+"Pace", byPace)), math.Exp(P(name+"Width", math.Log(width))))
 	}
 	return priors{
-		unit: about(0.2, 3), noise: at("noise", 0.8, 0.2, 0.8), walk: at("walk", 0.35, -0.35, 1),
-		slope: at("slope", 0.06, -0.7, 1), damping: at("damping", 12, 0.35, 0.6), line: at("line", 0.08, -0.8, 1),
-		variation: at("variation", 0.4, 0, 1), memory: at("memory", 2, 0.2, 0.8),
-		season: at("season", 0.8, 0, 1.5), decay: at("decay", 0.7, 0, 0.6), drift: at("drift", 0.15, 0, 1), driftMemory: at("driftMemory", 10, 0, 1),
+		parameters: parameters{unit: about(0.2, 3), noise: at("noise", 0.8, 0.2, 0.8), walk: at("walk", 0.35, -0.35, 1),
+			slope: at("slope", 0.06, -0.7, 1), damping: at("damping", 12, 0.35, 0.6),
+			variation: at("variation", 0.4, 0, 1), memory: at("memory", 2, 0.2, 0.8),
+			drift: at("drift", 0.15, 0, 1), driftMemory: at("driftMemory", 10, 0, 1)},
+		line: at("line", 0.08, -0.8, 1), season: at("season", 0.8, 0, 1.5), decay: at("decay", 0.7, 0, 0.6),
+		recurring: about(5, 1.5), occasion: about(2, 1.5), ownOccasion: about(1, 1.5), around: about(0.5, 1.5), ownAround: about(0.3, 1.5),
 		driver: about(2, 2), curve: about(0.5, 2), shift: about(10, 1.5),
 	}
 }

@@ -21,6 +21,8 @@ type rows struct {
 	// step is the usual gap between rows, and gaps are each row's from the one before, in steps.
 	step float64
 	gaps []float64
+	// The rows before launch and from stop on are zeros from when the series did not exist.
+	launch, stop int
 }
 
 func newRows(f frame.Frame, y, knownVariance []float64) *rows {

@@ -34,6 +34,8 @@ type Settings struct {
 	Limits     *obs.Limits
 	// Noise is the user's standard deviation of the noise; zero has it fitted.
 	Noise param.Value
+	// Holidays and Events are rules for package days. They need dates.
+	Holidays, Events []string
 	// Progress, if set, is told of the budget spent.
 	Progress func(done, total int)
 }
@@ -70,9 +72,7 @@ type chooser struct {
 	*rows
 	best  *fit
 	aside []bool
-	// The rows before launch and from stop on are zeros from when the series did not exist.
-	launch, stop int
-	spent        int
+	spent int
 }
 
 func (c *chooser) canTune() bool { return c.spent < c.Budget }
@@ -118,7 +118,7 @@ func (f *fit) robustEvidence() float64 {
 
 // begin fits the calendar's seasons. Plain numbers have none until the data shows them.
 func (c *chooser) begin(ctx context.Context) error {
-	m := c.newModel()
+	m := c.withOccasions(c.withOccasions(c.newModel(), c.Holidays), c.Events)
 	if c.axis.Dated {
 		for _, cycle := range c.axis.Customary(leastCycles) {
 			m = c.withSeason(m, cycle)

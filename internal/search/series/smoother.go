@@ -48,19 +48,13 @@ func (f *fit) smooth(ctx context.Context) smoothed {
 	for t := n - 1; t >= 0; t-- {
 		h, gains, u, link := f.loadings.Row(t), f.pass.gains.Row(t), s.solved.Row(t), s.links.Row(t)
 		simd.Affine(u, u, 0, math.Sqrt(f.pass.precision[t]))
-		for i, g := range gains {
-			simd.Axpy(u, -g, r.Row(i))
-			simd.Axpy(link, -g, information.Row(i))
-		}
-		s.own[t] = f.pass.precision[t] - simd.Dot(gains, link)
-		for i := range h {
-			simd.Axpy(r.Row(i), h[i], u)
-			simd.Axpy(information.Row(i), link[i], h)
-		}
+		simd.AddRows(u, r.Data, gains)
+		simd.AddOuter(r.Data, h, u)
+		simd.AddRows(link, information.Data, gains)
+		s.own[t] = f.pass.precision[t] + simd.Dot(gains, link)
+		simd.AddOuter(information.Data, link, h)
 		simd.Axpy(link, s.own[t], h)
-		for i := range h {
-			simd.Axpy(information.Row(i), h[i], link)
-		}
+		simd.AddOuter(information.Data, h, link)
 		later := r.Row(destination)
 		s.spikes[t] = test{u[k], s.own[t] - simd.Dot(u[:k], u)}
 		s.shifts[t] = test{later[k], information.At(destination, destination) - simd.Dot(later[:k], later)}
@@ -84,7 +78,7 @@ func (s smoothed) inverse(ctx context.Context, from, to int) linalg.Matrix {
 		block.Set(j, j, s.own[from+j])
 		for i := j - 1; i >= 0; i-- {
 			simd.Mul(r, r, decays.Row(i+1))
-			block.Set(j, i, -simd.Dot(r, s.pass.gains.Row(from+i)))
+			block.Set(j, i, simd.Dot(r, s.pass.gains.Row(from+i)))
 			simd.Axpy(r, block.At(j, i), s.loadings.Row(from+i))
 		}
 	}

@@ -33,7 +33,8 @@ func (r *rows) straight(kind role, d int, unit float64, size value) block {
 // newModel has every kind of trend and the drivers, and no season.
 func (r *rows) newModel() model {
 	p := r.priors()
-	m := model{unit: p.unit, noise: p.noise, walk: p.walk, slope: p.slope, damping: p.damping, variation: p.variation, memory: p.memory, drift: absent}
+	m := model{parameters: p.parameters}
+	m.drift, m.driftMemory = absent, value{}
 	m.blocks = []block{r.newBlock(level, cov.Leaf("constant").Set("scale", param.FixedAt(1)), value{}), r.straight(line, 0, r.step, p.line)}
 	m.blocks[0].scale = levelBreadth
 	for d, c := range r.Columns {
