@@ -26,39 +26,54 @@ func (c *chooser) temperature() float64 {
 
 func (c *chooser) logWeight(r rival) float64 { return r.logOdds + r.score/c.temperature() }
 
-// rivals tunes each kind of trend under each transform that contends, and weighs them.
+// rivals weighs each kind of trend under each transform. Only one transform has every kind tuned,
+// and the others borrow the differences that it shows.
 func (c *chooser) rivals(ctx context.Context) ([]rival, error) {
 	kinds := outlooks(c.pace())
-	fits, err := c.retarget(ctx, c.best.model)
+	all, err := c.transformed(ctx, kinds[0])
 	if err != nil {
 		return nil, err
 	}
-	slices.SortStableFunc(fits, func(a, b *fit) int { return cmp.Compare(b.evidence+b.logRatio, a.evidence+a.logRatio) })
-	reach, top := P("reach", 4)*c.temperature(), fits[0].evidence+fits[0].logRatio
-	var all []rival
-	add := func(f *fit, o outlook) error {
-		_, err := c.tune(ctx, f)
-		all = append(all, rival{fit: f, name: o.name, logOdds: o.logOdds + c.transformOdds(f)})
-		return err
-	}
-	for i, f := range fits {
-		if i == 0 || c.canTune() && (f.censored != nil || f.evidence+f.logRatio > top-reach || all[len(all)-1].logOdds < -P("reach", 4)) {
-			if err := add(f, kinds[0]); err != nil {
-				return nil, err
+	full := c.weigh(all, len(all))
+	var planned []rival
+	for _, o := range kinds[1:] {
+		if !c.canTune() || float64(len(c.y)) > P("outlookRows", 400) {
+			break
+		}
+		f, err := c.tune(ctx, newFit(full[0].under(o), full[0].target.clone()))
+		if err != nil {
+			return nil, err
+		}
+		for _, r := range full {
+			borrowed := &fit{model: f.model.moved(full[0].model, r.model), target: r.target, score: f.score + r.score - full[0].score, converged: f.converged}
+			if r.fit == full[0].fit {
+				borrowed = f
 			}
+			planned = append(planned, rival{fit: borrowed, name: o.name, logOdds: o.logOdds + c.transformOdds(borrowed)})
 		}
 	}
-	for _, full := range c.weigh(all, len(all)) {
-		for _, o := range kinds[1:] {
-			if !c.canTune() {
-				break
-			}
-			if err := add(newFit(full.under(o), full.target.clone()), o); err != nil {
-				return nil, err
-			}
+	all = c.weigh(append(all, planned...), int(P("members", 8)))
+	for i, r := range all {
+		if r.errors == nil {
+			all[i].fit = newFit(r.model, r.target)
+			all[i].converged, err = r.converged, cmp.Or(err, all[i].rescale(ctx))
 		}
 	}
-	return c.weigh(all, int(P("members", 8))), nil
+	return all, err
+}
+
+// transformed tunes the best model under each transform that contends.
+func (c *chooser) transformed(ctx context.Context, o outlook) ([]rival, error) {
+	fits, err := c.retarget(ctx, c.best.model)
+	all := []rival{{fit: c.best, name: o.name, logOdds: c.transformOdds(c.best)}}
+	least := c.best.evidence + c.best.logRatio + c.temperature()*(all[0].logOdds-P("reach", 4))
+	for _, f := range fits {
+		if err == nil && c.canTune() && f.transform.Name != c.best.transform.Name && (f.censored != nil || f.evidence+f.logRatio > least) {
+			_, err = c.tune(ctx, f)
+			all = append(all, rival{fit: f, name: o.name, logOdds: c.transformOdds(f)})
+		}
+	}
+	return all, err
 }
 
 // weigh returns the few that count, the best first.

@@ -72,7 +72,9 @@ func (f *fit) kernel(spread float64) cov.Tree {
 				terms = append(terms, cov.Product(shape(count, spread*f.driftSize()), fading))
 			}
 		default:
-			terms = append(terms, b.leaf.Set("scale", tuned(scale*b.scale)))
+			if scale > 0 {
+				terms = append(terms, b.leaf.Set("scale", tuned(scale*b.scale)))
+			}
 		}
 	}
 	k, _ := cov.Compile(cov.Sum(terms...), f.Frame, 1) // each leaf has been compiled, or cannot fail

@@ -166,6 +166,9 @@ func (f *fit) slopes(ctx context.Context, gradient []float64) (information linal
 		free[i].log += nudge
 		byVariance, byMean, byWeight := changes.Row(i)[:n], changes.Row(i)[n:2*n], changes.Row(i)[2*n:]
 		for j, sd := range m.weights() {
+			if sd == f.sd[j] {
+				continue
+			}
 			change := (sd/f.sd[j] - 1) / nudge
 			gradient[i] += change * (f.mean[j]*f.mean[j] - determined[j])
 			byWeight[j] = math.Sqrt2 * determined[j] * change

@@ -74,16 +74,26 @@ func (m model) clone() model {
 	return m
 }
 
-// free lists the values that are tuned: the unit, so many sizes, and the rest.
-func (m *model) free() (all []*value, sizes int) {
+// values lists the unit, then the sizes, and then the rest.
+func (m *model) values() []*value {
 	all, rest := []*value{&m.unit, &m.noise, &m.walk, &m.slope, &m.variation, &m.drift}, []*value{&m.damping, &m.memory, &m.driftMemory}
 	for i := range m.blocks {
 		b := &m.blocks[i]
 		all, rest = append(all, &b.size), append(rest, &b.decay, &b.period)
 	}
-	fixed := func(v *value) bool { return v.width == 0 }
-	all = slices.DeleteFunc(all, fixed)
-	return append(all, slices.DeleteFunc(rest, fixed)...), len(all) - 1
+	return append(all, rest...)
+}
+
+// free lists the values that are tuned, and counts the sizes among them.
+func (m *model) free() (free []*value, sizes int) {
+	for i, v := range m.values() {
+		if v.width > 0 {
+			if free = append(free, v); i < 6+len(m.blocks) {
+				sizes = len(free) - 1
+			}
+		}
+	}
+	return free, sizes
 }
 
 func (m *model) find(r role) int {
@@ -125,7 +135,7 @@ func (m *model) drifting() (b block, count int) {
 		return b, 0
 	}
 	b = m.blocks[m.find(season)]
-	return b, min(len(b.features), 2*mostDrifting)
+	return b, min(len(b.features), 2*int(P("drifting", mostDrifting)))
 }
 
 // driftSize is the standard deviation at which the drift settles.

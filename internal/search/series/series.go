@@ -188,8 +188,13 @@ func (c *chooser) dropSeasons(ctx context.Context) error {
 		if err := f.rescale(ctx); err != nil {
 			return err
 		}
-		if c.best.evidence-f.evidence < P("dropSeason", 0.5) {
-			c.best = f
+		if loss := c.best.evidence - f.evidence; loss < P("dropSeason", 0.5) {
+			f.score, f.converged = c.best.score-loss, c.best.converged
+			if c.best = f; c.canTune() {
+				if _, err := c.tune(ctx, f); err != nil {
+					return err
+				}
+			}
 		}
 	}
 	return nil

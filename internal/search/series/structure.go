@@ -53,7 +53,7 @@ func (r *rows) newModel() model {
 // withSeason adds a cycle, in place of any that the periodogram found and that is among its
 // harmonics. The shortest is the one that drifts.
 func (r *rows) withSeason(m model, c periodogram.Cycle) model {
-	p, most := r.priors(), mostHarmonics
+	p, most := r.priors(), int(P("harm", mostHarmonics))
 	b := block{role: season, cycle: c, size: p.season, decay: p.decay}
 	if !c.Customary {
 		b.period, most = about(1, min(0.05, c.Period/r.axis.Span/8)), foundHarmonics
@@ -107,9 +107,21 @@ type outlook struct {
 	logOdds             float64
 }
 
+// moved returns the model with the changes that lead between two others, of one structure.
+func (m model) moved(from, to model) model {
+	m = m.clone()
+	own, before, after := m.values(), from.values(), to.values()
+	for i, v := range own {
+		if v.width > 0 {
+			v.log += after[i].log - before[i].log
+		}
+	}
+	return m
+}
+
 func (m model) under(o outlook) model {
 	if m = m.clone(); !o.line {
-		m.blocks = slices.DeleteFunc(m.blocks, func(b block) bool { return b.role == line })
+		m.blocks[m.find(line)].size = absent
 	}
 	if !o.walk {
 		m.walk = absent
