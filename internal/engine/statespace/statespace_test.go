@@ -183,21 +183,3 @@ func TestCancelled(t *testing.T) {
 		t.Errorf("got %v, want the context's error", err)
 	}
 }
-
-func BenchmarkObjective(b *testing.B) {
-	const n = 100_000
-	rows := et.Rows(n, 1, 1)
-	slices.Sort(rows.X[0])
-	for _, kernel := range []string{kernels[1], kernels[2], kernels[4], kernels[6], kernels[8]} {
-		h, objective := et.Hyper(b, kernel, rows.X, 0.3), Engine{}.Objective(rows)
-		for _, grad := range [][]float64{nil, make([]float64, len(h.Kernel.Theta)+1)} {
-			b.Run(fmt.Sprintf("%s/gradient=%t", kernel, grad != nil), func(b *testing.B) {
-				for b.Loop() {
-					_, err := objective(b.Context(), h, grad)
-					et.Must(b, err)
-				}
-				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*n), "ns/row")
-			})
-		}
-	}
-}
