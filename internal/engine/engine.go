@@ -195,6 +195,13 @@ type Additive interface {
 	Part(ctx context.Context, summands []int, x frame.Points, mean, variance []float64)
 }
 
+// Splitter gives the means of all the parts, where that is far cheaper than Part.
+type Splitter interface {
+	// PartMeans fills a row of means for each of the cov.Kernel.Summands, and a
+	// column for each point.
+	PartMeans(ctx context.Context, x frame.Points, means linalg.Matrix)
+}
+
 // LeaveOneOut predicts each training row from the others, in closed form.
 type LeaveOneOut interface {
 	// LeaveOneOut fills in the mean and variance of each row's Y.

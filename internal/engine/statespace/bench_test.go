@@ -84,6 +84,7 @@ func BenchmarkStructural(b *testing.B) {
 		measure("forecast", func(p *posterior) { p.Latent(b.Context(), future, out.Row(0), out.Row(1)) })
 		measure("joint", func(p *posterior) { p.Joint(b.Context(), future, out.Row(0), covariance) })
 		measure("left-out", func(p *posterior) { p.LeaveOneOut(b.Context(), out.Row(0), out.Row(1)) })
+		measure("part-means", func(p *posterior) { p.PartMeans(b.Context(), past, linalg.New(len(tree.Terms), past.Len())) })
 		measure("parts", func(p *posterior) {
 			for summand := range tree.Terms {
 				p.Part(b.Context(), []int{summand}, past, out.Row(0), out.Row(1))

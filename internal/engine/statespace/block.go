@@ -1,6 +1,7 @@
 package statespace
 
 import (
+	"context"
 	"slices"
 
 	"github.com/ockham-gp/ockham/internal/engine"
@@ -29,16 +30,15 @@ func newSeries(rows engine.Rows, column int) *series {
 // Whatever can be done to all the rows at once, by vector code, is done here.
 type block struct {
 	*model
-	all         []term
-	from, n     int
-	table       *table
-	transitions *transitions
-	gaps        []float64
-	variance    []float64 // of each row's noise, white terms and all
+	all      []term
+	from, n  int
+	table    *table
+	gaps     []float64
+	variance []float64 // of each row's noise, white terms and all
 
 	// The forward pass leaves these.
-	precision   []float64     // 1/s, where s is the variance of the innovation
-	innovations linalg.Matrix // a row for each column of the model
+	precision []float64     // 1/s, where s is the variance of the innovation
+	news      linalg.Matrix // the innovations, which replace the columns in the table
 	// The backward pass leaves the evidence's derivatives in the table's values
 	// and in the variances.
 	adjoint    linalg.Matrix
@@ -48,9 +48,8 @@ type block struct {
 func newBlock(m *model, capacity int) *block {
 	vectors := linalg.New(4, capacity)
 	return &block{
-		model: m, all: m.terms(), table: newTable(m, capacity), transitions: newTransitions(m, capacity),
+		model: m, all: m.terms(), table: newTable(m, capacity),
 		gaps: vectors.Row(0), variance: vectors.Row(1), precision: vectors.Row(2), byVariance: vectors.Row(3),
-		innovations: linalg.New(m.columns(), capacity), adjoint: linalg.New(m.rows, capacity),
 	}
 }
 
@@ -58,15 +57,15 @@ func newBlock(m *model, capacity int) *block {
 // beyond its own.
 func (b *block) load(s *series, from, to int, variance float64) {
 	n := to - from
-	b.from, b.n, b.innovations.Cols, b.adjoint.Cols = from, n, n, n
+	b.from, b.n, b.adjoint.Cols = from, n, n
 	b.gaps, b.variance, b.precision, b.byVariance = b.gaps[:n], b.variance[:n], b.precision[:n], b.byVariance[:n]
 	previous := s.x[max(from-1, 0)]
 	for t, x := range s.x[from:to] {
 		b.gaps[t], previous = x-previous, x
 	}
-	b.transitions.set(b.gaps)
 	b.table.set(b.all, s.inputs.Slice(from, to))
-	copy(b.filtered(b.table.values).Row(b.weights), s.y[from:to])
+	b.news = b.filtered(b.table.values)
+	copy(b.news.Row(b.weights), s.y[from:to])
 	if s.noise == nil {
 		simd.Fill(b.variance, variance)
 	} else {
@@ -86,8 +85,8 @@ func (m *model) filtered(table linalg.Matrix) linalg.Matrix {
 
 // contract finishes the backward pass: it adds the gradient that flows through
 // the features. The columns were whitened by w.
-func (b *block) contract(grad []float64, w information) {
-	w.whitenAdjoint(b.filtered(b.adjoint))
+func (b *block) contract(ctx context.Context, grad []float64, w information) {
+	w.whiten(ctx, linalg.Transposed, b.filtered(b.adjoint))
 	b.table.set(b.fixed, b.table.x)
 	for row := b.firstWhite(); row < b.rows; row++ {
 		simd.Affine(b.adjoint.Row(row), b.table.values.Row(row), 0, 2)

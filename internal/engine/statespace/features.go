@@ -39,7 +39,7 @@ func line(column int, center float64, centerSlot int) featureMap {
 // indicators has a feature for each level of a category, and one for all others.
 func indicators(column, levels int) featureMap {
 	return featureMap{levels + 1, nil, func(dst linalg.Matrix, x frame.Points, _ int) {
-		dst.Slice(0, levels+1, 0, dst.Cols).Zero()
+		dst.Zero()
 		for i, code := range x[column] {
 			dst.Set(feature.LevelOf(code, levels), i, 1)
 		}
@@ -51,7 +51,7 @@ func basis(k *cov.Function, leaf *cov.Term) featureMap {
 	set, scales := leaf.Basis(), leaf.Slots["scale"]
 	width := len(set.Features)
 	return featureMap{width, slices.Compact(slices.Clone(scales)), func(dst linalg.Matrix, x frame.Points, slot int) {
-		rows := dst.Slice(0, width, 0, dst.Cols).Lines()
+		rows := dst.Lines()
 		set.Fill(rows, x)
 		for j, row := range rows {
 			if own := scales[set.Features[j].Group]; slot == noSlot || slot == own {
@@ -171,66 +171,4 @@ func amplitudes(length float64) (sizes, slopes []float64) {
 		}
 	}
 	return sizes, slopes
-}
-
-// table evaluates features on a run of points, a row for each feature.
-type table struct {
-	x              frame.Points
-	values         linalg.Matrix
-	factor, slopes linalg.Matrix // scratch
-}
-
-func newTable(m *model, capacity int) *table {
-	return &table{values: linalg.New(m.rows, capacity), factor: linalg.New(m.rows, capacity), slopes: linalg.New(m.rows, capacity)}
-}
-
-// set evaluates the terms at x. The other rows are left as they were.
-func (f *table) set(terms []term, x frame.Points) {
-	f.x, f.values.Cols, f.factor.Cols, f.slopes.Cols = x, x.Len(), x.Len(), x.Len()
-	for i := range terms {
-		f.evaluate(f.values, &terms[i], -1, noSlot)
-	}
-}
-
-// evaluate fills the term's rows of dst, with one of its maps differentiated in
-// a slot unless varied is −1.
-func (f *table) evaluate(dst linalg.Matrix, t *term, varied, slot int) {
-	simd.Fill(dst.Row(t.row), t.scale)
-	width := 1
-	for i, m := range t.maps {
-		if i == varied {
-			m.fill(f.factor, f.x, slot)
-		} else {
-			m.fill(f.factor, f.x, noSlot)
-		}
-		for j := m.width - 1; j >= 0; j-- { // downwards, so the sources go last
-			for row := range width {
-				simd.Mul(dst.Row(t.row+j*width+row), dst.Row(t.row+row), f.factor.Row(j))
-			}
-		}
-		width *= m.width
-	}
-}
-
-// contract adds Σ adjoint∘∂values to grad.
-func (f *table) contract(grad []float64, terms []term, adjoint linalg.Matrix) {
-	for i := range terms {
-		t := &terms[i]
-		dot := func(values linalg.Matrix) (sum float64) {
-			for row := t.row; row < t.row+t.width; row++ {
-				sum += simd.Dot(adjoint.Row(row), values.Row(row))
-			}
-			return sum
-		}
-		byScale := dot(f.values)
-		for _, slot := range t.scaleSlots {
-			grad[slot] += byScale
-		}
-		for varied, m := range t.maps {
-			for _, slot := range m.slots {
-				f.evaluate(f.slopes, t, varied, slot)
-				grad[slot] += dot(f.slopes)
-			}
-		}
-	}
 }

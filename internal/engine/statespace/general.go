@@ -9,33 +9,32 @@ import (
 // a row for each state, as it stands just after a row is observed.
 type filter interface {
 	// forward is the Kalman filter on [P | M]: the covariance, and a mean for
-	// each column. Keep must be set if backward is to follow.
+	// each column. Keep must be set if a gradient is to follow.
 	forward(state stateMatrix, keep bool)
 	// backward is the Bryson–Frazier smoother on [B | R], with which the smoothed
 	// means are M + PR and their covariance P + PBP. It is also the filter
 	// differentiated in reverse: it adds the lengths' gradient to grad, and
-	// leaves the rest in the block.
+	// leaves the rest in the block. If grad is nil, that is only the derivatives
+	// in the columns and the variances.
 	backward(adjoint stateMatrix, grad []float64)
 }
 
 // general is the filter for any model, at O(states²) a row.
 type general struct {
 	*block
-	values, byValues, news [][]float64 // the rows of the table, its adjoint and the innovations
-	gains                  [][]float64 // g = Ph/s, for each of the block's rows
-	predicted              [][]float64 // the kept states, likewise
-	spare                  stateMatrix
-	work                   []float64
-	pull                   []float64 // see absorb
+	transitions *transitions
+	gains       linalg.Matrix // g = Ph/s, for each of the block's rows
+	predicted   linalg.Matrix // the kept states, likewise
+	h, work     []float64
+	pull        []float64 // see absorb
 }
 
-// newGeneral needs a block that is yet to be loaded, whose rows are whole.
+// newGeneral needs a block that is yet to be loaded.
 func newGeneral(b *block) *general {
-	spare := b.newState()
+	vectors := linalg.New(3, b.states+b.columns())
 	return &general{
-		block: b, values: b.table.values.Lines(), byValues: b.adjoint.Lines(), news: b.innovations.Lines(),
-		gains: linalg.New(len(b.gaps), b.states).Lines(), spare: spare,
-		work: make([]float64, spare.width), pull: make([]float64, spare.width),
+		block: b, transitions: newTransitions(b.model, len(b.gaps)), gains: linalg.New(len(b.gaps), b.states),
+		h: vectors.Row(0)[:b.states], work: vectors.Row(1), pull: vectors.Row(2),
 	}
 }
 
@@ -45,49 +44,40 @@ func (m *model) newState() stateMatrix {
 }
 
 func (g *general) forward(state stateMatrix, keep bool) {
-	if keep && g.predicted == nil {
-		g.predicted = linalg.New(len(g.gains), len(state.data)).Lines()
+	if keep && g.predicted.Rows == 0 {
+		g.predicted = linalg.New(g.gains.Rows, len(state.data))
 	}
-	g.transitions.combine()
+	g.transitions.set(g.gaps)
 	for t := range g.n {
-		g.advance(state, t)
+		g.transitions.predict(state, t)
 		if keep {
-			copy(g.predicted[t], state.data)
+			copy(g.predicted.Row(t), state.data)
 		}
 		g.observe(state, t)
 	}
 }
 
-// advance carries the state up to row t.
-func (g *general) advance(state stateMatrix, t int) {
-	if g.gaps[t] > 0 {
-		g.transitions.predict(g.spare, state, t)
-		copy(state.data, g.spare.data)
+// features returns row t's h, until the next call.
+func (g *general) features(t int) []float64 {
+	values, stride := g.table.values.Data, g.table.values.Stride
+	for row, state := range g.observed {
+		g.h[state] = values[row*stride+t]
 	}
-}
-
-// project sets dst = hᵀz, where h is the features in column t of a table.
-func (m *model) project(dst []float64, z stateMatrix, table [][]float64, t int) {
-	clear(dst)
-	for row, state := range m.observed {
-		simd.Axpy(dst, table[row][t], z.row(state))
-	}
+	return g.h
 }
 
 // observe conditions the state on row t.
 func (g *general) observe(state stateMatrix, t int) {
-	work, s := g.work, g.variance[t]
-	g.project(work, state, g.values, t)
-	for row, i := range g.observed {
-		s += g.values[row][t] * work[i]
+	h, work, gain := g.features(t), g.work, g.gains.Row(t)
+	state.weigh(work, h)
+	news, stride, means := g.news.Data[t:], g.news.Stride, work[g.states:]
+	for j, mean := range means {
+		innovation := news[j*stride] - mean
+		news[j*stride], means[j] = innovation, -innovation
 	}
-	for j, news := range g.news {
-		news[t] = g.values[len(g.observed)+j][t] - work[g.states+j]
-		work[g.states+j] = -news[t]
-	}
-	g.precision[t] = 1 / s
-	simd.Affine(g.gains[t], work, 0, 1/s)
-	for i, share := range g.gains[t] {
+	g.precision[t] = 1 / (g.variance[t] + simd.Dot(h, work))
+	simd.Affine(gain, work, 0, g.precision[t])
+	for i, share := range gain {
 		simd.Axpy(state.row(i), -share, work)
 	}
 }
@@ -100,48 +90,40 @@ func (g *general) observe(state stateMatrix, t int) {
 // L is applied to one side and then the other, so that the second removes the
 // rounding of the first, which is large beside a precise row.
 func (g *general) absorb(adjoint stateMatrix, t int) float64 {
-	gain, precision, pull, h := g.gains[t], g.precision[t], g.pull, g.work[:g.states]
-	clear(pull)
-	for i, share := range gain {
-		simd.Axpy(pull, -share, adjoint.row(i))
+	h, gain, precision, pull := g.features(t), g.gains.Row(t), g.precision[t], g.pull
+	simd.Affine(g.work[:g.states], gain, 0, -1)
+	adjoint.weigh(pull, g.work[:g.states])
+	news, stride, solved := g.news.Data[t:], g.news.Stride, pull[g.states:]
+	for j := range solved {
+		solved[j] += news[j*stride] * precision
 	}
-	for j, news := range g.news {
-		pull[g.states+j] += news[t] * precision
-	}
-	clear(h)
-	for row, i := range g.observed {
-		h[i] = g.values[row][t]
-		simd.Axpy(adjoint.row(i), h[i], pull)
-	}
-	for i := range h {
-		row := adjoint.row(i)[:len(h)]
-		simd.Axpy(row, -simd.Dot(row, gain)-h[i]*precision, h)
+	for i, feature := range h {
+		row := adjoint.row(i)
+		if feature != 0 {
+			simd.Axpy(row, feature, pull)
+		}
+		simd.Axpy(row[:len(h)], -simd.Dot(gain, row)-feature*precision, h)
 	}
 	return precision + simd.Dot(gain, pull)
 }
 
-// retreat carries the adjoint from row t back to the one before.
-func (g *general) retreat(adjoint stateMatrix, t int) {
-	if g.gaps[t] > 0 {
-		g.transitions.sandwich(g.spare, adjoint, t, linalg.Transposed)
-		copy(adjoint.data, g.spare.data)
-	}
-}
-
 func (g *general) backward(adjoint stateMatrix, grad []float64) {
+	byColumn, solved := g.filtered(g.adjoint), g.pull[g.states:]
 	for t := g.n - 1; t >= 0; t-- {
-		diagonal, state := g.absorb(adjoint, t), stateMatrix{g.predicted[t], adjoint.width}
-		g.smooth(state, adjoint)
-		g.byVariance[t] = -diagonal / 2
-		for j, solved := range g.pull[g.states:] {
-			g.byVariance[t] += solved * solved / 2
-			g.byValues[len(g.observed)+j][t] = -solved
+		diagonal := g.absorb(adjoint, t)
+		g.byVariance[t] = (simd.Dot(solved, solved) - diagonal) / 2
+		for j, v := range solved {
+			byColumn.Data[j*byColumn.Stride+t] = -v
 		}
-		for row, i := range g.observed {
-			g.byValues[row][t] = simd.Dot(state.row(i), g.pull) - g.gains[t][i]*diagonal/g.precision[t]
+		if grad != nil {
+			state := stateMatrix{g.predicted.Row(t), adjoint.width}
+			g.smooth(state, adjoint)
+			for row, i := range g.observed {
+				g.adjoint.Set(row, t, simd.Dot(state.row(i), g.pull)-g.gains.At(t, i)*diagonal/g.precision[t])
+			}
+			g.transitions.contract(grad, state, adjoint, t)
 		}
-		g.transitions.contract(grad, state, adjoint, t)
-		g.retreat(adjoint, t)
+		g.transitions.sandwich(adjoint, t, linalg.Transposed)
 	}
 }
 

@@ -13,26 +13,22 @@ import (
 // carried through the filter to every later point (de Jong and Mackinnon,
 // 1988), at O(points × states) for each row between the first and the last.
 func (p *posterior) Joint(ctx context.Context, x frame.Points, mean []float64, covariance linalg.Matrix) {
-	queries, s := make([]query, x.Len()), p.smoothed(ctx)
-	if s == nil {
-		return
-	}
-	s.visit(ctx, p.terms(), x, func(q *query) { queries[q.place] = *q })
+	queries := make([]query, x.Len())
+	p.visit(ctx, [][]term{p.terms()}, x, func(q *query) { queries[q.place] = *q })
 	if len(queries) == 0 || ctx.Err() != nil {
 		return
 	}
 	queries = frame.Pick(queries, frame.Ascending(x[p.column]))
 	c := jointFilter{
-		smoother: s.newSmoother(nil), next: queries[0].next, x: queries[0].x, index: -1,
-		crosses: stateMatrix{make([]float64, p.states*len(queries)), len(queries)}, spare: stateMatrix{make([]float64, p.states*len(queries)), len(queries)},
-		seen: make([]float64, len(queries)),
+		posterior: p, next: queries[0].next, x: x[p.column][queries[0].place], hop: newTransitions(p.model, 1),
+		crosses: stateMatrix{make([]float64, p.states*len(queries)), len(queries)}, seen: make([]float64, len(queries)),
 	}
 	cross := make([]float64, p.states)
 	for b, q := range queries {
 		for c.next < q.next && ctx.Err() == nil {
-			c.passRow()
+			c.passRow(ctx)
 		}
-		c.moveTo(q.x)
+		c.moveTo(x[p.column][q.place])
 		for a, earlier := range queries[:b] {
 			for i := range cross {
 				cross[i] = c.crosses.row(i)[a]
@@ -50,25 +46,32 @@ func (p *posterior) Joint(ctx context.Context, x frame.Points, mean []float64, c
 // jointFilter walks along the input with the covariances between the state and the
 // points already passed, a column for each.
 type jointFilter struct {
-	*smoother
-	x              float64
-	next           int // row
-	index          int // of the block whose gains the filter holds
-	crosses, spare stateMatrix
-	seen           []float64
+	*posterior
+	x       float64
+	next    int // row
+	crosses stateMatrix
+	seen    []float64
+	hop     *transitions
+	filter  *general // with the gains of the latest row's block; nil until one is passed
+	state   stateMatrix
 }
 
 func (c *jointFilter) moveTo(x float64) {
-	c.across(x-c.x).apply(c.spare, c.crosses, 0, linalg.Plain)
-	c.x, c.crosses, c.spare = x, c.spare, c.crosses
+	c.hop.set([]float64{x - c.x})
+	c.hop.apply(c.crosses, 0, linalg.Plain)
+	c.x = x
 }
 
-// passRow conditions the covariances on the next row.
-func (c *jointFilter) passRow() {
+// passRow conditions the covariances on the next row. A point before that row
+// has been answered, so the smoother is ready.
+func (c *jointFilter) passRow(ctx context.Context) {
+	s := c.smoothed(ctx)
+	if c.filter == nil {
+		c.filter, c.state = newGeneral(newBlock(s.model, s.stride)), s.newState()
+	}
 	f := c.filter
-	if index := c.blockOf(c.next); index != c.index {
-		c.index = index
-		c.rewind(f.block, index, c.state)
+	if c.next >= f.from+f.n {
+		s.rewind(ctx, f.block, c.next/s.stride, c.state)
 		f.forward(c.state, false)
 		for i, v := range c.crosses.data {
 			if math.Abs(v) < 1e-200 { // on its way to subnormal, which is slow
@@ -78,8 +81,8 @@ func (c *jointFilter) passRow() {
 	}
 	c.moveTo(c.series.x[c.next])
 	t := c.next - f.from
-	c.project(c.seen, c.crosses, f.values, t)
-	for i, share := range f.gains[t] {
+	c.crosses.weigh(c.seen, f.features(t))
+	for i, share := range f.gains.Row(t) {
 		simd.Axpy(c.crosses.row(i), -share, c.seen)
 	}
 	c.next++

@@ -99,7 +99,7 @@ func TestBroadMeansTiesAndNoNoiseKeepTheirDigits(t *testing.T) {
 	}
 	x := []float64{-1, -1e-3, 0, 5e-4, 1, rows.X[0][0], 7}
 	wantEvidence, wantMean, wantVariance := wideDense(rows, x, broad, engine.NoiselessJitter*newSeries(rows, 0).meanSquare())
-	for _, extra := range []string{"", " + matern12(scale=0)"} { // the small filter, and the general one
+	for _, extra := range []string{"", " + matern12(scale=0)", " + basis(gaussian(count=40), scale=0)"} { // both filters, and y past a panel
 		kernel := fmt.Sprintf("matern52(length=2, scale=1) + linear(offset=1, scale=%g)%s", broad, extra)
 		p := condition(t, Engine{}, kernel, rows, 0)
 		mean, variance := et.Latent(t, p, frame.Points{x})

@@ -62,13 +62,15 @@ func writeSquare(z stateMatrix, m *matrix) {
 type small struct {
 	*block
 	matern      matern
+	steps       []step
 	gains       []vector
 	covariances []matrix   // predicted
 	means       [][]vector // predicted, by column
 }
 
 func (m *model) isSmall() bool {
-	if len(m.observed) != 1 || len(m.moving[0].processes) != 1 {
+	const mostWeights = 24 // past which general's vector code wins
+	if m.weights > mostWeights || len(m.observed) != 1 || len(m.moving[0].processes) != 1 {
 		return false
 	}
 	_, small := m.moving[0].processes[0].(matern)
@@ -76,25 +78,27 @@ func (m *model) isSmall() bool {
 }
 
 func newSmall(b *block) *small {
-	s := &small{block: b, matern: b.moving[0].processes[0].(matern), gains: make([]vector, cap(b.gaps)), covariances: make([]matrix, cap(b.gaps))}
+	n := len(b.gaps)
+	s := &small{block: b, matern: b.moving[0].processes[0].(matern), steps: make([]step, n), gains: make([]vector, n), covariances: make([]matrix, n)}
 	for range b.columns() {
-		s.means = append(s.means, make([]vector, cap(b.gaps)))
+		s.means = append(s.means, make([]vector, n))
 	}
 	return s
 }
 
 func (s *small) forward(state stateMatrix, keep bool) {
-	steps, features, gains := s.transitions.terms[0].steps[0], s.table.values.Row(0), s.gains
+	s.matern.steps(s.steps, s.precision, s.gaps)
+	steps, features, gains := s.steps, s.table.values.Row(0), s.gains
 	if s.states == 3 {
 		s.filterThree(state, keep)
 	} else {
 		s.filterTwo(state, keep)
 	}
 	for j, means := range s.means {
-		m, values, innovations := readColumn(state, s.states+j), s.table.values.Row(1+j), s.innovations.Row(j)
+		m, innovations := readColumn(state, s.states+j), s.news.Row(j)
 		for t, h := range features {
 			m = steps[t].a.times(m)
-			v := values[t] - h*m.x
+			v := innovations[t] - h*m.x
 			means[t], innovations[t] = m, v
 			m = m.plus(v, gains[t])
 		}
@@ -105,7 +109,7 @@ func (s *small) forward(state stateMatrix, keep bool) {
 // filterTwo runs the covariance forwards for one or two states. What a row
 // leaves of the function's variance is a ratio, which a subtraction would round.
 func (s *small) filterTwo(state stateMatrix, keep bool) {
-	steps, p := s.transitions.terms[0].steps[0], readSquare(state)
+	steps, p := s.steps, readSquare(state)
 	xx, xy, yy := p[0].x, p[0].y, p[1].y
 	for t, h := range s.table.values.Row(0) {
 		a, q := &steps[t].a, &steps[t].q
@@ -125,7 +129,7 @@ func (s *small) filterTwo(state stateMatrix, keep bool) {
 
 // filterThree is filterTwo for three states.
 func (s *small) filterThree(state stateMatrix, keep bool) {
-	steps, p := s.transitions.terms[0].steps[0], readSquare(state)
+	steps, p := s.steps, readSquare(state)
 	x, y, z := p[0], p[1], p[2]
 	for t, h := range s.table.values.Row(0) {
 		a, q := &steps[t].a, &steps[t].q
@@ -153,13 +157,15 @@ func (s *small) backward(adjoint stateMatrix, grad []float64) {
 	for j := range s.means {
 		bySpan += s.backMean(adjoint, j)
 	}
-	grad[s.matern.slot] -= bySpan
+	if grad != nil {
+		grad[s.matern.slot] -= bySpan
+	}
 }
 
 // backCovariance runs B backwards, and returns its share of the derivative in
 // the log of the spans.
 func (s *small) backCovariance(adjoint stateMatrix) (bySpan float64) {
-	moves, features, byFeature := s.transitions.terms[0], s.table.values.Row(0), s.adjoint.Row(0)
+	features, byFeature := s.table.values.Row(0), s.adjoint.Row(0)
 	f, b := &drifts[s.states], readSquare(adjoint)
 	for t := len(features) - 1; t >= 0; t-- {
 		h, gain, precision, p := features[t], s.gains[t], s.precision[t], &s.covariances[t]
@@ -174,7 +180,7 @@ func (s *small) backCovariance(adjoint stateMatrix) (bySpan float64) {
 			sum += f[i].dot(p.times(b[i]))
 		}
 		bySpan += s.matern.span(s.gaps[t]) * (sum - f[0].x*b[0].x - f[1].y*b[1].y - f[2].z*b[2].z)
-		x, y, z := moves.steps[0][t].a.columns()
+		x, y, z := s.steps[t].a.columns()
 		u, v, w := b.times(x), b.times(y), b.times(z)
 		xy, xz, yz := u.dot(y), u.dot(z), v.dot(z)
 		b[0], b[1], b[2] = vector{u.dot(x), xy, xz}, vector{xy, v.dot(y), yz}, vector{xz, yz, w.dot(z)}
@@ -185,8 +191,8 @@ func (s *small) backCovariance(adjoint stateMatrix) (bySpan float64) {
 
 // backMean does the same for column j of R.
 func (s *small) backMean(adjoint stateMatrix, j int) (bySpan float64) {
-	moves, features, byFeature, byValue := s.transitions.terms[0], s.table.values.Row(0), s.adjoint.Row(0), s.adjoint.Row(1+j)
-	f, r, innovations := &drifts[s.states], readColumn(adjoint, s.states+j), s.innovations.Row(j)
+	features, byFeature, byValue := s.table.values.Row(0), s.adjoint.Row(0), s.adjoint.Row(1+j)
+	f, r, innovations := &drifts[s.states], readColumn(adjoint, s.states+j), s.news.Row(j)
 	for t := len(features) - 1; t >= 0; t-- {
 		solved := innovations[t]*s.precision[t] - r.dot(s.gains[t])
 		r.x += features[t] * solved
@@ -195,7 +201,7 @@ func (s *small) backMean(adjoint stateMatrix, j int) (bySpan float64) {
 		byFeature[t] += smoothed.x * solved
 		byValue[t] = -solved
 		bySpan += s.matern.span(s.gaps[t]) * (r.dot(f.times(smoothed)) - f[0].x*r.x*r.x - f[1].y*r.y*r.y - f[2].z*r.z*r.z)
-		x, y, z := moves.steps[0][t].a.columns()
+		x, y, z := s.steps[t].a.columns()
 		r = vector{x.dot(r), y.dot(r), z.dot(r)}
 	}
 	writeColumn(adjoint, s.states+j, r)

@@ -17,6 +17,7 @@
 package statespace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -32,17 +33,18 @@ import (
 // term, which errs by less than 1e-7 of its variance.
 type Engine struct{}
 
-// longestBlock rows are enough for vector code, and stay in cache.
-const longestBlock = 256
+// longestBlock rows are enough for vector code, and stay in cache. With a power
+// of two, a column of a table would crowd into a few of the cache's sets.
+const longestBlock = 248
 
 // Memory implements engine.Engine.
 func (Engine) Memory(k *cov.Function, rows engine.Rows) int64 {
 	const perRow = 5 // sorted copies, and the sort
-	n, state := int64(len(rows.Y)), int64(0)
+	n, state, rest := int64(len(rows.Y)), int64(0), int64(0)
 	if m, err := lower(k); err == nil {
-		state = int64(m.states * (m.states + m.columns()))
+		state, rest = int64(m.states*(m.states+m.columns())), int64(m.columns()*m.columns()+4*m.rows*longestBlock)
 	}
-	return 8 * (int64(perRow+len(rows.X))*n + state*(2*n/longestBlock+longestBlock))
+	return 8 * (int64(perRow+len(rows.X))*n + state*(2*n/longestBlock+longestBlock) + rest)
 }
 
 // Objective implements engine.Engine.
@@ -63,7 +65,7 @@ func (Engine) Objective(rows engine.Rows) engine.Objective {
 		if grad != nil {
 			clear(grad)
 			r.backward(ctx, grad, func(b *block, _ stateMatrix) {
-				b.contract(grad, r.information)
+				b.contract(ctx, grad, r.information)
 				grad[h.NoiseIndex()] += 2 * h.Noise * h.Noise * simd.Sum(b.byVariance)
 			})
 		}
@@ -79,7 +81,7 @@ type run struct {
 	variance, jitter float64
 	evidence         float64
 	information      information
-	checkpoints      linalg.Matrix // the state before each block, its means whitened
+	checkpoints      linalg.Matrix // the state before each block and after the last, its means whitened
 }
 
 // solve filters with the least jitter that works. Jitter is a share of the mean
@@ -113,7 +115,13 @@ func (s *series) meanSquare() float64 {
 // cut divides the series into blocks, with a blank checkpoint for each.
 func (r *run) cut(stride int) {
 	n := len(r.series.x)
-	r.stride, r.checkpoints = min(stride, n), linalg.New((n+stride-1)/stride, len(r.newState().data))
+	r.stride, r.checkpoints = min(stride, n), linalg.New((n+stride-1)/stride+1, r.states*(r.states+r.columns()))
+}
+
+func (r *run) blocks() int { return r.checkpoints.Rows - 1 }
+
+func (r *run) checkpoint(index int) stateMatrix {
+	return stateMatrix{r.checkpoints.Row(index), r.states + r.columns()}
 }
 
 func (r *run) newFilter() (*block, filter) {
@@ -130,58 +138,52 @@ func (r *run) load(b *block, index int) {
 
 func (r *run) forward(ctx context.Context) error {
 	b, f := r.newFilter()
-	state := r.newState()
 	for i := range r.states {
-		state.row(i)[i] = 1
+		r.checkpoint(0).row(i)[i] = 1
 	}
 	r.information = newInformation(r.weights)
 	var logPrecision float64
-	for index := range r.checkpoints.Rows {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		copy(r.checkpoints.Row(index), state.data)
+	for index := 0; index < r.blocks() && ctx.Err() == nil; index++ {
+		state := r.checkpoint(index + 1)
+		copy(state.data, r.checkpoints.Row(index))
 		r.load(b, index)
 		f.forward(state, false)
 		root := b.precision
 		simd.Sqrt(root, root)
 		for j := range r.columns() {
-			simd.Mul(b.innovations.Row(j), b.innovations.Row(j), root)
+			simd.Mul(b.news.Row(j), b.news.Row(j), root)
 		}
-		r.information.absorb(b.innovations)
+		r.information.absorb(ctx, b.news)
 		simd.Log(root, root)
 		if logPrecision += 2 * simd.Sum(root); math.IsNaN(logPrecision) {
-			return engine.ErrNumerical
+			break
 		}
 	}
-	r.evidence = (logPrecision - r.information.cost() - float64(len(r.series.x))*math.Log(2*math.Pi)) / 2
+	r.evidence = (logPrecision - r.information.finish() - float64(len(r.series.x))*math.Log(2*math.Pi)) / 2
 	if !frame.Finite(r.evidence) {
-		return engine.ErrNumerical
+		return cmp.Or(ctx.Err(), engine.ErrNumerical)
 	}
-	for index := range r.checkpoints.Rows {
-		state.data = r.checkpoints.Row(index)
-		for i := range r.states {
-			r.information.whiten(linalg.View(state.row(i)[r.states:], r.columns(), 1))
-		}
-	}
-	return nil
+	all := linalg.View(r.checkpoints.Data, r.checkpoints.Rows*r.states, r.states+r.columns())
+	linalg.SolveRows(ctx, r.information.Matrix, linalg.Plain, all.Slice(r.states, all.Rows, r.states, all.Cols))
+	return ctx.Err()
 }
 
 // rewind loads a block with its columns whitened, and the state before it.
-func (r *run) rewind(b *block, index int, state stateMatrix) {
+func (r *run) rewind(ctx context.Context, b *block, index int, state stateMatrix) {
 	r.load(b, index)
-	r.information.whiten(r.filtered(b.table.values))
+	r.information.whiten(ctx, linalg.Plain, b.news)
 	copy(state.data, r.checkpoints.Row(index))
 }
 
 // backward smooths from the last block to the first, and shows each to visit
-// with the adjoint that it leaves for the one before.
+// with the adjoint that it leaves for the one before. Grad may be nil.
 func (r *run) backward(ctx context.Context, grad []float64, visit func(b *block, adjoint stateMatrix)) {
 	b, f := r.newFilter()
 	state, adjoint := r.newState(), r.newState()
-	for index := r.checkpoints.Rows - 1; index >= 0 && ctx.Err() == nil; index-- {
-		r.rewind(b, index, state)
-		f.forward(state, true)
+	b.adjoint = linalg.New(r.rows, r.stride)
+	for index := r.blocks() - 1; index >= 0 && ctx.Err() == nil; index-- {
+		r.rewind(ctx, b, index, state)
+		f.forward(state, grad != nil)
 		f.backward(adjoint, grad)
 		visit(b, adjoint)
 	}

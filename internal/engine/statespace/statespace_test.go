@@ -16,6 +16,7 @@ import (
 	"github.com/ockham-gp/ockham/internal/kern/cov"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/num/linalg"
+	"github.com/ockham-gp/ockham/internal/num/simd"
 )
 
 var kernels = []string{
@@ -141,6 +142,48 @@ func TestPartsAndLeaveOneOutEqualTheExactEngine(t *testing.T) {
 		return append(all, left.Data...)
 	}
 	et.Near(t, "answers", answers(Engine{}), answers(exact.Engine{}), 1e-9)
+}
+
+func TestPartMeansEqualTheExactEngine(t *testing.T) {
+	check := func(h engine.Hyper, rows engine.Rows, x frame.Points) {
+		t.Helper()
+		got, want := linalg.New(len(h.Kernel.Kernel.Summands()), x.Len()), linalg.New(2, x.Len())
+		simd.Fill(got.Data, math.NaN())
+		et.Condition(t, Engine{}, h, rows).(engine.Splitter).PartMeans(t.Context(), x, got)
+		dense := et.Condition(t, exact.Engine{}, h, rows).(engine.Additive)
+		for summand := range got.Rows {
+			dense.Part(t.Context(), []int{summand}, x, want.Row(0), want.Row(1))
+			et.Near(t, fmt.Sprint(h.Kernel.Tree(), summand), got.Row(summand), want.Row(0), 1e-9)
+		}
+	}
+	h, rows, x := driven(t, longestBlock+30)
+	check(h, rows, x.Join(rows.X))
+	rows = awkward(40)
+	for _, kernel := range kernels {
+		if !strings.Contains(kernel, "periodic") {
+			check(et.Hyper(t, kernel, rows.X, 0.3), rows, points(rows))
+		}
+	}
+}
+
+// Its weights fill several panels of the information.
+func TestAStructuralModelEqualsTheDenseModel(t *testing.T) {
+	kernel, rows, future := structural(longestBlock+50, 12, 3, map[float64]int{7: 3, 100: 30}, 7)
+	h, x := et.Hyper(t, kernel, rows.X, 0.3), future.Join(rows.X.Slice(240, 260))
+	et.CheckDense(t, Engine{}, h, rows, x, 1e-8)
+	et.CheckGradient(t, Engine{}.Objective(rows), h, 2e-6)
+	et.CheckRepeatable(t, Engine{}, h, rows, x.Join(future))
+}
+
+func TestAForecastNeedsNoSmoother(t *testing.T) {
+	kernel, rows, future := structural(40, 5, 1, map[float64]int{7: 3}, 7)
+	p := condition(t, Engine{}, kernel, rows, 0.3).(*posterior)
+	mean, variance := et.Latent(t, p, future)
+	p.Joint(t.Context(), future, mean, linalg.New(5, 5))
+	p.Part(t.Context(), []int{0, 5}, rows.X.Slice(0, 5), mean, variance) // only weights
+	if p.both != nil {
+		t.Error("the rows were smoothed")
+	}
 }
 
 func TestPeriodicMeetsItsTolerance(t *testing.T) {

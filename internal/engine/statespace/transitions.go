@@ -8,52 +8,52 @@ import (
 // transitions holds the model's transitions across a run of gaps. A is block
 // diagonal: each term's features move alike and apart.
 type transitions struct {
-	terms         []termTransitions
-	gaps, scratch []float64
-	states        int
-	by            matrix // scratch
+	terms  []termTransitions
+	states int
+	gaps   []float64
+
+	// The rest is scratch space.
+	steps                []step
+	decay, bands, square []float64
+	by                   matrix
 }
 
 type termTransitions struct {
 	*term
-	steps [][]step    // by process, then by gap
-	a, q  [][]float64 // by gap, the factors' Kronecker product
+	a, q []float64 // a square for each gap: the processes' Kronecker product
 }
 
 func newTransitions(m *model, capacity int) *transitions {
-	moves := &transitions{states: m.states, scratch: make([]float64, capacity)}
+	moves := &transitions{states: m.states, steps: make([]step, capacity), decay: make([]float64, capacity)}
 	for i := range m.moving {
-		t := termTransitions{term: &m.moving[i]}
-		t.a, t.q = linalg.New(capacity, t.order*t.order).Lines(), linalg.New(capacity, t.order*t.order).Lines()
-		for range t.processes {
-			t.steps = append(t.steps, make([]step, capacity))
-		}
-		moves.terms = append(moves.terms, t)
+		size := capacity * m.moving[i].order * m.moving[i].order
+		moves.terms = append(moves.terms, termTransitions{&m.moving[i], make([]float64, size), make([]float64, size)})
 	}
 	return moves
 }
 
-// set computes each process's steps.
+// at picks one gap's square out of the term's a or q.
+func (t *term) at(squares []float64, gap int) []float64 {
+	return squares[gap*t.order*t.order:][:t.order*t.order]
+}
+
+// set readies the methods below. The Kronecker product of two processes has
+// A = A₁⊗A₂ and Q = Q₁⊗I + (I − Q₁)⊗Q₂.
 func (m *transitions) set(gaps []float64) {
 	m.gaps = gaps
 	for _, t := range m.terms {
+		size := 1
 		for i, factor := range t.processes {
-			factor.steps(t.steps[i], m.scratch, gaps)
-		}
-	}
-}
-
-// combine follows set, and readies the methods below. The Kronecker product of
-// two processes has A = A₁⊗A₂ and Q = Q₁⊗I + (I − Q₁)⊗Q₂.
-func (m *transitions) combine() {
-	for _, t := range m.terms {
-		for gap := range m.gaps {
-			a, q, size := t.a[gap], t.q[gap], 1
-			a[0], q[0] = 1, 0
-			for i, factor := range t.processes {
-				kronecker(a, q, t.order, size, &t.steps[i][gap], factor.order())
-				size *= factor.order()
+			factor.steps(m.steps, m.decay, gaps)
+			order := factor.order()
+			for gap := range gaps {
+				a, q := t.at(t.a, gap), t.at(t.q, gap)
+				if i == 0 {
+					a[0], q[0] = 1, 0
+				}
+				kronecker(a, q, t.order, size, &m.steps[gap], order)
 			}
+			size *= order
 		}
 	}
 }
@@ -87,51 +87,87 @@ type stateMatrix struct {
 
 func (s stateMatrix) row(i int) []float64 { return s.data[i*s.width:][:s.width] }
 
+// weigh sets dst = wᵀs.
+func (s stateMatrix) weigh(dst, w []float64) {
+	clear(dst)
+	for i, weight := range w {
+		if weight != 0 {
+			simd.Axpy(dst, weight, s.row(i))
+		}
+	}
+}
+
 // band returns the rows that hold state i of every one of the term's features.
 func (t *term) band(z stateMatrix, i int) []float64 {
 	return z.data[(t.state+i*t.width)*z.width:][:t.width*z.width]
 }
 
-// apply sets dst = op(A)·src for one gap.
-func (m *transitions) apply(dst, src stateMatrix, gap int, op linalg.Op) {
-	for k := range m.terms {
-		t := &m.terms[k]
-		a, down, across := t.a[gap], t.order, 1
-		if op == linalg.Transposed {
-			down, across = 1, t.order
-		}
-		for i := range t.order {
-			out := t.band(dst, i)
-			simd.Affine(out, t.band(src, 0), 0, a[i*down])
-			for j := 1; j < t.order; j++ {
-				simd.Axpy(out, a[i*down+j*across], t.band(src, j))
-			}
+// multiply replaces a term's rows of z with op(square) times them.
+func (m *transitions) multiply(z stateMatrix, t *term, square []float64, op linalg.Op) {
+	size := t.width * z.width
+	rows := z.data[t.state*z.width:][:t.order*size]
+	if t.order == 1 {
+		simd.Affine(rows, rows, 0, square[0])
+		return
+	}
+	down, across := t.order, 1
+	if op == linalg.Transposed {
+		down, across = 1, t.order
+	}
+	m.bands = append(m.bands[:0], rows...)
+	for i := range t.order {
+		band := rows[i*size:][:size]
+		simd.Affine(band, m.bands, 0, square[i*down])
+		for j := 1; j < t.order; j++ {
+			simd.Axpy(band, square[i*down+j*across], m.bands[j*size:])
 		}
 	}
 }
 
-// sandwich sets dst = [op(A)·P·op(A)ᵀ | op(A)·M] from z = [P | M], which it spoils.
-func (m *transitions) sandwich(dst, z stateMatrix, gap int, op linalg.Op) {
-	m.apply(dst, z, gap, op)
-	simd.Transpose(z.data, z.width, dst.data, dst.width, m.states, m.states)
-	m.apply(dst, z, gap, op)
+// apply replaces z with op(A)·z, for one gap.
+func (m *transitions) apply(z stateMatrix, gap int, op linalg.Op) {
+	for k := 0; k < len(m.terms) && m.gaps[gap] > 0; k++ {
+		t := &m.terms[k]
+		m.multiply(z, t.term, t.at(t.a, gap), op)
+	}
+}
+
+// applyNoise replaces z with Q·z.
+func (m *transitions) applyNoise(z stateMatrix, gap int) {
+	for k := range m.terms {
+		t := &m.terms[k]
+		m.multiply(z, t.term, t.at(t.q, gap), linalg.Plain)
+	}
+}
+
+// sandwich replaces z = [P | M] with [op(A)·P·op(A)ᵀ | op(A)·M].
+func (m *transitions) sandwich(z stateMatrix, gap int, op linalg.Op) {
+	d := m.states
+	if m.square == nil {
+		m.square = make([]float64, d*d)
+	}
+	m.apply(z, gap, op)
+	simd.Transpose(m.square, d, z.data, z.width, d, d)
+	m.apply(stateMatrix{m.square, d}, gap, op)
 	// Nothing in the filter damps the asymmetry that rounding brings.
 	const mirrorEvery = 8
 	if gap%mirrorEvery == 0 {
-		linalg.Matrix{Rows: m.states, Cols: m.states, Stride: dst.width, Data: dst.data}.Mirror()
+		linalg.View(m.square, d, d).Mirror()
 	}
+	simd.Transpose(z.data, z.width, m.square, d, d, d)
 }
 
 // predict is sandwich with the noise Q added.
-func (m *transitions) predict(dst, z stateMatrix, gap int) {
-	m.sandwich(dst, z, gap, linalg.Plain)
+func (m *transitions) predict(z stateMatrix, gap int) {
+	m.sandwich(z, gap, linalg.Plain)
 	for k := range m.terms {
 		t := &m.terms[k]
+		q := t.at(t.q, gap)
 		for i := range t.order {
-			band := t.band(dst, i)[t.state:]
-			for j, noise := range t.q[gap][i*t.order:][:t.order] {
+			band := t.band(z, i)[t.state:]
+			for j, noise := range q[i*t.order:][:t.order] {
 				for feature := range t.width {
-					band[j*t.width+feature*(dst.width+1)] += noise
+					band[j*t.width+feature*(z.width+1)] += noise
 				}
 			}
 		}
