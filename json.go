@@ -169,6 +169,8 @@ type applyingScores struct {
 	R2       *float64      `json:"r2,omitempty"`
 	AUC      *float64      `json:"auc,omitempty"`
 	Baseline *baselineJSON `json:"baseline,omitempty"`
+	MASE     *float64      `json:"mase,omitempty"`
+	Steps    []Scores      `json:"steps,omitempty"`
 }
 
 type baselineJSON struct {
@@ -184,7 +186,7 @@ func (s Scores) applying() applyingScores {
 	if s.Classes != nil {
 		return applyingScores{Rows: s.Rows, ClassScores: &s.ClassScores, AUC: s.AUC, Baseline: s.Baseline.applying(true)}
 	}
-	return applyingScores{Rows: s.Rows, RegressionScores: &s.RegressionScores, R2: s.R2, Baseline: s.Baseline.applying(false)}
+	return applyingScores{Rows: s.Rows, RegressionScores: &s.RegressionScores, R2: s.R2, Baseline: s.Baseline.applying(false), MASE: s.MASE, Steps: s.Steps}
 }
 
 func (b *Baseline) applying(classes bool) *baselineJSON {

@@ -2,7 +2,6 @@ package ockham
 
 import (
 	"context"
-	"fmt"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -26,39 +25,6 @@ type handle = model.Handle
 // Kernel returns the best model's kernel, at its fitted values.
 func (p *Posterior) Kernel() kernel.Kernel {
 	return kernel.Kernel(opaque.Wrap(model.Of(p).Best().Kernel))
-}
-
-// Update returns the model given further rows too, as a fit of all the rows at
-// the same hyperparameters would. The receiver is unchanged. An exact model
-// takes O(n²) for each new row.
-//
-// A mixture keeps its weights. A model that holds only sums of its rows
-// (weights, sparse) keeps its mean and its inducing points as well. Rows that
-// were held out stay out, and are forgotten.
-//
-// The automatic model keeps its choices. As in a fit, it names a few wild values and
-// does not learn from them. If it averages over its kernel's values, the new rows
-// reweigh those.
-//
-// The data is matched to the model as by [Posterior.Align]. A level of a category
-// that training never saw is an error, unless the levels have random effects: the
-// row is then used, and its level stays unknown.
-func (p *Posterior) Update(ctx context.Context, data Data) (*Posterior, error) {
-	old, s := model.Of(p), p.Summary()
-	more, err := old.Data.Further(data, old.Crowded()...)
-	if err != nil {
-		return nil, err
-	}
-	next, warnings, err := old.Update(ctx, more)
-	if err != nil {
-		return nil, failed(err)
-	}
-	if s.Holdout != nil {
-		s.Notes = append(s.Notes, fmt.Sprintf("the rows held out of the fit (%d) are still not in the model, which no longer keeps them; add them by an update, or fit again with no holdout", s.Holdout.Rows))
-	}
-	s.Optima, s.Warnings = nil, warnings
-	oldJacobian := s.LogEvidence - old.Best().Report().LogEvidence
-	return result(s.describe(ctx, next, oldJacobian+old.Best().Transform.LogJacobian(more.Y)))
 }
 
 // Component is one additive part of a regression's function.

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/ockham-gp/ockham/internal/model"
-	"github.com/ockham-gp/ockham/internal/model/checked"
 )
 
 // Scores say how well predictions matched the truth. A classifier's have
@@ -24,13 +23,19 @@ type Scores struct {
 	AUC *float64 `json:"auc,omitempty"`
 	// Baseline is nil for one fold of a backtest.
 	Baseline *Baseline `json:"baseline,omitempty"`
+	// MASE belongs to a backtest, or to the holdout of [FitSeries]. It is the mean absolute error
+	// over that of the naive forecast, one season ahead, within the rows before the origin. It
+	// is nil if those repeat exactly.
+	MASE *float64 `json:"mase,omitempty"`
+	// Steps has the same forecasts' scores at each step ahead, up to the thousandth.
+	Steps []Scores `json:"steps,omitempty"`
 }
 
 // Baseline is what knowing nothing of the inputs would score: the average of
-// [Posterior.Training], per unit of any Size, or the shares of its classes. In a backtest
-// it is the seasonal-naive forecast, which repeats the last season that it saw.
+// [Posterior.Training], per unit of any Size, or the shares of its classes. In a backtest, and
+// the holdout of [FitSeries], it is the seasonal-naive forecast, which repeats the last season that it saw.
 type Baseline struct {
-	// Season is in steps of the series, and 0 outside a backtest. At 1 the forecast is
+	// Season is in steps of the series, and 0 for an average. At 1 the forecast is
 	// the last value.
 	Season int     `json:"season"`
 	RMSE   float64 `json:"rmse"`
@@ -96,27 +101,42 @@ func (p *Posterior) Score(ctx context.Context, data Data) (*Scores, error) {
 	if err != nil {
 		return nil, err
 	}
-	return result(score(ctx, model.Of(p), rows))
-}
-
-func score(ctx context.Context, fitted *model.Posterior, rows *checked.Observations) (*Scores, error) {
-	prediction, err := fitted.Test(ctx, rows)
+	prediction, err := model.Of(p).Test(ctx, rows)
 	if err != nil {
-		return nil, err
+		return nil, failed(err)
 	}
 	return new(scoresOf(prediction, rows.Classes)), nil
+}
+
+// scoreHoldout sets a forecast beside the naive one.
+func (s *Summary) scoreHoldout(ctx context.Context, fitted *model.Posterior) error {
+	prediction, err := fitted.Test(ctx, fitted.HeldOut)
+	if err != nil {
+		return err
+	}
+	if fitted.Series && fitted.Data.Classes == nil {
+		prediction.AgainstNaive(fitted.Data, fitted.HeldOut, model.Season(fitted.Data))
+		s.Warnings = append(s.Warnings, prediction.NaiveWarnings()...)
+	}
+	s.Holdout = new(scoresOf(prediction, fitted.Data.Classes))
+	return nil
 }
 
 func scoresOf(prediction *model.Prediction, classes []string) Scores {
 	s := prediction.Scores()
 	bins := convert(s.Calibration, func(b model.CalibrationBin) CalibrationBin { return CalibrationBin(b) })
 	ofClasses := ClassScores{s.ErrorRate, s.LogLoss, s.Brier, s.Confusion, slices.Clone(classes), bins, s.CalibrationError, MarginLosses(s.Margin)}
-	return Scores{s.Rows, RegressionScores(s.Numbers), ofClasses, s.R2, s.AUC, (*Baseline)(s.Baseline)}
+	var steps []Scores
+	if prediction.Naive != nil && prediction.Naive.Steps != nil {
+		steps = convert(prediction.BySteps(), func(step *model.Prediction) Scores { return scoresOf(step, nil) })
+	}
+	return Scores{s.Rows, RegressionScores(s.Numbers), ofClasses, s.R2, s.AUC, (*Baseline)(s.Baseline), s.MASE, steps}
 }
 
 func (s Scores) clone() *Scores {
 	s.Classes, s.Calibration, s.Confusion = slices.Clone(s.Classes), slices.Clone(s.Calibration), convert(s.Confusion, slices.Clone)
 	s.R2, s.AUC, s.Baseline = copyOf(s.R2), copyOf(s.AUC), copyOf(s.Baseline)
+	s.MASE, s.Steps = copyOf(s.MASE), convert(s.Steps, func(step Scores) Scores { return *step.clone() })
 	return &s
 }
 

@@ -61,6 +61,8 @@ type Summary struct {
 	Candidates []Candidate `json:"candidates,omitempty"`
 	Sampling   *Sampling   `json:"sampling,omitempty"`
 	Holdout    *Scores     `json:"holdout,omitempty"`
+	// Update is what the latest update did, if there has been one.
+	Update *Changes `json:"update,omitempty"`
 
 	// Converged is false if the tuning, the sampling or an approximation's own
 	// iteration stopped short. A warning says which.
@@ -162,6 +164,9 @@ func (p *Posterior) Summary() Summary {
 		s.Sampling = new(*s.Sampling)
 		s.Sampling.Parameters = slices.Clone(s.Sampling.Parameters)
 	}
+	if s.Update = copyOf(s.Update); s.Update != nil {
+		s.Update.Notes = slices.Clone(s.Update.Notes)
+	}
 	if s.Holdout != nil {
 		s.Holdout = s.Holdout.clone()
 	}
@@ -217,7 +222,7 @@ func (s Summary) describe(ctx context.Context, fitted *model.Posterior, logJacob
 		return nil, fault.Mark(ErrNotConverged, fmt.Errorf("the fit overflowed (%w); give values nearer the data's size, or rescale the data", err))
 	}
 	if fitted.HeldOut != nil {
-		if s.Holdout, err = score(ctx, fitted, fitted.HeldOut); err != nil {
+		if err := s.scoreHoldout(ctx, fitted); err != nil {
 			return nil, err
 		}
 	}

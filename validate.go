@@ -1,7 +1,6 @@
 package ockham
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/ockham-gp/ockham/internal/fit"
@@ -39,10 +38,12 @@ func newValidation(method Method, found *fit.Validation, err error) (*Validation
 		return nil, failed(err)
 	}
 	v := &Validation{Scores: scoresOf(model.Pool(found.Folds), found.Classes), Method: method, Groups: found.Groups, Horizon: found.Horizon, Warnings: found.Warnings}
-	v.Baseline = cmp.Or((*Baseline)(found.Baseline), v.Scores.Baseline)
-	v.Scores.Baseline = v.Baseline
+	v.Baseline = v.Scores.Baseline
 	if method != MethodLeaveOneOut {
 		v.Folds = convert(found.Folds, func(fold *model.Prediction) Scores { return scoresOf(fold, found.Classes) })
+	}
+	for i := 0; i < len(v.Folds) && method == MethodBacktest; i++ {
+		v.Folds[i].Baseline, v.Folds[i].Steps = nil, nil
 	}
 	return v, nil
 }
@@ -93,6 +94,7 @@ type Origins struct {
 // Backtest scores forecasts from rolling origins. The end of the series is cut
 // into stretches, and each is predicted by a model fitted, from nothing, to
 // the rows before it, with the defaults of [FitSeries]. Time is the date input, or else the first.
+// The scores have the naive forecast as their Baseline, and a warning says if that did better.
 func Backtest(ctx context.Context, model Model, data Data, origins Origins, options Options) (*Validation, error) {
 	found, err := fit.Backtest(ctx, model.spec(), data, fit.Origins(origins), options.inner())
 	return newValidation(MethodBacktest, found, err)

@@ -128,6 +128,7 @@ func newResampler(data Data) (*resampler, error) {
 	if s.times = mat.Col(nil, s.time, data.X); s.column().Levels != nil {
 		return nil, fault.Data("column %s is a category, and a series needs a time; choose a date or a number as the input", s.column().Name)
 	}
+	s.every, _ = period.Parse(notation.Open(s.column().Notation).Series.Every)
 	if i := slices.IndexFunc(s.times, func(t float64) bool { return math.IsNaN(t) || math.IsInf(t, 0) }); i >= 0 {
 		return nil, fault.Cell(i, s.column().Name, "row %d has no time; correct it or leave the row out", i+1)
 	}
@@ -185,7 +186,11 @@ func (s *resampler) result(r Resampling) (Data, []string, error) {
 		return Data{}, s.notes, fault.Data("no rows are left (%s); give more rows, shorter periods or fewer exclusions", strings.Join(s.notes, "; "))
 	}
 	written := notation.Open(s.column().Notation)
-	written.Series = notation.Series{Every: r.Every, Aggregate: string(r.Aggregate), Exclude: slices.Clone(r.Exclude)}.Skipping(skipped)
+	if r.Aggregate != "" {
+		written.Series = notation.Series{Every: r.Every, Aggregate: string(r.Aggregate)}
+	}
+	written.Series.Exclude = slices.Concat(written.Series.Exclude, r.Exclude)
+	written.Series = written.Series.Skipping(skipped)
 	s.column().Notation = notation.Seal(written)
 	series, x := s.Data, mat.NewDense(len(kept), len(s.Inputs), nil)
 	for i, row := range kept {

@@ -73,7 +73,11 @@ func (s *scene) validation(t *trial) section {
 		if len(s.inputs) == 1 && s.inputs[0].Calendar != nil && s.unseen.count() == 0 && model.Of(s.posterior).HasClosedForm() {
 			said = append(said, "In a series it measures the filling of gaps; to measure forecasts, hold out the end or run a backtest.")
 		}
-		scores.add("RMSE", words.Number(found.Numbers.RMSE), "The root mean square error; the training average would score "+words.Number(found.Baseline.RMSE))
+		rival := "the training average"
+		if found.Baseline.Season > 0 {
+			rival = "the naive forecast"
+		}
+		scores.add("RMSE", words.Number(found.Numbers.RMSE), "The root mean square error; "+rival+" would score "+words.Number(found.Baseline.RMSE))
 		if found.R2 != nil {
 			scores.add("R²", words.Number(*found.R2), "The share of the variance that is explained")
 		}

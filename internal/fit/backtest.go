@@ -5,12 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/ockham-gp/ockham/dataset"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
-	"github.com/ockham-gp/ockham/internal/kern/trend"
 	"github.com/ockham-gp/ockham/internal/model"
 	"github.com/ockham-gp/ockham/internal/model/checked"
 )
@@ -35,7 +33,7 @@ func Backtest(ctx context.Context, spec Spec, data dataset.Data, origins Origins
 	order, n := frame.Ascending(all.X[time]), len(all.Y)
 	early := all.Pick(order[:(n+1)/2])
 	horizon := cmp.Or(origins.Horizon, max(1, n/10))
-	if season := cmp.Or(origins.Season, trend.Season(early.X[time], early.Y, early.Step(time))); origins.Horizon == 0 && season > 1 {
+	if season := cmp.Or(origins.Season, model.Season(early)); origins.Horizon == 0 && season > 1 {
 		horizon = min(horizon, season)
 	}
 	count := cmp.Or(origins.Count, max(1, min(5, n/2/horizon)))
@@ -51,26 +49,11 @@ func Backtest(ctx context.Context, spec Spec, data dataset.Data, origins Origins
 		return nil, err
 	}
 	first, _ := cut(0)
-	step := first.Step(time)
-	v.Baseline = &model.Baseline{Season: cmp.Or(origins.Season, trend.Season(first.X[time], first.Y, step))}
-	for fold := range count {
+	season := cmp.Or(origins.Season, model.Season(first))
+	for fold, forecast := range v.Folds {
 		training, test := cut(fold)
-		v.Folds[fold].Baseline = nil // the average is no rival to a forecast
-		rates := slices.Clone(training.Y)
-		for i, size := range training.Size {
-			rates[i] /= size
-		}
-		for i, y := range test.Y {
-			naive := trend.Repeat(training.X[time], rates, test.X[time][i], float64(v.Baseline.Season)*step, step)
-			if test.Size != nil {
-				naive *= test.Size[i]
-			}
-			miss := y - naive
-			v.Baseline.RMSE, v.Baseline.MAE = v.Baseline.RMSE+miss*miss/float64(count*horizon), v.Baseline.MAE+math.Abs(miss)/float64(count*horizon)
-		}
+		forecast.AgainstNaive(training, test, season)
 	}
-	if v.Baseline.RMSE = math.Sqrt(v.Baseline.RMSE); v.Baseline.RMSE < model.Pool(v.Folds).Scores().Numbers.RMSE {
-		v.Warnings = slices.Insert(v.Warnings, 0, "the seasonal-naive baseline has a lower RMSE than the model")
-	}
+	v.Warnings = slices.Insert(v.Warnings, 0, model.Pool(v.Folds).NaiveWarnings()...)
 	return v, nil
 }

@@ -59,7 +59,11 @@ func Series(ctx context.Context, spec Spec, data dataset.Data, options Options) 
 		return nil, fault.Data("a forecast needs one time column, and there are %d inputs; choose the one that is time", inputs)
 	}
 	options.Series = true
-	return Fit(ctx, spec.forSeries(data), data, options)
+	r, err := Fit(ctx, spec.forSeries(data), data, options)
+	if err == nil {
+		r.Series = true
+	}
+	return r, err
 }
 
 // prepare allows gaps in the inputs only if asked.

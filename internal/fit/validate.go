@@ -22,7 +22,6 @@ type Validation struct {
 	Classes  []string
 	Groups   int
 	Horizon  int
-	Baseline *model.Baseline // of a backtest
 	Warnings []string
 }
 

@@ -41,7 +41,7 @@ func Read(ctx context.Context, r io.Reader, known cov.Known) (p *Posterior, summ
 	if err := saved.checkKnown(arrays); err != nil {
 		return nil, nil, err
 	}
-	p = &Posterior{Rows: saved.Rows, Members: make([]*Member, len(saved.Members))}
+	p = &Posterior{Rows: saved.Rows, Members: make([]*Member, len(saved.Members)), Series: saved.Series, Window: saved.Window}
 	if err := p.loadRows(saved, arrays); err != nil {
 		return nil, nil, modelfile.Damaged(err)
 	}

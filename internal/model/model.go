@@ -16,6 +16,10 @@ type Posterior struct {
 	Data, HeldOut *checked.Observations
 	Rows          int
 	Members       []*Member // the best first
+	// Series marks a model that was fitted to be forecast. Its first input is time.
+	Series bool
+	// Window, if there is one, is what an update keeps of the rows.
+	Window string
 }
 
 // Best is the member that summaries describe.

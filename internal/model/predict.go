@@ -49,6 +49,8 @@ type Prediction struct {
 	Truth, LogDensity, StandardScore []float64
 	// Baseline predicts the same Truth with no inputs. It has only a Mean, or Probabilities.
 	Baseline *Prediction
+	// Naive is set if that is the seasonal-naive forecast.
+	Naive *Naive
 }
 
 // Point is one row of a numeric Prediction.

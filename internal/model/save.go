@@ -29,6 +29,8 @@ type savedModel struct {
 	Classes     []string      `json:"classes,omitempty"`
 	NoiseColumn string        `json:"noise_column,omitempty"`
 	SizeColumn  string        `json:"size_column,omitempty"`
+	Series      bool          `json:"series,omitempty"`
+	Window      string        `json:"window,omitempty"`
 	Members     []savedMember `json:"members"`
 	// Summary alone may have fields that the reader does not know, since no
 	// prediction depends on it.
@@ -129,6 +131,7 @@ func (m *Member) saved() savedMember {
 // Write writes the model, with a summary that it does not read.
 func (p *Posterior) Write(w io.Writer, summary json.RawMessage) error {
 	saved := savedModel{Rows: p.Rows, Target: p.Data.Target, Classes: p.Data.Classes, NoiseColumn: p.Data.NoiseColumn, SizeColumn: p.Data.SizeColumn, Summary: summary}
+	saved.Series, saved.Window = p.Series, p.Window
 	arrays := modelfile.Arrays{}
 	for _, c := range p.Data.Columns {
 		saved.Inputs = append(saved.Inputs, savedColumn{c.Name, c.Levels, saveCalendar(c.Calendar), notation.Open(c.Notation), c.Mean, c.Spread, c.Min, c.Max})

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -21,8 +22,8 @@ type Scores struct {
 	Calibration                                 []CalibrationBin
 	Margin                                      MarginLosses
 
-	R2, AUC  *float64
-	Baseline *Baseline
+	R2, AUC, MASE *float64
+	Baseline      *Baseline
 }
 
 // NumberScores are those of a numeric target.
@@ -46,7 +47,9 @@ func (out *Prediction) Scores() Scores {
 	} else {
 		s = out.numberScores()
 	}
-	s.Baseline = out.Baseline.asBaseline()
+	if s.Baseline = out.Baseline.asBaseline(); out.Naive != nil {
+		s.Baseline.Season, s.MASE = out.Naive.Season, out.mase()
+	}
 	return s
 }
 
@@ -168,6 +171,10 @@ func Pool(parts []*Prediction) *Prediction {
 	for _, part := range parts {
 		if part.Baseline != nil {
 			baselines = append(baselines, part.Baseline)
+		}
+		if naive := part.Naive; naive != nil {
+			all.Naive = cmp.Or(all.Naive, &Naive{Season: naive.Season})
+			all.Naive.Steps, all.Naive.Units = append(all.Naive.Steps, naive.Steps...), append(all.Naive.Units, naive.Units...)
 		}
 		all.Mean, all.Lower, all.Upper = append(all.Mean, part.Mean...), append(all.Lower, part.Lower...), append(all.Upper, part.Upper...)
 		all.Truth, all.LogDensity = append(all.Truth, part.Truth...), append(all.LogDensity, part.LogDensity...)

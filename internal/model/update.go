@@ -16,10 +16,18 @@ import (
 	"github.com/ockham-gp/ockham/internal/obs"
 )
 
-// Update returns the model given further rows too, and warnings about those.
-func (p *Posterior) Update(ctx context.Context, more *checked.Observations) (*Posterior, []string, error) {
+// update returns the model of the kept rows and of further ones, and warnings about those.
+// Only a Complete model can lose rows.
+func (p *Posterior) update(ctx context.Context, kept []int, more *checked.Observations) (*Posterior, []string, error) {
 	const mostWild = 0.1 // of the new rows: more are a change, and no slips
-	next := &Posterior{Data: p.Data.Join(more), Rows: p.Rows + len(more.Y)}
+	lost := len(p.Data.Y) - len(kept)
+	next := &Posterior{Data: p.Data.Keep(kept).Join(more), Rows: p.Rows - lost + len(more.Y)}
+	if lost == 0 && len(more.Y) == 0 {
+		for _, m := range p.Members {
+			next.Members = append(next.Members, new(*m))
+		}
+		return next, nil, nil
+	}
 	if err := p.Best().checkFurther(more); err != nil {
 		return nil, nil, err
 	}
@@ -35,7 +43,7 @@ func (p *Posterior) Update(ctx context.Context, more *checked.Observations) (*Po
 	}
 	logWeights := make([]float64, 0, len(p.Members))
 	for _, m := range p.Members {
-		updated, err := m.update(ctx, more, wild, next.Data, p.Complete())
+		updated, err := m.update(ctx, more, wild, next.Data, kept, p.Complete(), lost > 0)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -131,8 +139,8 @@ func (m *Member) reviseEffects(ctx context.Context, more *checked.Observations) 
 	}
 }
 
-// update adds more rows to a member. All is those after the ones still held.
-func (m *Member) update(ctx context.Context, more *checked.Observations, wild wildRows, all *checked.Observations, complete bool) (*Member, error) {
+// update adds more rows to a member. All is those after the ones that are kept.
+func (m *Member) update(ctx context.Context, more *checked.Observations, wild wildRows, all *checked.Observations, kept []int, complete, forgets bool) (*Member, error) {
 	if _, err := m.Transform.Apply(more.Y, more.Target); err != nil {
 		return nil, err
 	}
@@ -141,9 +149,9 @@ func (m *Member) update(ctx context.Context, more *checked.Observations, wild wi
 		next.reviseEffects(ctx, more)
 	}
 	newer := next.StandIns
-	next.StandIns = joinStandIns(m, m.StandIns, newer, all)
+	next.StandIns = joinStandIns(m, frame.Pick(m.StandIns, kept), newer, all)
 	updater, updates := m.Posterior.(engine.Updater)
-	if !updates && !complete {
+	if updates = updates && !forgets; !updates && !complete {
 		return nil, fmt.Errorf("engine %s cannot add rows, and the model no longer holds its old ones; fit all the rows again", m.Engine)
 	}
 	_, heavy := m.Likelihood.(obs.HeavyTailed) // a stray row would count in full in an average

@@ -22,7 +22,7 @@ fit for regression. With --group, rows that belong together, such as those of on
 patient, stay in one fold, and loo leaves out each group.
 
 With --backtest, forecast the end of a series from several origins instead, as
-forecast would, beside the seasonal-naive baseline.`,
+forecast would, beside the seasonal-naive baseline, and score each step ahead.`,
 		Example: `  ockham cv experiments.csv --folds 5
   ockham cv experiments.csv --folds loo --kernel matern32
   ockham cv visits.csv --group patient

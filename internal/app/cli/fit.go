@@ -5,9 +5,6 @@ import (
 
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/figure"
-	"github.com/ockham-gp/ockham/internal/app/cmdline"
-	"github.com/ockham-gp/ockham/internal/base/atomicfile"
-	"github.com/ockham-gp/ockham/table"
 )
 
 const kernelHelp = `
@@ -77,45 +74,4 @@ func (a *app) showCommand() *cobra.Command {
 			return a.Summary(p.Summary())
 		}),
 	}
-}
-
-func (a *app) updateCommand() *cobra.Command {
-	command := &cobra.Command{
-		Use:     "update MODEL DATA -o MODEL2",
-		Short:   "Add rows to a model, keeping its hyperparameters",
-		Example: "  ockham update model.ockham this-week.csv -o model.ockham",
-		Args:    arguments(2, "MODEL", "DATA"),
-	}
-	output := command.Flags().StringP("output", "o", "", "save the updated model to this `file`, which may be MODEL")
-	cobra.CheckErr(command.MarkFlagRequired("output"))
-	picture := addPlotFlag(command)
-	tableOptions := cmdline.AddTableFlags(command)
-	command.RunE = action(func(args []string) error {
-		p, err := a.update(args, *tableOptions, *output)
-		if err != nil {
-			return err
-		}
-		return a.saveAndShow(p, "", *picture, a.Summary)
-	})
-	return command
-}
-
-// update takes turns with other updates of the same file, so that none saves
-// over another's rows.
-func (a *app) update(args []string, o table.Options, output string) (*ockham.Posterior, error) {
-	if atomicfile.Same(args[0], output) {
-		unlock, err := atomicfile.Lock(a.ctx, output)
-		if err != nil {
-			return nil, err
-		}
-		defer unlock()
-	}
-	p, data, err := a.modelAndRows(args, o)
-	if err != nil {
-		return nil, err
-	}
-	if p, err = p.Update(a.ctx, data); err != nil {
-		return nil, err
-	}
-	return p, a.saveModel(output, p)
 }

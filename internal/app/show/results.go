@@ -1,6 +1,11 @@
 package show
 
-import "github.com/ockham-gp/ockham"
+import (
+	"fmt"
+
+	"github.com/ockham-gp/ockham"
+	"github.com/ockham-gp/ockham/internal/text/words"
+)
 
 // Summary prints what a fit found, with its warnings on standard error.
 func (o *Printer) Summary(s ockham.Summary) error {
@@ -39,6 +44,16 @@ func (o *Printer) Findings(s ockham.Summary, warnings []string) error {
 	o.Note(s.Notes...)
 	o.Warn(warnings...)
 	return err
+}
+
+// Changes says on standard error what an update did, to a model that goes by time or to another.
+func (o *Printer) Changes(c ockham.Changes, byTime bool) {
+	if o.Note(c.Notes...); byTime {
+		o.Note(fmt.Sprintf("added %s and took %s; %d unchanged", words.Count(c.Added, "new time"), words.Count(c.Revised, "revised value"), c.Unchanged))
+	}
+	if c.Dropped > 0 {
+		o.Note(fmt.Sprintf("forgot %s from before the window", words.Count(c.Dropped, "row")))
+	}
 }
 
 // Legend says on standard error what each component is.

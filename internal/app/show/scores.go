@@ -6,16 +6,20 @@ import (
 	"strconv"
 
 	"github.com/ockham-gp/ockham"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/text/words"
 )
 
 func (p *page) scores(s ockham.Scores) {
 	var b ockham.Baseline
 	beside := func(name string, format func(float64) string, own, _ float64) { p.row(name, format(own)) }
-	if s.Baseline != nil && s.Baseline.Season == 0 {
-		b = *s.Baseline
+	if s.Baseline != nil {
+		rival := "without the inputs"
+		if b = *s.Baseline; b.Season > 0 {
+			rival = "naive, with a season of " + words.Count(b.Season, "step")
+		}
 		beside = func(name string, format func(float64) string, own, baseline float64) {
-			p.row(name, format(own)+" (without the inputs: "+format(baseline)+")")
+			p.row(name, format(own)+" ("+rival+": "+format(baseline)+")")
 		}
 	}
 	if s.Classes != nil {
@@ -28,6 +32,7 @@ func (p *page) scores(s ockham.Scores) {
 	}
 	beside("rmse", words.Number, s.RMSE, b.RMSE)
 	beside("mae", words.Number, s.MAE, b.MAE)
+	p.ifDefined("mase", s.MASE)
 	p.ifDefined("r2", s.R2)
 	p.row("nlpd", words.Number(s.NLPD))
 	p.row("inside the 95% interval", words.Percent(s.Coverage95))
@@ -95,9 +100,19 @@ func (p *page) validation(v *ockham.Validation) {
 		}
 		p.row("rmse by fold", fmt.Sprintf("%s to %s", words.Number(slices.Min(errors)), words.Number(slices.Max(errors))))
 	}
-	if b := v.Baseline; v.Method == ockham.MethodBacktest {
-		p.heading("Seasonal-naive baseline, with a season of %s", words.Count(b.Season, "step"))
-		p.row("rmse", words.Number(b.RMSE))
-		p.row("mae", words.Number(b.MAE))
+	p.steps(v.Steps)
+}
+
+// steps leaves most of a long horizon to --json.
+func (p *page) steps(steps []ockham.Scores) {
+	const mostShown = 14
+	if len(steps) < 2 {
+		return
+	}
+	p.heading("By step ahead")
+	p.row("step", "rmse", "mae", "naive mae", "inside")
+	for _, k := range frame.Spaced(len(steps), mostShown) {
+		s := steps[k]
+		p.row(strconv.Itoa(k+1), words.Number(s.RMSE), words.Number(s.MAE), words.Number(s.Baseline.MAE), words.Percent(s.Coverage95))
 	}
 }

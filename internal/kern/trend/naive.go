@@ -19,6 +19,18 @@ func Repeat(times, y []float64, t, season, step float64) float64 {
 	return y[last]
 }
 
+// RepeatError is the mean absolute error of Repeat within the series, one season ahead. It is
+// NaN if no value has another a season before it.
+func RepeatError(times, y []float64, season, step float64) float64 {
+	var sum, count float64
+	for i, t := range times {
+		if k, found := near(times, t-season, step); found {
+			sum, count = sum+math.Abs(y[i]-y[k]), count+1
+		}
+	}
+	return sum / count
+}
+
 func near(times []float64, t, step float64) (int, bool) {
 	i, _ := slices.BinarySearch(times, t-step/2)
 	return i, i < len(times) && times[i] < t+step/2

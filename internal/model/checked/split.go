@@ -21,6 +21,16 @@ func (o *Observations) Pick(rows []int) *Observations {
 	return &picked
 }
 
+// Keep is Pick for rows in order, under the summaries that a model was made with.
+func (o *Observations) Keep(rows []int) *Observations {
+	if len(rows) == len(o.Y) {
+		return o
+	}
+	kept := o.Pick(rows)
+	kept.Columns = o.Columns
+	return kept
+}
+
 // Join keeps the spreads that the model was made with, and widens the ranges.
 func (o *Observations) Join(more *Observations) *Observations {
 	all := *o
@@ -191,9 +201,7 @@ func (o *Observations) Sample() *Observations {
 	if len(o.Y) <= SampledRows {
 		return o
 	}
-	sample := o.Pick(o.SampleRows())
-	sample.Columns = o.Columns
-	return sample
+	return o.Keep(o.SampleRows())
 }
 
 // SampleRows lists the rows of a Sample of many.

@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ockham-gp/ockham"
+	"github.com/ockham-gp/ockham/dataset"
+	"github.com/ockham-gp/ockham/internal/app/cmdline"
+	"github.com/ockham-gp/ockham/internal/base/atomicfile"
+	"github.com/ockham-gp/ockham/internal/model"
+	"github.com/ockham-gp/ockham/internal/text/notation"
+	"github.com/ockham-gp/ockham/table"
+)
+
+func (a *app) updateCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "update MODEL DATA -o MODEL2",
+		Short: "Add rows to a model, keeping its hyperparameters",
+		Long: `Add rows to a model, keeping its hyperparameters. A model that forecast saved, whose
+times are dates, takes a fresh export: it adds only the new times, takes revised
+values, and keeps to its --every, --aggregate and --exclude. Any other adds every row.`,
+		Example: `  ockham update model.ockham this-week.csv -o model.ockham
+  ockham update sales.ockham export.csv -o sales.ockham --window 5y`,
+		Args: arguments(2, "MODEL", "DATA"),
+	}
+	var options ockham.UpdateOptions
+	output := command.Flags().StringP("output", "o", "", "save the updated model to this `file`, which may be MODEL")
+	cobra.CheckErr(command.MarkFlagRequired("output"))
+	command.Flags().StringVar(&options.Window, "window", "", "from now on keep only the latest rows: a `count`, a length of time such as 3y, or none")
+	picture := addPlotFlag(command)
+	tableOptions := cmdline.AddTableFlags(command)
+	command.RunE = action(func(args []string) error {
+		if err := model.CheckWindow(options.Window); err != nil && !strings.EqualFold(options.Window, "none") {
+			return cmdline.InFlag("window", err)
+		}
+		p, err := a.update(args, *tableOptions, options, *output)
+		if err != nil {
+			return err
+		}
+		a.Changes(*p.Summary().Update, model.Of(p).GoesByTime())
+		return a.saveAndShow(p, "", *picture, a.Summary)
+	})
+	return command
+}
+
+// update takes turns with other updates of the same file, so that none saves
+// over another's rows.
+func (a *app) update(args []string, o table.Options, options ockham.UpdateOptions, output string) (*ockham.Posterior, error) {
+	if atomicfile.Same(args[0], output) {
+		unlock, err := atomicfile.Lock(a.ctx, output)
+		if err != nil {
+			return nil, err
+		}
+		defer unlock()
+	}
+	p, err := a.loadModel(args[0])
+	if err != nil {
+		return nil, err
+	}
+	data, err := a.readAll(args[1], o, exportLayout(p))
+	if err != nil {
+		return nil, err
+	}
+	if data.Y == nil && data.Labels == nil { // the rows are only to be counted
+		data.Y = make([]float64, len(data.Lines))
+	}
+	if p, err = p.UpdateWith(a.ctx, data, options); err != nil {
+		return nil, err
+	}
+	return p, a.saveModel(output, p)
+}
+
+// exportLayout is what a file must have for a model to learn from it.
+func exportLayout(p *ockham.Posterior) table.Layout {
+	layout := inputLayout(p)
+	layout.Target, layout.Labels = p.Summary().Target, p.Classes() != nil
+	for _, input := range layout.Inputs {
+		if notation.Open(input.Notation).Series.Aggregate != string(dataset.Count) {
+			continue
+		}
+		if layout.Labels = true; layout.Target == notation.CountTarget {
+			layout.Target, layout.Labels = "", false
+		}
+	}
+	return layout
+}
