@@ -38,9 +38,11 @@ func newGeneral(b *block) *general {
 	}
 }
 
+// stateSize counts the numbers in [P | M].
+func (m *model) stateSize() int { return m.states * (m.states + m.columns()) }
+
 func (m *model) newState() stateMatrix {
-	width := m.states + m.columns()
-	return stateMatrix{make([]float64, m.states*width), width}
+	return stateMatrix{make([]float64, m.stateSize()), m.states + m.columns()}
 }
 
 func (g *general) forward(state stateMatrix, keep bool) {

@@ -101,7 +101,7 @@ func (p *posterior) PartMeans(ctx context.Context, x frame.Points, means linalg.
 	m := &model{column: p.column, moving: slices.Clone(p.moving), white: slices.Clone(p.white)}
 	m.layOut()
 	narrow := posterior{run: &run{model: m, series: &rest, variance: p.variance}}
-	narrow.cut(longestBlock)
+	narrow.cut(narrow.shortStride())
 	if narrow.forward(ctx) != nil {
 		return // cancelled, since the same covariances have been filtered before
 	}

@@ -40,6 +40,7 @@ func (p *posterior) visit(ctx context.Context, parts [][]term, x frame.Points, a
 	order, terms := frame.Ascending(x[p.column]), slices.Concat(parts...)
 	engine.Blocks(ctx, x.Len(), func(from, to int) {
 		features := newTable(p.model, to-from)
+		defer features.release()
 		features.set(terms, x.Pick(order[from:to]))
 		queries := p.newQueries(ctx, parts, features)
 		if slices.ContainsFunc(terms, func(t term) bool { return t.processes != nil }) {

@@ -13,14 +13,20 @@ type smoothed struct {
 	adjoints linalg.Matrix
 }
 
-// newSmoothed cuts a run into blocks as short as their checkpoints allow, since
-// short ones predict quickly. It leaves garbage once the context is done.
-func newSmoothed(ctx context.Context, r *run) *smoothed {
+// shortStride makes blocks as short as their checkpoints allow, since short ones
+// predict quickly.
+func (r *run) shortStride() int {
 	const shortestBlock, checkpointNumbers = 16, 1 << 21
+	return min(max(len(r.series.x)*r.stateSize()/checkpointNumbers, shortestBlock), longestBlock)
+}
+
+// newSmoothed leaves garbage once the context is done.
+func newSmoothed(ctx context.Context, r *run) *smoothed {
 	s := &smoothed{run: *r}
-	if stride := max(len(r.series.x)*r.checkpoints.Cols/checkpointNumbers, shortestBlock); stride < r.stride {
+	if stride := r.shortStride(); stride < r.stride {
 		s.cut(stride)
 		b, f := s.newFilter()
+		defer b.table.release()
 		copy(s.checkpoints.Row(0), r.checkpoints.Row(0))
 		for index := 1; index < s.blocks() && ctx.Err() == nil; index++ {
 			s.rewind(ctx, b, index-1, s.checkpoint(index))
@@ -40,6 +46,7 @@ func newSmoothed(ctx context.Context, r *run) *smoothed {
 // backwards, with the queries slipped in between the rows.
 func (s *smoothed) replay(ctx context.Context, h *hops, queries []query) {
 	f, z := newGeneral(newBlock(s.model, s.stride)), s.newState()
+	defer f.table.release()
 	for len(queries) > 0 && ctx.Err() == nil {
 		index, count := queries[0].next/s.stride, 0
 		s.rewind(ctx, f.block, index, z)

@@ -42,7 +42,7 @@ func (Engine) Memory(k *cov.Function, rows engine.Rows) int64 {
 	const perRow = 5 // sorted copies, and the sort
 	n, state, rest := int64(len(rows.Y)), int64(0), int64(0)
 	if m, err := lower(k); err == nil {
-		state, rest = int64(m.states*(m.states+m.columns())), int64(m.columns()*m.columns()+4*m.rows*longestBlock)
+		state, rest = int64(m.stateSize()), int64(m.columns()*m.columns()+4*m.rows*longestBlock)
 	}
 	return 8 * (int64(perRow+len(rows.X))*n + state*(2*n/longestBlock+longestBlock) + rest)
 }
@@ -115,7 +115,7 @@ func (s *series) meanSquare() float64 {
 // cut divides the series into blocks, with a blank checkpoint for each.
 func (r *run) cut(stride int) {
 	n := len(r.series.x)
-	r.stride, r.checkpoints = min(stride, n), linalg.New((n+stride-1)/stride+1, r.states*(r.states+r.columns()))
+	r.stride, r.checkpoints = min(stride, n), linalg.New((n+stride-1)/stride+1, r.stateSize())
 }
 
 func (r *run) blocks() int { return r.checkpoints.Rows - 1 }
@@ -138,6 +138,7 @@ func (r *run) load(b *block, index int) {
 
 func (r *run) forward(ctx context.Context) error {
 	b, f := r.newFilter()
+	defer b.table.release()
 	for i := range r.states {
 		r.checkpoint(0).row(i)[i] = 1
 	}
@@ -179,6 +180,7 @@ func (r *run) rewind(ctx context.Context, b *block, index int, state stateMatrix
 // with the adjoint that it leaves for the one before. Grad may be nil.
 func (r *run) backward(ctx context.Context, grad []float64, visit func(b *block, adjoint stateMatrix)) {
 	b, f := r.newFilter()
+	defer b.table.release()
 	state, adjoint := r.newState(), r.newState()
 	b.adjoint = linalg.New(r.rows, r.stride)
 	for index := r.blocks() - 1; index >= 0 && ctx.Err() == nil; index-- {

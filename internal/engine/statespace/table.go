@@ -9,11 +9,16 @@ import (
 
 // table evaluates features on a run of points, a row for each feature.
 type table struct {
-	x      frame.Points
-	values linalg.Matrix
+	x       frame.Points
+	values  linalg.Matrix
+	release func()
 }
 
-func newTable(m *model, capacity int) *table { return &table{values: linalg.New(m.rows, capacity)} }
+// newTable borrows its storage until release is called.
+func newTable(m *model, capacity int) *table {
+	values, release := engine.Scratch(m.rows, capacity)
+	return &table{values: values, release: release}
+}
 
 // rows picks the term's rows out of a table.
 func (t *term) rows(table linalg.Matrix) linalg.Matrix {

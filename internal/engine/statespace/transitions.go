@@ -24,7 +24,8 @@ type termTransitions struct {
 }
 
 func newTransitions(m *model, capacity int) *transitions {
-	moves := &transitions{states: m.states, steps: make([]step, capacity), decay: make([]float64, capacity)}
+	batch := min(capacity, 32) // enough for vector code
+	moves := &transitions{states: m.states, steps: make([]step, batch), decay: make([]float64, batch)}
 	for i := range m.moving {
 		size := capacity * m.moving[i].order * m.moving[i].order
 		moves.terms = append(moves.terms, termTransitions{&m.moving[i], make([]float64, size), make([]float64, size)})
@@ -44,14 +45,17 @@ func (m *transitions) set(gaps []float64) {
 	for _, t := range m.terms {
 		size := 1
 		for i, factor := range t.processes {
-			factor.steps(m.steps, m.decay, gaps)
 			order := factor.order()
 			for gap := range gaps {
+				place := gap % len(m.steps)
+				if place == 0 {
+					factor.steps(m.steps, m.decay, gaps[gap:min(gap+len(m.steps), len(gaps))])
+				}
 				a, q := t.at(t.a, gap), t.at(t.q, gap)
 				if i == 0 {
 					a[0], q[0] = 1, 0
 				}
-				kronecker(a, q, t.order, size, &m.steps[gap], order)
+				kronecker(a, q, t.order, size, &m.steps[place], order)
 			}
 			size *= order
 		}

@@ -137,8 +137,11 @@ func (c *compiler) basis(t *Term, label string) error {
 // a few. Weights that nearly cancel may be far larger than the function, hence
 // the wide bounds; and the weak prior must not keep an irrelevant one alive.
 func (s scaler) startBasis(t *Term, amplitude float64) {
-	variances := make([]float64, s.sample.Len())
-	s.function(t, slices.Repeat([]float64{1}, len(s.Slots))).Diagonal(variances, s.sample)
+	variances, features := make([]float64, s.sample.Len()), frame.NewPoints(s.sample.Len(), len(t.features.Features))
+	t.features.Fill(features, s.sample)
+	for _, values := range features {
+		simd.MulAdd(variances, values, values)
+	}
 	slices.Sort(variances)
 	typical, sigma := amplitude, 3.0
 	if median := variances[len(variances)/2]; median > 1e-200 && !math.IsInf(median, 0) {

@@ -23,8 +23,9 @@ func (b *builder) fourier(t *Term, columns []int) {
 	for i, d := range columns {
 		first, harmonics, period := len(b.Features), t.Size, t.Period[i]
 		for k := 1; k <= harmonics; k++ {
-			b.add(fmt.Sprintf("sin%d(%s)", k, b.frame.Columns[d].Name), Other)
-			b.add(fmt.Sprintf("cos%d(%s)", k, b.frame.Columns[d].Name), Other)
+			of := fmt.Sprintf("%d(%s)", k, b.frame.Columns[d].Name)
+			b.add("sin"+of, Other)
+			b.add("cos"+of, Other)
 		}
 		b.steps = append(b.steps, func(dst, x frame.Points) {
 			// Whole cycles are removed exactly, so that a timestamp keeps its phase.
