@@ -143,7 +143,7 @@ func (c *chooser) result(ctx context.Context, rivals []rival, y []float64) Resul
 		if restless.transform.Multiplies {
 			magnification = 1 + (magnification-1)/(1+math.Max(0, P("oLog", 0)+c.pace()*P("oLogPace", 0)-c.transformOdds(&restless))*P("restlessLog", 2))
 		}
-		weight := min(P("restlessMost", 0.25), P("restlessWeight", 1)/math.Sqrt(float64(restless.kept)))
+		weight := P("restlessLeast",0.1) + P("restlessWeight", 2)/(10+float64(restless.kept))
 		r.blend(rival{fit: &restless, name: "more restless " + rivals[i].name, weight: weight}.candidate(y, magnification*restless.unrest()))
 	}
 	if c.stop < len(c.y) {

@@ -88,7 +88,9 @@ func (c *chooser) explainSurprises(ctx context.Context) error {
 			greatest = max(greatest, s.surprisal(t))
 		}
 		m, changed := c.withRecurring(s.model, s.recurring(recurrences, max(greatest/2, scale*P("recurs", 4.3)), scale))
-		if least := scale * (P("surprise", 4) + P("surpriseFew", 20)/float64(s.kept)); !changed {
+		if !changed {
+			scale = s.tailScale()
+			least := scale * (P("surprise", 4) + P("surpriseFew", 20)/float64(s.kept))
 			m, changed = c.apply(m, s.surprises(ctx, max(greatest/2, least), scale))
 		}
 		if !changed {

@@ -42,7 +42,16 @@ func (f *fit) scale() float64 {
 	return max(typical(kept(f.errors, f.aside)), leastScale)
 }
 
-// score is the most that row t surprises by, in any way.
+// tailScale is what scale would be if the large errors were normal too. Where they are many, as
+// in the busy hours of every day, it takes more to surprise.
+func (f *fit) tailScale() float64 {
+	sizes := kept(f.errors, f.aside)
+	slices.SortFunc(sizes, func(a, b float64) int { return cmp.Compare(math.Abs(b), math.Abs(a)) })
+	larger := min(int(P("tailBase", 4)+P("tailShare", 0.015)*float64(len(sizes))), len(sizes)/3)
+	return max(f.scale(), math.Abs(sizes[larger])/distuv.UnitNormal.Quantile(1-(float64(larger)+0.5)/float64(2*len(sizes))))
+}
+
+// surprisal is the most that row t surprises by, in any way.
 func (s smoothed) surprisal(t int) float64 {
 	if s.aside[t] {
 		return 0
