@@ -100,14 +100,14 @@ func (c *chooser) weigh(all []rival, most int) []rival {
 func (c *chooser) transformOdds(f *fit) float64 {
 	if !f.transform.Multiplies {
 		if f.transform == obs.None {
-			return P("oNone", 0) + c.pace()*P("oNonePace", 0)
+			return P("oNone", 0) + min(0, c.pace())*P("oNonePace", 0)
 		}
 		return 0
 	}
 	d, steps := f.dynamics(f.step), min(float64(f.kept), 24*math.Exp(max(0, c.pace())))
 	u := steps / d.lengths[shortfall]
 	variance := f.spread * f.spread * (d.walk*steps + 2*d.variances[shortfall]*(u+math.Expm1(-u)))
-	return P("oLog", 0) + c.pace()*P("oLogPace", 0) - P("explode", 2)*variance
+	return P("oLog", 0) + min(0, c.pace())*P("oLogPace", 0) - P("explode", 2)*variance
 }
 
 // unrest is the factor by which the latest errors are larger than those of all the rows.
@@ -141,9 +141,9 @@ func (c *chooser) result(ctx context.Context, rivals []rival, y []float64) Resul
 		restless.slope.log += P("restlessSlope", 0.3)
 		magnification := P("restless", 2)
 		if restless.transform.Multiplies {
-			magnification = 1 + (magnification-1)/(1+math.Max(0, P("oLog", 0)+c.pace()*P("oLogPace", 0)-c.transformOdds(&restless))*P("restlessLog", 2))
+			magnification = 1 + (magnification-1)/(1+math.Max(0, P("oLog", 0)+min(0, c.pace())*P("oLogPace", 0)-c.transformOdds(&restless))*P("restlessLog", 2))
 		}
-		weight := P("restlessLeast",0.1) + P("restlessWeight", 2)/(10+float64(restless.kept))
+		weight := P("restlessLeast", 0.13) + P("restlessWeight", 2)/(10+float64(restless.kept))
 		r.blend(rival{fit: &restless, name: "more restless " + rivals[i].name, weight: weight}.candidate(y, magnification*restless.unrest()))
 	}
 	if c.stop < len(c.y) {

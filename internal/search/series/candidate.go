@@ -57,7 +57,7 @@ func (f *fit) kernel(spread float64) cov.Tree {
 		terms = append(terms, timed("damped", param.FixedAt(long), spread*f.size(f.slope)*math.Sqrt(long*damping)).Set("damping", tuned(damping*f.step)))
 	}
 	terms = append(terms, timed("matern12", tuned(f.memory.get()), spread*f.size(f.variation)))
-	for i, b := range f.blocks {
+	for _, b := range f.blocks {
 		scale := spread * f.size(b.size)
 		switch b.role {
 		case level:
@@ -67,9 +67,9 @@ func (f *fit) kernel(spread float64) cov.Tree {
 				return b.harmonics(f.rows, count, b.decay.get()).Set("scale", tuned(size*b.amplitudes(count)[0]))
 			}
 			terms = append(terms, shape(len(b.features), scale))
-			if _, count := f.drifting(); count > 0 && i == f.find(season) {
-				fading := timed("matern12", tuned(f.driftMemory.get()*b.cycle.Period/f.step), 1).Set("scale", param.FixedAt(1))
-				terms = append(terms, cov.Product(shape(count, spread*f.driftSize()), fading))
+			if count := b.drifting(); count > 0 {
+				fading := timed("matern12", tuned(b.memory.get()*b.cycle.Period/f.step), 1).Set("scale", param.FixedAt(1))
+				terms = append(terms, cov.Product(shape(count, spread*f.driftSize(b)), fading))
 			}
 		default:
 			if scale > 0 {

@@ -34,11 +34,10 @@ type model struct {
 }
 
 type parameters struct {
-	unit, noise        value
-	walk               value // for one step
-	slope, damping     value // the slope is for one step, and fades over the damping
-	variation, memory  value
-	drift, driftMemory value // of the first season: for one cycle, and in cycles
+	unit, noise       value
+	walk              value // for one step
+	slope, damping    value // the slope is for one step, and fades over the damping
+	variation, memory value
 }
 
 // role is what a block is for.
@@ -67,6 +66,8 @@ type block struct {
 	// Of a season, whose harmonic j has an amplitude in proportion to j^−decay:
 	cycle         periodogram.Cycle
 	decay, period value
+	// Its shape changes by the drift in one cycle, and returns over so many cycles of memory.
+	drift, memory value
 }
 
 func (m model) clone() model {
@@ -76,10 +77,10 @@ func (m model) clone() model {
 
 // values lists the unit, then the sizes, and then the rest.
 func (m *model) values() []*value {
-	all, rest := []*value{&m.unit, &m.noise, &m.walk, &m.slope, &m.variation, &m.drift}, []*value{&m.damping, &m.memory, &m.driftMemory}
+	all, rest := []*value{&m.unit, &m.noise, &m.walk, &m.slope, &m.variation}, []*value{&m.damping, &m.memory}
 	for i := range m.blocks {
 		b := &m.blocks[i]
-		all, rest = append(all, &b.size), append(rest, &b.decay, &b.period)
+		all, rest = append(all, &b.size, &b.drift), append(rest, &b.decay, &b.period, &b.memory)
 	}
 	return append(all, rest...)
 }
@@ -88,7 +89,7 @@ func (m *model) values() []*value {
 func (m *model) free() (free []*value, sizes int) {
 	for i, v := range m.values() {
 		if v.width > 0 {
-			if free = append(free, v); i < 6+len(m.blocks) {
+			if free = append(free, v); i < 5+2*len(m.blocks) {
 				sizes = len(free) - 1
 			}
 		}
@@ -129,17 +130,16 @@ func (m *model) weights() (sd []float64) {
 	return sd
 }
 
-// drifting returns the season whose shape changes, and how many of its features do.
-func (m *model) drifting() (b block, count int) {
-	if !m.drift.present() {
-		return b, 0
+// drifting counts the block's features whose weights change.
+func (b block) drifting() int {
+	if b.drift.width == 0 {
+		return 0
 	}
-	b = m.blocks[m.find(season)]
-	return b, min(len(b.features), 2*int(P("drifting", mostDrifting)))
+	return min(len(b.features), 2*mostDrifting)
 }
 
-// driftSize is the standard deviation at which the drift settles.
-func (m *model) driftSize() float64 { return m.size(m.drift) * math.Sqrt(m.driftMemory.get()/2) }
+// driftSize is the standard deviation at which a season's drift settles.
+func (m *model) driftSize(b block) float64 { return m.size(b.drift) * math.Sqrt(b.memory.get()/2) }
 
 func (m *model) dynamics(step float64) dynamics {
 	square := func(v float64) float64 { return v * v }
@@ -148,9 +148,11 @@ func (m *model) dynamics(step float64) dynamics {
 		variances: []float64{0, square(m.size(m.slope) * m.damping.get()), square(m.size(m.variation))},
 		lengths:   []float64{math.Inf(1), m.damping.get(), m.memory.get()},
 	}
-	b, count := m.drifting()
-	for _, sd := range b.amplitudes(count) {
-		d.variances, d.lengths = append(d.variances, square(sd*m.driftSize())), append(d.lengths, m.driftMemory.get()*b.cycle.Period/step)
+	for _, b := range m.blocks {
+		size, length := m.driftSize(b), b.memory.get()*b.cycle.Period/step
+		for _, sd := range b.amplitudes(b.drifting()) {
+			d.variances, d.lengths = append(d.variances, square(sd*size)), append(d.lengths, length)
+		}
 	}
 	return d
 }
@@ -170,16 +172,16 @@ func (m *model) periods() (periods []value) {
 
 // design brings each season's features up to date with its period.
 func (m *model) design(r *rows) design {
-	var all frame.Points
+	ones := simd.Fill(make([]float64, len(r.y)), 1)
+	all, loadings := frame.Points{}, slices.Repeat(frame.Points{ones}, firstDrift)
 	for i := range m.blocks {
-		if b := &m.blocks[i]; b.period.width > 0 {
+		b := &m.blocks[i]
+		if b.period.width > 0 {
 			b.features = r.features(b.harmonics(r, len(b.features), 0))
 		}
-		all = append(all, m.blocks[i].features...)
+		all, loadings = append(all, b.features...), append(loadings, b.features[:b.drifting()]...)
 	}
-	b, count := m.drifting()
-	ones := simd.Fill(make([]float64, len(r.y)), 1)
-	return design{byRow(append(all, ones)), byRow(append(frame.Points{ones, ones, ones}, b.features[:count]...)), m.periods()}
+	return design{byRow(append(all, ones)), byRow(loadings), m.periods()}
 }
 
 func byRow(columns frame.Points) linalg.Matrix {

@@ -59,7 +59,7 @@ const (
 
 type priors struct {
 	parameters
-	line, season, decay                                                       value
+	line, season, decay, drift, driftMemory                                   value
 	driver, curve, shift, recurring, occasion, ownOccasion, around, ownAround value
 }
 
@@ -75,13 +75,14 @@ func (r *rows) pace() float64 {
 func (r *rows) priors() priors {
 	pace := r.pace()
 	at := func(name string, median, byPace, width float64) value {
-		return about(math.Exp(P(name, math.Log(median))+pace*P(name+"Pace", byPace)), math.Exp(P(name+"Width", math.Log(width))))
+		return about(math.Exp(P(name, math.Log(median))+min(pace, 0)*P(name+"Pace", byPace)+max(pace, 0)*P(name+"Fast", byPace)), math.Exp(P(name+"Width", math.Log(width))))
 	}
 	return priors{
 		parameters: parameters{unit: about(0.2, 3), noise: at("noise", 0.8, 0.2, 0.8), walk: at("walk", 0.35, -0.35, 1),
 			slope: at("slope", 0.06, -0.7, 1), damping: at("damping", 12, 0.35, 0.6),
 			variation: at("variation", 0.4, 0, 1), memory: at("memory", 2, 0.2, 0.8),
-			drift: at("drift", 0.15, 0, 1), driftMemory: at("driftMemory", 10, 0, 1)},
+		},
+		drift: at("drift", 0.15, 0, 1), driftMemory: at("driftMemory", 10, 0, 1),
 		line: at("line", 0.08, -0.8, 1), season: at("season", 0.8, 0, 1.5), decay: at("decay", 0.7, 0, 0.6),
 		recurring: about(5, 1.5), occasion: about(2, 1.5), ownOccasion: about(1, 1.5), around: about(0.5, 1.5), ownAround: about(0.3, 1.5),
 		driver: about(2, 2), curve: about(0.5, 2), shift: about(10, 1.5),

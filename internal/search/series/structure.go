@@ -34,7 +34,6 @@ func (r *rows) straight(kind role, d int, unit float64, size value) block {
 func (r *rows) newModel() model {
 	p := r.priors()
 	m := model{parameters: p.parameters}
-	m.drift, m.driftMemory = absent, value{}
 	m.blocks = []block{r.newBlock(level, cov.Leaf("constant").Set("scale", param.FixedAt(1)), value{}), r.straight(line, 0, r.step, p.line)}
 	m.blocks[0].scale = levelBreadth
 	for d, c := range r.Columns {
@@ -51,7 +50,8 @@ func (r *rows) newModel() model {
 }
 
 // withSeason adds a cycle, in place of any that the periodogram found and that is among its
-// harmonics. The shortest is the one that drifts.
+// harmonics. Nothing but a calendar keeps a cycle in step for long, so one that was found
+// drifts, and of the calendar's only the shortest.
 func (r *rows) withSeason(m model, c periodogram.Cycle) model {
 	p, most := r.priors(), int(P("harm", mostHarmonics))
 	b := block{role: season, cycle: c, size: p.season, decay: p.decay}
@@ -68,22 +68,25 @@ func (r *rows) withSeason(m model, c periodogram.Cycle) model {
 	slices.SortStableFunc(m.blocks, func(a, b block) int {
 		return cmp.Or(cmp.Compare(a.role, b.role), cmp.Compare(a.cycle.Period, b.cycle.Period))
 	})
-	return r.withDrift(m)
+	return r.withDrifts(m)
 }
 
-func (r *rows) withDrift(m model) model {
-	switch i := m.find(season); {
-	case i < 0 || r.axis.Span < driftCycles*m.blocks[i].cycle.Period:
-		m.drift, m.driftMemory = absent, value{}
-	case !m.drift.present():
-		m.drift, m.driftMemory = r.priors().drift, r.priors().driftMemory
+func (r *rows) withDrifts(m model) model {
+	shortest := slices.IndexFunc(m.blocks, func(b block) bool { return b.cycle.Customary })
+	for i := range m.blocks {
+		switch b := &m.blocks[i]; {
+		case b.role != season || b.cycle.Customary && i != shortest || r.axis.Span < driftCycles*b.cycle.Period:
+			b.drift, b.memory = value{}, value{}
+		case b.drifting() == 0:
+			b.drift, b.memory = r.priors().drift, r.priors().driftMemory
+		}
 	}
 	return m
 }
 
 func (r *rows) without(m model, i int) model {
 	m.blocks = slices.Delete(slices.Clone(m.blocks), i, i+1)
-	return r.withDrift(m)
+	return r.withDrifts(m)
 }
 
 // withShift lets the level change just before row t.
