@@ -117,7 +117,8 @@ func moves(leaf *cov.Term) bool {
 	return leaf.Name == cov.DampedName || strings.HasPrefix(leaf.Name, "matern")
 }
 
-// orderedColumn finds the one input that the processes read.
+// orderedColumn finds the one input that the processes read. Every other leaf but
+// linear and basis must read a single numeric input, which may be another.
 func orderedColumn(k *cov.Function) (int, error) {
 	column, all := -1, k.Kernel.Columns
 	for _, leaf := range k.Root.Leaves() {

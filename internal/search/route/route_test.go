@@ -91,8 +91,11 @@ func TestExactEnginesOnlyWhereAffordable(t *testing.T) {
 	if Dense(rows, DenseConditioning) || !Dense(rows.Pick(frame.All(100)), DenseTuning) {
 		t.Error("with 1 GB, 100 rows fit and 10,000 do not")
 	}
-	x := et.Rows(9, 1, 1).X
-	for kernel, want := range map[string][2]bool{"matern32": {true, true}, "matern52 * periodic": {false, true}, "rbf": {false, false}} {
+	x := et.Rows(9, 2, 1).X
+	for kernel, want := range map[string][2]bool{
+		"matern32(on=[1])": {true, true}, "matern52(on=[1]) * periodic(on=[1])": {false, true}, "rbf(on=[1])": {false, false},
+		"matern32(on=[1]) + linear(on=[2])": {false, false}, "matern32(on=[1]) + basis(linear(on=[1]))": {false, false},
+	} {
 		k := et.Hyper(t, kernel, x, 0).Kernel
 		if got := [2]bool{StateSpace(k, 1500), StateSpace(k, 1e5)}; got != want {
 			t.Errorf("%s on 1,500 and 100,000 rows: %v, want %v", kernel, got, want)
