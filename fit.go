@@ -3,6 +3,7 @@ package ockham
 import (
 	"context"
 
+	"github.com/ockham-gp/ockham/dataset"
 	"github.com/ockham-gp/ockham/internal/fit"
 )
 
@@ -16,8 +17,12 @@ func Fit(ctx context.Context, model Model, data Data, options Options) (*Posteri
 }
 
 // FitSeries is [Fit] for a series that is to be forecast, as the forecast command
-// does it. Time is the only input. A model with no kernel or basis searches for a
-// trend and seasons, and a holdout is the end of the series.
+// does it. Time is the date input, which it puts first, or else the first input. Any others
+// are drivers. A model with no kernel or basis searches for a trend and seasons, and a
+// holdout is the end of the series.
+//
+// Last rows whose Y is NaN are the plan: the times to forecast, with their drivers. The
+// model keeps them for [Posterior.Forecast].
 func FitSeries(ctx context.Context, model Model, data Data, options Options) (*Posterior, error) {
 	r, err := fit.Series(ctx, model.spec(), data, options.inner())
 	return result(newPosterior(ctx, r, err))
@@ -56,6 +61,11 @@ type Options struct {
 	Series bool
 	// Summable holds an automatic regression to the sparse engine, so that it has [Sums].
 	Summable bool
+	// Holidays gives the public holidays of a country or a region, such as "DE" or "DE-BY",
+	// their own effects on a series. Events does so for occasions of your own, past and
+	// future. Both need dates, and a model whose kernel is left to the search.
+	Holidays string
+	Events   []dataset.Event
 	// Progress, if set, is called now and then, by one goroutine at a time.
 	Progress func(Progress)
 }
@@ -73,6 +83,7 @@ func (o Options) Validate() error { return failed(o.inner().Validate()) }
 
 func (o Options) inner() fit.Options {
 	inner := fit.Options{Seed: o.Seed, Restarts: o.Restarts, Budget: o.Budget, Chains: o.Chains, Draws: o.Draws, Holdout: o.Holdout, Series: o.Series, Summable: o.Summable}
+	inner.Holidays, inner.Events = o.Holidays, o.Events
 	if o.Progress != nil {
 		inner.Progress = func(stage string, done, total int) { o.Progress(Progress{stage, done, total}) }
 	}

@@ -2,16 +2,15 @@ package ockham
 
 import (
 	"context"
+	"slices"
 	"time"
-
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/ockham-gp/ockham/internal/model"
 )
 
 // Forecast is a Prediction at the times that follow a series.
 type Forecast struct {
-	// Times are values of the model's input.
+	// Times are values of the model's first input.
 	Times []float64
 	*Prediction
 	Warnings []string
@@ -20,16 +19,18 @@ type Forecast struct {
 }
 
 // Forecast predicts the next horizon steps after the series' last period, even
-// an excluded or partial one, continuing the calendar or the numeric step. Time must be the
-// only input.
+// an excluded or partial one, continuing the calendar or the numeric step. A horizon of 0
+// is the plan that [FitSeries] or the latest update was given. A model with drivers goes no
+// further than that; for another plan, call [Posterior.PredictData].
 func (p *Posterior) Forecast(ctx context.Context, horizon int, options PredictOptions) (*Forecast, error) {
 	fitted := model.Of(p)
-	times, err := fitted.Future(horizon)
+	rows, err := fitted.Future(horizon)
 	if err != nil {
 		return nil, failed(err)
 	}
+	times := slices.Clone(rows[0])
 	f := &Forecast{Times: times}
-	if f.Prediction, err = p.Predict(ctx, mat.NewVecDense(horizon, times), options); err != nil {
+	if f.Prediction, err = p.Predict(ctx, rows.Matrix(), options); err != nil {
 		return nil, err
 	}
 	f.Prediction.Warnings = nil // a forecast is meant to leave the data, and has its own
@@ -46,11 +47,11 @@ func (p *Posterior) Steps(length string) (int, error) { return result(model.Of(p
 
 // Future returns the rows that [Posterior.Forecast] predicts, for [Posterior.Totals].
 func (p *Posterior) Future(horizon int) (Data, error) {
-	times, err := model.Of(p).Future(horizon)
+	rows, err := model.Of(p).Future(horizon)
 	if err != nil {
 		return Data{}, failed(err)
 	}
-	return Data{X: mat.NewDense(horizon, 1, times), Inputs: p.Inputs()}, nil
+	return Data{X: rows.Matrix(), Inputs: p.Inputs()}, nil
 }
 
 // Totals are sums of new observations over periods. Each field has an entry for every period.

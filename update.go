@@ -16,7 +16,7 @@ import (
 // A model from [FitSeries] whose time is a date takes a fresh export: it adds the times that
 // are new, takes the values that were revised, and passes over the rest. Rows go through any
 // [dataset.Resampling] that made the model's own. Every other model adds every row. The
-// Summary's Update counts what changed.
+// Summary's Update counts what changed. Last rows whose Y is NaN replace the series' plan.
 //
 // A mixture keeps its weights. A model that holds only sums of its rows
 // (weights, sparse) keeps its mean and its inducing points as well. Rows that

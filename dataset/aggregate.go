@@ -36,20 +36,23 @@ func (s *resampler) aggregate(r Resampling) error {
 			return fault.TooLarge("a row for every %s would make over %s rows; choose longer periods, or correct any stray date", s.every, words.Grouped(mostPeriods))
 		}
 		inputs := make([]float64, len(s.Inputs))
-		for ; index <= g.last; index++ {
+		for planned := false; index <= g.last; index++ {
 			own := rows[:count(rows, func(row int) bool { return g.indices[row] == index })]
 			t, exists := g.time(index)
 			if rows = rows[len(own):]; len(own) == 0 {
-				if !exists || r.Aggregate == Mean || r.Aggregate == Last || s.Size != nil {
+				if !exists || planned || index > g.end || r.Aggregate == Mean || r.Aggregate == Last || s.Size != nil {
 					continue
 				}
 				empty++
 			}
 			s.typicalInputs(inputs, own)
 			inputs[s.time] = t
-			x, times, leftOut = append(x, inputs...), append(times, t), append(leftOut, slices.Contains(g.partial, index))
+			planned = slices.ContainsFunc(own, s.isPlanned)
+			x, times, leftOut = append(x, inputs...), append(times, t), append(leftOut, !planned && slices.Contains(g.partial, index))
 			series.Groups = append(series.Groups, group...)
-			s.addTarget(&series, own, r.Aggregate)
+			if s.addTarget(&series, own, r.Aggregate); planned {
+				series.Y[len(series.Y)-1] = math.NaN()
+			}
 		}
 	}
 	series.X, s.column().Calendar = mat.NewDense(len(times), len(s.Inputs), x), g.calendar
@@ -159,6 +162,7 @@ func (s *resampler) addTarget(series *Data, rows []int, a Aggregate) {
 type grid struct {
 	indices  []int64 // of each row
 	last     int64
+	end      int64 // the last period that has a value, after which there is only a plan
 	partial  []int64
 	calendar *Calendar
 	// time is a period's on the calendar. The period does not exist if the clock skips it.
@@ -168,7 +172,12 @@ type grid struct {
 // grid sets the length of a period. Given none, it is a day for daily dates, and otherwise
 // each time that occurs is a period.
 func (s *resampler) grid(every string) (g grid, err error) {
-	c, distinct := s.column().Calendar, slices.Compact(slices.Sorted(slices.Values(s.times)))
+	c, distinct, end := s.column().Calendar, slices.Compact(slices.Sorted(slices.Values(s.times))), slices.Min(s.times)
+	for row, t := range s.times {
+		if !s.isPlanned(row) {
+			end = max(end, t)
+		}
+	}
 	var ticks []int64 // the readings, in seconds
 	for i := 0; i < len(distinct) && c != nil; i++ {
 		ticks = append(ticks, period.Reading(c.Time(distinct[i])).Unix())
@@ -190,13 +199,15 @@ func (s *resampler) grid(every string) (g grid, err error) {
 			index, _ := slices.BinarySearch(distinct, t)
 			g.indices = append(g.indices, int64(index))
 		}
+		g.end = int64(slices.Index(distinct, end))
 		g.last, g.calendar, g.time = int64(len(distinct)-1), c, func(index int64) (float64, bool) { return distinct[index], true }
 		return g, nil
 	}
 	for _, t := range s.times {
 		g.indices = append(g.indices, s.every.Index(period.Reading(c.Time(t))))
 	}
-	first := slices.Min(g.indices)
+	first, ending := slices.Min(g.indices), period.Reading(c.Time(end))
+	g.end, ticks = s.every.Index(ending), ticks[:slices.Index(ticks, ending.Unix())+1]
 	g.last, g.partial, g.calendar = slices.Max(g.indices), partialPeriods(ticks, s.every), c.ofPeriods(s.every, first)
 	steady := g.calendar.steady()
 	g.time = func(index int64) (float64, bool) {

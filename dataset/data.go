@@ -16,7 +16,8 @@ type Data struct {
 	// X has a row per observation and a column per input. For an automatic model, NaN
 	// is a gap.
 	X mat.Matrix
-	// Y holds a numeric target: a measurement or a count.
+	// Y holds a numeric target: a measurement or a count. In a series that is to be
+	// forecast, the last rows may have NaN. They are its plan.
 	Y []float64
 	// Labels holds a target that is a class.
 	Labels []string

@@ -64,14 +64,14 @@ func (r Resampling) Validate() error {
 }
 
 // Resample makes a series of the rows, whose time is their first date input, or else their
-// first input. The notes say what it did.
+// first that is no category. The notes say what it did.
 //
 //	weekly, notes, err := dataset.Resample(orders, dataset.Resampling{Every: "week", Aggregate: dataset.Sum})
 //
 // A period is dated by its start. One at either end that the rows cover only in part is left
 // out. Any other input takes its mean over the period, or its commonest level, and keeps its
 // value through a period with no rows. Each of data.Groups is a series of its own, which runs
-// on to the end of all the rows.
+// on to the last value of them all. A period with a NaN target is NaN, and so part of the plan.
 //
 // The time column of the result remembers the resampling and what it left out. So a model's
 // forecast starts after the last period, even an excluded or partial one, and its Update
@@ -124,7 +124,9 @@ func newResampler(data Data) (*resampler, error) {
 		return nil, fault.Data("the fields of the data differ in size; give each a value for every row of X, and Inputs one for every column")
 	}
 	s := &resampler{Data: data, leftOut: make([]bool, n)}
-	s.time = max(0, slices.IndexFunc(data.Inputs, func(c Column) bool { return c.Calendar != nil }))
+	if s.time = slices.IndexFunc(data.Inputs, func(c Column) bool { return c.Calendar != nil }); s.time < 0 {
+		s.time = max(0, slices.IndexFunc(data.Inputs, func(c Column) bool { return c.Levels == nil }))
+	}
 	if s.times = mat.Col(nil, s.time, data.X); s.column().Levels != nil {
 		return nil, fault.Data("column %s is a category, and a series needs a time; choose a date or a number as the input", s.column().Name)
 	}
@@ -136,6 +138,8 @@ func newResampler(data Data) (*resampler, error) {
 }
 
 func (s *resampler) column() *Column { return &s.Inputs[s.time] }
+
+func (s *resampler) isPlanned(row int) bool { return s.Y != nil && math.IsNaN(s.Y[row]) }
 
 func (s *resampler) note(format string, args ...any) {
 	s.notes = append(s.notes, fmt.Sprintf(format, args...))
@@ -158,7 +162,7 @@ func (s *resampler) exclude(spans []string) error {
 		}
 		count := 0
 		for i, t := range s.times {
-			if from, to := s.extent(t); from < span.To && (from >= span.From || to > span.From) {
+			if from, to := s.extent(t); !s.isPlanned(i) && from < span.To && (from >= span.From || to > span.From) {
 				s.leftOut[i], count = true, count+1
 			}
 		}

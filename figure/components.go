@@ -94,6 +94,6 @@ func (s *scene) partPanel(d int, x, mean, sd []float64) *chart.Panel {
 	panel := &chart.Panel{X: s.axis(d), Y: value}
 	panel.Add(chart.Band{Label: label, Color: innerBand, X: x, Lower: lower, Upper: upper})
 	panel.Add(chart.Line{Pen: chart.Pen{Label: "mean", Color: chart.Blue, Width: 1.1}, X: x, Y: mean})
-	s.markPresent(panel)
+	s.markPresent(panel, d)
 	return panel
 }

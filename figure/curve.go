@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"errors"
 	"math"
 	"slices"
 
@@ -9,6 +10,7 @@ import (
 
 	"github.com/ockham-gp/ockham/internal/app/chart"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/model"
 	"github.com/ockham-gp/ockham/internal/text/words"
 )
 
@@ -42,7 +44,7 @@ func (s *scene) finenessOf(usual fineness, along ...int) fineness {
 func (s *scene) along(k, d int, f fineness) ([]float64, error) {
 	low, high := s.extent(d)
 	known := slices.Compact(slices.Clone(s.sorted[d]))
-	if s.Horizon > 0 {
+	if s.Horizon > 0 && d == 0 {
 		const history = 12 // horizons of it, past which the forecast is a sliver
 		last := s.present()
 		high, known = max(high, s.future[len(s.future)-1]), append(known, s.future...)
@@ -94,10 +96,13 @@ func (s *scene) curve() (chart.Figure, error) {
 		panel, err := s.levelsPanel(d, mostLevels, true)
 		return single(title, paragraph(s.averageNote(d), someOf(mostLevels, len(s.inputs[d].Levels), "commonest levels")), panel), err
 	}
-	if s.Horizon > 0 {
+	if s.Horizon > 0 && d == 0 {
 		return s.forecast()
 	}
 	panel, _, err := s.dataPanel(d)
+	if s.followsRows(d) {
+		return single(title, "", panel), err
+	}
 	return single(title, s.averageNote(d), panel), err
 }
 
@@ -107,21 +112,30 @@ func (s *scene) dataPanel(d int) (*chart.Panel, []float64, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	panel, err := s.curvePanel(d, x, true)
+	var p *model.Prediction
+	if !s.followsRows(d) {
+		p, err = s.average(frame.Points{x}, d)
+	} else if rows := s.rowsBetween(x[0], x[len(x)-1]); rows.Len() == 0 {
+		err = errors.New("the drivers are not known at any time in the picture's range; widen it")
+	} else {
+		x = rows[0]
+		p, err = s.predict(model.Of(s.posterior), rows)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
+	panel := s.predictionPanel(d, x, p, true)
 	mean := panel.Layers[len(panel.Layers)-1]
 	if s.addData(panel, d, x); s.training.count() > 1000 {
 		panel.Add(mean) // again, or so many dots would bury it
 	}
-	s.markPresent(panel)
+	s.markPresent(panel, d)
 	return panel, x, nil
 }
 
 // markPresent draws a line where a forecast starts.
-func (s *scene) markPresent(panel *chart.Panel) {
-	if s.Horizon > 0 {
+func (s *scene) markPresent(panel *chart.Panel, d int) {
+	if s.Horizon > 0 && d == 0 {
 		panel.Add(chart.Rule{Pen: guide, At: s.present(), Vertical: true})
 	}
 }
@@ -144,13 +158,17 @@ func (s *scene) curvePanel(d int, x []float64, noisy bool) (*chart.Panel, error)
 	if err != nil {
 		return nil, err
 	}
+	return s.predictionPanel(d, x, p, noisy), nil
+}
+
+func (s *scene) predictionPanel(d int, x []float64, p *model.Prediction, noisy bool) *chart.Panel {
 	panel := &chart.Panel{X: s.axis(d), Y: s.targetAxis()}
 	if !s.isNumeric() {
 		for _, c := range s.drawnClasses() {
 			pen := chart.Pen{Label: "probability of " + s.summary.Classes[c], Color: chart.Hue(c), Dashed: c/chart.Hues%2 == 1}
 			panel.Add(chart.Line{Pen: pen, X: x, Y: mat.Col(nil, c, p.Probabilities)})
 		}
-		return panel, nil
+		return panel
 	}
 	mean := p.Function.Mean
 	outer := chart.Band{Label: s.newRowLabel(), Color: outerBand, X: x, Lower: p.Lower, Upper: p.Upper}
@@ -168,7 +186,7 @@ func (s *scene) curvePanel(d int, x []float64, noisy bool) (*chart.Panel, error)
 		mean = p.Mean
 	}
 	panel.Add(chart.Line{Pen: chart.Pen{Label: "mean", Color: chart.Blue, Width: 1.2}, X: x, Y: mean})
-	return panel, nil
+	return panel
 }
 
 func (s *scene) targetAxis() chart.Axis {
@@ -194,7 +212,7 @@ func (s *scene) addData(panel *chart.Panel, d int, x []float64) {
 		crowd += len(chosen)
 		switch {
 		case len(chosen) == 0:
-		case s.hides(d):
+		case s.hides(d) && !s.followsRows(d):
 			if set == 0 {
 				panel.Add(chart.Rug{Pen: chart.Pen{Label: r.name, Color: chart.Translucent(chart.Ink, 0.5), Width: 0.6}, X: r.column(d, chosen)})
 			}

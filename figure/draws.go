@@ -78,7 +78,7 @@ func (s *scene) draws() (chart.Figure, error) {
 	if addCurves(panel, x, functions); s.isNumeric() {
 		s.addData(panel, d, x)
 	}
-	s.markPresent(panel)
+	s.markPresent(panel, d)
 	return single(title, note, panel), nil
 }
 

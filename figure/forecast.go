@@ -87,12 +87,29 @@ func (s *scene) horizonWords() string {
 	return words.GroupedCount(len(s.future), "step")
 }
 
-// continueBy sets the horizon.
+// continueBy sets the horizon, which by default is that of any plan.
 func (s *scene) continueBy(steps int) (err error) {
-	if s.Horizon = steps; steps > 0 {
-		s.future, err = model.Of(s.posterior).Future(steps)
+	fitted := model.Of(s.posterior)
+	if s.Horizon = steps; steps == 0 && fitted.Plan == nil {
+		return nil
+	}
+	if s.ahead, err = fitted.Future(steps); err == nil {
+		s.future, s.Horizon = s.ahead[0], s.ahead.Len()
 	}
 	return err
+}
+
+func (s *scene) hasDrivers() bool { return model.Of(s.posterior).HasDrivers() }
+
+// followsRows reports whether a curve along input d is that of a series with drivers, which has
+// a value only at the rows where they are known.
+func (s *scene) followsRows(d int) bool { return d == 0 && s.hasDrivers() }
+
+// rowsBetween returns those rows within a range of time, in order.
+func (s *scene) rowsBetween(low, high float64) frame.Points {
+	fitted := model.Of(s.posterior)
+	x := fitted.Data.X.Join(fitted.Foreseen())
+	return x.Pick(slices.DeleteFunc(frame.Ascending(x[0]), func(i int) bool { return x[0][i] < low || x[0][i] > high }))
 }
 
 // usualHorizon is how far people plan at the series' step, within a third of its
@@ -122,7 +139,7 @@ func (s *scene) usualHorizon() int {
 func (s *scene) forecastSection() (section, error) {
 	const mostRows = 400
 	fitted, times := model.Of(s.posterior), s.future[:min(mostRows, len(s.future))]
-	p, err := s.predict(fitted, frame.Points{times})
+	p, err := s.predict(fitted, s.ahead.Slice(0, len(times)))
 	if err != nil {
 		return section{}, err
 	}

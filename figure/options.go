@@ -26,7 +26,7 @@ type Options struct {
 	From, To []float64
 	// Bottom and Top fix the first panel's vertical axis, unless they are equal.
 	Bottom, Top float64
-	// Horizon continues a series by this many steps.
+	// Horizon continues a series by this many steps; by default, to the end of any plan.
 	Horizon int
 	// Level is the probability inside the bands; 0.95 if zero.
 	Level float64

@@ -14,6 +14,7 @@ import (
 
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/internal/app/chart"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
 )
 
 //go:embed report.html
@@ -83,6 +84,7 @@ func Report(ctx context.Context, w io.Writer, p *ockham.Posterior, options Optio
 		when    bool
 	}{
 		{Auto, &found, true},
+		{Effects, &found, s.hasDrivers()},
 		{Components, &found, len(s.summary.Explanation) > 1},
 		{Predicted, &validation, len(s.shown) == 1 || len(s.shown) == 2 && (s.hasPlane() || s.hasCurvesByLevel())},
 		{Residuals, &validation, true},
@@ -112,6 +114,10 @@ func Report(ctx context.Context, w io.Writer, p *ockham.Posterior, options Optio
 
 // addPicture embeds a picture as an image, in which a browser runs nothing.
 func (to *section) addPicture(s *scene, k kind) error {
+	if s.hasDrivers() && (k.name == Effects || k.name == Components) {
+		s = new(*s)
+		s.shown = slices.DeleteFunc(frame.All(len(s.inputs)), func(d int) bool { return d > 0 && !s.varies(d) })
+	}
 	c, err := k.draw(s)
 	if err != nil {
 		return fmt.Errorf("drawing the report's %s picture: %w", k.name, err)

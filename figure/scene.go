@@ -41,6 +41,8 @@ type scene struct {
 	varying int
 	// future has the time of each step of the horizon.
 	future []float64
+	// ahead has those steps with their drivers.
+	ahead frame.Points
 
 	trial      *trial // once it has been made
 	background func() (*model.Background, error)
@@ -83,7 +85,7 @@ func newScene(ctx context.Context, p *ockham.Posterior, o Options) (*scene, erro
 	if err := cmp.Or(s.chooseInputs(), s.chooseUnseen()); err != nil {
 		return nil, err
 	}
-	if o.Horizon > 0 && len(s.inputs) > 1 {
+	if o.Horizon > 0 && len(s.inputs) > 1 && !s.hasDrivers() {
 		return nil, errors.New("a horizon needs time as the model's only input; give the end of the range instead")
 	}
 	if s.inputs[0].Levels != nil {
@@ -96,6 +98,9 @@ func (s *scene) varies(d int) bool { return s.sorted[d][0] < s.sorted[d][len(s.s
 
 func (s *scene) chooseInputs() error {
 	names := s.Inputs
+	if names == nil && s.hasDrivers() && s.Kind != Effects && s.Kind != Components && s.Kind != Map {
+		names = s.summary.Inputs[:1]
+	}
 	if names == nil && s.varying > 2 {
 		for _, r := range s.summary.Relevance {
 			names = append(names, r.Name)
@@ -168,7 +173,7 @@ func (s *scene) extent(d int) (low, high float64) {
 
 func (s *scene) axis(d int) chart.Axis {
 	axis := chart.Axis{Label: s.inputs[d].Name, Calendar: s.inputs[d].Calendar}
-	if s.Horizon > 0 {
+	if s.Horizon > 0 && d == 0 {
 		axis.Step = s.future[0] - s.present()
 		for i := 1; i < len(s.future); i++ {
 			axis.Step = min(axis.Step, s.future[i]-s.future[i-1])

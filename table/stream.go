@@ -26,6 +26,8 @@ type Layout struct {
 	// SizeColumn names the exposure or the trials of a model that has them. With no
 	// header it comes after the inputs, and before the target.
 	SizeColumn string
+	// Plan counts a row that lacks only a numeric target as complete, with NaN in its place.
+	Plan bool
 }
 
 // Block is a run of rows from a [Stream].
@@ -49,7 +51,7 @@ type Stream struct{ inner *tabular.Stream }
 // order and case, and ignores the others; in a file with no header it goes by
 // position. The name is for messages.
 func NewStream(ctx context.Context, r io.Reader, name string, o Options, l Layout) (*Stream, error) {
-	layout := tabular.Layout{Inputs: l.Inputs, Target: l.Target, Labels: l.Labels, NoiseColumn: l.NoiseColumn, SizeColumn: l.SizeColumn, Gaps: l.Gaps}
+	layout := tabular.Layout{Inputs: l.Inputs, Target: l.Target, Labels: l.Labels, NoiseColumn: l.NoiseColumn, SizeColumn: l.SizeColumn, Gaps: l.Gaps, Plan: l.Plan}
 	s, err := tabular.NewStream(ctx, r, name, tabular.Options(o), layout)
 	if err != nil {
 		return nil, failed(err)

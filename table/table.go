@@ -78,6 +78,12 @@ type Selection struct {
 	// Resampling (--every, --aggregate, --exclude) is for [Table.Series] alone. A Count with no
 	// Target is of all the rows, and is named "count".
 	Resampling dataset.Resampling
+	// Plan, for [Table.Series] alone, keeps the last rows if their target is blank, with NaN
+	// in its place. By default the columns that they fill in are then inputs too.
+	Plan bool
+	// By (--by), for [Table.Series] alone, lists the columns that tell several series apart.
+	// They become the first inputs, as categories.
+	By []string
 }
 
 // Table is the text of a file, cut into named columns. It takes about as much

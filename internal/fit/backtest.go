@@ -18,7 +18,11 @@ type Origins struct{ Count, Horizon, Season int }
 
 // Backtest forecasts from rolling origins, each as Series would.
 func Backtest(ctx context.Context, spec Spec, data dataset.Data, origins Origins, options Options) (*Validation, error) {
-	spec = spec.forSeries(data)
+	data, _, err := checked.SplitPlan(data)
+	if err != nil {
+		return nil, err
+	}
+	spec, options.Series = spec.forSeries(data), true
 	all, v, err := prepareValidation(spec, data, options)
 	if err != nil {
 		return nil, err

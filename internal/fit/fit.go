@@ -12,8 +12,6 @@ import (
 	"errors"
 
 	"github.com/ockham-gp/ockham/dataset"
-	"github.com/ockham-gp/ockham/internal/base/fault"
-	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/model"
 	"github.com/ockham-gp/ockham/internal/model/catalog"
 	"github.com/ockham-gp/ockham/internal/model/checked"
@@ -55,13 +53,17 @@ func Fit(ctx context.Context, spec Spec, data dataset.Data, options Options) (*R
 
 // Series is Fit for a forecast.
 func Series(ctx context.Context, spec Spec, data dataset.Data, options Options) (*Result, error) {
-	if _, inputs := frame.Dims(data.X); inputs > 1 {
-		return nil, fault.Data("a forecast needs one time column, and there are %d inputs; choose the one that is time", inputs)
+	past, plan, err := checked.SplitPlan(data)
+	if err != nil {
+		return nil, err
 	}
 	options.Series = true
-	r, err := Fit(ctx, spec.forSeries(data), data, options)
-	if err == nil {
-		r.Series = true
+	r, err := Fit(ctx, spec.forSeries(past), past, options)
+	if err != nil {
+		return nil, err
+	}
+	if r.Series = true; plan.X != nil {
+		r.Plan, err = r.Data.Points(plan.X)
 	}
 	return r, err
 }
@@ -106,6 +108,9 @@ type plan struct {
 func run(ctx context.Context, spec Spec, data *checked.Observations, options Options) (*Result, error) {
 	j := job{spec, options, data}
 	j.Tune = cmp.Or(j.Tune, TuneAuto)
+	if err := j.checkOccasions(); err != nil {
+		return nil, err
+	}
 	p, err := j.route(ctx)
 	if err != nil {
 		return nil, model.Advise(err)

@@ -2,7 +2,11 @@ package fit
 
 import (
 	"fmt"
+	"strings"
 	"sync"
+
+	"github.com/ockham-gp/ockham/dataset"
+	"github.com/ockham-gp/ockham/internal/kern/days"
 )
 
 // Options say how a fit is run. The root package documents them.
@@ -11,6 +15,8 @@ type Options struct {
 	Restarts, Budget, Chains, Draws int
 	Holdout                         float64
 	Series, Summable                bool
+	Holidays                        string
+	Events                          []dataset.Event
 	Progress                        func(stage string, done, total int)
 }
 
@@ -28,7 +34,29 @@ func (o Options) Validate() error {
 	case o.Draws != 0 && (o.Draws < 20 || o.Draws > 1e6):
 		return fmt.Errorf("draws is %d; give from 20 to 1000000", o.Draws)
 	}
+	holidays, events := o.occasions()
+	for _, code := range holidays {
+		if _, err := days.Holidays(code); err != nil {
+			return err
+		}
+	}
+	for _, rule := range events {
+		if _, err := days.Parse(rule); err != nil {
+			return err
+		}
+	}
 	return nil
+}
+
+// occasions writes the holidays and the events as rules for package days.
+func (o Options) occasions() (holidays, events []string) {
+	if o.Holidays != "" {
+		holidays = []string{strings.ToUpper(strings.TrimSpace(o.Holidays))}
+	}
+	if len(o.Events) > 0 {
+		events = days.EventRules(o.Events)
+	}
+	return holidays, events
 }
 
 // stage announces a stage, and returns the function that counts one step of it.

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ockham-gp/ockham/internal/base/fault"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/obs"
 	"github.com/ockham-gp/ockham/internal/search"
@@ -19,10 +20,23 @@ func (j job) forecasts() bool {
 	return j.Data.HasOneAxis() || j.Options.Series && !j.Data.Columns[0].IsCategory()
 }
 
+// checkOccasions refuses holidays and events that the model would have to ignore.
+func (j job) checkOccasions() error {
+	switch first := j.Data.Columns[0]; {
+	case j.Holidays == "" && len(j.Events) == 0:
+	case !j.searches() || !j.forecasts() || j.Data.Classes != nil:
+		return fault.Model("holidays and events belong to a forecast that finds its own kernel; leave them out, or write them into yours, as in basis(days(of=[DE]))")
+	case first.Calendar == nil:
+		return fault.Data("holidays and events need dates, and %s holds none; choose a column of dates, or give their format", first.Name)
+	}
+	return nil
+}
+
 // searchSeries returns the members of a series' model, and says what was chosen for them.
 func (j job) searchSeries(ctx context.Context) (p plan, err error) {
 	named := j.observation(nil)
 	settings := series.Settings{Budget: cmp.Or(j.Budget, search.DefaultBudget), Noise: j.noise(), Limits: named.Limits, Transforms: seriesPowers, Progress: j.searching()}
+	settings.Holidays, settings.Events = j.occasions()
 	if j.namesTarget() {
 		settings.Transforms = func([]float64) []*obs.Transform { return []*obs.Transform{named.Transform} }
 		if _, err := named.Transform.Apply(j.Data.Y, j.Data.Target); err != nil {

@@ -77,7 +77,7 @@ func (s *savedModel) migrate() {
 	}
 }
 
-var knownArray = regexp.MustCompile(`^((training|held_out)/(x/\d+|y|noise_sd|size)|member/\d+/(times|levels|stand_ins|probe|state/.*))$`)
+var knownArray = regexp.MustCompile(`^((training|held_out)/(x/\d+|y|noise_sd|size)|plan/x/\d+|member/\d+/(times|levels|stand_ins|probe|state/.*))$`)
 
 // checkKnown refuses what only a later release can have written, since to pass
 // over it would change the predictions.
@@ -135,6 +135,13 @@ func (p *Posterior) loadRows(saved savedModel, arrays modelfile.Arrays) error {
 	l := obs.FindLikelihood(saved.Members[0].Likelihood)
 	if p.Data, err = loadRows(schema, l, arrays, "training"); err == nil && arrays["held_out/y"] != nil {
 		p.HeldOut, err = loadRows(schema, l, arrays, "held_out")
+	}
+	if times := arrays["plan/x/0"]; err == nil && times != nil {
+		arrays["plan/y"] = make([]float64, len(times)) // so that it is checked as rows are
+		var plan *checked.Observations
+		if plan, err = loadRows(schema, obs.Gaussian{}, arrays, "plan"); err == nil {
+			p.Plan = plan.X
+		}
 	}
 	return err
 }

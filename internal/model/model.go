@@ -18,6 +18,11 @@ type Posterior struct {
 	Members       []*Member // the best first
 	// Series marks a model that was fitted to be forecast. Its first input is time.
 	Series bool
+	// Plan has the rows that a series is to be forecast at, in order of time, or is nil.
+	Plan frame.Points
+	// Timeline, if set, has the latest times of the series and its siblings, in order. A forecast
+	// continues from these in place of its own. It is not saved.
+	Timeline []float64
 	// Window, if there is one, is what an update keeps of the rows.
 	Window string
 }

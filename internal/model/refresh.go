@@ -8,12 +8,15 @@ import (
 	"slices"
 	"strconv"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/ockham-gp/ockham/dataset"
 	"github.com/ockham-gp/ockham/internal/base/fault"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/model/checked"
 	"github.com/ockham-gp/ockham/internal/text/notation"
 	"github.com/ockham-gp/ockham/internal/text/period"
+	"github.com/ockham-gp/ockham/internal/text/words"
 )
 
 // Changes are what Refresh did. The root package documents them.
@@ -29,11 +32,12 @@ func (p *Posterior) GoesByTime() bool { return p.Series && p.Data.Columns[0].Cal
 // Refresh returns the model given a further export, within a window unless that is empty.
 // It also returns the rows that were added, and warnings about them.
 func (p *Posterior) Refresh(ctx context.Context, data dataset.Data, window string) (next *Posterior, added *checked.Observations, c Changes, warnings []string, err error) {
-	more, series, notes, err := p.further(data)
+	data, passed := p.withoutGaps(data)
+	more, plan, series, notes, err := p.further(data)
 	if err != nil {
 		return nil, nil, c, nil, err
 	}
-	c.Notes = notes
+	c.Notes = slices.Concat(passed, notes)
 	inside, err := p.within(window, more)
 	if err != nil {
 		return nil, nil, c, nil, err
@@ -57,7 +61,50 @@ func (p *Posterior) Refresh(ctx context.Context, data dataset.Data, window strin
 		written.Series = written.Series.Skipping(series.Skipped)
 		next.Data.Columns[d].Notation = notation.Seal(written) // Join has copied the columns
 	}
+	if plan == nil {
+		plan = p.Plan
+	}
+	if plan != nil {
+		if plan = after(plan, slices.Max(next.Data.X[0])); plan.Len() > 0 {
+			next.Plan = plan
+		}
+	}
 	return next, added, c, warnings, nil
+}
+
+// withoutGaps drops the rows of an export that have no target and are no plan, since a later row has one.
+func (p *Posterior) withoutGaps(data dataset.Data) (_ dataset.Data, notes []string) {
+	if !p.GoesByTime() || !slices.ContainsFunc(data.Y, math.IsNaN) || !checked.IsRectangular(data) {
+		return data, nil
+	}
+	rows, columns := data.X.Dims()
+	times, end := mat.Col(nil, checked.TimeInput(data), data.X), math.Inf(-1)
+	for i, y := range data.Y {
+		if !math.IsNaN(y) {
+			end = max(end, times[i])
+		}
+	}
+	kept := slices.DeleteFunc(frame.All(rows), func(i int) bool { return math.IsNaN(data.Y[i]) && times[i] <= end })
+	if len(kept) < rows {
+		notes = []string{fmt.Sprintf("passed over %s with no %s", words.Count(rows-len(kept), "row"), p.Data.Target)}
+	}
+	return checked.Part(data, kept, frame.All(columns)), notes
+}
+
+// planned checks further rows, and parts those of a dated series from their plan.
+func (p *Posterior) planned(data dataset.Data) (more *checked.Observations, plan frame.Points, err error) {
+	blank := slices.DeleteFunc(frame.All(len(data.Y)), func(i int) bool { return !p.GoesByTime() || !math.IsNaN(data.Y[i]) })
+	data.Y, data.NoiseSD = slices.Clone(data.Y), slices.Clone(data.NoiseSD)
+	for _, i := range blank { // so that their inputs are checked with the others'
+		if data.Y[i] = 0; i < len(data.NoiseSD) {
+			data.NoiseSD[i] = 0
+		}
+	}
+	if more, err = p.Data.Further(data, p.Crowded()...); err != nil || len(blank) == 0 {
+		return more, nil, err
+	}
+	plan = more.X.Pick(blank)
+	return more.Keep(frame.Others(len(data.Y), blank)), plan.Pick(frame.Ascending(plan[0])), nil
 }
 
 func passing(flags []bool) []int {
@@ -66,14 +113,14 @@ func passing(flags []bool) []int {
 
 // further checks rows that the model is to learn from, and resamples them as its own were,
 // unless they have been. The series has what was left out, on the model's calendar.
-func (p *Posterior) further(data dataset.Data) (more *checked.Observations, series notation.Series, notes []string, err error) {
+func (p *Posterior) further(data dataset.Data) (more *checked.Observations, plan frame.Points, series notation.Series, notes []string, err error) {
 	d := p.Data.TimeColumn(true)
 	column := p.Data.Columns[d]
 	own := notation.Open(column.Notation).Series
 	r := dataset.Resampling{Every: own.Every, Aggregate: dataset.Aggregate(own.Aggregate), Exclude: own.Exclude}
 	if r.IsZero() {
-		more, err = p.Data.Further(data, p.Crowded()...)
-		return more, series, nil, err
+		more, plan, err = p.planned(data)
+		return more, plan, series, nil, err
 	}
 	if data.Inputs == nil {
 		data.Inputs = p.Data.Inputs()
@@ -82,7 +129,7 @@ func (p *Posterior) further(data dataset.Data) (more *checked.Observations, seri
 	}
 	data.Target, data.Groups = p.Data.Target, nil
 	if data, notes, err = dataset.Resample(data, r); err != nil {
-		return nil, series, nil, err
+		return nil, nil, series, nil, err
 	}
 	for _, c := range data.Inputs {
 		for _, t := range notation.Open(c.Notation).Series.Skipped {
@@ -92,8 +139,8 @@ func (p *Posterior) further(data dataset.Data) (more *checked.Observations, seri
 			series.Skipped = append(series.Skipped, t)
 		}
 	}
-	more, err = p.Data.Further(data, p.Crowded()...)
-	return more, series, notes, err
+	more, plan, err = p.planned(data)
+	return more, plan, series, notes, err
 }
 
 // isResampled tells the result of dataset.Resample from an export that was only read in its

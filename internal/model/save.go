@@ -140,6 +140,9 @@ func (p *Posterior) Write(w io.Writer, summary json.RawMessage) error {
 	if p.HeldOut != nil {
 		saveRows(p.HeldOut, arrays, "held_out")
 	}
+	for d, column := range p.Plan {
+		arrays[fmt.Sprintf("plan/x/%d", d)] = column
+	}
 	for k, m := range p.Members {
 		saved.Members = append(saved.Members, m.saved())
 		for name, values := range m.Posterior.State() {

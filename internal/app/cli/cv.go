@@ -38,14 +38,15 @@ forecast would, beside the seasonal-naive baseline, and score each step ahead.`,
 	command.Flags().IntVar(&origins.Season, "season", 0, "the baseline's season in `steps` (default: detected)")
 	flags := a.addModelFlags(command)
 	flags.AddResampling()
+	flags.AddOccasions()
 	command.RunE = action(func(args []string) error {
 		flags.Series, flags.Selection.Group = *backtest, *group
 		cut, err := parseFolds(*folds, *backtest)
 		if err != nil {
 			return err
 		}
-		if !*backtest && (*horizon != "" || origins.Season != 0 || !flags.Selection.Resampling.IsZero()) {
-			return cmdline.Usagef("--horizon, --season, --every, --aggregate and --exclude describe a backtest; add --backtest")
+		if !*backtest && (*horizon != "" || origins.Season != 0 || !flags.Selection.Resampling.IsZero() || slices.ContainsFunc(cmdline.OccasionFlags, command.Flags().Changed)) {
+			return cmdline.Usagef("--horizon, --season, --every, --aggregate, --exclude, --holidays and --events describe a backtest; add --backtest")
 		}
 		if *backtest && *group != "" {
 			return cmdline.Usagef("a backtest cuts the rows by time, and --group by a column; give one of them")

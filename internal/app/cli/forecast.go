@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -11,21 +10,24 @@ import (
 	"github.com/ockham-gp/ockham/figure"
 	"github.com/ockham-gp/ockham/internal/app/cmdline"
 	"github.com/ockham-gp/ockham/internal/app/show"
-	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/model"
 	"github.com/ockham-gp/ockham/internal/model/modelfile"
 )
 
 func (a *app) forecastCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "forecast DATA|MODEL --horizon N",
+		Use:   "forecast DATA|MODEL [--horizon N]",
 		Short: "Find a series' trend and seasons, and predict its next steps",
 		Long: `Predict the next steps of a time series, continuing its calendar or its numeric
 step. Given data, it searches for a kernel unless one is named, and says on
 standard error what it found.
+
+Last rows whose target is blank are the plan. With no --horizon they are what is
+forecast, and the columns that they fill in, such as a price, are drivers.
 ` + kernelHelp,
 		Example: `  ockham forecast sales.csv --horizon 24
   ockham forecast sales.csv --horizon 24 --save sales.ockham --plot sales.png
+  ockham forecast planned.csv --holidays US --events matches.csv
   ockham forecast sales.ockham --horizon 6 --level 80%
   ockham forecast orders.csv --every day --aggregate sum --horizon 1y --totals quarter
   ockham forecast sales.csv --horizon 1y --exclude 2020-03..2020-06`,
@@ -41,26 +43,24 @@ standard error what it found.
 	picture := addPlotFlag(command)
 	flags := a.addModelFlags(command)
 	flags.AddResampling()
+	flags.AddOccasions()
 	flags.Series = true
 	command.RunE = action(func(args []string) error {
 		options, err := level()
-		if *horizon == "" {
-			err = cmdline.Usagef("say how far to predict, as in --horizon 12 for steps or --horizon 1y")
-		}
 		if *per != "" {
 			err = cmp.Or(err, cmdline.InFlag("totals", model.CheckPeriods(*per)))
 		}
 		if err != nil {
 			return err
 		}
-		p, warnings, err := a.seriesModel(args[0], flags)
+		p, warnings, err := a.seriesModel(args[0], flags, *horizon)
 		if err != nil {
 			return err
 		}
 		if err := cmdline.CheckPredict(options, p); err != nil {
 			return err
 		}
-		steps, err := p.Steps(string(*horizon))
+		steps, err := p.Steps(cmp.Or(string(*horizon), "0"))
 		if err != nil {
 			return cmdline.InFlag("horizon", err)
 		}
@@ -97,12 +97,13 @@ func (a *app) forecastTable(p *ockham.Posterior, steps int, per string, options 
 	if err != nil {
 		return forecastTable{}, err
 	}
-	if per == "" {
-		return forecastTable{steps, show.Times(p.Inputs()[0], f.Times), columns(f.Prediction), f.Warnings}, nil
-	}
 	rows, err := p.Future(steps)
 	if err != nil {
 		return forecastTable{}, err
+	}
+	if per == "" {
+		inputs := append(show.Times(rows.Inputs[0], f.Times), show.Inputs(rows.Inputs, rows.X)[1:]...)
+		return forecastTable{len(f.Times), inputs, columns(f.Prediction), f.Warnings}, nil
 	}
 	totals, err := p.Totals(a.ctx, rows, per, options)
 	if err != nil {
@@ -115,7 +116,7 @@ func (a *app) forecastTable(p *ockham.Posterior, steps int, per string, options 
 
 // seriesModel loads a model, or fits one to a series. The warnings are about the
 // choice of columns.
-func (a *app) seriesModel(path string, flags *cmdline.ModelFlags) (p *ockham.Posterior, warnings []string, err error) {
+func (a *app) seriesModel(path string, flags *cmdline.ModelFlags, horizon cmdline.Horizon) (p *ockham.Posterior, warnings []string, err error) {
 	if err := flags.Read(); err != nil {
 		return nil, nil, err
 	}
@@ -128,20 +129,28 @@ func (a *app) seriesModel(path string, flags *cmdline.ModelFlags) (p *ockham.Pos
 		if err := flags.RefuseAll(file.name); err != nil {
 			return nil, nil, err
 		}
-		p, err = a.readModel(file)
+		if p, err = a.readModel(file); err == nil && horizon == "" && model.Of(p).Plan == nil && !model.Of(p).HasDrivers() {
+			err = errNoHorizon(p.Summary().Target)
+		}
 		return p, nil, err
 	}
 	t, err := a.tableFrom(file, *flags.Table)
 	if err != nil {
 		return nil, nil, err
 	}
-	data, notes, warnings, err := t.Series(flags.Selection)
-	if a.Note(notes...); err != nil {
+	data, warnings, err := a.series(t, flags, horizon)
+	if err != nil {
 		return nil, nil, err
 	}
-	if len(data.Inputs) > 1 {
-		return nil, nil, cmdline.Usagef("a forecast needs one time column, and %s has the inputs %s; pick it with -x", file.name, strings.Join(frame.Names(data.Inputs), ", "))
+	if o := outlineOf(data, len(flags.Selection.By)); horizon == "" && o.planned == nil && len(o.names) > 1 {
+		return nil, nil, model.ShortPlan(o.names, data.Target, 0, 0)
+	} else if horizon == "" && o.planned == nil {
+		return nil, nil, errNoHorizon(data.Target)
 	}
 	p, err = ockham.FitSeries(a.ctx, flags.Models[0], data, flags.Options)
 	return p, warnings, err
+}
+
+func errNoHorizon(target string) error {
+	return cmdline.Usagef("say how far to predict, as in --horizon 12 for steps or --horizon 1y, or end the data with rows whose %s is blank", target)
 }

@@ -69,8 +69,8 @@ func (a *app) trainingData(path string, f *cmdline.ModelFlags) (ockham.Data, err
 		return ockham.Data{}, err
 	}
 	if f.Series {
-		data, notes, warnings, err := t.Series(f.Selection)
-		if a.Note(notes...); err == nil {
+		data, warnings, err := a.series(t, f, "")
+		if err == nil {
 			a.Warn(warnings...)
 		}
 		return data, err

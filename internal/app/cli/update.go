@@ -20,7 +20,8 @@ func (a *app) updateCommand() *cobra.Command {
 		Short: "Add rows to a model, keeping its hyperparameters",
 		Long: `Add rows to a model, keeping its hyperparameters. A model that forecast saved, whose
 times are dates, takes a fresh export: it adds only the new times, takes revised
-values, and keeps to its --every, --aggregate and --exclude. Any other adds every row.`,
+values, and keeps to its --every, --aggregate and --exclude. Last rows whose
+target is blank are its new plan. Any other model adds every row.`,
 		Example: `  ockham update model.ockham this-week.csv -o model.ockham
   ockham update sales.ockham export.csv -o sales.ockham --window 5y`,
 		Args: arguments(2, "MODEL", "DATA"),
@@ -76,6 +77,7 @@ func (a *app) update(args []string, o table.Options, options ockham.UpdateOption
 func exportLayout(p *ockham.Posterior) table.Layout {
 	layout := inputLayout(p)
 	layout.Target, layout.Labels = p.Summary().Target, p.Classes() != nil
+	layout.Plan = model.Of(p).GoesByTime()
 	for _, input := range layout.Inputs {
 		if notation.Open(input.Notation).Series.Aggregate != string(dataset.Count) {
 			continue

@@ -27,6 +27,8 @@ type ModelFlags struct {
 	Options   ockham.Options
 	Selection table.Selection
 	Table     *table.Options
+	// EventsFile is for the command to read into the Options.
+	EventsFile string
 
 	// A command sets these before Read. Several wants two models or more, Series
 	// searches for a kernel by default, and DefaultBasis stands in for --basis.

@@ -23,6 +23,17 @@ func (f *ModelFlags) AddResampling() {
 	Complete(f.command, "aggregate", []string{"sum", "mean", "count", "last"})
 }
 
+// OccasionFlags are those that name a series' special days.
+var OccasionFlags = []string{"holidays", "events"}
+
+// AddOccasions adds the OccasionFlags. The command reads the EventsFile.
+func (f *ModelFlags) AddOccasions() {
+	flags := f.command.Flags()
+	flags.StringVar(&f.Options.Holidays, "holidays", "", "give the public holidays of a country or region their own effects, by its `code`, such as US or DE-BY")
+	flags.StringVar(&f.EventsFile, "events", "", "a `file` of your own occasions, past and future, as date,event or from,to,event")
+	f.names = append(f.names, OccasionFlags...)
+}
+
 // Horizon is the text of a number of steps, or of a length of time. It is empty for none.
 type Horizon string
 

@@ -22,7 +22,7 @@ var withoutFlags = map[string]struct {
 	names  []string
 }{
 	"cv":       {"holds out every row in its turn", []string{"holdout"}},
-	"forecast": {"has time as its only input", []string{"categorical", "exposure", "trials"}},
+	"forecast": {"predicts the target itself", []string{"exposure", "trials"}},
 	"path": {
 		"makes point estimates on a basis, and validates each itself",
 		[]string{"kernel", "likelihood", "exposure", "trials", "classify", "engine", "tune", "restarts", "budget", "chains", "draws", "holdout"},
@@ -70,6 +70,9 @@ func (f *ModelFlags) hasRestarts(model ockham.Model) bool {
 	generative := strings.HasPrefix(strings.ToLower(string(model.Engine)), string(ockham.EngineGenerative))
 	return model.Tune != ockham.TuneNone && !opaque.Box[linear.Prior](model.Prior).Open().IsPoint() && !generative
 }
+
+// FindsKernel reports whether the model's kernel is left to a search.
+func (f *ModelFlags) FindsKernel() bool { return f.searches(f.Models[0]) }
 
 func (f *ModelFlags) searches(model ockham.Model) bool {
 	if f.shapes == nil && f.Series {

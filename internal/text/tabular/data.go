@@ -16,18 +16,21 @@ import (
 // Data turns the selected columns into observations, and says what it skipped or
 // guessed.
 func (t *Table) Data(s Selection) (data dataset.Data, said []string, err error) {
-	return t.data(s, false)
+	s.By = nil
+	return t.data(s, false, nil)
 }
 
 // Series is Data, except that a year and its month, say, are one date and not two inputs.
-func (t *Table) Series(s Selection) (data dataset.Data, said []string, err error) {
-	return t.data(s, true)
+// It keeps the lines that lack a numeric target and are planned, with NaN in each of their gaps.
+func (t *Table) Series(s Selection, planned func(line int) bool) (data dataset.Data, said []string, err error) {
+	return t.data(s, true, planned)
 }
 
-func (t *Table) data(s Selection, series bool) (data dataset.Data, said []string, err error) {
+func (t *Table) data(s Selection, series bool, planned func(line int) bool) (data dataset.Data, said []string, err error) {
 	n := slices.Clone(t.notes)
 	b := builder{Table: t, said: &n, taken: map[int]string{}, gaps: gaps{counts: map[string]int{}}, incomplete: make([]bool, t.Rows())}
 	if err = b.assign(s, series); err == nil {
+		b.markPlanned(planned)
 		err = b.readAll(s)
 	}
 	if err == nil {
@@ -42,12 +45,13 @@ type builder struct {
 	*Table
 	target, noise *column
 	group, size   *column
-	inputs        []*column
+	keys, inputs  []*column      // in the end the inputs start with the keys
 	taken         map[int]string // the option that took each column
 
 	said       *notes
 	x          []float64 // a row for each of the table's
 	incomplete []bool
+	planned    []bool // or nil
 	gaps       gaps
 }
 
@@ -69,12 +73,21 @@ func (g gaps) String() string {
 	return listSome(list, func(name string) string { return fmt.Sprintf("%d in %s", g.counts[name], quote(name)) })
 }
 
+func (b *builder) markPlanned(planned func(line int) bool) {
+	if planned == nil || b.target.kind == text {
+		return
+	}
+	for cell := range b.cells(b.target.index) {
+		b.planned = append(b.planned, b.missing.noValue(cell) && planned(int(b.lines[len(b.planned)])))
+	}
+}
+
 func (b *builder) readColumn(c *column, values []float64, cure string) error {
 	if err := b.read(c, values, cure, b.said); err != nil {
 		return err
 	}
 	for row, v := range values {
-		if math.IsNaN(v) && !c.keepsGaps {
+		if math.IsNaN(v) && !c.keepsGaps && (b.planned == nil || !b.planned[row] || slices.Contains(b.keys, c)) {
 			b.incomplete[row] = true
 			b.gaps.add(b.names[c.index])
 		}
@@ -178,7 +191,9 @@ func (b *builder) assemble() (dataset.Data, error) {
 			}
 		case text:
 			input.Levels = sortLevels(c.levels, x, j)
-			b.said.add("column %s is a category with %s: %s", quote(input.Name), words.Count(len(input.Levels), "level"), quoteSome(input.Levels))
+			if j >= len(b.keys) {
+				b.said.add("column %s is a category with %s: %s", quote(input.Name), words.Count(len(input.Levels), "level"), quoteSome(input.Levels))
+			}
 		}
 		c.written.Missing, c.written.TargetUnit = b.missing.texts, b.target.written.Unit
 		input.Notation = notation.Seal(c.written)

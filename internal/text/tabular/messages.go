@@ -18,7 +18,7 @@ import (
 type terms struct {
 	separator, decimal, header, skip, sheet, dateFormat, missing string
 	target, inputs, noiseColumn, classify, categorical           string
-	drop, group, sizeColumn, every, aggregate                    string
+	drop, group, sizeColumn, every, aggregate, by                string
 	// setting is the format of an option with its value.
 	setting string
 }
@@ -27,13 +27,13 @@ var (
 	fields = &terms{
 		"Options.Separator", "Options.Decimal", "Options.Header", "Options.Skip", "Options.Sheet", "Options.DateFormat", "Options.Missing",
 		"Selection.Target", "Selection.Inputs", "Selection.NoiseColumn", "Selection.Classify", "Selection.Categorical",
-		"Selection.Drop", "Selection.Group", "Selection.SizeColumn", "Resampling.Every", "Resampling.Aggregate",
+		"Selection.Drop", "Selection.Group", "Selection.SizeColumn", "Resampling.Every", "Resampling.Aggregate", "Selection.By",
 		"%s = %#v",
 	}
 	commandFlags = &terms{
 		"--separator", "--decimal", "--header", "--skip", "--sheet", "--date-format", "--missing",
 		"-y", "-x", "--noise-column", "--classify", "--categorical",
-		"--drop", "--group", "--exposure or --trials", "--every", "--aggregate",
+		"--drop", "--group", "--exposure or --trials", "--every", "--aggregate", "--by",
 		"%s %v",
 	}
 )
@@ -55,6 +55,9 @@ func termsOf(ctx context.Context) *terms {
 
 // TargetOption is what messages about the table call Selection.Target.
 func (t *Table) TargetOption() string { return t.option.target }
+
+// ByOption is what messages about the table call Selection.By.
+func (t *Table) ByOption() string { return t.option.by }
 
 // SumOptions is what messages about the table call a sum for each day.
 func (t *Table) SumOptions() string {

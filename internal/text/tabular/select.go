@@ -22,6 +22,8 @@ type Selection struct {
 	Group       string
 	SizeColumn  string
 	Resampling  dataset.Resampling
+	Plan        bool
+	By          []string
 }
 
 func (b *builder) assign(s Selection, series bool) (err error) {
@@ -36,6 +38,15 @@ func (b *builder) assign(s Selection, series bool) (err error) {
 	}
 	if b.size, err = b.take(s.SizeColumn, b.option.sizeColumn); err != nil {
 		return err
+	}
+	for _, name := range s.By {
+		key, err := b.take(name, b.option.by)
+		if err != nil {
+			return err
+		}
+		if key != nil {
+			key.kind, b.keys = text, append(b.keys, key)
+		}
 	}
 	for _, name := range s.Inputs {
 		input, err := b.take(name, b.option.inputs)
@@ -75,7 +86,7 @@ func (b *builder) assign(s Selection, series bool) (err error) {
 	if !named {
 		b.defaultInputs(categorical)
 	}
-	for _, input := range b.inputs {
+	for _, input := range slices.Concat(b.inputs, b.keys) {
 		if categorical[input.index] && input.kind != empty {
 			input.kind = text
 		}
@@ -90,7 +101,9 @@ func (b *builder) assign(s Selection, series bool) (err error) {
 		b.target.kind = text
 	}
 	b.joinClock()
-	return b.check()
+	err = b.check()
+	b.inputs = slices.Concat(b.keys, b.inputs)
+	return err
 }
 
 // take returns nil for an empty name.

@@ -26,7 +26,7 @@ type Layout struct {
 	Labels      bool
 	NoiseColumn string
 	SizeColumn  string
-	Gaps        bool
+	Gaps, Plan  bool
 	// Lenient puts a row that cannot be read in its block's Bad, and goes on.
 	Lenient bool
 }
@@ -213,7 +213,8 @@ func (s *Stream) add(b *Block, x []float64, row record) ([]float64, error) {
 	for _, f := range s.inputs {
 		x = append(x, read(f, !s.layout.Gaps))
 	}
-	y, noise := read(s.target, true), read(s.noise, true)
+	y := read(s.target, !s.layout.Plan || s.layout.Labels)
+	noise := read(s.noise, !math.IsNaN(y))
 	// The model names the line of a gap in the size, but an empty row is only passed over.
 	size := read(s.size, s.size != nil && !slices.ContainsFunc(row.cells, func(cell string) bool { return cell != "" }))
 	if failed != nil {
