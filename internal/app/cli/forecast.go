@@ -142,10 +142,8 @@ func (a *app) seriesModel(path string, flags *cmdline.ModelFlags, horizon cmdlin
 	if err != nil {
 		return nil, nil, err
 	}
-	if o := outlineOf(data, len(flags.Selection.By)); horizon == "" && o.planned == nil && len(o.names) > 1 {
-		return nil, nil, model.ShortPlan(o.names, data.Target, 0, 0)
-	} else if horizon == "" && o.planned == nil {
-		return nil, nil, errNoHorizon(data.Target)
+	if err := checkForecast(data, flags.Selection, horizon); err != nil {
+		return nil, nil, err
 	}
 	p, err = ockham.FitSeries(a.ctx, flags.Models[0], data, flags.Options)
 	return p, warnings, err

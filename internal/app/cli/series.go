@@ -36,8 +36,7 @@ func (a *app) series(t *table.Table, f *cmdline.ModelFlags, horizon cmdline.Hori
 		short = model.ShortPlan(o.names, data.Target, len(o.planned), steps)
 	}
 	switch named := s.Inputs != nil; {
-	case !named && o.planned == nil:
-		err = cmdline.Usagef("a forecast needs one time column, and there are the inputs %s; pick it with -x", strings.Join(o.names, ", "))
+	case !named && o.planned == nil: // no lone date says which is time
 	case named && f.Options.Holdout == 0:
 		err = short
 	case !named && (short != nil && f.Options.Holdout == 0 || !f.FindsKernel()):
@@ -80,6 +79,20 @@ func outlineOf(data ockham.Data, keys int) outline {
 		}
 	}
 	return o
+}
+
+// checkForecast refuses data that leaves in doubt what to forecast.
+func checkForecast(data ockham.Data, s table.Selection, horizon cmdline.Horizon) error {
+	switch o := outlineOf(data, len(s.By)); {
+	case o.planned != nil:
+	case len(o.names) > 1 && s.Inputs != nil && horizon == "":
+		return model.ShortPlan(o.names, data.Target, 0, 0)
+	case horizon == "":
+		return errNoHorizon(data.Target)
+	case len(o.names) > 1 && s.Inputs == nil:
+		return cmdline.Usagef("a forecast needs one time column, and there are the inputs %s; pick it with -x", strings.Join(o.names, ", "))
+	}
+	return nil
 }
 
 func (a *app) readEvents(f *cmdline.ModelFlags) error {

@@ -63,7 +63,7 @@ func TestASeriesJoinsThePartsOfItsDates(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		d, _, err := tab.Series(tabular.Selection{})
+		d, _, err := tab.Series(tabular.Selection{}, nil)
 		if err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)
 		} else if err == nil && digest(d) != want {
