@@ -18,11 +18,15 @@ import (
 // Write writes the model, whole, in the format of docs/model-file.md. [Read]
 // gives back a model whose predictions are the same to the last digit.
 func (p *Posterior) Write(w io.Writer) error {
-	summary, err := json.Marshal(p.summary)
-	if err != nil {
-		return err
+	var summaries []json.RawMessage
+	for _, target := range p.Targets() {
+		summary, err := json.Marshal(target.summary)
+		if err != nil {
+			return err
+		}
+		summaries = append(summaries, summary)
 	}
-	return model.Of(p).Write(w, summary)
+	return model.Of(p).Write(w, summaries...)
 }
 
 // Save writes the model to a file. If it fails, the path holds what it held
@@ -61,14 +65,16 @@ func Read(ctx context.Context, r io.Reader, options LoadOptions) (*Posterior, er
 	for _, d := range options.Bases {
 		known.Bases = append(known.Bases, specOf(basis.Custom(d)).Terms[0].Custom)
 	}
-	fitted, summary, err := model.Read(ctx, r, known)
+	fitted, summaries, err := model.Read(ctx, r, known)
 	if err != nil {
 		return nil, failed(err)
 	}
-	p := &Posterior{handle: model.Hold(fitted)}
-	if err := json.Unmarshal(summary, &p.summary); err != nil {
-		return nil, failed(modelfile.Damaged(err))
-	}
-	p.summary.name(fitted)
-	return p, nil
+	return result(eachTarget(fitted, func(t int, fitted *model.Posterior) (*Posterior, error) {
+		p := &Posterior{handle: model.Hold(fitted)}
+		if err := json.Unmarshal(summaries[t], &p.summary); err != nil {
+			return nil, modelfile.Damaged(err)
+		}
+		p.summary.name(fitted)
+		return p, nil
+	}))
 }

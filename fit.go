@@ -11,7 +11,13 @@ import (
 // it copies. Rescaling or shifting a column changes nothing but the units, except
 // that an automatic model heeds the target's zero and whole numbers. It returns the
 // context's error soon after the context is done.
+//
+// Given several data.Targets it returns the first one's model, and [Posterior.Targets]
+// has them all.
 func Fit(ctx context.Context, model Model, data Data, options Options) (*Posterior, error) {
+	if data.Targets != nil {
+		return result(fitTargets(ctx, model, data, options))
+	}
 	r, err := fit.Fit(ctx, model.spec(), data, options.inner())
 	return result(newPosterior(ctx, r, err))
 }

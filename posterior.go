@@ -18,6 +18,7 @@ import (
 type Posterior struct {
 	handle
 	summary Summary
+	targets []*Posterior // if there are several, this among them
 }
 
 type handle = model.Handle

@@ -55,6 +55,9 @@ type Summary struct {
 	Choices []string `json:"choices,omitempty"`
 	// SizeColumn names the exposure or the trials, if the counts had them.
 	SizeColumn string `json:"size_column,omitempty"`
+	// Correlations are with the other targets, if this one learns from them. The Kernel is then
+	// that of them all, and the evidence is given their values.
+	Correlations []Correlation `json:"correlations,omitempty"`
 	// Optima lists the distinct optima, if restarts found more than one.
 	Optima []Optimum `json:"optima,omitempty"`
 	// Candidates are the models that a search or a comparison weighed.
@@ -153,7 +156,7 @@ func (p *Posterior) Summary() Summary {
 	s := p.summary
 	s.Inputs, s.Classes, s.Explanation, s.Notes, s.Warnings = slices.Clone(s.Inputs), slices.Clone(s.Classes), slices.Clone(s.Explanation), slices.Clone(s.Notes), slices.Clone(s.Warnings)
 	s.Parameters, s.Relevance, s.Optima, s.Candidates = slices.Clone(s.Parameters), slices.Clone(s.Relevance), slices.Clone(s.Optima), slices.Clone(s.Candidates)
-	s.Choices = slices.Clone(s.Choices)
+	s.Choices, s.Correlations = slices.Clone(s.Choices), slices.Clone(s.Correlations)
 	s.Weights = convert(s.Weights, func(w Weight) Weight {
 		if w.Relevance != nil {
 			w.Relevance = new(*w.Relevance)
@@ -208,6 +211,7 @@ func (s Summary) describe(ctx context.Context, fitted *model.Posterior, logJacob
 	s.Parameters = append([]Parameter{}, convert(d.Parameters, func(p model.Parameter) Parameter { return Parameter(p) })...)
 	s.Weights = append([]Weight{}, convert(d.Weights, func(w model.Weight) Weight { return Weight(w) })...)
 	s.Relevance = convert(d.Relevance, func(r model.Relevance) Relevance { return Relevance(r) })
+	s.Correlations = convert(fitted.Correlations(ctx), func(c model.Correlation) Correlation { return Correlation(c) })
 	warnings := slices.Concat(fitted.DataWarnings(), s.Warnings, d.Warnings)
 	if !s.Converged && s.Sampling == nil && !d.Unsettled {
 		warnings = append(warnings, "tuning has not converged, so a better fit may exist; try more restarts or a simpler kernel")
@@ -227,7 +231,7 @@ func (s Summary) describe(ctx context.Context, fitted *model.Posterior, logJacob
 		}
 	}
 	fitted.DropRows()
-	return &Posterior{model.Hold(fitted), s}, nil
+	return &Posterior{handle: model.Hold(fitted), summary: s}, nil
 }
 
 // name fills in what a model file holds apart from its summary.

@@ -58,6 +58,9 @@ type Changes struct {
 //
 //	p, err = p.UpdateWith(ctx, export, ockham.UpdateOptions{Window: "3y"})
 func (p *Posterior) UpdateWith(ctx context.Context, data Data, options UpdateOptions) (*Posterior, error) {
+	if p.targets != nil {
+		return result(p.updateTargets(ctx, data, options))
+	}
 	old, s := model.Of(p), p.Summary()
 	window := cmp.Or(options.Window, old.Window)
 	if strings.EqualFold(window, "none") {
@@ -67,14 +70,20 @@ func (p *Posterior) UpdateWith(ctx context.Context, data Data, options UpdateOpt
 	if err != nil {
 		return nil, failed(err)
 	}
-	if s.Holdout != nil && changes.Revised+changes.Unchanged == 0 { // a whole export has brought them back
-		s.Notes = append(s.Notes, fmt.Sprintf("the rows held out of the fit (%d) are still not in the model, which no longer keeps them; add them by an update, or fit again with no holdout", s.Holdout.Rows))
-	}
-	s.Optima, s.Warnings, s.Update = nil, warnings, (*Changes)(&changes)
+	s = s.updated(Changes(changes), warnings)
 	transform := old.Best().Transform
 	jacobian := s.LogEvidence - old.Best().Report().LogEvidence + transform.LogJacobian(added.Y)
 	if changes.Revised+changes.Dropped > 0 {
 		jacobian = transform.LogJacobian(next.Data.Y)
 	}
 	return result(s.describe(ctx, next, jacobian))
+}
+
+// updated forgets what was true only of the fit.
+func (s Summary) updated(changes Changes, warnings []string) Summary {
+	if s.Holdout != nil && changes.Revised+changes.Unchanged == 0 { // a whole export has brought them back
+		s.Notes = append(s.Notes, fmt.Sprintf("the rows held out of the fit (%d) are still not in the model, which no longer keeps them; add them by an update, or fit again with no holdout", s.Holdout.Rows))
+	}
+	s.Optima, s.Warnings, s.Update = nil, warnings, &changes
+	return s
 }

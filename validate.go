@@ -66,10 +66,14 @@ type Folds struct {
 // hyperparameters and mean have then seen every row, and a warning says so.
 func CrossValidate(ctx context.Context, model Model, data Data, folds Folds, options Options) (*Validation, error) {
 	found, err := fit.CrossValidate(ctx, model.spec(), data, folds.Count, folds.LeaveOneOut, options.inner())
-	if folds.LeaveOneOut && data.Groups == nil {
-		return newValidation(MethodLeaveOneOut, found, err)
+	return newValidation(folds.method(data), found, err)
+}
+
+func (f Folds) method(data Data) Method {
+	if f.LeaveOneOut && data.Groups == nil {
+		return MethodLeaveOneOut
 	}
-	return newValidation(MethodKFold, found, err)
+	return MethodKFold
 }
 
 // LeaveOneOut predicts each training row from all the others, in closed form,

@@ -11,7 +11,7 @@ import (
 	"github.com/ockham-gp/ockham/internal/text/notation"
 )
 
-// Data is a set of observations. Exactly one of Y and Labels is set.
+// Data is a set of observations. Exactly one of Y, Labels and Targets is set.
 type Data struct {
 	// X has a row per observation and a column per input. For an automatic model, NaN
 	// is a gap.
@@ -44,6 +44,16 @@ type Data struct {
 	Size []float64
 	// SizeColumn names the column that Size came from; "size" if empty.
 	SizeColumn string
+
+	// Targets, in place of Y, are several numeric targets that are to inform each other.
+	Targets []Target
+}
+
+// Target is one of several that were measured on the same rows.
+type Target struct {
+	Name string
+	// Y has a value for each row, and NaN where this target was not measured.
+	Y []float64
 }
 
 // Column says what the numbers in one column of X stand for. With neither

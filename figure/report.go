@@ -90,7 +90,7 @@ func Report(ctx context.Context, w io.Writer, p *ockham.Posterior, options Optio
 		{Residuals, &validation, true},
 		{Calibration, &validation, true},
 		{Weights, &model, true},
-		{Evidence, &model, s.summary.Rows <= quickRows && s.summary.EvidenceKind == ockham.EvidenceExact},
+		{Evidence, &model, s.summary.Rows <= quickRows && s.summary.EvidenceKind == ockham.EvidenceExact && s.summary.Correlations == nil},
 	} {
 		if kind := kindNamed(wanted.kind); wanted.when && kind.suits(s) {
 			if err := wanted.section.addPicture(s, kind); err != nil {

@@ -111,3 +111,18 @@ func After(o Change) Kernel { return o.kernel("after") }
 
 // Before is After with z = (at − x)/width: as a factor it switches a kernel off.
 func Before(o Change) Kernel { return o.kernel("before") }
+
+// Levels has the parameters of [Loadings].
+type Levels struct {
+	// Weights is a list, in the order of the levels. If it is left out, the first is 1 and
+	// the others are tuned.
+	Weights, Scale Param
+	On             []string
+}
+
+// Loadings is s² w w′, where w is the weight of a row's level in one category, and may be
+// negative. In Product(Matern52(…), Loadings(Levels{On: []string{"site"}})) every site has
+// a multiple of one function. A level that training never saw has the average weight.
+func Loadings(o Levels) Kernel {
+	return leaf(cov.Leaf(cov.LoadingsName), o.On, map[string]Param{"weights": o.Weights, "scale": o.Scale})
+}

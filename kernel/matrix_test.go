@@ -55,6 +55,9 @@ func TestMercersConditionHoldsForEveryKernel(t *testing.T) {
 	x.Apply(func(int, int, float64) float64 { return 4 * random.NormFloat64() }, x)
 	written := map[string]string{"damped": "damped(on=[3])", "before": "before(on=[1])", "after": "after(on=[2])", "basis": "basis(gaussian + fourier + wavelet)"}
 	for _, name := range cov.FamilyNames() {
+		if name == cov.LoadingsName {
+			continue // it needs a category, and is a square by its closed form
+		}
 		if text, ok := written[name]; ok {
 			name = text
 		}

@@ -28,6 +28,9 @@ type Layout struct {
 	SizeColumn string
 	// Plan counts a row that lacks only a numeric target as complete, with NaN in its place.
 	Plan bool
+	// Targets, in place of Target, names several. The file may lack some, and a row is
+	// complete if it has any.
+	Targets []string
 }
 
 // Block is a run of rows from a [Stream].
@@ -51,7 +54,7 @@ type Stream struct{ inner *tabular.Stream }
 // order and case, and ignores the others; in a file with no header it goes by
 // position. The name is for messages.
 func NewStream(ctx context.Context, r io.Reader, name string, o Options, l Layout) (*Stream, error) {
-	layout := tabular.Layout{Inputs: l.Inputs, Target: l.Target, Labels: l.Labels, NoiseColumn: l.NoiseColumn, SizeColumn: l.SizeColumn, Gaps: l.Gaps, Plan: l.Plan}
+	layout := tabular.Layout{Inputs: l.Inputs, Target: l.Target, Labels: l.Labels, NoiseColumn: l.NoiseColumn, SizeColumn: l.SizeColumn, Gaps: l.Gaps, Plan: l.Plan, Targets: l.Targets}
 	s, err := tabular.NewStream(ctx, r, name, tabular.Options(o), layout)
 	if err != nil {
 		return nil, failed(err)

@@ -53,7 +53,8 @@ func (o Options) Validate() error { return tabular.Options(o).Validate() }
 // Selection says which columns play which part. Each is a name, in any case, or
 // a 1-based number. The zero value predicts the last column from all the others.
 type Selection struct {
-	// Target (-y) is the column to predict.
+	// Target (-y) is the column to predict. Several, as in "A,B", give Data.Targets, and a
+	// row is kept if it has any of them; but a column that is named A,B wins.
 	Target string
 	// Inputs (-x) are the columns to predict it from. By default they are all
 	// the others, except identifiers and empty columns.

@@ -76,3 +76,15 @@ const (
 	// In robust standard deviations, the error from which a row is suspected.
 	suspectError = 6
 )
+
+// Several targets.
+const (
+	mostTargets       = 16
+	stackedTuningRows = 1000
+	// What a target's evidence must gain, in nats, to learn from the others: leastGain, and this
+	// for each of them, since three values that are free to join two targets gain 1.5 by chance.
+	gainPerTarget = 2
+	// The standard deviation of the log of a scale, about its value in the target's own model. It is
+	// wide, because a part that another target explains must be free to vanish.
+	sharedScaleSigma = 2.5
+)

@@ -5,11 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"sync/atomic"
 
 	"github.com/ockham-gp/ockham/dataset"
 	"github.com/ockham-gp/ockham/internal/base/fault"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/model"
 	"github.com/ockham-gp/ockham/internal/model/checked"
 	"github.com/ockham-gp/ockham/internal/num/par"
@@ -23,6 +25,9 @@ type Validation struct {
 	Groups   int
 	Horizon  int
 	Warnings []string
+
+	// targets are set if there are several. Each fold then has an entry for each, or nil.
+	targets []dataset.Target
 }
 
 // CrossValidate predicts each of count folds, or each row or group, from the others.
@@ -31,12 +36,41 @@ func CrossValidate(ctx context.Context, spec Spec, data dataset.Data, count int,
 	if err != nil {
 		return nil, err
 	}
+	return v.cross(ctx, spec, data, all, count, leaveOneOut, options)
+}
+
+// CrossValidateTargets is CrossValidate for several, with a result for each.
+func CrossValidateTargets(ctx context.Context, spec Spec, data dataset.Data, count int, leaveOneOut bool, options Options) (each []*Validation, err error) {
+	if options.Holdout != 0 {
+		return nil, errHoldout
+	}
+	all, err := prepareTargets(spec, data, options)
+	if err != nil {
+		return nil, err
+	}
+	v := &Validation{Warnings: []string{}, targets: data.Targets}
+	if _, err := v.cross(ctx, spec, data, all, count, leaveOneOut, options); err != nil {
+		return nil, err
+	}
+	for t := range data.Targets {
+		own := &Validation{Groups: v.Groups, Warnings: slices.Clone(v.Warnings)}
+		for fold := range slices.Chunk(v.Folds, len(data.Targets)) {
+			if fold[t] != nil {
+				own.Folds = append(own.Folds, fold[t])
+			}
+		}
+		each = append(each, own)
+	}
+	return each, nil
+}
+
+func (v *Validation) cross(ctx context.Context, spec Spec, data dataset.Data, all *checked.Observations, count int, leaveOneOut bool, options Options) (*Validation, error) {
 	if leaveOneOut && count != 0 {
 		return nil, errors.New("leave-one-out has a fold for each row; leave the count out")
 	}
 	labels := data.Groups
 	if labels == nil && all.Classes == nil && spec.adds() && (job{Spec: spec, Data: all}).isAutomatic() {
-		for _, row := range all.Originals() { // a copy would give its original away
+		for _, row := range v.originals(all) { // a copy would give its original away
 			labels = append(labels, strconv.Itoa(row))
 		}
 	}
@@ -68,9 +102,41 @@ func CrossValidate(ctx context.Context, spec Spec, data dataset.Data, count int,
 	return v, v.run(ctx, spec, count, options, func(fold int) (training, test *checked.Observations) { return all.Split(folds[fold]) })
 }
 
+// originals is all.Originals. Of several targets, the first that a row has tells whether it is a copy.
+func (v *Validation) originals(all *checked.Observations) []int {
+	if v.targets == nil {
+		return all.Originals()
+	}
+	originals := frame.All(len(all.Y))
+	for _, target := range slices.Backward(v.targets) {
+		rows, numbers := all.Measured(target)
+		found := rows.Originals()
+		for i, number := range numbers {
+			if originals[int(number)] = int(number); found != nil {
+				originals[int(number)] = int(numbers[found[i]])
+			}
+		}
+	}
+	return originals
+}
+
+var errHoldout = errors.New("validation holds out every row in its turn; leave the holdout out")
+
+// fit has a result for each target, with those of the test rows, if any, that have it.
+func (v *Validation) fit(ctx context.Context, spec Spec, training, test *checked.Observations, options Options) ([]*Result, error) {
+	if v.targets != nil {
+		return runTargets(ctx, spec, v.targets, training, test, options)
+	}
+	r, err := run(ctx, spec, training, options)
+	if err == nil {
+		r.HeldOut = test
+	}
+	return []*Result{r}, err
+}
+
 func prepareValidation(spec Spec, data dataset.Data, options Options) (*checked.Observations, *Validation, error) {
 	if options.Holdout != 0 {
-		return nil, nil, errors.New("validation holds out every row in its turn; leave the holdout out")
+		return nil, nil, errHoldout
 	}
 	all, _, err := prepare(spec, data, spec.IsAutomatic(), options)
 	if err != nil {
@@ -89,18 +155,21 @@ func (v *Validation) run(ctx context.Context, spec Spec, folds int, options Opti
 	if training, _ := cut(folds - 1); len(training.Y) > smallFold {
 		lanes = 1
 	}
-	v.Folds = make([]*model.Prediction, folds)
+	targets := max(1, len(v.targets))
+	v.Folds = make([]*model.Prediction, folds*targets)
 	err := par.Try(ctx, lanes, func(lane int) error {
 		for fold := lane; fold < folds; fold += lanes {
 			training, test := cut(fold)
-			r, err := run(ctx, spec, training, options.quiet())
-			if err == nil {
-				v.Folds[fold], err = r.Test(ctx, test)
+			results, err := v.fit(ctx, spec, training, test, options.quiet())
+			for t := 0; t < targets && err == nil; t++ {
+				if r := results[t]; r.HeldOut != nil {
+					v.Folds[fold*targets+t], err = r.Test(ctx, r.HeldOut)
+				}
 			}
 			if err != nil {
 				return fmt.Errorf("fold %d: %w", fold+1, err)
 			}
-			if step(); !r.Converged {
+			if step(); slices.ContainsFunc(results, func(r *Result) bool { return !r.Converged }) {
 				unconverged.Add(1)
 			}
 		}
@@ -117,14 +186,16 @@ func (v *Validation) inClosedForm(ctx context.Context, spec Spec, all *checked.O
 	if all.Classes != nil || v.Groups > 0 || !spec.adds() {
 		return nil
 	}
-	r, err := run(ctx, spec, all, options)
-	if err != nil || !r.HasClosedForm() {
+	results, err := v.fit(ctx, spec, all, nil, options)
+	if err != nil || slices.ContainsFunc(results, func(r *Result) bool { return !r.HasClosedForm() }) {
 		return err
 	}
-	if spec.Tune != TuneNone || r.Best().Mean == model.MeanAverage {
+	if spec.Tune != TuneNone || results[0].Best().Mean == model.MeanAverage {
 		v.Warnings = append(v.Warnings, "in closed form, whatever was tuned or averaged has seen every row; use k folds for a stricter test")
 	}
-	prediction, err := r.LeaveOneOut(ctx)
-	v.Folds = append(v.Folds, prediction)
+	v.Folds = make([]*model.Prediction, len(results))
+	for t := 0; t < len(results) && err == nil; t++ {
+		v.Folds[t], err = results[t].LeaveOneOut(ctx)
+	}
 	return err
 }

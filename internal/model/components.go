@@ -100,6 +100,8 @@ func (p *Posterior) CheckComponents(ctx context.Context) error {
 	switch {
 	case !obs.Adds(m.Likelihood):
 		return fmt.Errorf("components are those of a regression, and this model has the %s likelihood; use predict", m.Likelihood.Traits().Name)
+	case m.borrows():
+		return errBorrows("components")
 	case p.functionWeights(ctx, false) != nil:
 		return errors.New("a linear model's parts are its weights; see those in its summary")
 	case !additive && !p.affordsDense():

@@ -89,6 +89,9 @@ func (m *Member) parameterSlots() []int {
 }
 
 func (m *Member) parameters() (parameters []Parameter) {
+	if b, ok := m.Posterior.(*borrower); ok {
+		m = &Member{Kernel: m.Kernel, Model: m.Model, Hyper: b.hyper}
+	}
 	for _, i := range m.parameterSlots() {
 		parameters = append(parameters, Parameter{m.Hyper.Kernel.Kernel.Slots[i].Name, m.Hyper.Kernel.Theta[i]})
 	}

@@ -203,8 +203,8 @@ func (m *Member) joint(ctx context.Context, x frame.Points) (mean []float64, cov
 	}
 	n := x.Len()
 	mean, prior, lower := make([]float64, n), make([]float64, n), linalg.New(n, n)
-	x = m.encode(x)
-	posterior.Joint(ctx, x, mean, lower)
+	given, x := x, m.encode(x)
+	posterior.Joint(ctx, m.seen(given, x), mean, lower)
 	if obs.Adds(m.Likelihood) {
 		for i := range mean {
 			mean[i] += m.at(x, i)

@@ -29,7 +29,7 @@ import (
 )
 
 // Read reads what Write wrote, in this version or an earlier one.
-func Read(ctx context.Context, r io.Reader, known cov.Known) (p *Posterior, summary json.RawMessage, err error) {
+func Read(ctx context.Context, r io.Reader, known cov.Known) (p *Posterior, summaries []json.RawMessage, err error) {
 	var saved savedModel
 	arrays, version, err := modelfile.Read(r, &saved)
 	if err != nil {
@@ -38,12 +38,20 @@ func Read(ctx context.Context, r io.Reader, known cov.Known) (p *Posterior, summ
 	if version == 1 {
 		saved.migrate()
 	}
-	if err := saved.checkKnown(arrays); err != nil {
-		return nil, nil, err
+	if saved.Family != nil {
+		return saved.Family.load(ctx, arrays, known)
 	}
-	p = &Posterior{Rows: saved.Rows, Members: make([]*Member, len(saved.Members)), Series: saved.Series, Window: saved.Window}
-	if err := p.loadRows(saved, arrays); err != nil {
-		return nil, nil, modelfile.Damaged(err)
+	p, err = saved.posterior(ctx, arrays, known)
+	return p, []json.RawMessage{saved.Summary}, err
+}
+
+func (s savedModel) posterior(ctx context.Context, arrays modelfile.Arrays, known cov.Known) (*Posterior, error) {
+	if err := s.checkKnown(arrays); err != nil {
+		return nil, err
+	}
+	p := &Posterior{Rows: s.Rows, Members: make([]*Member, len(s.Members)), Series: s.Series, Window: s.Window}
+	if err := p.loadRows(s, arrays); err != nil {
+		return nil, modelfile.Damaged(err)
 	}
 	states := make(map[string]engine.State)
 	for name, values := range arrays {
@@ -54,9 +62,9 @@ func Read(ctx context.Context, r io.Reader, known cov.Known) (p *Posterior, summ
 			states[owner][key] = values
 		}
 	}
-	return p, saved.Summary, par.Try(ctx, len(p.Members), func(k int) (err error) {
+	return p, par.Try(ctx, len(p.Members), func(k int) (err error) {
 		name := fmt.Sprintf("member/%d", k)
-		if p.Members[k], err = saved.Members[k].member(known, arrays, name); err != nil {
+		if p.Members[k], err = s.Members[k].member(known, arrays, name); err != nil {
 			return err
 		}
 		return p.Members[k].restore(ctx, p.Data, states[name], arrays[name+"/probe"])

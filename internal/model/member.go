@@ -184,7 +184,7 @@ func (m *Member) summarises() bool {
 // latent fills in the member's moments at the points x.
 func (m *Member) latent(ctx context.Context, x frame.Points, dst moments) {
 	encoded := m.encode(x)
-	m.Posterior.(engine.Regressor).Latent(ctx, encoded, dst.mean, dst.variance)
+	m.Posterior.(engine.Regressor).Latent(ctx, m.seen(x, encoded), dst.mean, dst.variance)
 	m.complete(x, encoded, dst)
 }
 
@@ -236,15 +236,15 @@ func (m *Member) Response(ctx context.Context, x frame.Points, classes int) []fl
 		m.probabilities(ctx, x, probabilities)
 		return probabilities.Data
 	}
-	mean, x := make([]float64, x.Len()), m.encode(x)
+	mean, encoded := make([]float64, x.Len()), m.encode(x)
 	switch posterior := m.Posterior.(type) {
 	case engine.Meaner:
-		posterior.Mean(ctx, x, mean)
+		posterior.Mean(ctx, m.seen(x, encoded), mean)
 	case engine.Regressor:
-		posterior.Latent(ctx, x, mean, make([]float64, x.Len()))
+		posterior.Latent(ctx, encoded, mean, make([]float64, x.Len()))
 	}
 	for i := 0; i < len(mean) && m.Effects != nil; i++ {
-		mean[i] += m.Effects.At(x, i)
+		mean[i] += m.Effects.At(encoded, i)
 	}
 	return mean
 }

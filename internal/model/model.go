@@ -25,6 +25,8 @@ type Posterior struct {
 	Timeline []float64
 	// Window, if there is one, is what an update keeps of the rows.
 	Window string
+	// Family is set if this is one of several targets.
+	Family *Family
 }
 
 // Best is the member that summaries describe.
@@ -56,7 +58,7 @@ func (p *Posterior) Complete() bool { return len(p.Data.Y) >= p.Rows }
 
 // DropRows keeps only a sample of the rows that no member needs.
 func (p *Posterior) DropRows() {
-	if !slices.ContainsFunc(p.Members, func(m *Member) bool { return !m.summarises() }) {
+	if p.Family == nil && !slices.ContainsFunc(p.Members, func(m *Member) bool { return !m.summarises() }) {
 		all := p.Data
 		p.Data = all.Sample()
 		for _, m := range p.Members {

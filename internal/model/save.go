@@ -35,6 +35,7 @@ type savedModel struct {
 	// Summary alone may have fields that the reader does not know, since no
 	// prediction depends on it.
 	Summary json.RawMessage `json:"summary"`
+	Family  *savedFamily    `json:"family,omitempty"`
 }
 
 type savedColumn struct {
@@ -128,8 +129,17 @@ func (m *Member) saved() savedMember {
 	return s
 }
 
-// Write writes the model, with a summary that it does not read.
-func (p *Posterior) Write(w io.Writer, summary json.RawMessage) error {
+// Write writes the model, with a summary that it does not read. One of a Family writes all
+// the targets, and takes a summary for each.
+func (p *Posterior) Write(w io.Writer, summaries ...json.RawMessage) error {
+	if p.Family != nil {
+		return p.Family.write(w, slices.Index(p.Family.Targets, p), summaries)
+	}
+	saved, arrays := p.saved(summaries[0])
+	return modelfile.Write(w, saved, arrays)
+}
+
+func (p *Posterior) saved(summary json.RawMessage) (savedModel, modelfile.Arrays) {
 	saved := savedModel{Rows: p.Rows, Target: p.Data.Target, Classes: p.Data.Classes, NoiseColumn: p.Data.NoiseColumn, SizeColumn: p.Data.SizeColumn, Summary: summary}
 	saved.Series, saved.Window = p.Series, p.Window
 	arrays := modelfile.Arrays{}
@@ -162,7 +172,7 @@ func (p *Posterior) Write(w io.Writer, summary json.RawMessage) error {
 			arrays[fmt.Sprintf("member/%d/times", k)], arrays[fmt.Sprintf("member/%d/levels", k)] = m.Moving.Times, m.Moving.Levels
 		}
 	}
-	return modelfile.Write(w, saved, arrays)
+	return saved, arrays
 }
 
 func saveRows(o *checked.Observations, arrays modelfile.Arrays, prefix string) {

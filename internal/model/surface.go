@@ -33,6 +33,9 @@ func (p *Posterior) Surface(ctx context.Context, a, b *Axis) (*mat.Dense, error)
 	if m.Posterior.Report().Kind == engine.NoEvidence {
 		return nil, errors.New("a point estimate has no evidence to map; fit with a Bayesian prior, normal or ard")
 	}
+	if m.borrows() {
+		return nil, errBorrows("evidence surface")
+	}
 	if !p.Complete() {
 		return nil, fmt.Errorf("an evidence surface needs every row, and this model holds a sample; fit it to at most %d rows", checked.SampledRows)
 	}

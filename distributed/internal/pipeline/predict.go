@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 
@@ -64,6 +65,9 @@ func (fn *predictFn) ProcessElement(ctx context.Context, p part) (report Report,
 	model, err := fn.Job.model(func() (*ockham.Posterior, error) { return Load(ctx, fn.Model) })
 	if err == nil {
 		err = cmdline.CheckPredict(fn.options(ockham.Data{}), model)
+	}
+	if err == nil && len(model.Targets()) > 1 {
+		err = errors.New("the model has several targets, and a pipeline predicts one; use ockham predict, or fit that target alone")
 	}
 	if err != nil {
 		return report, err

@@ -23,6 +23,8 @@ import (
 type app struct {
 	ctx   context.Context
 	stdin io.Reader
+	// target is the one to use, of a model that has several.
+	target string
 	show.Printer
 }
 
@@ -115,6 +117,7 @@ and warnings to standard error.`,
 		a.weightsCommand(), a.pathCommand(), a.componentsCommand(), a.effectsCommand(), a.plotCommand(), a.reportCommand(),
 	)
 	for _, command := range root.Commands() {
+		a.addTargetFlag(command)
 		cmdline.RefuseRepeats(command)
 	}
 	return root

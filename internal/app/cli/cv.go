@@ -64,6 +64,9 @@ forecast would, beside the seasonal-naive baseline, and score each step ahead.`,
 				return cmdline.InFlag("horizon", err)
 			}
 		}
+		if data.Targets != nil {
+			return a.validateTargets(data, cut, flags)
+		}
 		var v *ockham.Validation
 		if origins.Count = cut.Count; *backtest {
 			v, err = ockham.Backtest(a.ctx, flags.Models[0], data, origins, flags.Options)

@@ -11,8 +11,10 @@ import (
 	"strings"
 
 	"github.com/ockham-gp/ockham"
+	"github.com/ockham-gp/ockham/internal/app/cmdline"
 	"github.com/ockham-gp/ockham/internal/app/show"
 	"github.com/ockham-gp/ockham/internal/base/atomicfile"
+	"github.com/ockham-gp/ockham/internal/text/words"
 )
 
 // source is an open file, or standard input.
@@ -36,17 +38,38 @@ func (a *app) open(path string) (*source, error) {
 	return &source{bufio.NewReader(file), file, path}, err
 }
 
+// loadModel is for a command that works on one target.
 func (a *app) loadModel(path string) (*ockham.Posterior, error) {
+	targets, err := a.loadTargets(path)
+	if err == nil && len(targets) > 1 {
+		err = cmdline.Usagef("%s has the targets %s, and this takes one at a time; choose it, as in -y %s", path, words.List(targetNames(targets)), targetNames(targets)[0])
+	}
+	if err != nil {
+		return nil, err
+	}
+	return targets[0], nil
+}
+
+// loadTargets returns the model of each target, or of the one that -y chooses.
+func (a *app) loadTargets(path string) ([]*ockham.Posterior, error) {
 	file, err := a.open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	return a.readModel(file)
+	p, err := ockham.Read(a.ctx, file, ockham.LoadOptions{})
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file.name, err)
+	}
+	return a.chooseTargets(p.Targets())
 }
 
+// readModel is for a command whose -y names a column of data, and so cannot choose among targets.
 func (a *app) readModel(file *source) (*ockham.Posterior, error) {
 	p, err := ockham.Read(a.ctx, file, ockham.LoadOptions{})
+	if err == nil && len(p.Targets()) > 1 {
+		err = errors.New("it has several targets, and this takes one; use predict, with --grid for the times to come")
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file.name, err)
 	}

@@ -9,8 +9,8 @@ import (
 
 const kernelHelp = `
 Kernels: rbf, matern12, matern32, matern52, rq, damped, periodic, linear,
-polynomial, constant, white, before and after, joined by + and *. Values are in
-the data's units; each is left out, a start, fixed(v), or a prior such as
+polynomial, constant, white, before, after and loadings, joined by + and *. Values
+are in the data's units; each is left out, a start, fixed(v), or a prior such as
 lognormal(2, 0.5):
 
   rbf(length=67) + rbf * periodic(period=fixed(1y)) + matern32(on=[a, b])`
@@ -24,6 +24,7 @@ is predicted from the others: by Gaussian process regression if it holds
 numbers, and by a classifier if it holds text. Rows with gaps are used, and the
 kernel, any transform, limits and the kind of noise are chosen from the table.
 Name any part of the model but --bounds, and you get the model that you named.
+Several targets, as in -y A,B, learn from each other, and any may be blank.
 ` + kernelHelp,
 		Example: `  ockham fit experiments.csv -o model.ockham
   ockham fit experiments.csv -y yield -x temperature,pressure --holdout 15%
@@ -40,11 +41,14 @@ Name any part of the model but --bounds, and you get the model that you named.
 		if err != nil {
 			return err
 		}
+		if data.Targets != nil && *picture != "" {
+			return errPlotTargets
+		}
 		p, err := ockham.Fit(a.ctx, flags.Models[0], data, flags.Options)
 		if err != nil {
 			return err
 		}
-		return a.saveAndShow(p, *output, *picture, a.Summary)
+		return a.saveAndShow(p, *output, *picture, func(ockham.Summary) error { return a.summarise(p.Targets()) })
 	})
 	return command
 }
@@ -67,11 +71,11 @@ func (a *app) showCommand() *cobra.Command {
 		Example: "  ockham show model.ockham\n  ockham show model.ockham --json",
 		Args:    arguments(1, "MODEL"),
 		RunE: action(func(args []string) error {
-			p, err := a.loadModel(args[0])
+			targets, err := a.loadTargets(args[0])
 			if err != nil {
 				return err
 			}
-			return a.Summary(p.Summary())
+			return a.summarise(targets)
 		}),
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/ockham-gp/ockham"
+	"github.com/ockham-gp/ockham/dataset"
 	"github.com/ockham-gp/ockham/internal/app/cmdline"
 	"github.com/ockham-gp/ockham/internal/model/modelfile"
 	"github.com/ockham-gp/ockham/internal/text/tabular"
@@ -139,6 +140,12 @@ func (a *app) readAll(path string, o table.Options, layout table.Layout) (ockham
 		if data := block.Data; data.X != nil {
 			x = append(x, mat.DenseCopyOf(data.X).RawMatrix().Data...)
 			all.Y, all.Labels = append(all.Y, data.Y...), append(all.Labels, data.Labels...)
+			for t, target := range data.Targets {
+				if t == len(all.Targets) {
+					all.Targets = append(all.Targets, dataset.Target{Name: target.Name})
+				}
+				all.Targets[t].Y = append(all.Targets[t].Y, target.Y...)
+			}
 			all.NoiseSD, all.Size, all.Lines = append(all.NoiseSD, data.NoiseSD...), append(all.Size, data.Size...), append(all.Lines, data.Lines...)
 		}
 		return nil

@@ -32,12 +32,14 @@ func TestTheCommandIsAsPromised(t *testing.T) {
 		command.LocalFlags().VisitAll(record)
 		command.InheritedFlags().VisitAll(record)
 	}
-	s := newSession(t, map[string]string{"n.csv": "x,y\n1,1\n2,3\n3,2\n4,5\n5,4\n6,7\n", "c.csv": "x,y\n1,a\n2,a\n3,b\n4,b\n"})
+	s := newSession(t, map[string]string{"n.csv": "x,y\n1,1\n2,3\n3,2\n4,5\n5,4\n6,7\n", "two.csv": "x,A,B\n1,1,\n2,3,1\n3,2,0\n", "c.csv": "x,y\n1,a\n2,a\n3,b\n4,b\n"})
 	s.text("fit n.csv --kernel rbf+linear -o numbers")
 	s.text("fit n.csv --basis linear -o line")
 	s.text("fit c.csv -o classes")
+	s.text("fit two.csv -y A,B -o two")
 	for _, line := range []string{
 		"predict numbers n.csv --slopes", "predict numbers n.csv --quantiles 0.1 --above 1 --below 1", "predict classes c.csv", "forecast numbers --horizon 1", "forecast numbers --horizon 2 --totals all", "sample numbers --count 1",
+		"predict two --grid x=1",
 		"surface numbers rbf.length noise", "components numbers", "effects numbers", "weights line --count 1", "path n.csv --basis linear --prior ridge",
 	} {
 		for _, field := range s.csv(line)[0] {

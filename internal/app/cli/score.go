@@ -19,15 +19,32 @@ func (a *app) scoreCommand() *cobra.Command {
 	}
 	tableOptions := cmdline.AddTableFlags(command)
 	command.RunE = action(func(args []string) error {
-		p, data, err := a.modelAndRows(args, *tableOptions)
+		targets, err := a.loadTargets(args[0])
 		if err != nil {
 			return err
 		}
-		scores, err := p.Score(a.ctx, data)
+		data, err := a.readAll(args[1], *tableOptions, labelledLayout(targets...))
 		if err != nil {
-			return fmt.Errorf("%s: %w", args[1], err)
+			return err
 		}
-		return a.Scores(scores)
+		var names []string
+		var all []*ockham.Scores
+		for _, p := range targets {
+			name := p.Summary().Target
+			if data.Targets != nil && !measures(data, name) {
+				a.Note(fmt.Sprintf("%s has no values of %s, which is not scored", args[1], name))
+				continue
+			}
+			scores, err := p.Score(a.ctx, data)
+			if err != nil {
+				return fmt.Errorf("%s: %w", args[1], err)
+			}
+			names, all = append(names, name), append(all, scores)
+		}
+		if len(targets) == 1 {
+			return a.Scores(all[0])
+		}
+		return a.TargetScores(names, all)
 	})
 	return command
 }
@@ -38,8 +55,17 @@ func (a *app) modelAndRows(args []string, o table.Options) (*ockham.Posterior, o
 	if err != nil {
 		return nil, ockham.Data{}, err
 	}
-	layout := inputLayout(p)
-	layout.Target, layout.Labels = p.Summary().Target, p.Classes() != nil
-	data, err := a.readAll(args[1], o, layout)
+	data, err := a.readAll(args[1], o, labelledLayout(p))
 	return p, data, err
+}
+
+// labelledLayout is inputLayout with the targets.
+func labelledLayout(targets ...*ockham.Posterior) table.Layout {
+	layout := inputLayout(targets[0])
+	if len(targets) > 1 {
+		layout.Targets = targetNames(targets)
+	} else {
+		layout.Target, layout.Labels = targets[0].Summary().Target, targets[0].Classes() != nil
+	}
+	return layout
 }

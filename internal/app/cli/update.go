@@ -36,9 +36,12 @@ target is blank are its new plan. Any other model adds every row.`,
 		if err := model.CheckWindow(options.Window); err != nil && !strings.EqualFold(options.Window, "none") {
 			return cmdline.InFlag("window", err)
 		}
-		p, err := a.update(args, *tableOptions, options, *output)
+		p, err := a.update(args, *tableOptions, options, *output, *picture)
 		if err != nil {
 			return err
+		}
+		if len(p.Targets()) > 1 {
+			return a.summarise(p.Targets())
 		}
 		a.Changes(*p.Summary().Update, model.Of(p).GoesByTime())
 		return a.saveAndShow(p, "", *picture, a.Summary)
@@ -48,7 +51,7 @@ target is blank are its new plan. Any other model adds every row.`,
 
 // update takes turns with other updates of the same file, so that none saves
 // over another's rows.
-func (a *app) update(args []string, o table.Options, options ockham.UpdateOptions, output string) (*ockham.Posterior, error) {
+func (a *app) update(args []string, o table.Options, options ockham.UpdateOptions, output, picture string) (*ockham.Posterior, error) {
 	if atomicfile.Same(args[0], output) {
 		unlock, err := atomicfile.Lock(a.ctx, output)
 		if err != nil {
@@ -56,28 +59,31 @@ func (a *app) update(args []string, o table.Options, options ockham.UpdateOption
 		}
 		defer unlock()
 	}
-	p, err := a.loadModel(args[0])
+	targets, err := a.loadTargets(args[0])
 	if err != nil {
 		return nil, err
 	}
-	data, err := a.readAll(args[1], o, exportLayout(p))
+	if len(targets) > 1 && picture != "" {
+		return nil, errPlotTargets
+	}
+	data, err := a.readAll(args[1], o, exportLayout(targets))
 	if err != nil {
 		return nil, err
 	}
-	if data.Y == nil && data.Labels == nil { // the rows are only to be counted
+	if data.Y == nil && data.Labels == nil && data.Targets == nil { // the rows are only to be counted
 		data.Y = make([]float64, len(data.Lines))
 	}
-	if p, err = p.UpdateWith(a.ctx, data, options); err != nil {
+	p, err := targets[0].UpdateWith(a.ctx, data, options)
+	if err != nil {
 		return nil, err
 	}
 	return p, a.saveModel(output, p)
 }
 
 // exportLayout is what a file must have for a model to learn from it.
-func exportLayout(p *ockham.Posterior) table.Layout {
-	layout := inputLayout(p)
-	layout.Target, layout.Labels = p.Summary().Target, p.Classes() != nil
-	layout.Plan = model.Of(p).GoesByTime()
+func exportLayout(targets []*ockham.Posterior) table.Layout {
+	layout := labelledLayout(targets...)
+	layout.Plan = model.Of(targets[0]).GoesByTime()
 	for _, input := range layout.Inputs {
 		if notation.Open(input.Notation).Series.Aggregate != string(dataset.Count) {
 			continue

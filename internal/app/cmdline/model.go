@@ -53,7 +53,7 @@ func AddModelFlags(command *cobra.Command) *ModelFlags {
 	f, flags := &ModelFlags{command: command}, pflag.NewFlagSet("model", pflag.ContinueOnError)
 	flags.SortFlags, command.Flags().SortFlags = false, false
 	before := flagNames(command)
-	flags.StringVarP(&f.Selection.Target, "target", "y", "", "the `column` to predict, by name or number (default: the last)")
+	flags.StringVarP(&f.Selection.Target, "target", "y", "", "the `column` to predict, by name or number, or several as A,B (default: the last)")
 	flags.StringSliceVarP(&f.Selection.Inputs, "inputs", "x", nil, "the `columns` to predict from (default: all the others)")
 	flags.StringSliceVar(&f.Selection.Drop, "drop", nil, "`columns` to leave out of the inputs")
 	flags.Func("kernel", "a kernel `expression`, or auto to search for one", f.addShape(false))

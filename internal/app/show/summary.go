@@ -40,6 +40,7 @@ func (p *page) summary(s ockham.Summary) {
 		p.row("log evidence", evidence(s.LogEvidence, s.EvidenceKind))
 	}
 	p.sentences("What was chosen", s.Choices)
+	p.correlations(s.Correlations)
 	p.explanation(s.Explanation)
 	p.weights(s)
 	p.relevance(s.Relevance)

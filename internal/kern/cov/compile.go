@@ -127,6 +127,13 @@ func (c *compiler) columns(allowed inputs, on []string) ([]int, error) {
 	if err != nil || allowed == anyInputs {
 		return columns, err
 	}
+	if allowed == oneCategory {
+		categories := slices.DeleteFunc(columns, func(d int) bool { return len(c.Columns[d].Levels) == 0 })
+		if len(categories) != 1 || len(on) > 1 {
+			return nil, errors.New("it works on one category; pick it with on=[…]")
+		}
+		return categories, nil
+	}
 	numeric := slices.DeleteFunc(slices.Clone(columns), func(d int) bool { return c.Columns[d].IsCategory() && !c.Columns[d].Flag })
 	switch {
 	case len(numeric) == 0 || len(on) > len(numeric):
@@ -144,6 +151,8 @@ func (c *compiler) bind(t *Term, p parameter, name string) error {
 		return err
 	}
 	switch {
+	case p.perLevel:
+		return c.bindLevels(t, p, name)
 	case len(values) > 1 && len(values) != len(t.Columns):
 		return fmt.Errorf("%s has %d values for %d columns (%v); give one for each, or pick columns with on=[…]",
 			p.name, len(values), len(t.Columns), frame.Pick(c.frame.Names(), t.Columns))

@@ -105,6 +105,10 @@ var closedForms = map[string]func(a, b []float64) float64{
 		angle := 2 * math.Pi * (a[0] - b[0]) / 3
 		return math.Cos(angle) + math.Cos(2*angle)/8
 	},
+	"loadings(weights=[2, -0.5, 0], scale=3)": func(a, b []float64) float64 {
+		weights := []float64{2, -0.5, 0}
+		return 9 * weights[int(a[2])] * weights[int(b[2])]
+	},
 	"constant(scale=3)": func(_, _ []float64) float64 { return 9 },
 	"white(scale=3)": func(a, b []float64) float64 {
 		if &a[0] == &b[0] {

@@ -30,6 +30,7 @@ const (
 	anyInputs inputs = iota
 	numericInputs
 	oneNumericInput
+	oneCategory
 	noInputs
 )
 
@@ -37,6 +38,7 @@ const (
 type parameter struct {
 	name      string
 	perColumn bool // may be a list, with an entry for each column
+	perLevel  bool // is a list, with an entry for each level of its category
 	separate  bool // is such a list when left out
 	onAxis    bool // is in the units of its column
 	location  bool // may be negative
@@ -72,6 +74,7 @@ var families = []family{
 	{"white", []parameter{scale}, noInputs, true, func(*Function, *Term) shape { return white{} }},
 	{"before", []parameter{changeAt, changeOver, scale}, oneNumericInput, false, switchShape(-1)},
 	{"after", []parameter{changeAt, changeOver, scale}, oneNumericInput, false, switchShape(1)},
+	{LoadingsName, []parameter{levelWeights, scale}, oneCategory, false, loadingsShape},
 	{BasisName, []parameter{weightScale}, noInputs, false, basisShape}, // its terms pick their own inputs
 }
 
@@ -110,7 +113,7 @@ func (f family) argumentNames() []string {
 }
 
 func (p parameter) check(values []param.Value) error {
-	if len(values) > 1 && !p.perColumn {
+	if len(values) > 1 && !p.perColumn && !p.perLevel {
 		return fmt.Errorf("%s takes one value, not a list", p.name)
 	}
 	for _, v := range values {

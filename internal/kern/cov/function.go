@@ -116,7 +116,7 @@ func (f *Function) written(t *Term, p parameter) []param.Value {
 	values := make([]param.Value, len(slots))
 	for i := range values {
 		columns := t.Columns
-		if !shared {
+		if !shared && p.perColumn {
 			columns = columns[i : i+1]
 		}
 		values[i] = param.Value{Kind: param.Start, Number: f.Value(t, p.name, i), Years: p.onAxis && f.Kernel.allDates(columns)}

@@ -29,7 +29,12 @@ func (g gate) sigmoid(t *tile, x []float64) []float64 {
 
 func (g gate) forward(t *tile, k *kept) []float64 {
 	a, b := t.input(g.column)
-	left, right, value := g.sigmoid(t, a), g.sigmoid(t, b), t.buffer()
+	return t.outer(k, g.sigmoid(t, a), g.sigmoid(t, b))
+}
+
+// outer is the forward pass of a shape that is a value of one row times that of the other.
+func (t *tile) outer(k *kept, left, right []float64) []float64 {
+	value := t.buffer()
 	for i, s := range left {
 		simd.Affine(t.line(value, i), right, 0, s)
 	}
@@ -37,14 +42,20 @@ func (g gate) forward(t *tile, k *kept) []float64 {
 	return value
 }
 
-func (g gate) backward(t *tile, k *kept, w []float64, factor float64, grad []float64) {
+// outerSlopes follows outer, and returns the slopes of Σ w∘value in the values of each side.
+func (t *tile) outerSlopes(k *kept, w []float64) (byLeft, byRight []float64) {
 	left, right := k.more[0], k.more[1]
-	byLeft, byRight := t.vector(t.rows), t.vector(t.cols)
+	byLeft, byRight = t.vector(t.rows), t.vector(t.cols)
 	clear(byRight)
 	for i, s := range left {
 		byLeft[i] = simd.Dot(t.line(w, i), right)
 		simd.Axpy(byRight, s, t.line(w, i))
 	}
+	return byLeft, byRight
+}
+
+func (g gate) backward(t *tile, k *kept, w []float64, factor float64, grad []float64) {
+	byLeft, byRight := t.outerSlopes(k, w)
 	side := func(x, sigmoid, weights []float64) {
 		for i, s := range sigmoid {
 			slope := factor * weights[i] * s * (1 - s) * g.rate
@@ -53,6 +64,6 @@ func (g gate) backward(t *tile, k *kept, w []float64, factor float64, grad []flo
 		}
 	}
 	a, b := t.input(g.column)
-	side(a, left, byLeft)
-	side(b, right, byRight)
+	side(a, k.more[0], byLeft)
+	side(b, k.more[1], byRight)
 }

@@ -127,7 +127,7 @@ func (t Tree) Format(digits int) string {
 }
 
 func (p parameter) format(values []param.Value, digits int) string {
-	if p.location && digits > 0 {
+	if p.location && p.onAxis && digits > 0 {
 		digits = 13 // a timestamp rounded to a few digits is another year
 	}
 	return param.FormatList(values, digits, param.Value.Format)

@@ -2,6 +2,7 @@ package checked
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -69,6 +70,11 @@ func contents(c dataset.Column) string {
 // recode changes values, in place, from one column's terms to another's.
 func recode(values []float64, from, to dataset.Column) ([]float64, error) {
 	given, trained := notation.Open(from.Notation), notation.Open(to.Notation)
+	for _, name := range slices.Sorted(maps.Keys(trained.TargetUnits)) {
+		if unit := given.TargetUnits[name]; notation.Clash(unit, trained.TargetUnits[name]) {
+			return nil, fault.Cell(-1, name, "the target %s is in %s, and in training was in %s; convert it", name, unit, trained.TargetUnits[name])
+		}
+	}
 	switch {
 	case contents(from) != contents(to):
 		return nil, fault.Cell(-1, to.Name, "input %s holds %s, and in training held %s; describe it as in training", to.Name, contents(from), contents(to))

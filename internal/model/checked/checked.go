@@ -65,6 +65,11 @@ func New(data dataset.Data, classify, gaps bool) (*Observations, error) {
 func (o *Observations) Like(data dataset.Data) (*Observations, error) {
 	more := *o
 	var err error
+	if data.Targets != nil {
+		if data, _, err = Only(data, o.Target); err != nil {
+			return nil, err
+		}
+	}
 	if more.X, err = o.Aligned(data); err != nil {
 		return nil, err
 	}
@@ -164,6 +169,9 @@ func (o *Observations) Check() error {
 
 func (o *Observations) setTarget(data dataset.Data) error {
 	rows := o.X.Len()
+	if data.Targets != nil {
+		return fault.Model("there are several targets, and this takes one; only a fit and its cross-validation take several")
+	}
 	if data.Y != nil && data.Labels != nil {
 		return fault.Data("both Y and Labels are set; give one target")
 	}

@@ -17,6 +17,8 @@ type Column struct {
 	// the target beside it.
 	Unit       string `json:"unit,omitempty"`
 	TargetUnit string `json:"target_unit,omitempty"`
+	// TargetUnits is TargetUnit for several targets, by name.
+	TargetUnits map[string]string `json:"target_units,omitempty"`
 
 	// Order is "dmy", "mdy" or "ymd" for dates such as 01/02/2024.
 	Order string `json:"order,omitempty"`

@@ -46,6 +46,7 @@ type builder struct {
 	target, noise *column
 	group, size   *column
 	keys, inputs  []*column      // in the end the inputs start with the keys
+	targets       []*column      // if there are several, of which target is the first
 	taken         map[int]string // the option that took each column
 
 	said       *notes
@@ -115,7 +116,7 @@ func (b *builder) readAll(s Selection) error {
 			}
 		}
 	}
-	if err := b.readColumn(b.target, make([]float64, rows), b.option.classify); err != nil {
+	if err := b.readTargets(); err != nil {
 		return err
 	}
 	if count := len(b.target.levels); !s.Classify && count > 20 && 2*count > rows {
@@ -196,12 +197,20 @@ func (b *builder) assemble() (dataset.Data, error) {
 			}
 		}
 		c.written.Missing, c.written.TargetUnit = b.missing.texts, b.target.written.Unit
+		if b.targets != nil {
+			c.written.TargetUnit, c.written.TargetUnits = "", b.targetUnits()
+		}
 		input.Notation = notation.Seal(c.written)
 		data.Inputs = append(data.Inputs, input)
 	}
-	if b.target.kind == text {
+	switch {
+	case b.targets != nil:
+		for _, c := range b.targets {
+			data.Target, data.Targets = "", append(data.Targets, dataset.Target{Name: b.names[c.index], Y: keepRows(c.values, 1, rows)})
+		}
+	case b.target.kind == text:
 		data.Labels = b.target.labels(rows)
-	} else {
+	default:
 		data.Y = keepRows(b.target.values, 1, rows)
 	}
 	if b.group != nil {

@@ -85,16 +85,16 @@ func (s *Stream) bind(wanted []string) error {
 		}
 	}
 	if l := s.layout; l.Target != "" {
-		target := dataset.Column{Name: l.Target}
-		if len(l.Inputs) > 0 {
-			target.Notation = notation.Seal(notation.Column{Unit: notation.Open(l.Inputs[0].Notation).TargetUnit})
-		}
+		target := l.target(l.Target)
 		if l.Labels {
 			target.Levels = []string{} // only whether a label is missing is wanted
 		}
 		if s.target, err = s.newField(target, positions[len(positions)-1], false); err != nil {
 			return err
 		}
+	}
+	if err := s.bindTargets(); err != nil {
+		return err
 	}
 	if name := s.layout.NoiseColumn; name != "" {
 		if j := find(s.in.names, name); j >= 0 && !slices.Contains(positions, j) {

@@ -27,7 +27,7 @@ type Selection struct {
 }
 
 func (b *builder) assign(s Selection, series bool) (err error) {
-	if b.target, err = b.take(s.Target, b.option.target); err != nil {
+	if err := b.takeTargets(s, series); err != nil {
 		return err
 	}
 	if b.noise, err = b.take(s.NoiseColumn, b.option.noiseColumn); err != nil {

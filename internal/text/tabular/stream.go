@@ -27,6 +27,7 @@ type Layout struct {
 	NoiseColumn string
 	SizeColumn  string
 	Gaps, Plan  bool
+	Targets     []string
 	// Lenient puts a row that cannot be read in its block's Bad, and goes on.
 	Lenient bool
 }
@@ -59,7 +60,8 @@ type Stream struct {
 	failed error
 
 	inputs              []*field
-	target, noise, size *field // nil if not read
+	target, noise, size *field   // nil if not read
+	targets             []*field // those of the layout's that the file has
 
 	rows, incomplete int
 	gaps             gaps
@@ -146,6 +148,9 @@ func (s *Stream) Next(maxRows int) (*Block, error) {
 	if s.noise != nil {
 		b.Data.NoiseColumn = s.layout.NoiseColumn
 	}
+	for _, f := range s.targets {
+		b.Data.Targets = append(b.Data.Targets, dataset.Target{Name: f.name})
+	}
 	width := len(s.in.names)
 	room := max(1, min(maxRows, blockBytes/(16*width)))
 	cells, x := make([]string, 0, room*width), make([]float64, 0, room*len(s.inputs))
@@ -215,6 +220,14 @@ func (s *Stream) add(b *Block, x []float64, row record) ([]float64, error) {
 	}
 	y := read(s.target, !s.layout.Plan || s.layout.Labels)
 	noise := read(s.noise, !math.IsNaN(y))
+	var ys []float64
+	for _, f := range s.targets {
+		ys = append(ys, read(f, false))
+	}
+	if ys != nil && !slices.ContainsFunc(ys, func(y float64) bool { return !math.IsNaN(y) }) {
+		complete = false
+		s.gaps.add(s.targets[0].name)
+	}
 	// The model names the line of a gap in the size, but an empty row is only passed over.
 	size := read(s.size, s.size != nil && !slices.ContainsFunc(row.cells, func(cell string) bool { return cell != "" }))
 	if failed != nil {
@@ -229,6 +242,9 @@ func (s *Stream) add(b *Block, x []float64, row record) ([]float64, error) {
 		b.Data.Labels = append(b.Data.Labels, strings.Clone(notation.Tidy(row.cells[s.target.index])))
 	} else if s.target != nil {
 		b.Data.Y = append(b.Data.Y, y)
+	}
+	for k, y := range ys {
+		b.Data.Targets[k].Y = append(b.Data.Targets[k].Y, y)
 	}
 	if s.noise != nil {
 		b.Data.NoiseSD = append(b.Data.NoiseSD, noise)
