@@ -7,6 +7,7 @@ import (
 
 	"github.com/ockham-gp/ockham/dataset"
 	"github.com/ockham-gp/ockham/internal/kern/days"
+	"github.com/ockham-gp/ockham/internal/search/series"
 )
 
 // Options say how a fit is run. The root package documents them.
@@ -18,6 +19,8 @@ type Options struct {
 	Holidays                        string
 	Events                          []dataset.Event
 	Progress                        func(stage string, done, total int)
+
+	siblings *series.Siblings
 }
 
 // Validate reports options that are out of range.

@@ -33,7 +33,7 @@ func (j job) regression(tree cov.Tree) recipe {
 func (j job) observation(usual obs.Likelihood) obs.Model {
 	m := obs.Model{Likelihood: cmp.Or(j.chosen(), usual), Transform: cmp.Or(obs.FindTransform(j.Transform), obs.None)}
 	if m.Limits, _ = j.bounds(); m.Transform.Floored {
-		m.Transform, m.Limits = m.Transform.Shifted(shiftFromZero(j.Data.Y)), cmp.Or(m.Limits, &obs.Limits{High: math.Inf(1)})
+		m.Transform, m.Limits = m.Transform.Shifted(obs.ShiftFromZero(j.Data.Y)), cmp.Or(m.Limits, &obs.Limits{High: math.Inf(1)})
 		m.Limits.Low = max(m.Limits.Low, 0)
 	}
 	return m

@@ -32,18 +32,22 @@ func (j job) checkOccasions() error {
 	return nil
 }
 
-// searchSeries returns the members of a series' model, and says what was chosen for them.
-func (j job) searchSeries(ctx context.Context) (p plan, err error) {
+func (j job) seriesSettings() series.Settings {
 	named := j.observation(nil)
-	settings := series.Settings{Budget: cmp.Or(j.Budget, search.DefaultBudget), Noise: j.noise(), Limits: named.Limits, Transforms: seriesPowers, Progress: j.searching()}
-	settings.Holidays, settings.Events = j.occasions()
-	if j.namesTarget() {
-		settings.Transforms = func([]float64) []*obs.Transform { return []*obs.Transform{named.Transform} }
-		if _, err := named.Transform.Apply(j.Data.Y, j.Data.Target); err != nil {
-			return p, err
-		}
+	settings := series.Settings{Budget: cmp.Or(j.Budget, search.DefaultBudget), Noise: j.noise(), Limits: named.Limits, Siblings: j.siblings, Progress: j.searching()}
+	if settings.Holidays, settings.Events = j.occasions(); j.namesTarget() {
+		settings.Transform = named.Transform
 	} else if j.Bounds == "" && j.Likelihood == "" {
 		settings.Limits = seriesLimits(frame.Pick(j.Data.Y, frame.Ascending(j.Data.X[0])))
+	}
+	return settings
+}
+
+// searchSeries returns the members of a series' model, and says what was chosen for them.
+func (j job) searchSeries(ctx context.Context) (p plan, err error) {
+	settings := j.seriesSettings()
+	if _, err := cmp.Or(settings.Transform, obs.None).Apply(j.Data.Y, j.Data.Target); err != nil {
+		return p, err
 	}
 	found, err := series.Fit(ctx, j.Data.Frame, j.Data.Y, j.knownVariances(), settings)
 	if err != nil {
@@ -51,10 +55,13 @@ func (j job) searchSeries(ctx context.Context) (p plan, err error) {
 	}
 	for _, c := range found.Candidates {
 		m := j.searched(c.Weight, c.Kernel, c.Noise, c.Transform, c.Offset)
-		m.Limits, m.StandIns, m.LogRatio, m.Trimmed = settings.Limits, c.StandIns, c.LogRatio, !j.namesTarget()
+		m.Limits, m.StandIns, m.LogRatio, m.WeightMeans, m.Trimmed = settings.Limits, c.StandIns, c.LogRatio, c.WeightMeans, !j.namesTarget()
 		p.searched, p.outlines = append(p.searched, m), append(p.outlines, c.Outline)
 	}
 	p.converged, p.choices = found.Candidates[0].Converged, j.observationChoices(p.searched[0].Model, false)
+	if p.searched[0].WeightMeans != nil {
+		p.choices = append(p.choices, "Its seasons and special days start from those that the other series share.")
+	}
 	p.warnings = j.episodeWarnings(found.Episodes)
 	return p, nil
 }
@@ -62,16 +69,6 @@ func (j job) searchSeries(ctx context.Context) (p plan, err error) {
 // namesTarget reports whether the caller has settled the transform, or spoken in the target's own units.
 func (j job) namesTarget() bool {
 	return obs.FindTransform(j.Transform) != nil || j.noise().Given() || j.Data.NoiseSD != nil
-}
-
-// seriesPowers lists the transforms that differ enough over the targets to be worth trying.
-func seriesPowers(y []float64) []*obs.Transform {
-	const leastRows, leastRatio = 5, 1.25
-	if len(y) < leastRows || slices.Min(y) < 0 || slices.Max(y) <= leastRatio*slices.Min(y) {
-		return []*obs.Transform{obs.None}
-	}
-	shift := shiftFromZero(y)
-	return []*obs.Transform{obs.None, obs.Root.Shifted(shift / 2), obs.Log.Shifted(shift)}
 }
 
 // seriesLimits is findLimits for targets in order of time. To stay at a value is not to pile

@@ -59,21 +59,11 @@ func pilesUp(sorted []float64, whole bool) bool {
 	return len(counts) > neighbours && counts[0] >= max(leastRows, leastShare*float64(len(sorted)), leastRatio*slices.Max(counts[1:neighbours+1]))
 }
 
-// shiftFromZero is what to add to targets that reach zero before taking a root or a
-// logarithm: a value as small as any that is commonly seen.
-func shiftFromZero(y []float64) float64 {
-	if slices.Min(y) != 0 || slices.Max(y) == 0 {
-		return 0
-	}
-	positive := slices.DeleteFunc(slices.Sorted(slices.Values(y)), func(v float64) bool { return v == 0 })
-	return positive[len(positive)/10]
-}
-
 // powers lists the transforms that are worth trying, those first that leave the targets
 // most nearly normal. The ends, where a wild value would be, have no say in that.
 func powers(y []float64) []*obs.Transform {
 	const leastRatio = 2 // over a narrower range any of them is nearly straight
-	sorted, shift := slices.Sorted(slices.Values(y)), shiftFromZero(y)
+	sorted := slices.Sorted(slices.Values(y))
 	middle := sorted[len(y)/25 : len(y)-len(y)/25]
 	if len(y) < leastChoosingRows || sorted[0] < 0 || middle[len(middle)-1] <= leastRatio*middle[0] {
 		return []*obs.Transform{obs.None}
@@ -83,7 +73,7 @@ func powers(y []float64) []*obs.Transform {
 		_, spread := frame.Moments(z)
 		return t.LogJacobian(middle) - float64(len(z))*math.Log(spread)
 	}
-	all := []*obs.Transform{obs.None, obs.Root.Shifted(shift / 2), obs.Log.Shifted(shift)}
+	all := obs.Powers(y)
 	slices.SortStableFunc(all, func(a, b *obs.Transform) int { return cmp.Compare(normality(b), normality(a)) })
 	return all
 }

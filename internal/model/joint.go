@@ -205,6 +205,7 @@ func (m *Member) joint(ctx context.Context, x frame.Points) (mean []float64, cov
 	mean, prior, lower := make([]float64, n), make([]float64, n), linalg.New(n, n)
 	given, x := x, m.encode(x)
 	posterior.Joint(ctx, m.seen(given, x), mean, lower)
+	m.addBorrowed(mean, 1, x, nil)
 	if obs.Adds(m.Likelihood) {
 		for i := range mean {
 			mean[i] += m.at(x, i)

@@ -85,7 +85,7 @@ func (s *savedModel) migrate() {
 	}
 }
 
-var knownArray = regexp.MustCompile(`^((training|held_out)/(x/\d+|y|noise_sd|size)|plan/x/\d+|member/\d+/(times|levels|stand_ins|probe|state/.*))$`)
+var knownArray = regexp.MustCompile(`^((training|held_out)/(x/\d+|y|noise_sd|size)|plan/x/\d+|member/\d+/(times|levels|stand_ins|weight_means|probe|state/.*))$`)
 
 // checkKnown refuses what only a later release can have written, since to pass
 // over it would change the predictions.
@@ -212,7 +212,7 @@ func (s savedMember) member(known cov.Known, arrays modelfile.Arrays, name strin
 		return nil, err
 	}
 	m := &Member{Weight: s.Weight, Model: observing, Engine: s.Engine, Centring: Centring{Mean: s.Mean, Offset: s.Offset}}
-	m.Widening, m.Odds = max(0, s.Widening), s.Odds
+	m.Widening, m.Odds, m.WeightMeans = max(0, s.Widening), s.Odds, arrays[name+"/weight_means"]
 	m.Encoding, m.LogNoise, m.Effects, m.EffectVariances, m.LogRatio = s.Encoding, s.LogNoise, s.Effects, s.EffectVariances, s.LogRatio
 	for pair := range slices.Chunk(arrays[name+"/stand_ins"], 2) {
 		m.StandIns = append(m.StandIns, obs.StandIn{Value: pair[0], Variance: pair[len(pair)-1]})

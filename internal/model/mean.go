@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/ockham-gp/ockham/internal/engine"
 	"github.com/ockham-gp/ockham/internal/kern/cov"
 	"github.com/ockham-gp/ockham/internal/kern/encode"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
@@ -125,4 +128,26 @@ func (c Centring) covariance(x frame.Points, i, j int) float64 {
 		}
 	}
 	return sum
+}
+
+// addBorrowed adds a multiple of what the weights' prior means give at each point: those of the
+// listed summands, or of all.
+func (m *Member) addBorrowed(dst []float64, multiple float64, x frame.Points, summands []int) {
+	if m.WeightMeans == nil {
+		return
+	}
+	features, _ := m.Hyper.Kernel.FiniteFeatures()
+	means := m.WeightMeans
+	if summands != nil {
+		means = features.Within(summands)
+		floats.Mul(means, m.WeightMeans)
+	}
+	for from := 0; from < len(dst); from += engine.BlockRows {
+		block := x.Slice(from, min(len(dst), from+engine.BlockRows))
+		values := frame.NewPoints(block.Len(), len(means))
+		features.Fill(values, block)
+		for j, mean := range means {
+			floats.AddScaled(dst[from:][:block.Len()], multiple*mean, values[j])
+		}
+	}
 }

@@ -35,6 +35,9 @@ type Member struct {
 	// Widening is the share by which a row's predictive variance is enlarged. It counts as
 	// noise, and the engine does not know of it.
 	Widening float64
+	// WeightMeans, if there are any, are the prior means of the weights of the kernel's finite
+	// features, which a series has borrowed from its siblings. The engine sees the rest.
+	WeightMeans []float64
 	// Odds, if there are any, correct the probability of each class.
 	Odds []Odds
 
@@ -67,6 +70,7 @@ func (m *Member) Rows(o *checked.Observations) (engine.Rows, error) {
 			noise[i] += m.StandIns[i].Variance
 		}
 	}
+	m.addBorrowed(rows.Y, -1, rows.X, nil)
 	if o.NoiseSD != nil || slices.ContainsFunc(noise, func(v float64) bool { return v > 0 }) {
 		rows.Noise = noise
 	}
@@ -123,17 +127,18 @@ func (m *Member) LatentOffset() float64 {
 // bind compiles the member. Fitting and loading both go through the written
 // kernel, which is why they agree to the last digit.
 func (m *Member) bind(o *checked.Observations) (engine.Rows, error) {
-	rows, err := m.Rows(o)
-	if err != nil {
-		return rows, err
-	}
-	k, err := cov.Compile(cov.Sum(m.Kernel, m.Terms), frame.Frame{Columns: m.Encoding.Columns(o.Columns), X: rows.X}, 1)
+	k, err := cov.Compile(cov.Sum(m.Kernel, m.Terms), frame.Frame{Columns: m.Encoding.Columns(o.Columns), X: m.Encoding.Points(nil, o.X, o.Columns)}, 1)
 	if err != nil {
 		return engine.Rows{}, err
 	}
 	m.Hyper, m.columns = engine.NewHyper(k.Start(), m.Likelihood, m.LatentOffset()), o.Columns
 	m.Trimmed = m.Trimmed || m.Encoding != nil && obs.Adds(m.Likelihood)
-	return rows, nil
+	if m.WeightMeans != nil {
+		if features, _ := m.Hyper.Kernel.FiniteFeatures(); len(features.SD) != len(m.WeightMeans) {
+			return engine.Rows{}, errors.New("the weights' means do not suit the kernel")
+		}
+	}
+	return m.Rows(o)
 }
 
 // Condition gives the member its Posterior.
@@ -190,6 +195,7 @@ func (m *Member) latent(ctx context.Context, x frame.Points, dst moments) {
 
 // complete adds to an engine's moments what the engine does not know of.
 func (m *Member) complete(x, encoded frame.Points, dst moments) {
+	m.addBorrowed(dst.mean, 1, encoded, nil)
 	for i := range dst.mean {
 		f := m.withGaps(x, i, obs.Normal{Mean: dst.mean[i], Variance: dst.variance[i]})
 		if dst.mean[i], dst.variance[i] = f.Mean, f.Variance; obs.Adds(m.Likelihood) {
@@ -243,6 +249,7 @@ func (m *Member) Response(ctx context.Context, x frame.Points, classes int) []fl
 	case engine.Regressor:
 		posterior.Latent(ctx, encoded, mean, make([]float64, x.Len()))
 	}
+	m.addBorrowed(mean, 1, x, nil)
 	for i := 0; i < len(mean) && m.Effects != nil; i++ {
 		mean[i] += m.Effects.At(encoded, i)
 	}

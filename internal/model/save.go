@@ -168,6 +168,9 @@ func (p *Posterior) saved(summary json.RawMessage) (savedModel, modelfile.Arrays
 		if standIns != nil {
 			arrays[fmt.Sprintf("member/%d/stand_ins", k)] = standIns
 		}
+		if m.WeightMeans != nil {
+			arrays[fmt.Sprintf("member/%d/weight_means", k)] = m.WeightMeans
+		}
 		if m.Moving != nil {
 			arrays[fmt.Sprintf("member/%d/times", k)], arrays[fmt.Sprintf("member/%d/levels", k)] = m.Moving.Times, m.Moving.Levels
 		}

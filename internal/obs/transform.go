@@ -58,6 +58,22 @@ func (t *Transform) Shifted(shift float64) *Transform {
 	return &s
 }
 
+// ShiftFromZero is what to add to targets that reach zero before taking a root or a
+// logarithm: a value as small as any that is commonly seen.
+func ShiftFromZero(y []float64) float64 {
+	if slices.Min(y) != 0 || slices.Max(y) == 0 {
+		return 0
+	}
+	positive := slices.DeleteFunc(slices.Sorted(slices.Values(y)), func(v float64) bool { return v == 0 })
+	return positive[len(positive)/10]
+}
+
+// Powers lists none, root and log, shifted to take targets of which none is negative.
+func Powers(y []float64) []*Transform {
+	shift := ShiftFromZero(y)
+	return []*Transform{None, Root.Shifted(shift / 2), Log.Shifted(shift)}
+}
+
 // per returns the transform of y/size.
 func (t *Transform) per(size float64) *Transform {
 	if size == 1 {

@@ -23,8 +23,14 @@ func (r *rows) span() days.Span {
 
 func (r *rows) daysBlock(kind role, t feature.Term, size value) block {
 	t.Name, t.On, t.NoConstant, t.Span = feature.Days, r.on(), true, r.span()
-	return r.newBlock(kind, basis(t), size)
+	b := r.newBlock(kind, basis(t), size)
+	b.name = b.leaf.String()
+	return b
 }
+
+func daysOf(rules []string) feature.Term { return feature.Term{Rules: rules} }
+
+func (b block) rules() []string { return slices.Clone(b.leaf.Basis.Spec.Terms[0].Rules) }
 
 // withOccasions gives holidays, or events, an effect in common and one each of their own. The rows
 // around them get both too.
@@ -133,7 +139,7 @@ func (s smoothed) absentee(t int) test {
 		return test{}
 	}
 	cavity := s.cavity(t)
-	return test{((s.transform.Forward(s.y[t])-s.offset)/s.spread - cavity.Mean) / cavity.Variance, 1 / cavity.Variance}
+	return test{(s.standard(t, s.transform.Forward(s.y[t])) - cavity.Mean) / cavity.Variance, 1 / cavity.Variance}
 }
 
 // withRecurring adds rules to those that the model has, which share one prior.
@@ -141,7 +147,7 @@ func (c *chooser) withRecurring(m model, found []recurrence) (_ model, changed b
 	var rules []string
 	m, size := m.clone(), c.priors().recurring
 	if i := m.find(recurring); i >= 0 {
-		rules, size = slices.Clone(m.blocks[i].leaf.Basis.Spec.Terms[0].Rules), m.blocks[i].size
+		rules, size = m.blocks[i].rules(), m.blocks[i].size
 		m.blocks = slices.Delete(m.blocks, i, i+1)
 	}
 	for _, f := range found {
@@ -153,7 +159,11 @@ func (c *chooser) withRecurring(m model, found []recurrence) (_ model, changed b
 		}
 	}
 	if rules != nil {
-		m.blocks = append(m.blocks, c.daysBlock(recurring, feature.Term{Rules: rules}, size))
+		b := c.daysBlock(recurring, daysOf(rules), size)
+		if c.Siblings != nil { // they lend to a block of their own
+			b.name = ""
+		}
+		m.blocks = append(m.blocks, b)
 	}
 	return m, changed
 }

@@ -20,6 +20,8 @@ type Candidate struct {
 	Noise     float64
 	Transform *obs.Transform
 	Offset    float64 // subtracted from the transformed target
+	// WeightMeans, if there are any, are the prior means of the weights of the kernel's finite features.
+	WeightMeans []float64
 	// StandIns, if there are any, replace the caller's rows. LogRatio then turns their
 	// evidence into that of the rows, but for the transform's Jacobian.
 	StandIns  []obs.StandIn
@@ -33,7 +35,8 @@ func (r rival) candidate(y []float64, magnification float64) Candidate {
 	for range r.seasons() {
 		c.Outline += " + cycle"
 	}
-	if c.Kernel, c.Noise = r.kernel(r.spread*magnification), r.size(r.noise)*r.spread*magnification; r.given.Fixed {
+	c.Kernel, c.WeightMeans = r.kernel(r.spread * magnification)
+	if c.Noise = r.size(r.noise) * r.spread * magnification; r.given.Fixed {
 		c.Noise = r.fixedNoise
 	}
 	c.StandIns, c.LogRatio = r.standIns(y)
@@ -41,7 +44,7 @@ func (r rival) candidate(y []float64, magnification float64) Candidate {
 }
 
 // kernel writes the model for a target of the given spread.
-func (f *fit) kernel(spread float64) cov.Tree {
+func (f *fit) kernel(spread float64) (_ cov.Tree, means []float64) {
 	// A walk is a process too long to feel the pull of its mean.
 	const spans = 100
 	long := spans * max(f.axis.Span/f.step, 10)
@@ -49,7 +52,7 @@ func (f *fit) kernel(spread float64) cov.Tree {
 		length.Number *= f.step
 		return cov.Tree{Name: name, On: f.on()}.Set("length", length).Set("scale", tuned(scale))
 	}
-	var terms []cov.Tree
+	terms, lent := []cov.Tree{f.blocks[0].leaf.Set("scale", param.FixedAt(spread*f.blocks[0].scale))}, map[int]block{}
 	if f.walk.present() {
 		terms = append(terms, timed("matern12", param.FixedAt(long), spread*f.size(f.walk)*math.Sqrt(long/2)))
 	}
@@ -57,14 +60,15 @@ func (f *fit) kernel(spread float64) cov.Tree {
 		terms = append(terms, timed("damped", param.FixedAt(long), spread*f.size(f.slope)*math.Sqrt(long*damping)).Set("damping", tuned(damping*f.step)))
 	}
 	terms = append(terms, timed("matern12", tuned(f.memory.get()), spread*f.size(f.variation)))
-	for _, b := range f.blocks {
+	for _, b := range f.blocks[1:] {
+		if f.lent[b.name] != nil {
+			lent[len(terms)] = b
+		}
 		scale := spread * f.size(b.size)
 		switch b.role {
-		case level:
-			terms = slices.Insert(terms, 0, b.leaf.Set("scale", param.FixedAt(spread*b.scale)))
 		case season:
 			shape := func(count int, size float64) cov.Tree {
-				return b.harmonics(f.rows, count, b.decay.get()).Set("scale", tuned(size*b.amplitudes(count)[0]))
+				return b.harmonics(f.rows, count, b.fall()).Set("scale", tuned(size*b.amplitudes(count)[0]))
 			}
 			terms = append(terms, shape(len(b.features), scale))
 			if count := b.drifting(); count > 0 {
@@ -78,7 +82,26 @@ func (f *fit) kernel(spread float64) cov.Tree {
 		}
 	}
 	k, _ := cov.Compile(cov.Sum(terms...), f.Frame, 1) // each leaf has been compiled, or cannot fail
-	return k.Start().Tree()
+	return k.Start().Tree(), f.weightMeans(k.Start(), lent)
+}
+
+// weightMeans places what the siblings lent to some of a kernel's summands.
+func (f *fit) weightMeans(k *cov.Function, lent map[int]block) []float64 {
+	if len(lent) == 0 {
+		return nil
+	}
+	features, _ := k.FiniteFeatures()
+	means := make([]float64, len(features.SD))
+	for summand, b := range lent {
+		within, own := features.Within([]int{summand}), f.lent[b.name]
+		first := slices.Index(within, 1) + int(simd.Sum(within)) - len(own) // a line's constant comes before them
+		for j, mean := range own {
+			if means[first+j] = f.loading * mean; b.role == season {
+				means[first+j] *= math.Pow(float64(j/2+1), b.fall())
+			}
+		}
+	}
+	return means
 }
 
 func tuned(v float64) param.Value { return param.Value{Kind: param.Start, Number: v} }
@@ -106,7 +129,7 @@ func (f *fit) standIns(y []float64) (standIns []obs.StandIn, logRatio float64) {
 		return nil, 0
 	}
 	for _, t := range f.censored {
-		standIns[f.places[t]] = obs.StandIn{Value: f.offset + f.spread*f.z[t], Variance: f.spread * f.spread * max(0, f.extra[t]-f.knownVariance(t))}
+		standIns[f.places[t]] = obs.StandIn{Value: f.transformed(t, f.z[t]), Variance: f.spread * f.spread * max(0, f.extra[t]-f.knownVariance(t))}
 	}
 	return standIns, logRatio + f.logRatio - f.jacobian
 }

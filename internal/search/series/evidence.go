@@ -37,6 +37,7 @@ type fit struct {
 
 func newFit(m model, t *target) *fit {
 	f := &fit{model: m.clone(), target: t}
+	f.unit.centre, f.unit.width = t.unitPrior.centre, t.unitPrior.width
 	f.design = f.model.design(t.rows)
 	f.pass = newWhitened(len(t.z), f.columns.Cols, f.loadings.Cols)
 	f.errors = make([]float64, len(t.z))
@@ -161,7 +162,7 @@ func (f *fit) slopes(ctx context.Context, gradient []float64) (information linal
 	clear(gradient)
 	for i := 1; i < len(free); i++ {
 		copy(m.blocks, f.blocks)
-		m = model{f.parameters, m.blocks}
+		m.parameters = f.parameters
 		nudge := 1e-4 * min(1, free[i].width)
 		free[i].log += nudge
 		byVariance, byMean, byWeight := changes.Row(i)[:n], changes.Row(i)[n:2*n], changes.Row(i)[2*n:]
@@ -268,6 +269,6 @@ func (f *fit) rescale(ctx context.Context) error {
 	if err := f.solve(ctx); err != nil {
 		return err
 	}
-	f.unit.log = max(f.unit.log+math.Log((f.misfit+1e-9)/float64(f.kept))/2, math.Log(leastUnit))
+	f.unit.log = max(f.unit.log+math.Log((f.misfit+1)/float64(f.kept))/2, math.Log(leastUnit))
 	return f.solve(ctx)
 }

@@ -31,6 +31,8 @@ func (v value) present() bool { return v.get() > 0 }
 type model struct {
 	parameters
 	blocks []block
+	// siblings, if set, lend the weights their means.
+	siblings *Siblings
 }
 
 type parameters struct {
@@ -56,6 +58,8 @@ const (
 // block is a group of features whose weights share a prior.
 type block struct {
 	role role
+	// name, if it has one, is the same for a block whose weights mean the same in another series.
+	name string
 	// leaf has these features, at a scale of one.
 	leaf     cov.Tree
 	features frame.Points
@@ -104,6 +108,9 @@ func (m *model) find(r role) int {
 // size is that of a part, in spreads of the target.
 func (m *model) size(v value) float64 { return math.Exp(m.unit.log + v.log) }
 
+// fall is the decay, as far as a kernel can say it.
+func (b block) fall() float64 { return min(b.decay.get(), 10) }
+
 // amplitudes are the standard deviations of a block's first weights, when its size is one.
 func (b block) amplitudes(count int) []float64 {
 	sd := simd.Fill(make([]float64, count), b.scale)
@@ -111,7 +118,7 @@ func (b block) amplitudes(count int) []float64 {
 		return sd
 	}
 	for j := 0; j < count; j += 2 {
-		sd[j] = math.Pow(float64(j/2+1), -b.decay.get())
+		sd[j] = math.Pow(float64(j/2+1), -b.fall())
 		sd[j+1] = sd[j]
 	}
 	simd.Affine(sd, sd, 0, math.Sqrt(2/simd.Dot(sd, sd)))

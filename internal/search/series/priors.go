@@ -31,6 +31,7 @@ const (
 	mostHarmonics, yearlyHarmonics, foundHarmonics = 42, 26, 8
 	mostDrifting                                   = 12 // harmonics
 	driftCycles                                    = 3  // that must be seen, for a drift to be told from noise
+	surveyed                                       = 24 // siblings
 	mostSeasons                                    = 3
 	driverBumps                                    = 8
 	levelBreadth                                   = 10 // spreads

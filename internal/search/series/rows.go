@@ -25,10 +25,13 @@ type rows struct {
 	launch, stop int
 }
 
-func newRows(f frame.Frame, y, knownVariance []float64) *rows {
+func newRows(f frame.Frame, y, knownVariance []float64, siblings *Siblings) *rows {
 	order := frame.Ascending(f.X[0])
 	r := &rows{places: order[max(0, len(order)-mostRows):]}
 	r.axis = periodogram.Axis{Sampling: periodogram.SamplingOf(frame.Pick(f.X[0], order)), Dated: f.Columns[0].Calendar != nil}
+	if siblings != nil && len(y) < leastJudged { // too few to show their step
+		r.axis.Step, r.axis.Grid = siblings.sampling.Step, siblings.sampling.Grid
+	}
 	r.Frame, r.y, r.known = frame.Frame{Columns: f.Columns, X: f.X.Pick(r.places)}, frame.Pick(y, r.places), frame.Pick(knownVariance, r.places)
 	if r.step = cmp.Or(r.axis.Step, 1); !r.axis.Grid && r.axis.Span > 0 {
 		r.step *= 2

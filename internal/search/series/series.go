@@ -29,13 +29,15 @@ import (
 type Settings struct {
 	// Budget is the most models to tune, and at least 1.
 	Budget int
-	// Transforms lists those that may be tried on the given targets, the mildest first.
-	Transforms func(y []float64) []*obs.Transform
-	Limits     *obs.Limits
+	// Transform is the one to model the target under. If it is nil, none, root and log compete.
+	Transform *obs.Transform
+	Limits    *obs.Limits
 	// Noise is the user's standard deviation of the noise; zero has it fitted.
 	Noise param.Value
 	// Holidays and Events are rules for package days. They need dates.
 	Holidays, Events []string
+	// Siblings, if set, are other series like this one.
+	Siblings *Siblings
 	// Progress, if set, is told of the budget spent.
 	Progress func(done, total int)
 }
@@ -49,12 +51,9 @@ type Result struct {
 // Fit takes time as the first input, and any others as drivers. The result depends neither on
 // the order of the rows nor, beyond rounding, on their units.
 func Fit(ctx context.Context, f frame.Frame, y, knownVariance []float64, settings Settings) (Result, error) {
-	c := &chooser{Settings: settings, rows: newRows(f, y, knownVariance)}
-	c.setAsideObvious()
-	for _, stage := range []func(context.Context) error{c.begin, c.addSeasons, c.explainSurprises, c.dropSeasons} {
-		if err := stage(ctx); err != nil {
-			return Result{}, err
-		}
+	c := newChooser(f, y, knownVariance, settings)
+	if err := c.structure(ctx); err != nil {
+		return Result{}, err
 	}
 	rivals, err := c.rivals(ctx)
 	if err != nil {
@@ -75,6 +74,40 @@ type chooser struct {
 	spent int
 }
 
+func newChooser(f frame.Frame, y, knownVariance []float64, settings Settings) *chooser {
+	c := &chooser{Settings: settings, rows: newRows(f, y, knownVariance, settings.Siblings)}
+	if s := c.Siblings; s != nil && math.Abs(c.axis.Step/s.sampling.Step-1) > 0.1 {
+		c.Siblings = nil
+	}
+	c.setAsideObvious()
+	return c
+}
+
+// structure settles which parts the model has, and which rows it learns from.
+func (c *chooser) structure(ctx context.Context) error {
+	for _, stage := range []func(context.Context) error{c.begin, c.addSeasons, c.explainSurprises, c.dropSeasons} {
+		if err := stage(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// transforms lists those that differ enough over the rows now kept to be worth trying.
+func (c *chooser) transforms(m model) []*obs.Transform {
+	const leastRows, leastRatio = 5, 1.25
+	y := kept(c.y, c.aside)
+	switch {
+	case c.Transform != nil:
+		return []*obs.Transform{c.Transform}
+	case m.siblings != nil && m.siblings.transform != nil && len(y) < 2*leastJudged && slices.Min(y) > 0:
+		return []*obs.Transform{m.siblings.transform}
+	case len(y) < leastRows || slices.Min(y) < 0 || slices.Max(y) <= leastRatio*slices.Min(y):
+		return []*obs.Transform{obs.None}
+	}
+	return obs.Powers(y)
+}
+
 func (c *chooser) canTune() bool { return c.spent < c.Budget }
 
 func (c *chooser) tune(ctx context.Context, f *fit) (*fit, error) {
@@ -86,8 +119,8 @@ func (c *chooser) tune(ctx context.Context, f *fit) (*fit, error) {
 
 // retarget solves a model under each transform that suits the rows now kept.
 func (c *chooser) retarget(ctx context.Context, m model) (fits []*fit, err error) {
-	for _, transform := range c.Transforms(kept(c.y, c.aside)) {
-		f := newFit(m, newTarget(c.rows, transform, c.aside, c.Settings))
+	for _, transform := range c.transforms(m) {
+		f := newFit(m, c.newTarget(m, transform))
 		if err := f.rescale(ctx); err != nil {
 			return nil, err
 		}
@@ -116,20 +149,36 @@ func (f *fit) robustEvidence() float64 {
 	return sum
 }
 
-// begin fits the calendar's seasons. Plain numbers have none until the data shows them.
-func (c *chooser) begin(ctx context.Context) error {
-	m := c.withOccasions(c.withOccasions(c.newModel(), c.Holidays), c.Events)
+// plain has the calendar's seasons. Plain numbers have none until the data shows them.
+func (c *chooser) plain() model {
+	m := c.withOccasions(c.withOccasions(c.newModel(c.Siblings.lent(obs.None)), c.Holidays), c.Events)
 	if c.axis.Dated {
 		for _, cycle := range c.axis.Customary(leastCycles) {
 			m = c.withSeason(m, cycle)
 		}
-	} else if cycles := c.suggest(c.y); len(cycles) > 0 && !c.canTuneMore() {
-		m = c.withSeason(m, cycles[0])
+	} else if c.Budget == 1 { // then the likeliest season is the best guess
+		for _, cycle := range c.suggest(c.y) {
+			return c.withSeason(m, cycle)
+		}
 	}
-	return c.adopt(ctx, m)
+	return m
 }
 
-func (c *chooser) canTuneMore() bool { return c.spent+1 < c.Budget }
+// begin borrows from any siblings, unless the series shows that it is not like them.
+func (c *chooser) begin(ctx context.Context) error {
+	if c.Siblings == nil {
+		return c.adopt(ctx, c.plain())
+	}
+	if err := c.adopt(ctx, c.borrowing()); err != nil || !c.canTune() || c.best.kept < leastJudged {
+		return err
+	}
+	borrowed := c.best
+	err := c.adopt(ctx, c.plain())
+	if err == nil && c.best.score < borrowed.score+P("alike", 3) {
+		c.best = borrowed
+	}
+	return err
+}
 
 const leastCycles = 1.2
 
@@ -181,7 +230,7 @@ func (c *chooser) addSeasons(ctx context.Context) error {
 // dropSeasons removes those that the evidence does not miss.
 func (c *chooser) dropSeasons(ctx context.Context) error {
 	for i, b := range slices.Backward(c.best.blocks) {
-		if b.role != season {
+		if b.role != season || c.best.lent[b.name] != nil {
 			continue
 		}
 		f := newFit(c.without(c.best.model, i), c.best.target)

@@ -26,21 +26,22 @@ func (r *rows) straight(kind role, d int, unit float64, size value) block {
 		leaf.On = []string{r.Columns[d].Name}
 	}
 	b := r.newBlock(kind, leaf, size)
-	b.scale = 1 / unit
+	b.scale, b.name = 1/unit, "line in "+r.Columns[d].Name
 	return b
 }
 
 // newModel has every kind of trend and the drivers, and no season.
-func (r *rows) newModel() model {
+func (r *rows) newModel(lent map[string][]float64) model {
 	p := r.priors()
 	m := model{parameters: p.parameters}
 	m.blocks = []block{r.newBlock(level, cov.Leaf("constant").Set("scale", param.FixedAt(1)), value{}), r.straight(line, 0, r.step, p.line)}
 	m.blocks[0].scale = levelBreadth
 	for d, c := range r.Columns {
-		if d == 0 || c.Min == c.Max {
+		b := r.straight(driver, d, 2*c.Spread, p.driver)
+		if d == 0 || c.Min == c.Max && lent[b.name] == nil {
 			continue
 		}
-		m.blocks = append(m.blocks, r.straight(driver, d, 2*c.Spread, p.driver))
+		m.blocks = append(m.blocks, b)
 		if distinct := len(slices.Compact(slices.Sorted(slices.Values(r.X[d])))); !c.IsCategory() && distinct > 3 {
 			bumps := feature.Term{Name: feature.Gaussian, On: []string{c.Name}, NoConstant: true, Size: min(distinct, driverBumps)}
 			m.blocks = append(m.blocks, r.newBlock(driver, basis(bumps), p.curve))
@@ -61,7 +62,7 @@ func (r *rows) withSeason(m model, c periodogram.Cycle) model {
 		most = yearlyHarmonics
 	}
 	b.leaf = b.harmonics(r, 2*max(1, min(most, int(c.Period/r.axis.Step/2+0.01))), 0)
-	b.features = r.features(b.leaf)
+	b.features, b.name = r.features(b.leaf), b.leaf.String()
 	m.blocks = append(slices.DeleteFunc(slices.Clone(m.blocks), func(old block) bool {
 		return old.role == season && !old.cycle.Customary && r.axis.HasHarmonic(c, old.cycle)
 	}), b)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/kern/param"
+	"github.com/ockham-gp/ockham/internal/num/simd"
 	"github.com/ockham-gp/ockham/internal/obs"
 )
 
@@ -18,6 +19,12 @@ type target struct {
 	transform      *obs.Transform
 	limits         *obs.Limits
 	offset, spread float64
+	// loading is how much the transformed target changes for a share of its level. The siblings'
+	// weights are lent at that rate, and shape is what they add to each row.
+	loading   float64
+	lent      map[string][]float64
+	shape     []float64
+	unitPrior value
 	// z stands in for each row, with extra as its variance beyond the noise.
 	z, extra []float64
 	// aside marks the rows that teach nothing, kept counts the others, and censored
@@ -36,21 +43,18 @@ type target struct {
 // void stands in for a row that is set aside.
 var void = obs.Void(0, 1)
 
-func newTarget(r *rows, transform *obs.Transform, aside []bool, s Settings) *target {
-	n := len(r.y)
+func (c *chooser) newTarget(m model, transform *obs.Transform) *target {
+	r, aside, s, n := c.rows, c.aside, c.Settings, len(c.y)
 	t := &target{rows: r, transform: transform, limits: s.Limits, z: make([]float64, n), extra: make([]float64, n), aside: slices.Clone(aside)}
 	y := kept(r.y, aside)
-	z, _ := transform.Apply(y, "") // the transform was chosen to suit them
-	if t.offset, t.spread = frame.Moments(z); t.spread == 0 && !transform.Multiplies {
-		t.spread = math.Abs(t.offset)
-	}
-	t.spread, t.kept = cmp.Or(t.spread, 1), len(y)
+	t.kept = len(y)
+	t.standardise(m, y)
 	for i, v := range r.y {
 		if aside[i] {
 			t.extra[i] = void.Variance
 			continue
 		}
-		if t.z[i], t.extra[i] = (transform.Forward(v)-t.offset)/t.spread, t.knownVariance(i); s.Limits.Reached(v) {
+		if t.z[i], t.extra[i] = t.standard(i, transform.Forward(v)), t.knownVariance(i); s.Limits.Reached(v) {
 			t.censored = append(t.censored, i)
 		}
 	}
@@ -67,6 +71,36 @@ func newTarget(r *rows, transform *obs.Transform, aside []bool, s Settings) *tar
 	t.given, t.fixedNoise = param.NoiseSlot(1).With(noise), s.Noise.Initial()
 	return t
 }
+
+// standardise sets the units, given the targets that are kept.
+func (t *target) standardise(m model, y []float64) {
+	if level := levelOf(y); level > 0 {
+		t.loading = level * t.transform.Slope(level)
+	}
+	t.lent, t.shape, t.unitPrior = m.siblings.lent(t.transform), make([]float64, len(t.y)), t.priors().unit
+	for _, b := range m.blocks {
+		for j, mean := range t.lent[b.name] {
+			simd.Axpy(t.shape, t.loading*mean, b.features[j])
+		}
+	}
+	z := kept(t.shape, t.aside)
+	for i, v := range y {
+		z[i] = t.transform.Forward(v) - z[i]
+	}
+	t.offset, t.spread = frame.Moments(z)
+	if m.siblings != nil && t.loading > 0 {
+		if usual, known := m.siblings.usual["unit"]; known {
+			t.spread = max(t.spread, t.loading*usual.get())
+			t.unitPrior = about(t.loading*usual.get()/t.spread, usual.width)
+		}
+	}
+	t.spread = cmp.Or(t.spread, t.loading, 1)
+}
+
+// standard takes a transformed value of row i to the target's units, and transformed is its inverse.
+func (t *target) standard(i int, v float64) float64 { return (v - t.offset - t.shape[i]) / t.spread }
+
+func (t *target) transformed(i int, z float64) float64 { return t.offset + t.shape[i] + t.spread*z }
 
 func kept(values []float64, aside []bool) (some []float64) {
 	for i, v := range values {
@@ -97,7 +131,7 @@ func (s smoothed) predict(i int) obs.Component {
 	cavity.Variance += s.knownVariance(i)
 	return obs.Component{
 		Model: obs.Model{Likelihood: obs.Gaussian{}, Transform: s.transform, Limits: s.limits}, Weight: 1,
-		Function: obs.Normal{Mean: s.offset + s.spread*cavity.Mean, Variance: s.spread * s.spread * cavity.Variance},
+		Function: obs.Normal{Mean: s.transformed(i, cavity.Mean), Variance: s.spread * s.spread * cavity.Variance},
 	}
 }
 
@@ -112,9 +146,9 @@ func (f *fit) censor(ctx context.Context) error {
 		site := c.StandIn(y)
 		floor := noise + f.knownVariance(i)
 		old, fresh := (1-share)/(noise+f.extra[i]), share/(floor+site.Variance/(f.spread*f.spread))
-		f.z[i], f.extra[i] = (old*f.z[i]+fresh*(site.Value-f.offset)/f.spread)/(old+fresh), max(0, 1/(old+fresh)-noise)
+		f.z[i], f.extra[i] = (old*f.z[i]+fresh*f.standard(i, site.Value))/(old+fresh), max(0, 1/(old+fresh)-noise)
 		stood := obs.Normal{Mean: c.Function.Mean, Variance: c.Function.Variance + f.spread*f.spread*(f.extra[i]-f.knownVariance(i))}
-		f.logRatio += obs.Mixture{c}.LogDensity(y) - obs.Gaussian{}.LogDensity(f.offset+f.spread*f.z[i], stood) - f.transform.LogJacobian(f.y[i:i+1])
+		f.logRatio += obs.Mixture{c}.LogDensity(y) - obs.Gaussian{}.LogDensity(f.transformed(i, f.z[i]), stood) - f.transform.LogJacobian(f.y[i:i+1])
 	}
 	return f.solve(ctx)
 }
