@@ -30,6 +30,7 @@ func ExamplePosterior_Components() {
 		fmt.Printf("%s: %s\n", c.Name, c.Description)
 	}
 	// Output:
-	// trend: A wandering trend that rises from 121 to 487.7, by about 12% a year (91% of the variance).
-	// cycle: A 12-month cycle of about ±24% that grows with the level, peaks in July and slowly changes shape (8% of the variance).
+	// trend: A wandering trend that rises from 122 to 489, by about 12% a year, and is expected to keep rising (92% of the variance).
+	// cycle: A 12-month cycle of about ±22% that grows with the level, peaks in July or August and slowly changes shape (8% of the variance).
+	// variation: Nothing that stands out by itself.
 }

@@ -39,7 +39,7 @@ func TestSearchForecastsExplainsAndSaves(t *testing.T) {
 		weight += c.Probability
 	}
 	near(t, "total weight", []float64{weight}, []float64{1}, 1e-12)
-	if len(s.Candidates) < 2 || len(s.Explanation) != 3 || !strings.Contains(s.Explanation[0], "line that rises") || !strings.Contains(s.Explanation[1], "every 12") {
+	if len(s.Candidates) < 2 || len(s.Explanation) != 3 || !strings.Contains(s.Explanation[0], "steady trend that rises") || !strings.Contains(s.Explanation[1], "every 12") {
 		t.Errorf("got %d candidates and %q", len(s.Candidates), s.Explanation)
 	}
 	parts := must(p.Components(t.Context(), column(times...)))

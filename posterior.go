@@ -48,7 +48,9 @@ type Component struct {
 // predictions are.
 //
 // The first part is the trend: the mean, and every term of the kernel that is
-// slow beside the data. Each other term is a part of its own, less its average,
+// slow beside the data. In a series, a season is one part with its drift, and so
+// are all special days, and all the terms of one driver, whose effect counts from
+// its usual value. Each other term is a part of its own, less its average,
 // which no data can tell from the trend. Beyond 2,500 rows, an engine other than
 // the exact one leaves the averages in, and so gives wider bands. It fails for a
 // model of classes or counts, for a linear model, and for an engine that cannot

@@ -44,8 +44,9 @@ type Parameter struct {
 // Describe describes the best member.
 func (p *Posterior) Describe(ctx context.Context, origin Origin) (d Description, err error) {
 	m := p.Best()
-	d = Description{Report: m.Report(), Weights: p.listWeights(ctx, origin.Pooled()), Relevance: p.relevance(ctx)}
-	d.Noise = m.Noise()
+	account, err := p.explain(ctx)
+	d = Description{Report: m.Report(), Weights: p.listWeights(ctx, origin.Pooled()), Relevance: p.relevance(ctx, account.Effects)}
+	d.Noise, d.Explanation = m.Noise(), sentences(account.Findings)
 	if m.LogNoise != nil {
 		x := m.encode(p.Data.X)
 		for i := range p.Data.Y {
@@ -65,7 +66,6 @@ func (p *Posterior) Describe(ctx context.Context, origin Origin) (d Description,
 	if d.Jitter > 0 {
 		d.Warnings = append(d.Warnings, fmt.Sprintf("added jitter of %g times each variance, because with so little noise the covariance matrix is nearly singular", d.Jitter))
 	}
-	d.Explanation, err = p.explain(ctx)
 	return d, cmp.Or(ctx.Err(), err)
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/ockham-gp/ockham/internal/engine"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/model/checked"
+	"github.com/ockham-gp/ockham/internal/num/linalg"
 	"github.com/ockham-gp/ockham/internal/obs"
 )
 
@@ -41,14 +42,30 @@ func (p *Posterior) shuffledRows() frame.Points {
 	return p.Data.X.Pick(frame.Spaced(len(p.Data.Y), count))
 }
 
-// relevance measures the best model. Shuffling, unlike reading the lengths,
-// means the same for every kernel.
-func (p *Posterior) relevance(ctx context.Context) []Relevance {
-	m, x, columns := p.Best(), p.shuffledRows(), len(p.Data.Columns)
+// relevance ranks the best model's inputs by their effects, which it measures if they are not known.
+func (p *Posterior) relevance(ctx context.Context, effects []float64) []Relevance {
+	x := p.shuffledRows()
 	if x == nil {
 		return nil
 	}
-	order := rand.New(rand.NewPCG(0, 0)).Perm(x.Len())
+	if effects == nil {
+		effects = p.shuffle(ctx, x)
+	}
+	relevance, total := make([]Relevance, len(x)), 0.0
+	for _, effect := range effects {
+		total += effect * effect
+	}
+	for d, effect := range effects {
+		relevance[d] = Relevance{p.Data.Columns[d].Name, effect, effect * effect / cmp.Or(total, 1)}
+	}
+	slices.SortStableFunc(relevance, func(a, b Relevance) int { return cmp.Compare(b.Effect, a.Effect) })
+	return relevance
+}
+
+// shuffle measures each input's effect. Shuffling, unlike reading the lengths, means the
+// same for every kernel.
+func (p *Posterior) shuffle(ctx context.Context, x frame.Points) (effects []float64) {
+	m, order := p.Best(), rand.New(rand.NewPCG(0, 0)).Perm(x.Len())
 	respond := func(x frame.Points) []float64 { return m.Response(ctx, x, len(p.Data.Classes)) }
 	if m.LogNoise != nil && slices.ContainsFunc(p.Data.Y, m.Limits.Reached) {
 		// An input may act through the noise alone, on a function that lies beyond the limit.
@@ -61,21 +78,15 @@ func (p *Posterior) relevance(ctx context.Context) []Relevance {
 		}
 	}
 	base := respond(x)
-	relevance, total := make([]Relevance, columns), 0.0
-	for d, column := range p.Data.Columns {
+	for d := range x {
 		shuffled := slices.Clone(x)
 		shuffled[d] = make([]float64, x.Len())
 		for i, row := range order {
 			shuffled[d][row] = x[d][order[(i+1)%len(order)]]
 		}
-		effect := floats.Distance(base, respond(shuffled), 2) / math.Sqrt(2*float64(x.Len()))
-		relevance[d], total = Relevance{Name: column.Name, Effect: effect}, total+effect*effect
+		effects = append(effects, floats.Distance(base, respond(shuffled), 2)/math.Sqrt(2*float64(x.Len())))
 	}
-	for d := range relevance {
-		relevance[d].Share = relevance[d].Effect * relevance[d].Effect / cmp.Or(total, 1)
-	}
-	slices.SortStableFunc(relevance, func(a, b Relevance) int { return cmp.Compare(b.Effect, a.Effect) })
-	return relevance
+	return effects
 }
 
 // relevanceWarnings names the inputs whose effect is small beside the largest, and no
@@ -133,12 +144,26 @@ func (p *Posterior) actsUnseen(ctx context.Context) func(d int) bool {
 			return some, some.Y
 		}
 		y, _ := m.Targets(p.Data) // conditioning has checked them
-		return some, floats.SubTo(make([]float64, len(rows)), frame.Pick(y, rows), m.Response(ctx, some.X, 0))
+		return some, floats.SubTo(make([]float64, len(rows)), frame.Pick(y, rows), m.manyResponses(ctx, some.X))
 	})
 	return func(d int) bool {
 		some, misses := sample()
 		return min(some.Independence(d, some.Y), some.Independence(d, misses)) < chance
 	}
+}
+
+// manyResponses is a regression's Response at about as many points as it has rows.
+func (m *Member) manyResponses(ctx context.Context, x frame.Points) []float64 {
+	splitter, ok := m.Posterior.(engine.Splitter)
+	if !ok || m.Effects != nil {
+		return m.Response(ctx, x, 0)
+	}
+	parts, sum := linalg.New(len(m.Hyper.Kernel.Kernel.Summands()), x.Len()), make([]float64, x.Len())
+	splitter.PartMeans(ctx, m.encode(x), parts)
+	for _, part := range parts.Lines() {
+		floats.Add(sum, part)
+	}
+	return sum
 }
 
 func varies(values []float64) bool {

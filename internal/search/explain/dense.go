@@ -46,12 +46,12 @@ func newDense(ctx context.Context, posterior *engine.Dual, parts []*part) *dense
 	for i, p := range parts {
 		own := &d.processes[i]
 		own.add(f.Part(p.summands), 1)
-		switch p.kind {
-		case cycle:
+		switch {
+		case p.kind == cycle && p.periodic != nil:
 			envelope, share := cycleAverage(f, p)
 			own.add(envelope, -share)
 			level.add(envelope, share)
-		case effect:
+		case p.kind == effect:
 			d.centre(ctx, own)
 			simd.Axpy(level.cross, -1, own.cross)
 			level.variance += own.variance

@@ -35,10 +35,11 @@ func conditioned(t *testing.T, kernel string, f frame.Frame, truth func(i int) f
 		t.Fatal(err)
 	}
 	m := Model{
-		Transform: obs.None,
-		Hyper:     engine.Hyper{Kernel: k.Start(), Noise: 0.02},
-		Rows:      engine.Rows{X: f.X, Y: make([]float64, f.X.Len())},
-		Mean:      func(frame.Points, int) float64 { return offset },
+		Model:  obs.Model{Transform: obs.None},
+		Series: len(f.Columns) == 1,
+		Hyper:  engine.Hyper{Kernel: k.Start(), Noise: 0.02},
+		Rows:   engine.Rows{X: f.X, Y: make([]float64, f.X.Len())},
+		Mean:   func(frame.Points, int) float64 { return offset },
 	}
 	random := rand.New(rand.NewPCG(1, 1))
 	for i := range m.Rows.Y {
@@ -174,7 +175,7 @@ func TestSentences(t *testing.T) {
 		{line, series, false, func(int) float64 { return 0 }, []string{"with no clear trend", "Noise"}},
 		// Over 6 years a slope of ½ has the variance ¾, and the cycle has ½.
 		{line + year, series, false, func(i int) float64 { return summer(i) - float64(i)/24 }, []string{
-			"by about 0.5 a year (60% of the variance).", "A 12-month cycle of about ±1 that peaks in July (40% of the variance).", "(under 1% of the variance).",
+			"by about 0.5 a year, and is expected to keep falling (60% of the variance).", "A 12-month cycle of about ±1 that peaks in July (40% of the variance).", "(under 1% of the variance).",
 		}},
 		{line + year, series, true, func(i int) float64 { return 0.2*summer(i) + math.Log(1.3)*float64(i)/12 }, []string{
 			"by about 30% a year", "±20% that grows with the level and peaks in July", "deviation of 2%",
@@ -182,7 +183,7 @@ func TestSentences(t *testing.T) {
 		{line + year + " * linear(offset=0, center=-1)", series, false, func(i int) float64 { return summer(i) * (1 + float64(i)/12) }, []string{"", "grows over time", ""}},
 		{"constant(scale=3) + after(at=2.46, width=0.005, scale=1) + white(scale=0.5) * before(at=0.96, width=0.005)", series, false,
 			func(i int) float64 { return -2 * float64(min(1, i/30)) },
-			[]string{"A constant level", "A step down of 2 at 2022-07", "Further noise with a standard deviation of 0.5, only before 2021-01", ""}},
+			[]string{"Apart from any step, a constant level", "A step down of 2 at 2022-07", "Further noise with a standard deviation of 0.5, only before 2021-01", ""}},
 		{"constant(scale=3) + white(scale=9) * after(at=0.96, width=0.002) * before(at=1.04, width=0.002)", series, false,
 			func(int) float64 { return 0 }, []string{"A constant level", "An outlier at 2021-01, which is set aside", ""}},
 		{"matern12(length=3mo, scale=1)", series, false, summer, []string{"A constant level of 5.", "Rough variation of about ±0.71 that fades over 3 months", ""}},
@@ -196,8 +197,10 @@ func TestSentences(t *testing.T) {
 			m.Transform = obs.Log
 		}
 		var got []string
-		for _, finding := range New(t.Context(), m).Findings(t.Context()) {
-			got = append(got, finding.Sentence())
+		for _, finding := range New(t.Context(), m).Describe(t.Context()).Findings {
+			if finding.Text != "" {
+				got = append(got, finding.Sentence())
+			}
 		}
 		if !slices.EqualFunc(got, c.want, strings.Contains) {
 			t.Errorf("%s: got\n%s\nwant %q", c.kernel, strings.Join(got, "\n"), c.want)
@@ -214,11 +217,11 @@ func TestPhrases(t *testing.T) {
 		"an 11.2-year cycle":            cycleName(date, 11.23),
 		"an 80-minute cycle":            cycleName(date, param.Hour*4/3),
 		"a cycle, every 6.28 in depth,": cycleName(plain, 2*math.Pi),
-		"on Saturdays":                  phase(date, 7*param.Day, 3*param.Day),
-		"at 18:00":                      phase(date, param.Day, 42*param.Hour),
-		"1200000":                       rounded(1234567, 2),
+		"1.2 million":                   rounded(1234567, 2),
+		"-1 billion":                    rounded(-999.7e6, 3),
+		"12,350":                        rounded(12345.6, 4),
+		"1235":                          rounded(1234.6, 4),
 		"30 seconds":                    duration(date, param.Hour/120),
-		"":                              phase(date, 2, 0),
 	} {
 		if got != want {
 			t.Errorf("got %q, want %q", got, want)

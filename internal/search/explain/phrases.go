@@ -8,11 +8,26 @@ import (
 
 	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/kern/param"
+	"github.com/ockham-gp/ockham/internal/text/words"
 )
 
-// rounded writes a number to some significant digits, and without an exponent
-// unless it is huge or tiny.
+// rounded writes a number to some significant digits, as people do: 6.2 million, 12,000.
 func rounded(v float64, digits int) string {
+	v, _ = strconv.ParseFloat(strconv.FormatFloat(v, 'g', digits, 64), 64) // an overflow stays infinite
+	size, sign := math.Abs(v), bySign(v, "", "-")
+	switch {
+	case size >= 1e6 && size < 1e15 && plain(v, 4) == plain(v, digits+4):
+		thousands := int(math.Log10(size)+1e-9) / 3
+		return sign + plain(size/math.Pow10(3*thousands), 4) + " " + []string{"million", "billion", "trillion"}[thousands-2]
+	case size >= 1e4 && size < 1e15:
+		return sign + words.Thousands(plain(size, digits))
+	}
+	return plain(v, digits)
+}
+
+// plain writes a number to some significant digits, and without an exponent unless it is
+// huge or tiny.
+func plain(v float64, digits int) string {
 	text := strconv.FormatFloat(v, 'g', digits, 64)
 	if v, err := strconv.ParseFloat(text, 64); err == nil && math.Abs(v) >= 1 && math.Abs(v) < 1e15 {
 		return strconv.FormatFloat(v, 'f', -1, 64)
@@ -53,7 +68,29 @@ func position(c frame.Column, v float64) string {
 	}
 	// Enough digits to tell places a thousandth of the span apart.
 	digits := 4 + max(0, math.Ceil(math.Log10(math.Abs(v)/max(span(c), c.Spread))))
-	return c.Name + " = " + rounded(v, int(digits))
+	return c.Name + " = " + plain(v, int(digits))
+}
+
+// setting writes a value of a driver, to about a hundredth of its range.
+func setting(c frame.Column, v float64) string {
+	if c.Calendar != nil {
+		return c.Format(v)
+	}
+	unit := math.Pow10(int(math.Floor(math.Log10(span(c) / 20))))
+	return rounded(math.Round(v/unit)*unit+0, 12)
+}
+
+// quotedUnit is the change in a driver that its effect is quoted for: one unit, unless that
+// is more than the range or far less.
+func quotedUnit(c frame.Column, reach float64) (size float64, name string) {
+	switch {
+	case c.Calendar != nil:
+		return param.Day, "day"
+	case reach >= 1 && reach < 1000:
+		return 1, "unit"
+	}
+	size = math.Pow10(int(math.Floor(math.Log10(reach / 3))))
+	return size, rounded(size, 1)
 }
 
 func cycleName(c frame.Column, period float64) string {
@@ -79,24 +116,15 @@ func rateUnit(c frame.Column) (size float64, name string) {
 	return param.Hour, "an hour"
 }
 
-// phase says when in a year, a week or a day a time falls. It is empty for any
-// other period.
-func phase(c frame.Column, period, at float64) string {
-	if c.Calendar == nil {
-		return ""
-	}
-	is := func(length float64) bool { return math.Abs(period/length-1) < 0.005 }
-	switch t := c.Calendar.Time(at); {
-	case is(1) && c.Calendar.Precision == "quarter":
-		return fmt.Sprint("in Q", (int(t.Month())+2)/3)
-	case is(1):
-		return "in " + t.Month().String()
-	case is(7 * param.Day):
-		return "on " + t.Weekday().String() + "s"
-	case is(param.Day):
-		return "at " + t.Format("15:04")
-	}
-	return ""
+// isDated reports whether a period is, near enough, so many years on a column of dates.
+func isDated(c frame.Column, period, years float64) bool {
+	return c.Calendar != nil && math.Abs(period/years-1) < 0.005
+}
+
+// capitalised is for a sentence that starts with a word of ours.
+func capitalised(text string) string {
+	first := min(len(text), 1)
+	return strings.ToUpper(text[:first]) + text[first:]
 }
 
 // indefinite puts "a" or "an" before a phrase that starts with a letter or a number.

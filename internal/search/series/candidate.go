@@ -59,7 +59,6 @@ func (f *fit) kernel(spread float64) (_ cov.Tree, means []float64) {
 	if damping := f.damping.get(); f.slope.present() {
 		terms = append(terms, timed("damped", param.FixedAt(long), spread*f.size(f.slope)*math.Sqrt(long*damping)).Set("damping", tuned(damping*f.step)))
 	}
-	terms = append(terms, timed("matern12", tuned(f.memory.get()), spread*f.size(f.variation)))
 	for _, b := range f.blocks[1:] {
 		if f.lent[b.name] != nil {
 			lent[len(terms)] = b
@@ -81,6 +80,7 @@ func (f *fit) kernel(spread float64) (_ cov.Tree, means []float64) {
 			}
 		}
 	}
+	terms = append(terms, timed("matern12", tuned(f.memory.get()), spread*f.size(f.variation)))
 	k, _ := cov.Compile(cov.Sum(terms...), f.Frame, 1) // each leaf has been compiled, or cannot fail
 	return k.Start().Tree(), f.weightMeans(k.Start(), lent)
 }
