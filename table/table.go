@@ -45,6 +45,8 @@ type Options struct {
 	DateFormat string
 	// Missing (--missing) lists further markers for a missing value.
 	Missing []string
+	// Empty lets [Read] take a header with no rows, as a table of [Table.Runs] begins.
+	Empty bool
 }
 
 // Validate reports an option that has no meaning, whatever the file.

@@ -16,7 +16,7 @@ import (
 //
 //	mean = Offset + k·Alpha,  variance = k(x, x) − ‖Factor⁻¹ (Scale∘k)‖².
 //
-// It is a Regressor, Meaner, Joint and Additive. A point costs O(n²).
+// It is a Regressor, Meaner, Joint, Differentiator and Additive. A point costs O(n²).
 type Dual struct {
 	Kernel *cov.Function
 	X      frame.Points
@@ -108,6 +108,16 @@ func (d *Dual) Joint(ctx context.Context, x frame.Points, mean []float64, covari
 	d.means(ctx, d.Kernel, d.Offset, x, mean, v)
 	d.whiten(ctx, v)
 	d.Kernel.Gram(ctx, covariance, x)
+	linalg.SymmetricProduct(ctx, covariance, -1, v, linalg.Plain, 1)
+}
+
+// Derivative implements Differentiator.
+func (d *Dual) Derivative(ctx context.Context, x frame.Points, input int, mean []float64, covariance linalg.Matrix) {
+	v, release := Scratch(2, d.X.Len())
+	defer release()
+	d.Kernel.Derivative(v, covariance, x, d.X, input)
+	mean[0], mean[1] = d.Offset+simd.Dot(v.Row(0), d.Alpha), simd.Dot(v.Row(1), d.Alpha)
+	d.whiten(ctx, v)
 	linalg.SymmetricProduct(ctx, covariance, -1, v, linalg.Plain, 1)
 }
 

@@ -189,6 +189,13 @@ type Joint interface {
 	Joint(ctx context.Context, x frame.Points, mean []float64, covariance linalg.Matrix)
 }
 
+// Differentiator gives the latent function's derivative in closed form.
+type Differentiator interface {
+	// Derivative is Joint for two variables: the function at the one point x, and its
+	// derivative there in input d.
+	Derivative(ctx context.Context, x frame.Points, d int, mean []float64, covariance linalg.Matrix)
+}
+
 // Additive gives the posterior of a part of a sum of kernels.
 type Additive interface {
 	// Part is Latent for the sum of the chosen cov.Kernel.Summands.

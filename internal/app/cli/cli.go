@@ -115,6 +115,7 @@ and warnings to standard error.`,
 		a.fitCommand(), a.predictCommand(), a.forecastCommand(), a.scoreCommand(), a.cvCommand(), a.compareCommand(),
 		a.sampleCommand(), a.updateCommand(), a.showCommand(), a.surfaceCommand(), a.demoCommand(),
 		a.weightsCommand(), a.pathCommand(), a.componentsCommand(), a.effectsCommand(), a.plotCommand(), a.reportCommand(),
+		a.suggestCommand(),
 	)
 	for _, command := range root.Commands() {
 		a.addTargetFlag(command)

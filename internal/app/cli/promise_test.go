@@ -41,6 +41,7 @@ func TestTheCommandIsAsPromised(t *testing.T) {
 		"predict numbers n.csv --slopes", "predict numbers n.csv --quantiles 0.1 --above 1 --below 1", "predict classes c.csv", "forecast numbers --horizon 1", "forecast numbers --horizon 2 --totals all", "sample numbers --count 1",
 		"predict two --grid x=1",
 		"surface numbers rbf.length noise", "components numbers", "effects numbers", "weights line --count 1", "path n.csv --basis linear --prior ridge",
+		"suggest n.csv --minimize --vary x=0:9",
 	} {
 		for _, field := range s.csv(line)[0] {
 			current = append(current, line+" prints "+field)

@@ -80,11 +80,16 @@ func (p *posterior) Part(ctx context.Context, summands []int, x frame.Points, me
 	p.each(ctx, x, func(i int, d *engine.Dual) { d.Part(ctx, summands, x.Slice(i, i+1), mean[i:i+1], variance[i:i+1]) })
 }
 
+// Derivative implements engine.Differentiator.
+func (p *posterior) Derivative(ctx context.Context, x frame.Points, input int, mean []float64, covariance linalg.Matrix) {
+	p.each(ctx, x, func(_ int, d *engine.Dual) { d.Derivative(ctx, x, input, mean, covariance) })
+}
+
 // jointRows is the most rows that Joint pools, unless the points are more.
 const jointRows = 4096
 
 // Joint implements engine.Joint, by one exact model of all the points'
-// neighbours. So the function is smooth across the points, as a slope needs, and
+// neighbours. So the function is smooth across the points, and
 // a mean may differ a little from Latent's. Where the points are many and far
 // apart, each has fewer neighbours.
 func (p *posterior) Joint(ctx context.Context, x frame.Points, mean []float64, covariance linalg.Matrix) {

@@ -31,6 +31,8 @@ type Table struct {
 	columns [][]string
 	// lenient takes a cell that does not fit its column for a missing one.
 	lenient bool
+	// mayBeEmpty takes a header with no rows for a table.
+	mayBeEmpty bool
 }
 
 // ReadFile reads the file at path, as [Read] does.
@@ -64,7 +66,7 @@ func Read(ctx context.Context, r io.Reader, name string, o Options) (*Table, err
 	if in.parquet != nil && in.parquet.file.NumRows() > maxRows {
 		return nil, tooLarge(in.file)
 	}
-	t := &Table{form: in.form, file: in.file}
+	t := &Table{form: in.form, file: in.file, mayBeEmpty: o.Empty}
 	err = t.fill(func() (record, error) {
 		row, err := in.next()
 		if err == nil && (in.lines.size > maxTableBytes || row.line > maxRows) {
@@ -100,7 +102,7 @@ func (t *Table) fill(next func() (record, error)) error {
 			seal()
 		}
 	}
-	if seal(); len(t.lines) == 0 {
+	if seal(); len(t.lines) == 0 && !t.mayBeEmpty {
 		return fmt.Errorf("%s: the table is empty: no rows of data follow the header %s; add some", t.file, quote(t.headerLine.text))
 	}
 	return nil

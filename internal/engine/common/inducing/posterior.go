@@ -65,7 +65,7 @@ func (b *Basis) Contract(ctx context.Context, grad []float64, w linalg.Matrix) {
 }
 
 // Posterior is a function whose features have the weights N(Mean, (Root·Rootᵀ)⁻¹).
-// It is an engine.Regressor, Joint, Additive and Summariser.
+// It is an engine.Regressor, Joint, Differentiator, Additive and Summariser.
 type Posterior struct {
 	*Basis
 	Kernel *cov.Function
@@ -115,10 +115,26 @@ func (p *Posterior) Part(ctx context.Context, summands []int, x frame.Points, me
 func (p *Posterior) Joint(ctx context.Context, x frame.Points, mean []float64, covariance linalg.Matrix) {
 	phi, release := engine.Scratch(x.Len(), len(p.Mean))
 	defer release()
-	p.Project(ctx, p.Kernel, x, phi, nil)
+	p.Kernel.Cross(ctx, phi, x, p.Points)
 	p.Kernel.Gram(ctx, covariance, x)
-	linalg.SymmetricProduct(ctx, covariance, -1, phi, linalg.Plain, 1)
-	p.Moments(ctx, phi, mean, nil)
-	linalg.SymmetricProduct(ctx, covariance, 1, phi, linalg.Plain, 1)
+	p.condition(ctx, phi, mean, covariance)
 	simd.Affine(mean, mean, p.Offset, 1)
+}
+
+// Derivative implements engine.Differentiator.
+func (p *Posterior) Derivative(ctx context.Context, x frame.Points, d int, mean []float64, covariance linalg.Matrix) {
+	phi, release := engine.Scratch(2, len(p.Mean))
+	defer release()
+	p.Kernel.Derivative(phi, covariance, x, p.Points, d)
+	p.condition(ctx, phi, mean, covariance)
+	mean[0] += p.Offset
+}
+
+// condition turns a prior covariance into the posterior's, for variables that have the
+// covariances k with the points. It spoils k.
+func (p *Posterior) condition(ctx context.Context, k linalg.Matrix, mean []float64, covariance linalg.Matrix) {
+	linalg.SolveRows(ctx, p.Factor, linalg.Plain, k)
+	linalg.SymmetricProduct(ctx, covariance, -1, k, linalg.Plain, 1)
+	p.Moments(ctx, k, mean, nil)
+	linalg.SymmetricProduct(ctx, covariance, 1, k, linalg.Plain, 1)
 }

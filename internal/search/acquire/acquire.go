@@ -1,0 +1,314 @@
+// Package acquire chooses experiments. It models each outcome with a Gaussian process, and
+// finds the point with the greatest expected improvement, times the chance that it meets
+// every limit. While the rows are too few for that, it spreads points over the space.
+package acquire
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/num/par"
+	"github.com/ockham-gp/ockham/internal/obs"
+)
+
+// Outcome is a measured column, with the values that are wanted of it. If Low is below High
+// it is a limit. If they are equal it is a goal: to come near that value, which may be infinite.
+type Outcome struct {
+	Y         []float64 // NaN if it is not known, and infinite if the run failed
+	Low, High float64
+}
+
+// IsGoal tells a goal from a limit.
+func (o Outcome) IsGoal() bool { return o.Low == o.High }
+
+// loss returns a function that is small for a good value and, for a limit, its bound. Both
+// are on the scale that a rising function gives.
+func (o Outcome) loss(scale func(float64) float64) (l loss, bound float64) {
+	switch {
+	case math.IsInf(o.Low, -1):
+		return loss{sign: 1}, scale(o.High)
+	case math.IsInf(o.High, 1):
+		return loss{sign: -1}, -scale(o.Low)
+	}
+	return loss{centre: (scale(o.Low) + scale(o.High)) / 2}, (scale(o.High) - scale(o.Low)) / 2
+}
+
+// Miss is the smaller the better a value is, and positive if it breaks a limit.
+func (o Outcome) Miss(y float64) float64 {
+	switch {
+	case math.IsInf(y, 0):
+		return math.Inf(1)
+	case o.IsGoal() && math.IsInf(o.Low, 0):
+		return y * math.Copysign(1, -o.Low)
+	}
+	return max(o.Low-y, y-o.High)
+}
+
+// Problem is the rows so far, and what is wanted of the next.
+type Problem struct {
+	Axes     []Axis
+	X        [][]float64
+	Outcomes []Outcome // one at least is a goal
+	Seed     uint64
+}
+
+// Pending reports whether a row is under way: it has no goal's value yet, and has not failed.
+func (p Problem) Pending(row int) bool {
+	return !slices.ContainsFunc(p.Outcomes, func(o Outcome) bool { return o.IsGoal() && !math.IsNaN(o.Y[row]) || math.IsInf(o.Y[row], 0) })
+}
+
+// Best returns the rows that were measured to meet every limit, and that no such row beats.
+func (p Problem) Best() []int {
+	losses := make([][]float64, len(p.Outcomes[0].Y))
+	return front(slices.DeleteFunc(frame.All(len(losses)), func(i int) bool {
+		return slices.ContainsFunc(p.Outcomes, func(o Outcome) bool {
+			if o.IsGoal() {
+				losses[i] = append(losses[i], o.Miss(o.Y[i]))
+			}
+			return !frame.Finite(o.Y[i]) || !o.IsGoal() && o.Miss(o.Y[i]) > 0
+		})
+	}), losses)
+}
+
+// LeastRows is how many results the model waits for.
+func (p Problem) LeastRows() int {
+	varied := len(slices.DeleteFunc(slices.Clone(p.Axes), Axis.held))
+	return max(5, varied+2)
+}
+
+// Plan is a Problem with its models. Only Next changes it.
+type Plan struct {
+	Problem
+	space
+	models  []*surrogate // by outcome; nil where it has too few values
+	sure    []*surrogate // the same, believing the points under way
+	pending [][]float64
+	random  *rand.Rand
+}
+
+// New fits the models.
+func New(ctx context.Context, problem Problem) (*Plan, error) {
+	p := &Plan{Problem: problem, space: newSpace(problem.Axes, problem.X), models: make([]*surrogate, len(problem.Outcomes))}
+	p.X, p.random = slices.Clip(p.X), rand.New(rand.NewPCG(p.Seed, uint64(len(p.X))))
+	for i, x := range p.X {
+		if p.Pending(i) {
+			p.pending = append(p.pending, x)
+		}
+	}
+	return p, par.Try(ctx, len(p.models), func(k int) (err error) {
+		y := p.Outcomes[k].withoutFailures()
+		rows := slices.DeleteFunc(frame.All(len(y)), func(i int) bool { return math.IsNaN(y[i]) })
+		if y = frame.Pick(y, rows); len(y) >= p.LeastRows() && slices.Min(y) < slices.Max(y) {
+			p.models[k], err = fit(ctx, p.frame(frame.Pick(p.X, rows)), y)
+		}
+		return err
+	})
+}
+
+// Modelled reports whether every goal has a model, and every limit that no row has met.
+func (p *Plan) Modelled() bool {
+	for k, o := range p.Outcomes {
+		if p.models[k] == nil && (o.IsGoal() || !slices.ContainsFunc(o.Y, func(y float64) bool { return o.Miss(y) <= 0 })) {
+			return false
+		}
+	}
+	return true
+}
+
+// score has no merit yet. It leaves out a limit that has no model.
+func (p *Plan) score(models []*surrogate) (s score) {
+	for k, o := range p.Outcomes {
+		if m := models[k]; m != nil {
+			t := term{view: newView(m.dual(), nil), widening: m.widening()}
+			if t.loss, t.bound = o.loss(m.standard); o.IsGoal() {
+				s.goals = append(s.goals, t)
+			} else {
+				s.limits = append(s.limits, t)
+			}
+		}
+	}
+	return s
+}
+
+// standing judges the rows by the model and not by their noisy values, and each from the
+// allowed point nearest to it. It returns those points with their goals' losses, and which
+// are expected to meet the limits.
+func (p *Plan) standing(ctx context.Context, s score) (rows, losses [][]float64, feasible []int) {
+	for _, x := range p.X {
+		rows = append(rows, p.nearest(x))
+	}
+	points, losses, feasible := p.points(rows...), make([][]float64, len(rows)), frame.All(len(rows))
+	for _, t := range s.goals {
+		for i, b := range t.beliefs(ctx, points) {
+			losses[i] = append(losses[i], t.expected(b))
+		}
+	}
+	for _, t := range s.limits {
+		beliefs := t.beliefs(ctx, points)
+		feasible = slices.DeleteFunc(feasible, func(i int) bool { return t.at(beliefs[i].mean) > t.bound })
+	}
+	return rows, losses, feasible
+}
+
+// improving scores the log of the expected improvement, or of the chance of any, and
+// returns the rows to beat. While no row meets the limits, to meet them is the improvement.
+func (p *Plan) improving(ctx context.Context, models []*surrogate, order int) (score, [][]float64) {
+	const mostBoxes, margin = 200, 1
+	s := p.score(models)
+	rows, losses, feasible := p.standing(ctx, s)
+	if len(feasible) == 0 {
+		return score{limits: s.limits}, nil
+	}
+	best := front(feasible, losses)
+	slices.SortStableFunc(best, func(a, b int) int { return cmp.Compare(losses[a][0], losses[b][0]) })
+	best = frame.Pick(best, frame.Spaced(len(best), int(math.Pow(mostBoxes, 1/float64(max(1, len(s.goals)-1))))))
+	if t := &s.goals[0]; len(s.goals) == 1 && t.sign != 0 {
+		t.view = newView(t.Dual, p.points(rows[best[0]]))
+	}
+	// A front is worth extending past its ends by the margin, in spreads of each goal.
+	ceiling := slices.Repeat([]float64{math.Inf(-1)}, len(s.goals))
+	for _, i := range best {
+		for k, own := range losses[i] {
+			ceiling[k] = max(ceiling[k], own+margin)
+		}
+	}
+	s.merit = improvement(order, s.goals, unbeaten(frame.Pick(losses, best), ceiling))
+	return s, frame.Pick(rows, best)
+}
+
+// candidates are spread over the space, and at all distances around some centres.
+func (p *Plan) candidates(count int, centres [][]float64, random *rand.Rand) [][]float64 {
+	const widest, decades = 0.3, 2
+	all := p.sample(count, len(p.X), random)
+	for i := 0; i < count && centres != nil; i++ {
+		all = append(all, p.near(centres[random.IntN(len(centres))], widest*math.Pow(10, -decades*random.Float64()), random))
+	}
+	return all
+}
+
+// untried reports whether x is neither a row nor near a point under way.
+func (p *Plan) untried(x []float64) bool {
+	const same, near = 1e-6, 0.01 // as shares of each range
+	return !slices.ContainsFunc(p.X, func(row []float64) bool { return p.within(x, row, same) }) &&
+		!slices.ContainsFunc(p.pending, func(row []float64) bool { return p.within(x, row, min(near, 0.1/float64(len(p.pending)))) })
+}
+
+// Next returns the best point to try, or nil if none is left, and takes it to be under way.
+func (p *Plan) Next(ctx context.Context) (x []float64, err error) {
+	if p.Modelled() {
+		x, err = p.promising(ctx)
+	} else {
+		x, err = p.spread(), ctx.Err()
+	}
+	if x != nil {
+		p.X, p.pending = append(p.X, x), append(p.pending, x)
+	}
+	return x, err
+}
+
+const (
+	candidateCount = 240
+	// heededDoubt is the share of a standard deviation that an expected improvement counts.
+	// With all of it, too much of a small budget goes to the corners, where doubt is greatest.
+	heededDoubt = 0.7
+)
+
+// spread returns the point that the rows crowd least. The first is the centre.
+func (p *Plan) spread() []float64 {
+	candidates := slices.DeleteFunc(p.sample(candidateCount, len(p.X), p.random), func(x []float64) bool { return !p.untried(x) })
+	if len(candidates) == 0 {
+		return nil
+	}
+	for d := 0; d < len(p.axes) && len(p.X) == 0; d++ {
+		candidates[0][d] = p.axes[d].At(0.5)
+	}
+	crowding, crowded := p.crowding(p.X), make([]float64, len(candidates))
+	for i, x := range candidates {
+		crowded[i] = crowding(x)
+	}
+	return candidates[floats.MinIdx(crowded)]
+}
+
+func (p *Plan) promising(ctx context.Context) (_ []float64, err error) {
+	unseen := p.pending[max(0, len(p.pending)-1):]
+	if p.sure == nil {
+		p.sure, unseen = slices.Clone(p.models), p.pending
+	}
+	for k, m := range p.sure {
+		if m != nil && len(unseen) > 0 {
+			if p.sure[k], err = m.believing(ctx, p.points(unseen...)); err != nil {
+				return nil, err
+			}
+		}
+	}
+	s, best := p.improving(ctx, p.sure, gain)
+	for k := range s.goals {
+		s.goals[k].doubt = heededDoubt
+	}
+	return search{space: p.space, score: s, allowed: p.untried, climbs: 5, tolerance: 1e-3}.from(ctx, p.candidates(candidateCount, best, p.random))
+}
+
+// Chances returns the probability that each point meets the limits and truly improves on
+// the finished rows.
+func (p *Plan) Chances(ctx context.Context, x [][]float64) []float64 {
+	finished := *p
+	finished.X = frame.Pick(p.X, slices.DeleteFunc(frame.All(len(p.Outcomes[0].Y)), p.Pending))
+	s, _ := finished.improving(ctx, p.models, chance)
+	for _, terms := range [][]term{s.goals, s.limits} {
+		for k := range terms {
+			terms[k].doubt = terms[k].widening
+		}
+	}
+	chances := s.all(ctx, p.points(x...))
+	for i, logarithm := range chances {
+		chances[i] = min(1, math.Exp(logarithm))
+	}
+	return chances
+}
+
+// Optimum returns the point at which the only goal is expected to be best, among those
+// likely to meet the limits. It is nil with no model, several goals, or no such point.
+func (p *Plan) Optimum(ctx context.Context) ([]float64, error) {
+	s := p.score(p.models)
+	if !p.Modelled() || len(s.goals) > 1 {
+		return nil, nil
+	}
+	s.merit = s.goals[0].lowness
+	candidates, _, _ := p.standing(ctx, score{})
+	x, err := search{space: p.space, score: s, allowed: func([]float64) bool { return true }, climbs: 2, tolerance: 1e-7}.from(ctx, candidates)
+	if err != nil || (score{limits: s.limits}).all(ctx, p.points(x))[0] < -math.Ln2 {
+		return nil, err
+	}
+	return x, nil
+}
+
+// Takes reports whether the models can be asked about a point.
+func (p *Plan) Takes(x []float64) bool {
+	return len(x) == len(p.axes) && frame.Finite(slices.Concat(p.points(x)...)...)
+}
+
+// Prediction is of a new measurement.
+type Prediction struct{ Mean, SD, Lower, Upper float64 }
+
+// Predict returns an outcome at each point, with an interval of the given probability. It
+// is nil if the outcome has no model.
+func (p *Plan) Predict(ctx context.Context, outcome int, x [][]float64, level float64) (all []Prediction) {
+	m := p.models[outcome]
+	if m == nil {
+		return nil
+	}
+	for _, b := range newView(m.dual(), nil).beliefs(ctx, p.points(x...)) {
+		centre, sd := m.level+m.spread*b.mean, m.spread*math.Hypot(m.widening()*b.sd, m.noise)
+		mean, variance := m.warp.Moments(obs.Normal{Mean: centre, Variance: sd * sd})
+		reach := sd * distuv.UnitNormal.Quantile((1+level)/2)
+		all = append(all, Prediction{mean, math.Sqrt(variance), m.warp.Inverse(centre - reach), m.warp.Inverse(centre + reach)})
+	}
+	return all
+}

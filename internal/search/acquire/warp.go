@@ -1,0 +1,75 @@
+package acquire
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/obs"
+)
+
+// withoutFailures gives each failed run the worst value of a sound one, so that the model
+// learns to keep away without learning a cliff. A run has failed if it is infinite, or so
+// far beyond the others that its number can only be a marker, such as 1e9.
+func (o Outcome) withoutFailures() []float64 {
+	const leap, leastSound = 100, 3
+	sound := slices.DeleteFunc(slices.Clone(o.Y), func(v float64) bool { return !frame.Finite(v) })
+	slices.SortFunc(sound, func(a, b float64) int { return cmp.Compare(o.Miss(a), o.Miss(b)) })
+	if sound = slices.Compact(sound); len(sound) == 0 {
+		return slices.Repeat([]float64{math.NaN()}, len(o.Y))
+	}
+	worst := len(sound) - 1
+	for worst >= leastSound && o.Miss(sound[worst])-o.Miss(sound[0]) > leap*(o.Miss(sound[worst-1])-o.Miss(sound[0])) &&
+		(o.IsGoal() || o.Miss(sound[worst-1]) > 0) { // a limit needs a row that breaks it
+		worst--
+	}
+	y := slices.Clone(o.Y)
+	for i, v := range y {
+		if o.Miss(v) > o.Miss(sound[worst]) {
+			y[i] = sound[worst]
+		}
+	}
+	return y
+}
+
+// taper is level with y up to the knee, and beyond it grows as a logarithm with the given
+// width. A negative width tapers what lies below the knee instead. Unlike a logarithm, it
+// leaves the model free to expect values past the end of the rows.
+func taper(knee, width float64) *obs.Transform {
+	beyond := func(f func(float64) float64, v float64) float64 {
+		if v/width > 0 {
+			return width * f(v/width)
+		}
+		return v
+	}
+	return &obs.Transform{
+		Forward: func(y float64) float64 { return beyond(math.Log1p, y-knee) },
+		Inverse: func(z float64) float64 { return knee + beyond(math.Expm1, z) },
+		Slope:   func(y float64) float64 { return 1 / (1 + max(0, (y-knee)/width)) },
+	}
+}
+
+// warps is a ladder, from the one that draws in low values most to the one that does high.
+func warps(y []float64) []*obs.Transform {
+	const leastValues, ratio, mostRungs = 5, 4, 25
+	distinct := slices.Compact(slices.Sorted(slices.Values(y)))
+	if len(distinct) < leastValues {
+		return []*obs.Transform{obs.None}
+	}
+	// A width stays above the span of the fifth of the values nearest the knee. A finer one
+	// would gain evidence only by stretching the gaps among those few.
+	side := func() (rungs []*obs.Transform) {
+		knee := distinct[0]
+		finest := 1.5 * math.Abs(distinct[len(distinct)/leastValues]-knee)
+		for width := (distinct[len(distinct)-1] - knee) / 2; math.Abs(width) > finest && len(rungs) < mostRungs; width /= ratio {
+			rungs = append(rungs, taper(knee, width))
+		}
+		return rungs
+	}
+	high := side()
+	slices.Reverse(distinct)
+	low := side()
+	slices.Reverse(low)
+	return slices.Concat(low, []*obs.Transform{obs.None}, high)
+}

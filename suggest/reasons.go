@@ -1,0 +1,123 @@
+package suggest
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/ockham-gp/ockham/internal/text/words"
+)
+
+func (a *Advice) say(format string, args ...any) {
+	a.Reasons = append(a.Reasons, fmt.Sprintf(format, args...))
+}
+
+func (a *Advice) explain(inputs []input, asked int) {
+	a.explainRanges(inputs)
+	a.explainRuns()
+	if len(a.Next) < asked {
+		a.say("The ranges have only %s left to try.", words.Count(len(a.Next), "setting"))
+	}
+	if !a.plan.Modelled() {
+		a.say("For now the suggestions spread over the ranges. The model takes over at %d results in each measured column, once they differ.", a.plan.LeastRows())
+		return
+	}
+	if a.Optimum != nil {
+		p := a.Optimum.Predicted[a.Goals[0].Name]
+		a.say("Predicted optimum: %s gives %s = %s (%s interval %s to %s).", a.settings(a.Optimum.X), a.Goals[0].Name,
+			words.Number(p.Mean), words.ShortPercent(a.Level), words.Number(p.Lower), words.Number(p.Upper))
+	}
+	event := "improves on the best so far"
+	if len(a.Best) == 0 {
+		event = "meets the limits"
+	} else if a.hasFront() {
+		event = "adds to the front"
+	}
+	subject := "the suggestion"
+	if len(a.Next) > 1 {
+		subject = "the first suggestion"
+	}
+	a.say("The chance that %s %s is %s.", subject, event, percent(a.Next[0].Chance))
+}
+
+func (a *Advice) hasFront() bool { return len(a.Goals) > 1 && !a.Goals[1].IsLimit() }
+
+// percent claims no certainty, which no model of a few rows has.
+func percent(chance float64) string {
+	switch {
+	case chance < 0.01:
+		return "under 1%"
+	case chance > 0.99:
+		return "over 99%"
+	}
+	return fmt.Sprintf("%.0f%%", 100*chance)
+}
+
+func (a *Advice) explainRanges(inputs []input) {
+	var shown, held []string
+	for d, r := range a.Ranges {
+		if r.Low < r.High && inputs[d].shown {
+			shown = append(shown, r.String())
+		} else if r.Low == r.High && inputs[d].shown {
+			held = append(held, r.Name+" = "+a.Runs.Inputs[d].Format(r.Low))
+		}
+	}
+	if shown != nil {
+		a.say("Ranges taken from the rows: %s.", strings.Join(shown, ", "))
+	}
+	if held != nil {
+		a.say("Held as on %s: %s.", place(a.Runs, append(slices.Clip(a.Best), len(a.Runs.X)-1)[0]), strings.Join(held, ", "))
+	}
+}
+
+func (a *Advice) explainRuns() {
+	var pending, failed int
+	for i, y := range a.Runs.Y {
+		if a.plan.Pending(i) {
+			pending++
+		} else if slices.ContainsFunc(y, func(v float64) bool { return math.IsInf(v, 0) }) {
+			failed++
+		}
+	}
+	if pending+failed > 0 {
+		a.say("Runs: %d finished, %d failed, %d under way.", len(a.Runs.Y)-pending-failed, failed, pending)
+	}
+	switch {
+	case len(a.Best) == 0 && pending+failed < len(a.Runs.Y) && a.Goals[len(a.Goals)-1].IsLimit():
+		a.say("No run meets the limits yet.")
+	case len(a.Best) == 0:
+	case a.hasFront():
+		a.say("The front, which no other run beats in every goal, has %s:", words.Count(len(a.Best), "run"))
+		for _, i := range a.Best {
+			a.say("  %s.", a.describe(i))
+		}
+	default:
+		a.say("Best so far, on %s.", a.describe(a.Best[0]))
+	}
+}
+
+func (a *Advice) describe(run int) string {
+	var results []string
+	for k, name := range a.Runs.Measured {
+		if slices.Index(a.Runs.Measured, name) == k {
+			results = append(results, name+" = "+words.Number(a.Runs.Y[run][k]))
+		}
+	}
+	return fmt.Sprintf("%s: %s gave %s", place(a.Runs, run), a.settings(a.Runs.X[run]), strings.Join(results, ", "))
+}
+
+// settings leaves out an input that is where it is held.
+func (a *Advice) settings(x []float64) string {
+	var parts []string
+	for d, r := range a.Ranges {
+		value := words.Number(x[d])
+		if r.Whole || r.Levels != nil || r.High-r.Low < 0.1*math.Abs(x[d]) { // four digits would not place it in its range
+			value = a.Runs.Inputs[d].Format(x[d])
+		}
+		if r.Low < r.High || x[d] != r.Low {
+			parts = append(parts, r.Name+" = "+value)
+		}
+	}
+	return strings.Join(parts, ", ")
+}

@@ -1,0 +1,260 @@
+package suggest
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/ockham-gp/ockham/dataset"
+	"github.com/ockham-gp/ockham/internal/base/fault"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/search/acquire"
+	"github.com/ockham-gp/ockham/internal/text/spelling"
+)
+
+// The limits. The model is exact, so its cost grows as the cube of the runs, and that of a
+// front as a power of the goals.
+const mostRuns, mostInputs, mostGoals, mostBatch = 5000, 200, 4, 1000
+
+// New starts a study. Its errors are of the kinds ockham.ErrBadModel for the options,
+// ErrBadData for the runs, and ErrTooLarge past 5,000 runs or 200 inputs.
+func New(o Options) (*Study, error) {
+	s := &Study{runs: clone(o.Runs), level: cmp.Or(o.Level, 0.95), seed: o.Seed}
+	if !(s.level > 0 && s.level < 1) {
+		return nil, fault.Model("the level is %g; give a probability between 0 and 1", o.Level)
+	}
+	if err := s.setGoals(o.Goals); err != nil {
+		return nil, err
+	}
+	if err := s.setRanges(o.Vary); err != nil {
+		return nil, err
+	}
+	for i, x := range s.runs.X {
+		if err := s.checkRun(i, x, s.runs.Y[i]); err != nil {
+			return nil, err
+		}
+	}
+	return s, nil
+}
+
+func clone(r dataset.Runs) dataset.Runs {
+	rows := func(all [][]float64) (copies [][]float64) {
+		for _, row := range all {
+			copies = append(copies, slices.Clone(row))
+		}
+		return copies
+	}
+	return dataset.Runs{Inputs: slices.Clone(r.Inputs), X: rows(r.X), Measured: slices.Clone(r.Measured), Y: rows(r.Y), Lines: slices.Clone(r.Lines)}
+}
+
+// find takes a name exactly, or else in any case.
+func find(names []string, name, noun string) (int, error) {
+	i := slices.Index(names, name)
+	if i < 0 {
+		i = slices.IndexFunc(names, func(own string) bool { return strings.EqualFold(own, name) })
+	}
+	if i < 0 {
+		return 0, fault.Model("there is no %s %q; %s", noun, name, spelling.Hint(name, names))
+	}
+	return i, nil
+}
+
+// setGoals puts the limits last, and makes one of those on the same column.
+func (s *Study) setGoals(goals []Goal) error {
+	if len(goals) == 0 {
+		goals = []Goal{Lowest("y")}
+	}
+	var limits []Goal
+	named := s.runs.Measured != nil
+	for _, g := range goals {
+		if !named && !slices.Contains(s.runs.Measured, g.Name) {
+			s.runs.Measured = append(s.runs.Measured, g.Name)
+		}
+		column, err := find(s.runs.Measured, g.Name, "measured column")
+		if err != nil {
+			return err
+		}
+		g.Name = s.runs.Measured[column]
+		same := func(other Goal) bool { return other.Name == g.Name }
+		if !g.IsLimit() {
+			if slices.ContainsFunc(s.goals, same) {
+				return fault.Model("%s has two directions; keep one", g.Name)
+			}
+			s.goals = append(s.goals, g)
+			continue
+		}
+		if k := slices.IndexFunc(limits, same); k >= 0 {
+			g.Low, g.High = max(g.Low, limits[k].Low), min(g.High, limits[k].High)
+			limits = slices.Delete(limits, k, k+1)
+		}
+		if !(g.Low < g.High) {
+			return fault.Model("%s must be at least %g and at most %g, which leaves no room; widen that, or aim at a value", g.Name, g.Low, g.High)
+		}
+		if frame.Finite(g.Low) || frame.Finite(g.High) {
+			limits = append(limits, g)
+		}
+	}
+	if len(s.goals) == 0 || len(s.goals) > mostGoals {
+		return fault.Model("%d columns are to be minimised, maximised or aimed; give from 1 to %d, and make limits of the rest", len(s.goals), mostGoals)
+	}
+	s.goals = append(s.goals, limits...)
+	return nil
+}
+
+func (s *Study) setRanges(vary []Range) error {
+	if s.runs.Inputs == nil {
+		for _, r := range vary {
+			s.runs.Inputs = append(s.runs.Inputs, dataset.Column{Name: r.Name})
+		}
+	}
+	names := frame.Names(s.runs.Inputs)
+	if len(names) > mostInputs {
+		return fault.TooLarge("there are %d inputs, past the limit of %d; leave some out", len(names), mostInputs)
+	}
+	if len(s.runs.Y) != len(s.runs.X) || slices.ContainsFunc(s.runs.X, func(x []float64) bool { return len(x) != len(names) }) {
+		return fault.Data("the runs need a row of Y for each of X, and a value in that for each of the %d inputs", len(names))
+	}
+	s.inputs = make([]input, len(names))
+	for _, r := range vary {
+		d, err := find(names, r.Name, "input")
+		if err = cmp.Or(r.check(), err); err != nil {
+			return err
+		}
+		if s.inputs[d].Name != "" {
+			return fault.Model("%s has two ranges; keep one", names[d])
+		}
+		s.inputs[d].Range = r
+	}
+	for d, name := range names {
+		in := &s.inputs[d]
+		in.follows, in.Name, s.runs.Inputs[d].Name = len(vary) > 0 && in.Name == "", name, name
+		if err := s.settle(d); err != nil {
+			return err
+		}
+	}
+	if !slices.ContainsFunc(s.inputs, func(in input) bool { return !in.follows && in.Low < in.High }) {
+		return fault.Model("there is nothing to choose: no input has a range, or two values in the rows; give the range over which each may vary")
+	}
+	return nil
+}
+
+// input is a Range with its ends filled in: for a category, the codes that it allows.
+type input struct {
+	Range
+	follows bool // it is held where the best run has it
+	shown   bool // the range is that of the runs
+	ordered bool // the levels are rising or falling numbers, so neighbours are alike
+}
+
+func (in input) axis() acquire.Axis {
+	return acquire.Axis{Low: in.Low, High: in.High, Log: in.Log, Whole: in.Whole || in.Levels != nil, Category: in.Levels != nil && !in.ordered}
+}
+
+func (s *Study) settle(d int) error {
+	in, column := &s.inputs[d], s.runs.Inputs[d]
+	values := make([]float64, len(s.runs.X))
+	for i, x := range s.runs.X {
+		if values[i] = x[d]; !frame.Finite(x[d]) || column.Levels != nil && !isCode(x[d], column.Levels) {
+			return s.badValue(i, d, x[d])
+		}
+	}
+	switch in.shown = in.isBlank(); {
+	case in.shown && len(values) == 0:
+		return fault.Model("no row shows what %s may be; give its range, or leave it out", in.Name)
+	case in.shown && column.Levels == nil:
+		in.fitTo(values)
+	case in.shown:
+		in.Levels = column.Levels
+		s.recode(d)
+	case in.Levels == nil && column.Levels != nil:
+		return fault.Model("%s holds labels, such as %q, and its range is of numbers; list its levels", in.Name, column.Levels[0])
+	case len(in.Levels) == 1 && column.Levels == nil && frame.Finite(number(in.Levels[0])):
+		in.Range = Range{Name: in.Name, Low: number(in.Levels[0]), High: number(in.Levels[0])}
+	case len(in.Levels) == 1 && column.Levels == nil && len(values) > 0:
+		return fault.Model("%s holds numbers, and %q is neither one nor a range; write %[1]s=LOW:HIGH", in.Name, in.Levels[0])
+	case in.Levels != nil:
+		s.recode(d)
+	}
+	return nil
+}
+
+func isCode(v float64, levels []string) bool {
+	return v == math.Trunc(v) && v >= 0 && v < float64(len(levels))
+}
+
+// fitTo takes the range of some values. Counts stay whole, and a range of decades is
+// logarithmic if the values were chosen as though it were.
+func (in *input) fitTo(values []float64) {
+	const decades, lowShare = 100, 0.2
+	slices.Sort(values)
+	in.Low, in.High = values[0], values[len(values)-1]
+	in.Whole = in.Whole || in.Low >= 0 && in.High < 1e15 && !slices.ContainsFunc(values, func(v float64) bool { return v != math.Trunc(v) })
+	in.Log = in.Log || in.Low > 0 && in.High >= decades*in.Low && values[len(values)/2] < lowShare*in.High
+	if in.Whole {
+		in.Low, in.High = math.Floor(in.Low), math.Ceil(in.High)
+	}
+}
+
+// recode gives a category's allowed levels the first codes, and the runs' others the next.
+func (s *Study) recode(d int) {
+	in, column := &s.inputs[d], &s.runs.Inputs[d]
+	in.Range = Range{Name: in.Name, High: float64(len(in.Levels) - 1), Levels: slices.Clone(in.Levels)}
+	levels := slices.Clone(in.Levels)
+	for _, x := range s.runs.X {
+		label := column.Format(x[d])
+		code := slices.Index(levels, label)
+		if code < 0 {
+			code = slices.IndexFunc(levels, func(level string) bool { return strings.EqualFold(level, label) || number(level) == number(label) })
+		}
+		if code < 0 {
+			code, levels = len(levels), append(levels, label)
+		}
+		x[d] = float64(code)
+	}
+	column.Levels, in.ordered = levels, !in.shown
+	for i := 1; i < len(levels); i++ {
+		in.ordered = in.ordered && (number(levels[i])-number(levels[i-1]))*(number(levels[1])-number(levels[0])) > 0
+	}
+}
+
+// checkRun checks what is, or is to be, run i.
+func (s *Study) checkRun(i int, x, y []float64) error {
+	const largest = 1e150
+	switch {
+	case i >= mostRuns:
+		return fault.TooLarge("there are more than %d runs; keep the best and a sample of the rest", mostRuns)
+	case len(x) != len(s.inputs) || len(y) != len(s.runs.Measured):
+		return fault.Data("%s has %d inputs and %d results; give those of %v and of %v", place(s.runs, i), len(x), len(y), frame.Names(s.runs.Inputs), s.runs.Measured)
+	}
+	for d, v := range x {
+		if levels := s.runs.Inputs[d].Levels; !(math.Abs(v) < largest) || s.inputs[d].Log && v < 1/largest || levels != nil && !isCode(v, levels) {
+			return s.badValue(i, d, v)
+		}
+	}
+	for k, v := range y {
+		if math.Abs(v) > largest { // as the largest number is, where it stands for a failure
+			y[k] = math.Inf(1)
+		}
+	}
+	return nil
+}
+
+func (s *Study) badValue(i, d int, v float64) error {
+	in, need := s.inputs[d], "a finite number"
+	if s.runs.Inputs[d].Levels != nil {
+		need = "the index of a level"
+	} else if in.Log {
+		need = "above zero, as its range is logarithmic"
+	}
+	return fault.Cell(i, in.Name, "%s has %s = %g, which must be %s; correct it, or the range", place(s.runs, i), in.Name, v, need)
+}
+
+// place names a run for people.
+func place(runs dataset.Runs, i int) string {
+	if i < len(runs.Lines) {
+		return fmt.Sprintf("line %d", runs.Lines[i])
+	}
+	return fmt.Sprintf("run %d", i+1)
+}
