@@ -128,6 +128,9 @@ func (t *Table) Rows() int { return t.inner.Rows() }
 // columns count from 0, and must be in range.
 func (t *Table) Cell(row, col int) string { return t.inner.Cell(row, col) }
 
+// Line returns the line of the file on which a row starts, as Data.Lines has it.
+func (t *Table) Line(row int) int { return t.inner.Line(row) }
+
 // Data turns the selected columns into observations, with X a *mat.Dense.
 //
 // A target of text gives Labels. An input of text becomes one column of codes

@@ -112,7 +112,7 @@ and warnings to standard error.`,
 		return action(func(args []string) error { return a.checkOutputs(command, args) })(command, args)
 	}
 	root.AddCommand(
-		a.fitCommand(), a.predictCommand(), a.forecastCommand(), a.scoreCommand(), a.cvCommand(), a.compareCommand(),
+		a.fitCommand(), a.predictCommand(), a.forecastCommand(), a.anomaliesCommand(), a.scoreCommand(), a.cvCommand(), a.compareCommand(),
 		a.sampleCommand(), a.updateCommand(), a.showCommand(), a.surfaceCommand(), a.demoCommand(),
 		a.weightsCommand(), a.pathCommand(), a.componentsCommand(), a.effectsCommand(), a.plotCommand(), a.reportCommand(),
 		a.suggestCommand(),

@@ -11,7 +11,6 @@ import (
 	"github.com/ockham-gp/ockham/internal/app/cmdline"
 	"github.com/ockham-gp/ockham/internal/app/show"
 	"github.com/ockham-gp/ockham/internal/model"
-	"github.com/ockham-gp/ockham/internal/model/modelfile"
 )
 
 func (a *app) forecastCommand() *cobra.Command {
@@ -117,26 +116,12 @@ func (a *app) forecastTable(p *ockham.Posterior, steps int, per string, options 
 // seriesModel loads a model, or fits one to a series. The warnings are about the
 // choice of columns.
 func (a *app) seriesModel(path string, flags *cmdline.ModelFlags, horizon cmdline.Horizon) (p *ockham.Posterior, warnings []string, err error) {
-	if err := flags.Read(); err != nil {
-		return nil, nil, err
+	p, t, err := a.modelOrTable(path, flags)
+	if p != nil && horizon == "" && model.Of(p).Plan == nil && !model.Of(p).HasDrivers() {
+		err = errNoHorizon(p.Summary().Target)
 	}
-	file, err := a.open(path)
-	if err != nil {
-		return nil, nil, err
-	}
-	defer file.Close()
-	if modelfile.Sniff(file.Reader) {
-		if err := flags.RefuseAll(file.name); err != nil {
-			return nil, nil, err
-		}
-		if p, err = a.readModel(file); err == nil && horizon == "" && model.Of(p).Plan == nil && !model.Of(p).HasDrivers() {
-			err = errNoHorizon(p.Summary().Target)
-		}
+	if t == nil {
 		return p, nil, err
-	}
-	t, err := a.tableFrom(file, *flags.Table)
-	if err != nil {
-		return nil, nil, err
 	}
 	data, warnings, err := a.series(t, flags, horizon)
 	if err != nil {

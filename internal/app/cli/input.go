@@ -60,6 +60,24 @@ func (a *app) addModelFlags(command *cobra.Command) *cmdline.ModelFlags {
 	return f
 }
 
+// modelOrTable reads the flags, and then a file that may be either.
+func (a *app) modelOrTable(path string, flags *cmdline.ModelFlags) (p *ockham.Posterior, t *table.Table, err error) {
+	if err := flags.Read(); err != nil {
+		return nil, nil, err
+	}
+	file, err := a.open(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer file.Close()
+	if !modelfile.Sniff(file.Reader) {
+		t, err = a.tableFrom(file, *flags.Table)
+	} else if err = flags.RefuseAll(file.name); err == nil {
+		p, err = a.readModel(file)
+	}
+	return p, t, err
+}
+
 // trainingData reads the flags, and then the columns that they select.
 func (a *app) trainingData(path string, f *cmdline.ModelFlags) (ockham.Data, error) {
 	if err := f.Read(); err != nil {

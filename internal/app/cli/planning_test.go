@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -57,5 +58,26 @@ func TestPlanningFlagsAreRefusedWithTheirCure(t *testing.T) {
 		if status, _, stderr := s.run("", line); status == 0 || !strings.Contains(stderr, want) {
 			t.Errorf("%s exited %d saying %q; want %q", line, status, stderr, want)
 		}
+	}
+}
+
+func TestAnomaliesEchoTheirRows(t *testing.T) {
+	text := "id,promo,date,mean\n"
+	for day := range 120 {
+		promo, y := min(day%11, 1), []int{50, 52, 51, 53, 55, 30, 28}[day%7]+day*day%13%3
+		if day == 59 {
+			y = 29
+		}
+		text += fmt.Sprintf("r%d,%d,%s,%d\n", day, promo, time.Date(2024, 1, 1+day, 0, 0, 0, 0, time.UTC).Format("2 Jan 2006"), y+15*promo)
+	}
+	s := newSession(t, map[string]string{"d.csv": strings.Replace(text, "r3,", ",,,\nr3,", 1), "c.csv": "x,y\n1,a\n2,a\n3,b\n4,b\n5,b\n"})
+	if rows := s.csv("anomalies d.csv --plot a.svg"); len(rows) != 2 || fmt.Sprint(rows[0], rows[1][:4]) != "[id promo date mean_input mean lower upper p_value] [r59 1 29 Feb 2024 44]" {
+		t.Errorf("got %q", rows)
+	}
+	if picture, err := os.ReadFile("a.svg"); err != nil || !strings.Contains(string(picture), "1 of 120 rows") {
+		t.Errorf("the picture does not count the anomalies (%v)", err)
+	}
+	if status, _, stderr := s.run("", "anomalies c.csv"); status != 1 || !strings.Contains(stderr, "numeric target") {
+		t.Errorf("classes exited %d saying %q", status, stderr)
 	}
 }

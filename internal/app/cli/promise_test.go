@@ -38,7 +38,7 @@ func TestTheCommandIsAsPromised(t *testing.T) {
 	s.text("fit c.csv -o classes")
 	s.text("fit two.csv -y A,B -o two")
 	for _, line := range []string{
-		"predict numbers n.csv --slopes", "predict numbers n.csv --quantiles 0.1 --above 1 --below 1", "predict classes c.csv", "forecast numbers --horizon 1", "forecast numbers --horizon 2 --totals all", "sample numbers --count 1",
+		"predict numbers n.csv --slopes", "predict numbers n.csv --quantiles 0.1 --above 1 --below 1", "predict classes c.csv", "anomalies numbers", "forecast numbers --horizon 1", "forecast numbers --horizon 2 --totals all", "sample numbers --count 1",
 		"predict two --grid x=1",
 		"surface numbers rbf.length noise", "components numbers", "effects numbers", "weights line --count 1", "path n.csv --basis linear --prior ridge",
 		"suggest n.csv --minimize --vary x=0:9",

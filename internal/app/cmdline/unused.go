@@ -21,8 +21,9 @@ var withoutFlags = map[string]struct {
 	reason string
 	names  []string
 }{
-	"cv":       {"holds out every row in its turn", []string{"holdout"}},
-	"forecast": {"predicts the target itself", []string{"exposure", "trials"}},
+	"anomalies": {"judges the numbers in every row", []string{"holdout", "classify"}},
+	"cv":        {"holds out every row in its turn", []string{"holdout"}},
+	"forecast":  {"predicts the target itself", []string{"exposure", "trials"}},
 	"path": {
 		"makes point estimates on a basis, and validates each itself",
 		[]string{"kernel", "likelihood", "exposure", "trials", "classify", "engine", "tune", "restarts", "budget", "chains", "draws", "holdout"},

@@ -28,6 +28,14 @@ func Names(columns []Column) []string {
 	return names
 }
 
+// Pick returns the columns with only some of their rows.
+func Pick(columns []Column, rows []int) (picked []Column) {
+	for _, c := range columns {
+		picked = append(picked, Column{c.Name, func(w RowWriter, row int) { c.Write(w, rows[row]) }})
+	}
+	return picked
+}
+
 // Computed is a column of numbers.
 func Computed(name string, value func(row int) float64) Column {
 	return Column{name, func(w RowWriter, row int) { w.Number(value(row)) }}

@@ -115,6 +115,9 @@ func (t *Table) Names() []string { return slices.Clone(t.names) }
 // Rows returns the number of rows of data, counting those with missing values.
 func (t *Table) Rows() int { return len(t.lines) }
 
+// Line returns where a row is in the file.
+func (t *Table) Line(row int) int { return int(t.lines[row]) }
+
 // WithOnes returns the table with a further column, last, that is 1 in every row.
 func (t *Table) WithOnes(name string) *Table {
 	wider, f := *t, *t.form
