@@ -22,8 +22,8 @@ import (
 // (weights, sparse) keeps its mean and its inducing points as well. Rows that
 // were held out stay out, and are forgotten.
 //
-// The automatic model keeps its choices. As in a fit, it names a few wild values and
-// does not learn from them. If it averages over its kernel's values, the new rows
+// The automatic model keeps its choices. As in a fit, it and a forecast's name a few wild values and
+// do not learn from them. If it averages over its kernel's values, the new rows
 // reweigh those.
 //
 // The data is matched to the model as by [Posterior.Align]. A level of a category

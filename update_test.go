@@ -113,3 +113,19 @@ func TestAForecastIsScoredBesideTheNaiveOne(t *testing.T) {
 		t.Errorf("a constant has the MASE %g", *v.MASE)
 	}
 }
+
+func TestAClosedMonthDoesNotStopAnUpdate(t *testing.T) {
+	growing := func(month int) float64 {
+		return 100 * math.Exp(0.03*float64(month)+0.3*math.Sin(float64(month)*math.Pi/6)+0.03*math.Sin(float64(month*month)))
+	}
+	p := must(ockham.FitSeries(t.Context(), ockham.Model{}, monthly(72, growing), ockham.Options{}))
+	want := forecastOf(t, must(p.Update(t.Context(), monthly(75, growing))))
+	for _, slip := range []float64{0, -5, 1e7} {
+		export := monthly(75, growing)
+		export.Y[73] = slip
+		got := reloaded(t, must(p.Update(t.Context(), export)))
+		if near(t, "forecast", forecastOf(t, got)[:3], want[:3], 0.02); p.Summary().Transform != ockham.TransformLog || !warns(got.Summary().Warnings, "2025-02 has y = ") {
+			t.Errorf("under the transform %s, %g got the warnings %q", p.Summary().Transform, slip, got.Summary().Warnings)
+		}
+	}
+}

@@ -90,17 +90,16 @@ type wildRows struct {
 	spread   float64         // of the function
 }
 
-// findWild finds none unless the model is an automatic regression, as in a fit.
+// findWild finds none unless the model is an automatic regression or forecast, as in a fit. A
+// value that the transform chosen for a series does not take, such as a closed day's 0, is wild.
 func (p *Posterior) findWild(ctx context.Context, more *checked.Observations) (wild wildRows) {
 	m := p.Best()
-	if m.Encoding == nil || !obs.Adds(m.Likelihood) || p.Data.ConstantTarget() {
+	if !m.Trimmed || p.Data.ConstantTarget() {
 		return wild
 	}
-	y, _ := m.Targets(p.Data) // conditioning has checked them
-	_, wild.spread = frame.Moments(y)
 	wild.Wildness, wild.foreseen = obs.NewWildness(p.Data.Y), m.Foresee(ctx, more)
 	for i, c := range wild.foreseen {
-		if wild.Explains(c, more.Y[i]) {
+		if !p.takes(more.Y[i]) || wild.Explains(c, more.Y[i]) {
 			wild.rows = append(wild.rows, i)
 		}
 	}
@@ -127,7 +126,7 @@ func WildWarnings(o *checked.Observations, wild []int, cavities []obs.Component)
 	for _, i := range wild[:min(len(wild), mostNamed)] {
 		expected := obs.Mixture(cavities[i : i+1])
 		warnings = append(warnings, fmt.Sprintf("%s has %s = %g, where the other rows suggest %s to %s, so the model does not learn from it; check it",
-			o.Place(i), o.Target, o.Y[i], words.Number(expected.Quantile(0.025)), words.Number(expected.Quantile(0.975))))
+			o.Label(i), o.Target, o.Y[i], words.Number(expected.Quantile(0.025)), words.Number(expected.Quantile(0.975))))
 	}
 	if len(wild) > mostNamed {
 		warnings = append(warnings, fmt.Sprintf("%d more rows are as wild, and the model does not learn from them either", len(wild)-mostNamed))

@@ -39,10 +39,16 @@ func (p *Posterior) update(ctx context.Context, kept []int, more *checked.Observ
 	wild := p.findWild(ctx, more)
 	if float64(len(wild.rows)) > mostWild*float64(len(more.Y)) {
 		obvious := wild.Obvious(more.Y)
-		wild.rows = slices.DeleteFunc(wild.rows, func(i int) bool { return !slices.Contains(obvious, i) && !p.Best().Limits.Exceeded(more.Y[i]) })
+		wild.rows = slices.DeleteFunc(wild.rows, func(i int) bool {
+			return !slices.Contains(obvious, i) && !p.Best().Limits.Exceeded(more.Y[i]) && p.takes(more.Y[i])
+		})
 	}
 	logWeights := make([]float64, 0, len(p.Members))
 	for _, m := range p.Members {
+		if wild.rows != nil {
+			y, _ := m.Targets(p.Data) // conditioning has checked them
+			_, wild.spread = obs.Gaussian{}.Typical(y, 0)
+		}
 		updated, err := m.update(ctx, more, wild, next.Data, kept, p.Complete(), lost > 0)
 		if err != nil {
 			return nil, nil, err
@@ -93,6 +99,11 @@ func (p *Posterior) reweigh(logWeights []float64) []float64 {
 	return logWeights
 }
 
+// takes reports whether every member's transform does.
+func (p *Posterior) takes(y float64) bool {
+	return !slices.ContainsFunc(p.Members, func(m *Member) bool { return !frame.Finite(m.Transform.Forward(y)) })
+}
+
 // checkFurther refuses a target that the member cannot learn from.
 func (m *Member) checkFurther(more *checked.Observations) error {
 	if i := slices.IndexFunc(more.Y, func(y float64) bool { return !m.Transform.Takes(y) }); i >= 0 && m.Encoding != nil {
@@ -141,7 +152,7 @@ func (m *Member) reviseEffects(ctx context.Context, more *checked.Observations) 
 
 // update adds more rows to a member. All is those after the ones that are kept.
 func (m *Member) update(ctx context.Context, more *checked.Observations, wild wildRows, all *checked.Observations, kept []int, complete, forgets bool) (*Member, error) {
-	if _, err := m.Transform.Apply(more.Y, more.Target); err != nil {
+	if _, err := m.Transform.Apply(more.Y, more.Target); err != nil && wild.foreseen == nil {
 		return nil, err
 	}
 	next := m.forRows(ctx, more, wild)

@@ -155,4 +155,3 @@ func (p product) slopes(j jacobian, _ *kept, w []float64) {
 		j.add(receiver, passed)
 	}
 }
-

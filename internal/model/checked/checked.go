@@ -270,6 +270,14 @@ func (o *Observations) TypicalNoise() float64 {
 // Place names row i for the user: by its line, if it came from a file.
 func (o *Observations) Place(i int) string { return Place(i, len(o.Y), o.lines) }
 
+// Label is Place, or the date for a row of a series that has no line, such as a sum.
+func (o *Observations) Label(i int) string {
+	if c := o.Columns[0]; len(o.lines) != len(o.Y) && c.Calendar != nil && !math.IsNaN(o.X[0][i]) {
+		return c.Format(o.X[0][i])
+	}
+	return o.Place(i)
+}
+
 // Place names one of so many rows, by its line if each has one.
 func Place(i, rows int, lines []int) string {
 	if len(lines) == rows {
