@@ -13,7 +13,7 @@ import (
 
 // conclude conditions a plan's members, weighs them, and gives the account.
 func (j job) conclude(ctx context.Context, p plan) (*Result, error) {
-	r := &Result{Posterior: &model.Posterior{Data: j.Data, Rows: len(j.Data.Y)}, Tuning: j.tuning(), Choices: p.choices, Notes: p.notes}
+	r := &Result{Posterior: &model.Posterior{Data: j.Data, Rows: len(j.Data.Y)}, Tuning: j.tuning(), Choices: p.choices, Notes: p.notes, planWarnings: p.warnings}
 	var err error
 	switch {
 	case p.searched != nil:

@@ -86,7 +86,7 @@ func (j job) coregion(f *model.Family) (c *coregion, err error) {
 		_, spread := frame.Moments(frame.Pick(c.stack.Rows.Y, rows))
 		c.spreads = append(c.spreads, cmp.Or(spread, 1))
 	}
-	c.Problem = tune.Problem{Engine: exact.Engine{}, Likelihood: obs.Gaussian{}, Rows: c.stack.Rows, Weak: true, Progress: j.stage("correlating", 0)}
+	c.Problem = tune.Problem{Engine: exact.Engine{}, Likelihood: obs.Gaussian{}, Rows: c.stack.Rows, Weak: true, Coupled: true, Progress: j.stage("correlating", 0)}
 	c.Own = []param.Slot{param.NoiseSlot(1).With(param.FixedAt(0))} // the kernel has the noise
 	if c.Kernel, err = cov.Compile(c.tree(j.noise().Kind == param.Fixed), c.stack.Frame, 1); err != nil {
 		return nil, err

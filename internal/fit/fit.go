@@ -30,6 +30,8 @@ type Result struct {
 	Candidates               []Candidate
 	Sampling                 *Sampling
 	Choices, Notes, Warnings []string
+
+	planWarnings []string // those of the Warnings that are not about the tuned values
 }
 
 // Optimum is a local maximum of the evidence.

@@ -109,7 +109,7 @@ func (r *Result) tellOfOthers(t int, obstacle string) {
 	switch share := model.StackedRows / len(f.Alone); {
 	case others == "":
 	case f.Borrows[t]:
-		r.Optima, r.Candidates = nil, nil // they are its own model's
+		r.Optima, r.Candidates, r.Warnings = nil, nil, r.planWarnings // the rest were of its own model's values
 		r.Choices = append(r.Choices, "It learns from "+others+".")
 	case obstacle != "":
 		r.Warnings = append(r.Warnings, "it is fitted alone, because "+obstacle)

@@ -132,9 +132,10 @@ func (p *Posterior) Correlations(ctx context.Context) (all []Correlation) {
 		}
 		return min(max(r, -1), 1)
 	}
+	shared := b.hyper.Kernel.Part(frame.All(len(b.Values))) // without the means, whose priors are wide
 	for other, name := range p.Family.Names() {
 		if other != b.target {
-			all = append(all, Correlation{name, correlation(b.function.Kernel, other), correlation(b.noise, other)})
+			all = append(all, Correlation{name, correlation(shared, other), correlation(b.noise, other)})
 		}
 	}
 	return all

@@ -24,7 +24,8 @@ type Family struct {
 	// Borrows says which targets learn from the others.
 	Borrows []bool
 	// Kernels are the stack's, if any target borrows: the one to describe, and then any draws
-	// to average over in its place. The last summands, one for each target, are the noise.
+	// to average over in its place. The first summands, one for each target, are the functions that
+	// they share, and as many last ones are the noise.
 	Kernels []cov.Tree
 
 	// Targets are what predicts each target, after Condition.

@@ -29,6 +29,8 @@ type Problem struct {
 	Rows       engine.Rows
 	// Weak adds our weak priors wherever the user wrote none.
 	Weak bool
+	// Coupled asks for the engine's curvature however many slots are free, since secants would be slow to learn it.
+	Coupled bool
 	// Progress, if set, is called after each evaluation, from any goroutine.
 	Progress func()
 }
@@ -127,7 +129,7 @@ type logPosterior struct {
 func (p Problem) logPosterior(ctx context.Context, s space, tolerance float64) logPosterior {
 	informed, ok := p.Engine.(engine.Informed)
 	const mostParameters = 64 // with more, it costs as many evaluations as it saves
-	if !ok || len(s.free) > mostParameters || slices.Contains(s.place, -1) {
+	if !ok || len(s.free) > mostParameters && !p.Coupled || slices.Contains(s.place, -1) {
 		return logPosterior{density: p.density(ctx, s, p.Engine.Objective(p.Rows))}
 	}
 	objective, information := informed.InformedObjective(p.Rows, tolerance)
