@@ -53,6 +53,7 @@ var fixtures = map[string]string{
 var secondFixtures = map[string]string{
 	"automatic": "fit -x income,x,site -y spend",
 	"exposure":  "fit -x income,x -y visits --likelihood negbin --exposure hours",
+	"targets":   "fit -x income,x,site -y spend,visits",
 	"student":   "fit -x x,site -y stray --likelihood student",
 }
 
@@ -130,7 +131,7 @@ func TestTheSecondVersionsFieldsAreInSavedFiles(t *testing.T) {
 	for name := range secondFixtures {
 		files += string(must(os.ReadFile(filepath.Join(secondFixtureFolder, name+".ockham"))))
 	}
-	for field := range strings.FieldsSeq("shift limits low high encoding width flagged hidden log_noise log_ratio widening member/1/stand_ins size_column dispersion freedom") {
+	for field := range strings.FieldsSeq("shift limits low high encoding width flagged hidden log_noise log_ratio widening member/1/stand_ins size_column dispersion freedom family borrows kernels target/1/row_numbers") {
 		if !strings.Contains(files, strconv.Quote(field)) {
 			t.Errorf("no file has %s", field)
 		}

@@ -78,7 +78,10 @@ func (d denseTargets) covariance(a, b cell) (sum float64) {
 	term := func(scale, loadings string) float64 {
 		return d.value[scale+".scale"] * d.value[scale+".scale"] * d.value[loadings+".weights["+names[a.target]+"]"] * d.value[loadings+".weights["+names[b.target]+"]"]
 	}
-	rbf := func(name string) float64 { return math.Exp(-math.Pow((a.x-b.x)/d.value[name+".length"], 2) / 2) }
+	rbf := func(name string) float64 {
+		r := (a.x - b.x) / d.value[name+".length"]
+		return math.Exp(-r * r / 2)
+	}
 	sum = term("rbf", "loadings")*rbf("rbf") + term("rbf_2", "loadings_2")*rbf("rbf_2") + term("constant", "loadings_3") + term("constant_2", "loadings_4")
 	if a.row == b.row {
 		sum += term("linear", "loadings_5") + term("linear_2", "loadings_6")

@@ -163,6 +163,10 @@ func (s *scene) commonest(d, count int) []float64 {
 // extent is the range of an input over all the rows that are drawn.
 func (s *scene) extent(d int) (low, high float64) {
 	low, high = s.sorted[d][0], s.sorted[d][len(s.sorted[d])-1]
+	if s.summary.Correlations != nil { // it has learned from the other targets' rows too
+		column := model.Of(s.posterior).Data.Columns[d]
+		low, high = column.Min, column.Max
+	}
 	for i := range s.unseen.count() {
 		if s.unseen.has(i, d) {
 			low, high = min(low, s.unseen.X.At(i, d)), max(high, s.unseen.X.At(i, d))

@@ -68,7 +68,7 @@ func (a *app) loadTargets(path string) ([]*ockham.Posterior, error) {
 func (a *app) readModel(file *source) (*ockham.Posterior, error) {
 	p, err := ockham.Read(a.ctx, file, ockham.LoadOptions{})
 	if err == nil && len(p.Targets()) > 1 {
-		err = errors.New("it has several targets, and this takes one; use predict, with --grid for the times to come")
+		err = errors.New("it has several targets, and this takes one; give the data in its place, and one target with -y")
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file.name, err)

@@ -170,7 +170,7 @@ func (o *Observations) Check() error {
 func (o *Observations) setTarget(data dataset.Data) error {
 	rows := o.X.Len()
 	if data.Targets != nil {
-		return fault.Model("there are several targets, and this takes one; only a fit and its cross-validation take several")
+		return fault.Model("there are several targets, and this takes one; name just one, since only a fit and its cross-validation take several")
 	}
 	if data.Y != nil && data.Labels != nil {
 		return fault.Data("both Y and Labels are set; give one target")
