@@ -30,6 +30,8 @@ type Anomalies struct {
 	Upper []float64 `json:"upper"`
 	// PValue is the chance that one ordinary row is so far from its prediction, on either side.
 	PValue []float64 `json:"p_value"`
+	// Warnings name the series that [Many.Anomalies] could not screen.
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // Anomalies screens the training rows of a model of numbers or counts:
@@ -60,14 +62,22 @@ func FindAnomalies(ctx context.Context, m Model, data Data, fitting Options, opt
 	})
 }
 
-func (o AnomalyOptions) find(screen func(level, falseAlarms float64) (*model.Anomalies, error)) (*Anomalies, error) {
-	level, falseAlarms := cmp.Or(o.Level, model.DefaultLevel), cmp.Or(o.FalseAlarms, 0.05)
+func (o AnomalyOptions) settled() (level, falseAlarms float64, err error) {
+	level, falseAlarms = cmp.Or(o.Level, model.DefaultLevel), cmp.Or(o.FalseAlarms, 0.05)
 	if !(level > 0 && level < 1 && falseAlarms > 0 && falseAlarms < 1) {
-		return nil, fault.Model("the level is %g and the chance of a false alarm %g; give probabilities between 0 and 1", level, falseAlarms)
+		err = fault.Model("the level is %g and the chance of a false alarm %g; give probabilities between 0 and 1", level, falseAlarms)
+	}
+	return level, falseAlarms, err
+}
+
+func (o AnomalyOptions) find(screen func(level, falseAlarms float64) (*model.Anomalies, error)) (*Anomalies, error) {
+	level, falseAlarms, err := o.settled()
+	if err != nil {
+		return nil, err
 	}
 	found, err := screen(level, falseAlarms)
 	if err != nil {
 		return nil, failed(err)
 	}
-	return &Anomalies{found.Rows, found.Data.Copy(), found.Mean, found.Lower, found.Upper, found.PValue}, nil
+	return &Anomalies{found.Rows, found.Data.Copy(), found.Mean, found.Lower, found.Upper, found.PValue, nil}, nil
 }

@@ -56,6 +56,8 @@ func (p *Posterior) Future(horizon int) (Data, error) {
 
 // Totals are sums of new observations over periods. Each field has an entry for every period.
 type Totals struct {
+	// Keys is set by [Many.Totals]. It has each entry's series, or nil for a total across them all.
+	Keys [][]string `json:"keys,omitempty"`
 	// Periods are in order, and named as in "2024-01", "2024-Q1" or "2024". The total of all
 	// the rows is named by its first and last time, as in "2024-01..2024-06".
 	Periods []string `json:"periods"`
@@ -67,6 +69,10 @@ type Totals struct {
 	// sum without the noise, in the target's units even for counts.
 	Sums     *Prediction `json:"sums"`
 	Warnings []string    `json:"warnings"`
+}
+
+func (t *Totals) add(period model.Period) {
+	t.Periods, t.Steps, t.Partial = append(t.Periods, period.Name), append(t.Steps, len(period.Rows)), append(t.Partial, period.Shortfall != "")
 }
 
 // Totals predicts the sum of the rows in each period of a length such as "week", "month",
@@ -88,8 +94,7 @@ func (p *Posterior) Totals(ctx context.Context, rows Data, per string, options P
 	}
 	t := &Totals{Warnings: []string{}}
 	for _, period := range periods {
-		t.Periods, t.Steps, t.Partial = append(t.Periods, period.Name), append(t.Steps, len(period.Rows)), append(t.Partial, period.Shortfall != "")
-		if period.Shortfall != "" {
+		if t.add(period); period.Shortfall != "" {
 			t.Warnings = append(t.Warnings, period.Shortfall)
 		}
 	}

@@ -203,13 +203,14 @@ func (b *Baseline) applying(classes bool) *baselineJSON {
 func (v Validation) MarshalJSON() ([]byte, error) {
 	return json.Marshal(struct {
 		applyingScores
-		Method   Method        `json:"method"`
-		Folds    []Scores      `json:"folds,omitempty"`
-		Groups   int           `json:"groups,omitempty"`
-		Horizon  int           `json:"horizon,omitempty"`
-		Baseline *baselineJSON `json:"baseline,omitempty"`
-		Warnings []string      `json:"warnings"`
-	}{v.applying(), v.Method, v.Folds, v.Groups, v.Horizon, v.Baseline.applying(v.Classes != nil), v.Warnings})
+		Method   Method          `json:"method"`
+		Folds    []Scores        `json:"folds,omitempty"`
+		Groups   int             `json:"groups,omitempty"`
+		Horizon  int             `json:"horizon,omitempty"`
+		Baseline *baselineJSON   `json:"baseline,omitempty"`
+		Warnings []string        `json:"warnings"`
+		Series   []SeriesSummary `json:"series,omitempty"`
+	}{v.applying(), v.Method, v.Folds, v.Groups, v.Horizon, v.Baseline.applying(v.Classes != nil), v.Warnings, v.Series})
 }
 
 // UnmarshalJSON reads what MarshalJSON wrote.

@@ -31,6 +31,8 @@ type Validation struct {
 	// Baseline is that of the Scores.
 	Baseline *Baseline `json:"baseline,omitempty"`
 	Warnings []string  `json:"warnings"`
+	// Series belongs to [BacktestMany].
+	Series []SeriesSummary `json:"series,omitempty"`
 }
 
 func newValidation(method Method, found *fit.Validation, err error) (*Validation, error) {

@@ -122,6 +122,10 @@ func (to *section) addPicture(s *scene, k kind) error {
 	if err != nil {
 		return fmt.Errorf("drawing the report's %s picture: %w", k.name, err)
 	}
+	return to.embed(c)
+}
+
+func (to *section) embed(c chart.Figure) error {
 	var svg bytes.Buffer
 	if err := c.SVG(&svg); err != nil {
 		return err

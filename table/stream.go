@@ -28,6 +28,9 @@ type Layout struct {
 	SizeColumn string
 	// Plan counts a row that lacks only a numeric target as complete, with NaN in its place.
 	Plan bool
+	// NewLevels gives each level that training never saw a code of its own. A block's Inputs have
+	// all those so far, after the model's.
+	NewLevels bool
 	// Targets, in place of Target, names several. The file may lack some, and a row is
 	// complete if it has any.
 	Targets []string
@@ -54,7 +57,7 @@ type Stream struct{ inner *tabular.Stream }
 // order and case, and ignores the others; in a file with no header it goes by
 // position. The name is for messages.
 func NewStream(ctx context.Context, r io.Reader, name string, o Options, l Layout) (*Stream, error) {
-	layout := tabular.Layout{Inputs: l.Inputs, Target: l.Target, Labels: l.Labels, NoiseColumn: l.NoiseColumn, SizeColumn: l.SizeColumn, Gaps: l.Gaps, Plan: l.Plan, Targets: l.Targets}
+	layout := tabular.Layout{Inputs: l.Inputs, Target: l.Target, Labels: l.Labels, NoiseColumn: l.NoiseColumn, SizeColumn: l.SizeColumn, Gaps: l.Gaps, Plan: l.Plan, NewLevels: l.NewLevels, Targets: l.Targets}
 	s, err := tabular.NewStream(ctx, r, name, tabular.Options(o), layout)
 	if err != nil {
 		return nil, failed(err)

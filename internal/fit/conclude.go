@@ -7,6 +7,7 @@ import (
 
 	"github.com/ockham-gp/ockham/internal/kern/cov"
 	"github.com/ockham-gp/ockham/internal/model"
+	"github.com/ockham-gp/ockham/internal/model/catalog"
 	"github.com/ockham-gp/ockham/internal/num/par"
 	"github.com/ockham-gp/ockham/internal/obs"
 )
@@ -25,6 +26,9 @@ func (j job) conclude(ctx context.Context, p plan) (*Result, error) {
 		r.Members, r.Converged = p.averaged, p.optima[0].Converged
 	default:
 		r.Members, r.Converged = []*model.Member{p.draft.at(p.optima[0].Theta)}, p.optima[0].Converged
+	}
+	if j.Lazy && p.searched != nil && r.Best().Engine.Is(catalog.StateSpace) {
+		return r.lazily(ctx, p)
 	}
 	if err == nil {
 		err = j.condition(ctx, r.Members)
@@ -57,6 +61,11 @@ func (j job) conclude(ctx context.Context, p plan) (*Result, error) {
 	}
 	r.Warnings = slices.Concat(j.Data.AbsentClassWarnings(), r.Warnings, p.warnings, countWarnings(ctx, r.Posterior))
 	return r, cmp.Or(ctx.Err(), err)
+}
+
+func (r *Result) lazily(ctx context.Context, p plan) (*Result, error) {
+	r.Warnings = p.warnings
+	return r, r.Best().Condition(ctx, r.Data)
 }
 
 func (j job) condition(ctx context.Context, members []*model.Member) error {

@@ -18,7 +18,10 @@ type Options struct {
 	Series, Summable                bool
 	Holidays                        string
 	Events                          []dataset.Event
-	Progress                        func(stage string, done, total int)
+	// Lazy is for a model that is to be saved and read before it predicts. Of a series' members,
+	// which have no state to save, only the best is conditioned, and there are no Candidates.
+	Lazy     bool
+	Progress func(stage string, done, total int)
 
 	siblings *series.Siblings
 }

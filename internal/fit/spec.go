@@ -61,6 +61,11 @@ func (m Spec) adds() bool { return m.chosen() == nil || obs.Adds(m.chosen()) }
 
 func (m Spec) isLinear() bool { return len(m.Basis.Terms) > 0 }
 
+// HasOwn reports whether the model has a kernel or basis of the caller's own.
+func (m Spec) HasOwn() bool {
+	return m.Kernel.HasOwn() || cov.BasisLeaf(cov.Basis{Spec: m.Basis}).HasOwn()
+}
+
 func (m Spec) searches() bool { return m.Kernel.Name == "auto" }
 
 // isDefault reports whether the kernel is ours to choose.

@@ -97,9 +97,13 @@ func (p *Posterior) recentTimes(d int) []float64 {
 		before, _ := slices.BinarySearch(skipped, slices.Min(p.HeldOut.X[d]))
 		skipped = skipped[:before]
 	}
-	times := slices.Sorted(slices.Values(slices.Concat(frame.Known(p.Data.X[d]), skipped)))
+	return Recent(slices.Sorted(slices.Values(slices.Concat(frame.Known(p.Data.X[d]), skipped))), p.Complete() && column.Calendar != nil)
+}
+
+// Recent returns as many of the last times, which are in order, as show their step.
+func Recent(times []float64, dates bool) []float64 {
 	from := max(0, len(times)-checked.RecentRows)
-	if from > 0 && p.Complete() && column.Calendar != nil {
+	if from > 0 && dates {
 		// Rows that are minutes apart need weeks to show their opening hours.
 		weeksAgo, _ := slices.BinarySearch(times, times[len(times)-1]-22*param.Day)
 		from = min(from, max(weeksAgo, len(times)-mostRecentRows))

@@ -25,7 +25,6 @@ import (
 	"github.com/ockham-gp/ockham/internal/model/modelfile"
 	"github.com/ockham-gp/ockham/internal/num/par"
 	"github.com/ockham-gp/ockham/internal/obs"
-	"github.com/ockham-gp/ockham/internal/text/notation"
 )
 
 // Read reads what Write wrote, in this version or an earlier one.
@@ -133,8 +132,7 @@ func (p *Posterior) loadRows(saved savedModel, arrays modelfile.Arrays) error {
 		schema.Classes = saved.Classes
 	}
 	for _, c := range saved.Inputs {
-		described := dataset.Column{Name: c.Name, Levels: c.Levels, Calendar: c.Calendar.calendar(), Notation: notation.Seal(c.Notation)}
-		schema.Columns = append(schema.Columns, frame.Column{Column: described, Mean: c.Mean, Spread: c.Spread, Min: c.Min, Max: c.Max})
+		schema.Columns = append(schema.Columns, frame.Column{Column: c.described(), Mean: c.Mean, Spread: c.Spread, Min: c.Min, Max: c.Max})
 	}
 	if saved.Rows < len(arrays["training/y"]) {
 		return errors.New("it holds more rows than it was fitted to")

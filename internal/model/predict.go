@@ -31,6 +31,8 @@ type Request struct {
 	Truth []float64
 	// Function asks for Prediction.Function.
 	Function bool
+	// Draws, if set, is how many a Total has.
+	Draws int
 	Tails
 }
 
@@ -51,6 +53,33 @@ type Prediction struct {
 	Baseline *Prediction
 	// Naive is set if that is the seasonal-naive forecast.
 	Naive *Naive
+}
+
+func (out *Prediction) numbers() (fields []*[]float64) {
+	for k := range out.Quantiles {
+		fields = append(fields, &out.Quantiles[k])
+	}
+	return append(fields, &out.Mean, &out.SD, &out.Lower, &out.Upper, &out.Median, &out.LatentMean, &out.LatentSD, &out.Above, &out.Below)
+}
+
+// Append adds the rows of a numeric prediction that answers a like request, with no Truth.
+func (out *Prediction) Append(more *Prediction) {
+	if out.Quantiles == nil && more.Quantiles != nil {
+		out.Quantiles = make([][]float64, len(more.Quantiles))
+	}
+	from := more.numbers()
+	for k, field := range out.numbers() {
+		*field = append(*field, *from[k]...)
+	}
+}
+
+// Pick returns some rows of such a prediction.
+func (out Prediction) Pick(rows []int) *Prediction {
+	out.Quantiles = slices.Clone(out.Quantiles)
+	for _, field := range out.numbers() {
+		*field = frame.Pick(*field, rows)
+	}
+	return &out
 }
 
 // Point is one row of a numeric Prediction.

@@ -32,8 +32,19 @@ func (p *Posterior) GoesByTime() bool { return p.Series && p.Data.Columns[0].Cal
 // Refresh returns the model given a further export, within a window unless that is empty.
 // It also returns the rows that were added, and warnings about them.
 func (p *Posterior) Refresh(ctx context.Context, data dataset.Data, window string) (next *Posterior, added *checked.Observations, c Changes, warnings []string, err error) {
+	return p.RefreshAs(ctx, data, window, Resampling(p.Data.Columns[p.Data.TimeColumn(true)].Column))
+}
+
+// Resampling is what a time column remembers of its own.
+func Resampling(time dataset.Column) dataset.Resampling {
+	own := notation.Open(time.Notation).Series
+	return dataset.Resampling{Every: own.Every, Aggregate: dataset.Aggregate(own.Aggregate), Exclude: own.Exclude}
+}
+
+// RefreshAs is Refresh with the given resampling in place of the model's own.
+func (p *Posterior) RefreshAs(ctx context.Context, data dataset.Data, window string, r dataset.Resampling) (next *Posterior, added *checked.Observations, c Changes, warnings []string, err error) {
 	data, passed := p.withoutGaps(data)
-	more, plan, series, notes, err := p.further(data)
+	more, plan, series, notes, err := p.further(data, r)
 	if err != nil {
 		return nil, nil, c, nil, err
 	}
@@ -111,13 +122,11 @@ func passing(flags []bool) []int {
 	return slices.DeleteFunc(frame.All(len(flags)), func(i int) bool { return !flags[i] })
 }
 
-// further checks rows that the model is to learn from, and resamples them as its own were,
+// further checks rows that the model is to learn from, and resamples them,
 // unless they have been. The series has what was left out, on the model's calendar.
-func (p *Posterior) further(data dataset.Data) (more *checked.Observations, plan frame.Points, series notation.Series, notes []string, err error) {
+func (p *Posterior) further(data dataset.Data, r dataset.Resampling) (more *checked.Observations, plan frame.Points, series notation.Series, notes []string, err error) {
 	d := p.Data.TimeColumn(true)
 	column := p.Data.Columns[d]
-	own := notation.Open(column.Notation).Series
-	r := dataset.Resampling{Every: own.Every, Aggregate: dataset.Aggregate(own.Aggregate), Exclude: own.Exclude}
 	if r.IsZero() {
 		more, plan, err = p.planned(data)
 		return more, plan, series, nil, err

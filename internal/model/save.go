@@ -49,6 +49,33 @@ type savedColumn struct {
 	Max      float64         `json:"max"`
 }
 
+// Columns describe inputs, in the JSON of a model's own.
+type Columns []dataset.Column
+
+// MarshalJSON leaves the summaries of their values zero.
+func (columns Columns) MarshalJSON() ([]byte, error) {
+	saved := make([]savedColumn, len(columns))
+	for d, c := range columns {
+		saved[d] = savedColumn{Name: c.Name, Levels: c.Levels, Calendar: saveCalendar(c.Calendar), Notation: notation.Open(c.Notation)}
+	}
+	return json.Marshal(saved)
+}
+
+// UnmarshalJSON reads what MarshalJSON wrote.
+func (columns *Columns) UnmarshalJSON(text []byte) error {
+	var saved []savedColumn
+	err := json.Unmarshal(text, &saved)
+	*columns = nil
+	for _, c := range saved {
+		*columns = append(*columns, c.described())
+	}
+	return err
+}
+
+func (c savedColumn) described() dataset.Column {
+	return dataset.Column{Name: c.Name, Levels: c.Levels, Calendar: c.Calendar.calendar(), Notation: notation.Seal(c.Notation)}
+}
+
 // savedCalendar is a dataset.Calendar.
 type savedCalendar struct {
 	Origin       time.Time   `json:"origin"`
@@ -155,8 +182,10 @@ func (p *Posterior) saved(summary json.RawMessage) (savedModel, modelfile.Arrays
 	}
 	for k, m := range p.Members {
 		saved.Members = append(saved.Members, m.saved())
-		for name, values := range m.Posterior.State() {
-			arrays[fmt.Sprintf("member/%d/state/%s", k, name)] = values
+		if m.Posterior != nil { // a lazy fit has left only those that have no state
+			for name, values := range m.Posterior.State() {
+				arrays[fmt.Sprintf("member/%d/state/%s", k, name)] = values
+			}
 		}
 		if m.Kernel.HasOwn() {
 			arrays[fmt.Sprintf("member/%d/probe", k)], _ = m.probe(p.Data.X)

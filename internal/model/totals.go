@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -80,12 +81,15 @@ func (p *Posterior) Totals(ctx context.Context, x frame.Points, periods []Period
 	return DescribeTotals(totals, r)
 }
 
-// Total draws the sum of new observations at the points. The request has been settled.
+// Total draws the sum of new observations at the points.
 func (p *Posterior) Total(ctx context.Context, x frame.Points, r Request, seed uint64) (t Total, err error) {
 	if p.Data.Classes != nil {
 		return t, errors.New("this model predicts classes, which have no total; leave the totals out")
 	}
-	members, count := p.weighted(), p.totalDraws(x.Len())
+	if err := p.settle(&r, x.Len()); err != nil {
+		return t, err
+	}
+	members, count := p.weighted(), cmp.Or(r.Draws, p.totalDraws(x.Len()))
 	if err := p.checkJointSize(x, count); err != nil {
 		return t, err
 	}

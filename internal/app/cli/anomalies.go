@@ -35,6 +35,7 @@ gets an alarm however long it is.`,
 	level := cmdline.AddLevelFlag(command)
 	picture := addPlotFlag(command)
 	flags := a.addModelFlags(command)
+	flags.AddBy()
 	flags.AddResampling()
 	flags.AddOccasions()
 	command.RunE = action(func(args []string) error {
@@ -46,6 +47,7 @@ gets an alarm however long it is.`,
 		if err != nil {
 			return err
 		}
+		flags.Series = flags.Selection.By != nil
 		flags.Options.Series = !flags.Selection.Resampling.IsZero() || slices.ContainsFunc(cmdline.OccasionFlags, command.Flags().Changed)
 		found, own, err := a.findAnomalies(args[0], flags, options)
 		if err != nil {
@@ -63,11 +65,20 @@ gets an alarm however long it is.`,
 
 // findAnomalies also returns the rows' own columns.
 func (a *app) findAnomalies(path string, flags *cmdline.ModelFlags, options ockham.AnomalyOptions) (found *ockham.Anomalies, own []show.Column, err error) {
-	p, t, err := a.modelOrTable(path, flags)
+	p, many, t, err := a.modelOrTable(path, flags)
+	if t != nil && flags.Selection.By != nil {
+		many, err = a.fitMany(t, flags)
+	}
 	var data ockham.Data
-	if p != nil {
+	switch {
+	case err != nil:
+	case many != nil:
+		if found, err = many.Anomalies(a.ctx, options); err == nil {
+			a.Warn(found.Warnings...)
+		}
+	case p != nil:
 		found, err = p.Anomalies(a.ctx, options)
-	} else if t != nil {
+	default:
 		if data, err = a.rowsToScreen(t, flags); err == nil {
 			found, err = ockham.FindAnomalies(a.ctx, flags.Models[0], data, flags.Options, options)
 		}

@@ -5,10 +5,8 @@ import (
 	"strconv"
 
 	"github.com/spf13/cobra"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/ockham-gp/ockham"
-	"github.com/ockham-gp/ockham/dataset"
 	"github.com/ockham-gp/ockham/internal/app/cmdline"
 )
 
@@ -37,6 +35,7 @@ forecast would, beside the seasonal-naive baseline, and score each step ahead.`,
 	horizon := cmdline.AddHorizonFlag(command, "how many `rows` each forecast of a backtest predicts")
 	command.Flags().IntVar(&origins.Season, "season", 0, "the baseline's season in `steps` (default: detected)")
 	flags := a.addModelFlags(command)
+	flags.AddBy()
 	flags.AddResampling()
 	flags.AddOccasions()
 	command.RunE = action(func(args []string) error {
@@ -45,8 +44,8 @@ forecast would, beside the seasonal-naive baseline, and score each step ahead.`,
 		if err != nil {
 			return err
 		}
-		if !*backtest && (*horizon != "" || origins.Season != 0 || !flags.Selection.Resampling.IsZero() || slices.ContainsFunc(cmdline.OccasionFlags, command.Flags().Changed)) {
-			return cmdline.Usagef("--horizon, --season, --every, --aggregate, --exclude, --holidays and --events describe a backtest; add --backtest")
+		if !*backtest && (*horizon != "" || origins.Season != 0 || flags.Selection.By != nil || !flags.Selection.Resampling.IsZero() || slices.ContainsFunc(cmdline.OccasionFlags, command.Flags().Changed)) {
+			return cmdline.Usagef("--horizon, --season, --by, --every, --aggregate, --exclude, --holidays and --events describe a backtest; add --backtest")
 		}
 		if *backtest && *group != "" {
 			return cmdline.Usagef("a backtest cuts the rows by time, and --group by a column; give one of them")
@@ -59,8 +58,8 @@ forecast would, beside the seasonal-naive baseline, and score each step ahead.`,
 			return err
 		}
 		if *horizon != "" {
-			d := max(0, slices.IndexFunc(data.Inputs, func(c dataset.Column) bool { return c.Calendar != nil }))
-			if origins.Horizon, err = data.Inputs[d].Steps(mat.Col(nil, d, data.X), string(*horizon)); err != nil {
+			o := outlineOf(data, len(flags.Selection.By))
+			if origins.Horizon, err = data.Inputs[o.time].Steps(o.past, string(*horizon)); err != nil {
 				return cmdline.InFlag("horizon", err)
 			}
 		}
@@ -68,7 +67,9 @@ forecast would, beside the seasonal-naive baseline, and score each step ahead.`,
 			return a.validateTargets(data, cut, flags)
 		}
 		var v *ockham.Validation
-		if origins.Count = cut.Count; *backtest {
+		if origins.Count = cut.Count; flags.Selection.By != nil {
+			v, err = ockham.BacktestMany(a.ctx, flags.Models[0], data, keysOf(data, flags.Selection), origins, flags.Options)
+		} else if *backtest {
 			v, err = ockham.Backtest(a.ctx, flags.Models[0], data, origins, flags.Options)
 		} else {
 			v, err = ockham.CrossValidate(a.ctx, flags.Models[0], data, cut, flags.Options)

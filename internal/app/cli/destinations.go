@@ -20,7 +20,7 @@ var modelOutput = map[string]string{"fit": "output", "compare": "output", "updat
 // it, if an output cannot be written or would destroy an input or another output.
 func (a *app) checkOutputs(command *cobra.Command, args []string) error {
 	files := strings.Count(command.Use, "MODEL") + strings.Count(command.Use, "DATA") // any other arguments follow them
-	inputs := slices.Concat(args[:min(files, len(args))], []string{flagValue(command, "loss")})
+	inputs := slices.Concat(args[:min(files, len(args))], []string{flagValue(command, "loss"), flagValue(command, "events")})
 	for _, input := range inputs {
 		if isOpenAs(input, a.Stdout) || input == "-" && os.SameFile(fileBehind(a.stdin), fileBehind(a.Stdout)) {
 			return cmdline.Usagef("standard output goes to the input %s; send it elsewhere", input)

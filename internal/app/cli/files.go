@@ -14,6 +14,7 @@ import (
 	"github.com/ockham-gp/ockham/internal/app/cmdline"
 	"github.com/ockham-gp/ockham/internal/app/show"
 	"github.com/ockham-gp/ockham/internal/base/atomicfile"
+	"github.com/ockham-gp/ockham/internal/model/modelfile"
 	"github.com/ockham-gp/ockham/internal/text/words"
 )
 
@@ -41,11 +42,15 @@ func (a *app) open(path string) (*source, error) {
 // loadModel is for a command that works on one target.
 func (a *app) loadModel(path string) (*ockham.Posterior, error) {
 	targets, err := a.loadTargets(path)
-	if err == nil && len(targets) > 1 {
-		err = cmdline.Usagef("%s has the targets %s, and this takes one at a time; choose it, as in -y %s", path, words.List(targetNames(targets)), targetNames(targets)[0])
-	}
 	if err != nil {
 		return nil, err
+	}
+	return onlyTarget(path, targets)
+}
+
+func onlyTarget(path string, targets []*ockham.Posterior) (*ockham.Posterior, error) {
+	if len(targets) > 1 {
+		return nil, cmdline.Usagef("%s has the targets %s, and this takes one at a time; choose it, as in -y %s", path, words.List(targetNames(targets)), targetNames(targets)[0])
 	}
 	return targets[0], nil
 }
@@ -57,6 +62,36 @@ func (a *app) loadTargets(path string) ([]*ockham.Posterior, error) {
 		return nil, err
 	}
 	defer file.Close()
+	return a.readTargets(file)
+}
+
+// loadAny is loadTargets for a command that also takes many series. It returns one or the other.
+func (a *app) loadAny(path string) (targets []*ockham.Posterior, many *ockham.Many, err error) {
+	file, err := a.open(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer file.Close()
+	if modelfile.HasParts(file.Reader) {
+		many, err = a.readMany(file)
+	} else {
+		targets, err = a.readTargets(file)
+	}
+	return targets, many, err
+}
+
+func (a *app) readMany(file *source) (*ockham.Many, error) {
+	m, err := ockham.ReadMany(file, a.Bar.Show)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file.name, err)
+	}
+	if target := m.Summary().Target; a.target != "" && !strings.EqualFold(a.target, target) {
+		return nil, cmdline.Usagef("the model has no target %q, only %s", a.target, target)
+	}
+	return m, nil
+}
+
+func (a *app) readTargets(file *source) ([]*ockham.Posterior, error) {
 	p, err := ockham.Read(a.ctx, file, ockham.LoadOptions{})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file.name, err)

@@ -71,9 +71,12 @@ func (a *app) showCommand() *cobra.Command {
 		Example: "  ockham show model.ockham\n  ockham show model.ockham --json",
 		Args:    arguments(1, "MODEL"),
 		RunE: action(func(args []string) error {
-			targets, err := a.loadTargets(args[0])
+			targets, many, err := a.loadAny(args[0])
 			if err != nil {
 				return err
+			}
+			if many != nil {
+				return a.ManySummary(many.Summary())
 			}
 			return a.summarise(targets)
 		}),

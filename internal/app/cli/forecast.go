@@ -27,60 +27,102 @@ forecast, and the columns that they fill in, such as a price, are drivers.
 		Example: `  ockham forecast sales.csv --horizon 24
   ockham forecast sales.csv --horizon 24 --save sales.ockham --plot sales.png
   ockham forecast planned.csv --holidays US --events matches.csv
+  ockham forecast stores.csv --by store --horizon 3mo --totals all
   ockham forecast sales.ockham --horizon 6 --level 80%
   ockham forecast orders.csv --every day --aggregate sum --horizon 1y --totals quarter
   ockham forecast sales.csv --horizon 1y --exclude 2020-03..2020-06`,
 		Args: arguments(1, "DATA or MODEL"),
 	}
 	command.Flags().SortFlags = false
-	horizon := cmdline.AddHorizonFlag(command, "how many `steps` to predict")
-	per := command.Flags().String("totals", "", "print the total of each `period` in place of the steps: week, month, quarter, year or all")
+	r := forecastRequest{horizon: cmdline.AddHorizonFlag(command, "how many `steps` to predict")}
+	command.Flags().StringVar(&r.per, "totals", "", "print the total of each `period` in place of the steps: week, month, quarter, year or all")
 	cmdline.Complete(command, "totals", []string{"day", "week", "month", "quarter", "year", "all"})
-	output := command.Flags().StringP("output", "o", "", "write the forecast to this `file`")
-	save := command.Flags().String("save", "", "save the model to this `file`")
+	command.Flags().StringVarP(&r.output, "output", "o", "", "write the forecast to this `file`")
+	command.Flags().StringVar(&r.save, "save", "", "save the model to this `file`")
 	level := cmdline.AddPredictFlags(command)
-	picture := addPlotFlag(command)
+	r.picture = addPlotFlag(command)
 	flags := a.addModelFlags(command)
+	flags.AddBy()
 	flags.AddResampling()
 	flags.AddOccasions()
 	flags.Series = true
-	command.RunE = action(func(args []string) error {
-		options, err := level()
-		if *per != "" {
-			err = cmp.Or(err, cmdline.InFlag("totals", model.CheckPeriods(*per)))
+	command.RunE = action(func(args []string) (err error) {
+		if r.options, err = level(); r.per != "" {
+			err = cmp.Or(err, cmdline.InFlag("totals", model.CheckPeriods(r.per)))
 		}
 		if err != nil {
 			return err
 		}
-		p, warnings, err := a.seriesModel(args[0], flags, *horizon)
-		if err != nil {
-			return err
-		}
-		if err := cmdline.CheckPredict(options, p); err != nil {
-			return err
-		}
-		steps, err := p.Steps(cmp.Or(string(*horizon), "0"))
-		if err != nil {
-			return cmdline.InFlag("horizon", err)
-		}
-		t, err := a.forecastTable(p, steps, *per, options)
-		if err != nil {
-			return err
-		}
-		if err := a.saveModel(*save, p); err != nil {
-			return err
-		}
-		s := p.Summary()
-		warnings = slices.Concat(warnings, s.Warnings, t.warnings)
-		if err := a.writeColumns(*output, t.rows, t.times, t.results, show.Extra{Name: "model", Value: s}, show.Warnings(warnings)); err != nil {
-			return err
-		}
-		return cmp.Or(a.Findings(s, warnings), a.drawModel(*picture, p, figure.Options{Horizon: steps, Level: options.Level}))
+		return a.forecast(args[0], flags, r)
 	})
 	return command
 }
 
-// forecastTable is one series' forecast as it is printed.
+// forecastRequest is what forecast is asked of a model, and where the answers go.
+type forecastRequest struct {
+	horizon           *cmdline.Horizon
+	options           ockham.PredictOptions
+	per, output, save string
+	picture           *string
+}
+
+// forecast loads a model, or fits one to a series or to many.
+func (a *app) forecast(path string, flags *cmdline.ModelFlags, r forecastRequest) error {
+	p, many, t, err := a.modelOrTable(path, flags)
+	switch {
+	case err != nil:
+		return err
+	case many != nil:
+		return a.forecastMany(many, r, nil)
+	case p != nil && *r.horizon == "" && model.Of(p).Plan == nil && !model.Of(p).HasDrivers():
+		return errNoHorizon(p.Summary().Target)
+	case p != nil:
+		return a.forecastOne(p, r, nil)
+	}
+	data, warnings, err := a.series(t, flags, *r.horizon)
+	if err != nil {
+		return err
+	}
+	if err := checkForecast(data, flags.Selection, *r.horizon); err != nil {
+		return err
+	}
+	if flags.Selection.By != nil {
+		if many, err = ockham.FitMany(a.ctx, flags.Models[0], data, keysOf(data, flags.Selection), flags.Options); err != nil {
+			return err
+		}
+		return a.forecastMany(many, r, warnings)
+	}
+	if p, err = ockham.FitSeries(a.ctx, flags.Models[0], data, flags.Options); err != nil {
+		return err
+	}
+	return a.forecastOne(p, r, warnings)
+}
+
+// forecastOne takes any warnings about the choice of columns.
+func (a *app) forecastOne(p *ockham.Posterior, r forecastRequest, warnings []string) error {
+	if err := cmdline.CheckPredict(r.options, p); err != nil {
+		return err
+	}
+	steps, err := p.Steps(cmp.Or(string(*r.horizon), "0"))
+	if err != nil {
+		return cmdline.InFlag("horizon", err)
+	}
+	t, err := a.forecastTable(p, steps, r.per, r.options)
+	if err != nil {
+		return err
+	}
+	if err := a.saveModel(r.save, p); err != nil {
+		return err
+	}
+	s := p.Summary()
+	warnings = slices.Concat(warnings, s.Warnings, t.warnings)
+	if err := a.writeColumns(r.output, t.rows, t.times, t.results, show.Extra{Name: "model", Value: s}, show.Warnings(warnings)); err != nil {
+		return err
+	}
+	return cmp.Or(a.Findings(s, warnings), a.drawModel(*r.picture, p, figure.Options{Horizon: steps, Level: r.options.Level}))
+}
+
+// forecastTable is a forecast as it is printed.
 type forecastTable struct {
 	rows           int
 	times, results []show.Column
@@ -89,9 +131,6 @@ type forecastTable struct {
 
 // forecastTable has a row for each step, or for each period if there are to be totals.
 func (a *app) forecastTable(p *ockham.Posterior, steps int, per string, options ockham.PredictOptions) (forecastTable, error) {
-	columns := func(found *ockham.Prediction) []show.Column {
-		return append(show.Prediction(p.Classes(), found), show.Tails(options, found)...)
-	}
 	f, err := p.Forecast(a.ctx, steps, options)
 	if err != nil {
 		return forecastTable{}, err
@@ -102,36 +141,21 @@ func (a *app) forecastTable(p *ockham.Posterior, steps int, per string, options 
 	}
 	if per == "" {
 		inputs := append(show.Times(rows.Inputs[0], f.Times), show.Inputs(rows.Inputs, rows.X)[1:]...)
-		return forecastTable{len(f.Times), inputs, columns(f.Prediction), f.Warnings}, nil
+		return forecastTable{len(f.Times), inputs, append(show.Prediction(p.Classes(), f.Prediction), show.Tails(options, f.Prediction)...), f.Warnings}, nil
 	}
 	totals, err := p.Totals(a.ctx, rows, per, options)
 	if err != nil {
 		return forecastTable{}, err
 	}
-	counts := show.Computed("steps", func(row int) float64 { return float64(totals.Steps[row]) })
-	periods := []show.Column{show.Texts(p.Inputs()[0].Name, totals.Periods)}
-	return forecastTable{len(totals.Periods), periods, append(columns(totals.Sums), counts), append(f.Warnings, totals.Warnings...)}, nil
+	t := totalsTable(totals, rows.Inputs[0].Name, options)
+	t.warnings = append(f.Warnings, t.warnings...)
+	return t, nil
 }
 
-// seriesModel loads a model, or fits one to a series. The warnings are about the
-// choice of columns.
-func (a *app) seriesModel(path string, flags *cmdline.ModelFlags, horizon cmdline.Horizon) (p *ockham.Posterior, warnings []string, err error) {
-	p, t, err := a.modelOrTable(path, flags)
-	if p != nil && horizon == "" && model.Of(p).Plan == nil && !model.Of(p).HasDrivers() {
-		err = errNoHorizon(p.Summary().Target)
-	}
-	if t == nil {
-		return p, nil, err
-	}
-	data, warnings, err := a.series(t, flags, horizon)
-	if err != nil {
-		return nil, nil, err
-	}
-	if err := checkForecast(data, flags.Selection, horizon); err != nil {
-		return nil, nil, err
-	}
-	p, err = ockham.FitSeries(a.ctx, flags.Models[0], data, flags.Options)
-	return p, warnings, err
+func totalsTable(totals *ockham.Totals, time string, options ockham.PredictOptions) forecastTable {
+	counts := show.Computed("steps", func(row int) float64 { return float64(totals.Steps[row]) })
+	results := slices.Concat(show.Prediction(nil, totals.Sums), show.Tails(options, totals.Sums), []show.Column{counts})
+	return forecastTable{len(totals.Periods), []show.Column{show.Texts(time, totals.Periods)}, results, totals.Warnings}
 }
 
 func errNoHorizon(target string) error {

@@ -60,22 +60,24 @@ func (a *app) addModelFlags(command *cobra.Command) *cmdline.ModelFlags {
 	return f
 }
 
-// modelOrTable reads the flags, and then a file that may be either.
-func (a *app) modelOrTable(path string, flags *cmdline.ModelFlags) (p *ockham.Posterior, t *table.Table, err error) {
+// modelOrTable reads the flags, and then a file that holds one model, many series or a table.
+func (a *app) modelOrTable(path string, flags *cmdline.ModelFlags) (p *ockham.Posterior, many *ockham.Many, t *table.Table, err error) {
 	if err := flags.Read(); err != nil {
-		return nil, nil, err
+		return nil, nil, nil, err
 	}
 	file, err := a.open(path)
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, nil, err
 	}
 	defer file.Close()
 	if !modelfile.Sniff(file.Reader) {
 		t, err = a.tableFrom(file, *flags.Table)
-	} else if err = flags.RefuseAll(file.name); err == nil {
+	} else if err = flags.RefuseAll(file.name); err == nil && modelfile.HasParts(file.Reader) {
+		many, err = a.readMany(file)
+	} else if err == nil {
 		p, err = a.readModel(file)
 	}
-	return p, t, err
+	return p, many, t, err
 }
 
 // trainingData reads the flags, and then the columns that they select.
@@ -152,27 +154,38 @@ func inputLayout(p *ockham.Posterior) table.Layout {
 
 // readAll reads every complete row of a file in a model's terms.
 func (a *app) readAll(path string, o table.Options, layout table.Layout) (ockham.Data, error) {
-	var all ockham.Data
-	var x []float64
-	_, err := a.stream(path, o, layout, func([]string) {}, func(block *table.Block) error {
-		if data := block.Data; data.X != nil {
-			x = append(x, mat.DenseCopyOf(data.X).RawMatrix().Data...)
-			all.Y, all.Labels = append(all.Y, data.Y...), append(all.Labels, data.Labels...)
-			for t, target := range data.Targets {
-				if t == len(all.Targets) {
-					all.Targets = append(all.Targets, dataset.Target{Name: target.Name})
-				}
-				all.Targets[t].Y = append(all.Targets[t].Y, target.Y...)
+	var all gathering
+	if _, err := a.stream(path, o, layout, func([]string) {}, all.add); err != nil {
+		return ockham.Data{}, err
+	}
+	return all.data(path)
+}
+
+// gathering joins the complete rows of blocks.
+type gathering struct {
+	all ockham.Data
+	x   []float64
+}
+
+func (g *gathering) add(block *table.Block) error {
+	if all, data := &g.all, block.Data; data.X != nil {
+		g.x, all.Inputs = append(g.x, mat.DenseCopyOf(data.X).RawMatrix().Data...), data.Inputs
+		all.Y, all.Labels = append(all.Y, data.Y...), append(all.Labels, data.Labels...)
+		for t, target := range data.Targets {
+			if t == len(all.Targets) {
+				all.Targets = append(all.Targets, dataset.Target{Name: target.Name})
 			}
-			all.NoiseSD, all.Size, all.Lines = append(all.NoiseSD, data.NoiseSD...), append(all.Size, data.Size...), append(all.Lines, data.Lines...)
+			all.Targets[t].Y = append(all.Targets[t].Y, target.Y...)
 		}
-		return nil
-	})
-	if err == nil && x == nil {
-		err = fmt.Errorf("%s has no complete rows; give at least one", path)
+		all.NoiseSD, all.Size, all.Lines = append(all.NoiseSD, data.NoiseSD...), append(all.Size, data.Size...), append(all.Lines, data.Lines...)
 	}
-	if err == nil {
-		all.X = mat.NewDense(len(x)/len(layout.Inputs), len(layout.Inputs), slices.Clip(x))
+	return nil
+}
+
+func (g *gathering) data(path string) (ockham.Data, error) {
+	if g.x == nil {
+		return g.all, fmt.Errorf("%s has no complete rows; give at least one", path)
 	}
-	return all, err
+	g.all.X = mat.NewDense(len(g.all.Lines), len(g.all.Inputs), slices.Clip(g.x))
+	return g.all, nil
 }

@@ -22,6 +22,7 @@ type pictureFlags struct {
 	command *cobra.Command
 	options figure.Options
 	output  string
+	series  []string
 	level   func() (ockham.PredictOptions, error)
 	table   *table.Options
 }
@@ -33,6 +34,8 @@ func (f *pictureFlags) addTo(command *cobra.Command, outputHelp string) {
 	cobra.CheckErr(command.MarkFlagRequired("output"))
 	flags.StringVar(&f.options.Title, "title", "", "a `title` in place of the usual one")
 	flags.IntVar(&f.options.Horizon, "horizon", 0, "continue a series by this many `steps`")
+	flags.StringSliceVar(&f.series, "series", nil, "of many series, show the one with these `labels`")
+	cmdline.AllowQuotes(flags.Lookup("series"))
 	f.level, f.table = cmdline.AddLevelFlag(command), cmdline.AddTableFlags(command)
 	// This hides every command's --json from the help.
 	flags.Bool("json", false, "")
@@ -49,14 +52,26 @@ func (f *pictureFlags) check(args []string) error {
 	return cmp.Or(err, cmdline.Misuse(f.options.Validate()), cmdline.RefuseTableFlags(f.command, args))
 }
 
-// load reads the model, and the test rows if there are any.
-func (f *pictureFlags) load(a *app, args []string) (*ockham.Posterior, error) {
-	if len(args) == 1 {
-		return a.loadModel(args[0])
+// load reads the model and any test rows, or else many series.
+func (f *pictureFlags) load(a *app, args []string) (*ockham.Posterior, *ockham.Many, error) {
+	if len(args) > 1 && f.series != nil {
+		return nil, nil, cmdline.Usagef("--series takes no DATA; leave one of them out")
 	}
-	p, data, err := a.modelAndRows(args, *f.table)
-	f.options.Test = &data
-	return p, err
+	if len(args) > 1 {
+		p, data, err := a.modelAndRows(args, *f.table)
+		f.options.Test = &data
+		return p, nil, err
+	}
+	targets, many, err := a.loadAny(args[0])
+	switch {
+	case err != nil || many != nil && f.series == nil:
+		return nil, many, err
+	case many != nil:
+		p, err := many.Series(a.ctx, f.series...)
+		return p, nil, cmdline.InFlag("series", err)
+	}
+	p, err := onlyTarget(args[0], targets)
+	return p, nil, cmp.Or(err, cmdline.Refuse(f.command, "on one model; give that of a forecast with --by", "series"))
 }
 
 const kindHelp = `
@@ -172,9 +187,15 @@ func (f *plotFlags) draw(a *app, args []string) (*figure.Figure, error) {
 		}
 		return figure.Prior(a.ctx, k, f.options)
 	}
-	p, err := f.load(a, args)
+	p, many, err := f.load(a, args)
 	if err != nil {
 		return nil, err
+	}
+	if many != nil {
+		if err := cmdline.Refuse(f.command, "on many series; pick one with --series", "kind", "inputs", "from", "to", "y-range"); err != nil {
+			return nil, err
+		}
+		return figure.Many(a.ctx, many, f.options)
 	}
 	along := p.Inputs()
 	if names := f.options.Inputs; names != nil {

@@ -51,8 +51,15 @@ which there may be a million. A category's name alone stands for all its levels.
 			return err
 		}
 		q := question{options: options, slopes: *slopes}
-		if q.targets, err = a.loadTargets(args[0]); err != nil {
+		var many *ockham.Many
+		if q.targets, many, err = a.loadAny(args[0]); err != nil {
 			return err
+		}
+		if many != nil {
+			if err := cmdline.Refuse(command, "on many series; give the model of one", "grid", "slopes", "loss"); err != nil {
+				return err
+			}
+			return a.predictMany(many, args[1], *tableOptions, options, *output)
 		}
 		if err := cmp.Or(cmdline.CheckPredict(options, q.targets[0]), q.checkNames(a.ctx)); err != nil {
 			return err

@@ -39,13 +39,18 @@ these, such as a classifier, is scored on its training rows, and the page says s
 		if err := f.check(args); err != nil {
 			return err
 		}
-		p, err := f.load(a, args)
+		p, many, err := f.load(a, args)
 		if err != nil {
 			return err
 		}
 		a.Bar.Show(ockham.Progress{Stage: "drawing"})
 		var page bytes.Buffer
-		if err := figure.Report(a.ctx, &page, p, f.options); err != nil {
+		if many != nil {
+			err = figure.ReportMany(a.ctx, &page, many, f.options)
+		} else {
+			err = figure.Report(a.ctx, &page, p, f.options)
+		}
+		if err != nil {
 			return err
 		}
 		return a.write(f.output, func(w io.Writer) error {

@@ -36,54 +36,52 @@ target is blank are its new plan. Any other model adds every row.`,
 		if err := model.CheckWindow(options.Window); err != nil && !strings.EqualFold(options.Window, "none") {
 			return cmdline.InFlag("window", err)
 		}
-		p, err := a.update(args, *tableOptions, options, *output, *picture)
-		if err != nil {
-			return err
-		}
-		if len(p.Targets()) > 1 {
-			return a.summarise(p.Targets())
-		}
-		a.Changes(*p.Summary().Update, model.Of(p).GoesByTime())
-		return a.saveAndShow(p, "", *picture, a.Summary)
+		return a.update(args, *tableOptions, options, *output, *picture)
 	})
 	return command
 }
 
 // update takes turns with other updates of the same file, so that none saves
 // over another's rows.
-func (a *app) update(args []string, o table.Options, options ockham.UpdateOptions, output, picture string) (*ockham.Posterior, error) {
+func (a *app) update(args []string, o table.Options, options ockham.UpdateOptions, output, picture string) error {
 	if atomicfile.Same(args[0], output) {
 		unlock, err := atomicfile.Lock(a.ctx, output)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		defer unlock()
 	}
-	targets, err := a.loadTargets(args[0])
+	targets, many, err := a.loadAny(args[0])
+	switch {
+	case err != nil:
+		return err
+	case many != nil:
+		return a.updateMany(many, args[1], o, options, output, picture)
+	case len(targets) > 1 && picture != "":
+		return errPlotTargets
+	}
+	layout := labelledLayout(targets...)
+	layout.Plan = model.Of(targets[0]).GoesByTime()
+	data, err := a.readExport(args[1], o, layout)
 	if err != nil {
-		return nil, err
-	}
-	if len(targets) > 1 && picture != "" {
-		return nil, errPlotTargets
-	}
-	data, err := a.readAll(args[1], o, exportLayout(targets))
-	if err != nil {
-		return nil, err
-	}
-	if data.Y == nil && data.Labels == nil && data.Targets == nil { // the rows are only to be counted
-		data.Y = make([]float64, len(data.Lines))
+		return err
 	}
 	p, err := targets[0].UpdateWith(a.ctx, data, options)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return p, a.saveModel(output, p)
+	if err := a.saveModel(output, p); err != nil {
+		return err
+	}
+	if len(p.Targets()) > 1 {
+		return a.summarise(p.Targets())
+	}
+	a.Changes(*p.Summary().Update, layout.Plan)
+	return a.saveAndShow(p, "", picture, a.Summary)
 }
 
-// exportLayout is what a file must have for a model to learn from it.
-func exportLayout(targets []*ockham.Posterior) table.Layout {
-	layout := labelledLayout(targets...)
-	layout.Plan = model.Of(targets[0]).GoesByTime()
+// readExport is readAll for a model to learn from, whose rows may be only counted.
+func (a *app) readExport(path string, o table.Options, layout table.Layout) (ockham.Data, error) {
 	for _, input := range layout.Inputs {
 		if notation.Open(input.Notation).Series.Aggregate != string(dataset.Count) {
 			continue
@@ -92,5 +90,9 @@ func exportLayout(targets []*ockham.Posterior) table.Layout {
 			layout.Target, layout.Labels = "", false
 		}
 	}
-	return layout
+	data, err := a.readAll(path, o, layout)
+	if data.Y == nil && data.Labels == nil && data.Targets == nil {
+		data.Y = make([]float64, len(data.Lines))
+	}
+	return data, err
 }

@@ -113,6 +113,9 @@ func (f *ModelFlags) addShape(isBasis bool) func(string) error {
 
 // Read turns the flags into models and options.
 func (f *ModelFlags) Read() error {
+	if slices.Contains(f.Selection.By, "") || len(f.Selection.By) == 0 && f.command.Flags().Changed("by") {
+		return Usagef("--by has a blank name; list the columns that tell the series apart, as in --by store,product")
+	}
 	if len(f.shapes) > 1 && !f.Several {
 		return Usagef("give one --kernel or --basis; add them as in \"rbf + basis(linear)\", or weigh them with ockham compare")
 	}

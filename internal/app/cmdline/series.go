@@ -34,6 +34,14 @@ func (f *ModelFlags) AddOccasions() {
 	f.names = append(f.names, OccasionFlags...)
 }
 
+// AddBy adds --by.
+func (f *ModelFlags) AddBy() {
+	flags := f.command.Flags()
+	flags.StringSliceVar(&f.Selection.By, "by", nil, "make a series for each value of these `columns`")
+	AllowQuotes(flags.Lookup("by"))
+	f.names = append(f.names, "by")
+}
+
 // Horizon is the text of a number of steps, or of a length of time. It is empty for none.
 type Horizon string
 

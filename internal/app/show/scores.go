@@ -101,6 +101,7 @@ func (p *page) validation(v *ockham.Validation) {
 		p.row("rmse by fold", fmt.Sprintf("%s to %s", words.Number(slices.Min(errors)), words.Number(slices.Max(errors))))
 	}
 	p.steps(v.Steps)
+	p.seriesScores(v.Series)
 }
 
 // steps leaves most of a long horizon to --json.

@@ -178,3 +178,9 @@ func Known(values []float64) []float64 {
 	}
 	return slices.DeleteFunc(slices.Clone(values), math.IsNaN)
 }
+
+// Largest returns up to count of the values, those of the largest magnitude first.
+func Largest[T any](values []T, count int, size func(T) float64) []T {
+	sorted := slices.SortedStableFunc(slices.Values(values), func(a, b T) int { return cmp.Compare(math.Abs(size(b)), math.Abs(size(a))) })
+	return sorted[:min(count, len(sorted))]
+}

@@ -46,7 +46,7 @@ func New(data dataset.Data, classify, gaps bool) (*Observations, error) {
 		return nil, err
 	}
 	o := &Observations{Target: cmp.Or(data.Target, "y"), NoiseColumn: data.NoiseColumn, SizeColumn: sizeColumn(data), Gaps: gaps}
-	if o.Frame = frame.New(x, cloneColumns(data.Inputs)); classify || data.Labels != nil {
+	if o.Frame = frame.New(x, CloneColumns(data.Inputs)); classify || data.Labels != nil {
 		o.Classes = sortedLabels(labelsOf(data))
 	}
 	if err := o.setTarget(data); err != nil {
@@ -90,7 +90,7 @@ func (o *Observations) Inputs() []dataset.Column {
 	for d, c := range o.Columns {
 		inputs[d] = c.Column
 	}
-	return cloneColumns(inputs)
+	return CloneColumns(inputs)
 }
 
 // Points checks and copies a matrix, whose columns are plain numbers if inputs is nil.
@@ -232,7 +232,8 @@ func sortedLabels(labels []string) []string {
 	return slices.SortedStableFunc(slices.Values(distinct), func(a, b string) int { return cmp.Compare(values[a], values[b]) })
 }
 
-func cloneColumns(columns []dataset.Column) []dataset.Column {
+// CloneColumns shares nothing with the columns given.
+func CloneColumns(columns []dataset.Column) []dataset.Column {
 	columns = slices.Clone(columns)
 	for d := range columns {
 		columns[d].Levels = slices.Clone(columns[d].Levels)

@@ -29,6 +29,8 @@ const magic = "ockham-model "
 type Arrays map[string][]float64
 
 type header struct {
+	// Parts has the sizes of the files of many series. It comes first, for HasParts.
+	Parts  []int           `json:"parts,omitempty"`
 	Model  json.RawMessage `json:"model"`
 	Arrays []entry         `json:"arrays"`
 }
@@ -39,8 +41,16 @@ type entry struct {
 }
 
 // Write writes model as JSON, followed by the arrays.
-func Write(w io.Writer, model any, arrays Arrays) error {
+func Write(w io.Writer, model any, arrays Arrays) error { return write(w, model, arrays, nil) }
+
+// WriteParts writes model as JSON, followed by the parts, of which there is at least one.
+func WriteParts(w io.Writer, model any, parts [][]byte) error { return write(w, model, nil, parts) }
+
+func write(w io.Writer, model any, arrays Arrays, parts [][]byte) error {
 	var h header
+	for _, part := range parts {
+		h.Parts = append(h.Parts, len(part))
+	}
 	var err error
 	if h.Model, err = json.Marshal(model); err != nil {
 		return err
@@ -59,6 +69,9 @@ func Write(w io.Writer, model any, arrays Arrays) error {
 		for _, v := range arrays[e.Name] {
 			_, _ = body.Write(binary.LittleEndian.AppendUint64(body.AvailableBuffer(), math.Float64bits(v)))
 		}
+	}
+	for _, part := range parts {
+		_, _ = body.Write(part)
 	}
 	if err := body.Flush(); err != nil {
 		return err
@@ -89,26 +102,53 @@ var errCut = Damaged(errors.New("it is cut short"))
 // could change the predictions, so it is an error.
 func Read(r io.Reader, model any) (arrays Arrays, version int, err error) {
 	buffered := bufio.NewReader(r)
+	if HasParts(buffered) {
+		return nil, 0, errors.New("the file holds many series, and one model belongs here; use forecast, predict, update, anomalies, show, plot or report, or in Go ReadMany")
+	}
+	arrays, _, version, err = read(buffered, model)
+	return arrays, version, err
+}
+
+// ReadParts is Read for what WriteParts wrote.
+func ReadParts(r io.Reader, model any) (parts [][]byte, err error) {
+	buffered := bufio.NewReader(r)
+	if start, _ := buffered.Peek(sniffed); bytes.Contains(start, []byte(`{"model":`)) {
+		return nil, errors.New("the file holds one model, and many series belong here; read it with Read or Load")
+	}
+	_, parts, _, err = read(buffered, model)
+	return parts, err
+}
+
+// sniffed is enough for the version line and the first name after it.
+const sniffed = len(magic) + 16
+
+// HasParts is Sniff for what WriteParts wrote.
+func HasParts(r *bufio.Reader) bool {
+	start, _ := r.Peek(sniffed)
+	return Sniff(r) && bytes.Contains(start, []byte(`{"parts":`))
+}
+
+func read(buffered *bufio.Reader, model any) (arrays Arrays, parts [][]byte, version int, err error) {
 	if version, err = readVersion(buffered); err != nil {
-		return nil, 0, err
+		return nil, nil, 0, err
 	}
 	file, err := io.ReadAll(buffered)
 	if err != nil {
-		return nil, 0, err
+		return nil, nil, 0, err
 	}
 	_, rest, _ := bytes.Cut(file, []byte("\n"))
 	line, rest, whole := bytes.Cut(rest, []byte("\n"))
 	if !whole {
-		return nil, 0, errCut
+		return nil, nil, 0, errCut
 	}
 	var h header
 	if err := json.Unmarshal(line, &h); err != nil {
-		return nil, 0, Damaged(err)
+		return nil, nil, 0, Damaged(err)
 	}
 	arrays = Arrays{}
 	for _, e := range h.Arrays {
 		if e.Count < 0 || e.Count > len(rest)/8 {
-			return nil, 0, errCut
+			return nil, nil, 0, errCut
 		}
 		values := make([]float64, e.Count)
 		for i := range values {
@@ -116,20 +156,26 @@ func Read(r io.Reader, model any) (arrays Arrays, version int, err error) {
 		}
 		arrays[e.Name], rest = values, rest[8*e.Count:]
 	}
+	for _, size := range h.Parts {
+		if size < 0 || size > len(rest) {
+			return nil, nil, 0, errCut
+		}
+		parts, rest = append(parts, rest[:size]), rest[size:]
+	}
 	if len(rest) < crc32.Size {
-		return nil, 0, errCut
+		return nil, nil, 0, errCut
 	}
 	if len(rest) > crc32.Size || binary.LittleEndian.Uint32(rest) != crc32.ChecksumIEEE(file[:len(file)-crc32.Size]) {
-		return nil, 0, Damaged(errors.New("its checksum does not match"))
+		return nil, nil, 0, Damaged(errors.New("its checksum does not match"))
 	}
 	if err := json.Unmarshal(h.Model, model); err != nil {
-		return nil, 0, Damaged(err)
+		return nil, nil, 0, Damaged(err)
 	}
 	// All else has decoded once, so only an unknown field can fail now.
 	if err := cmp.Or(decodeStrictly(line, &header{}), decodeStrictly(h.Model, model)); err != nil {
-		return nil, 0, Newer("it has an %s", strings.TrimPrefix(err.Error(), "json: "))
+		return nil, nil, 0, Newer("it has an %s", strings.TrimPrefix(err.Error(), "json: "))
 	}
-	return arrays, version, nil
+	return arrays, parts, version, nil
 }
 
 func decodeStrictly(encoded []byte, into any) error {

@@ -23,6 +23,8 @@ type field struct {
 
 	unseen     []string // the first few levels that training never saw
 	unseenRows int
+	// levels has the new ones after the model's, if it is to have them.
+	levels []string
 }
 
 // match returns the position in the file of each wanted column.
@@ -117,7 +119,7 @@ func (s *Stream) newField(c dataset.Column, index int, noise bool) (*field, erro
 	case c.Calendar != nil:
 		return f, s.bindDates(f, c, first)
 	case c.Levels != nil:
-		f.bindLevels(c.Levels, s.in.missing)
+		f.bindLevels(c.Levels, s.in.missing, s.layout.NewLevels && len(c.Levels) > 0)
 		return f, nil
 	}
 	r := &numberReader{form: s.in.form, name: f.name, notes: &s.in.notes, noise: noise, trainedUnit: notation.Open(c.Notation).Unit}
@@ -126,8 +128,10 @@ func (s *Stream) newField(c dataset.Column, index int, noise bool) (*field, erro
 	return f, r.prepare(slices.Values(first))
 }
 
-func (f *field) bindLevels(levels []string, missing markers) {
+func (f *field) bindLevels(levels []string, missing markers, grows bool) {
 	const remembered = 6
+	added := map[string]int{}
+	f.levels = slices.Clip(levels)
 	find, anyCase := notation.Finder(levels), map[string]int{}
 	for code, level := range levels {
 		key := strings.ToLower(notation.Key(level))
@@ -146,6 +150,12 @@ func (f *field) bindLevels(levels []string, missing markers) {
 		}
 		if known && code < len(levels) {
 			return float64(code), nil
+		}
+		if key := notation.Key(cell); grows {
+			if _, seen := added[key]; !seen {
+				added[strings.Clone(key)], f.levels = len(f.levels), append(f.levels, strings.Clone(notation.Tidy(cell)))
+			}
+			return float64(added[key]), nil
 		}
 		if f.unseenRows++; len(f.unseen) < remembered && !slices.Contains(f.unseen, cell) {
 			f.unseen = append(f.unseen, strings.Clone(cell))

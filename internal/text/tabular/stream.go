@@ -27,6 +27,7 @@ type Layout struct {
 	NoiseColumn string
 	SizeColumn  string
 	Gaps, Plan  bool
+	NewLevels   bool
 	Targets     []string
 	// Lenient puts a row that cannot be read in its block's Bad, and goes on.
 	Lenient bool
@@ -179,6 +180,12 @@ func (s *Stream) Next(maxRows int) (*Block, error) {
 		}
 		cells = append(cells, row.cells...)
 		b.Cells, b.Lines = append(b.Cells, slices.Clip(cells[len(cells)-width:])), append(b.Lines, row.line)
+	}
+	if s.layout.NewLevels {
+		b.Data.Inputs = slices.Clone(b.Data.Inputs)
+		for d, f := range s.inputs {
+			b.Data.Inputs[d].Levels = slices.Clip(f.levels)
+		}
 	}
 	if len(x) > 0 {
 		b.Data.X = mat.NewDense(len(x)/len(s.inputs), len(s.inputs), x)
