@@ -139,11 +139,18 @@ func (c *chooser) result(ctx context.Context, rivals []rival, y []float64) Resul
 		restless := *rivals[i].fit
 		restless.walk.log += P("restlessWalk", 0.3)
 		restless.slope.log += P("restlessSlope", 0.3)
-		magnification := P("restless", 2)
+		magnification := P("restless", 2) + P("restlessFast", 0.4)*max(0, c.pace()-1.5)
 		if restless.transform.Multiplies {
 			magnification = 1 + (magnification-1)/(1+math.Max(0, P("oLog", 0)+min(0, c.pace())*P("oLogPace", 0)-c.transformOdds(&restless))*P("restlessLog", 2))
 		}
 		weight := P("restlessLeast", 0.13) + P("restlessWeight", 2)/(10+float64(restless.kept))
+		var wandering float64
+		for _, rival := range rivals {
+			if rival.walk.present() {
+				wandering += rival.weight
+			}
+		}
+		weight *= wandering
 		r.blend(rival{fit: &restless, name: "more restless " + rivals[i].name, weight: weight}.candidate(y, magnification*restless.unrest()))
 	}
 	if c.stop < len(c.y) {

@@ -80,7 +80,11 @@ func (f *fit) kernel(spread float64) (_ cov.Tree, means []float64) {
 			}
 		}
 	}
-	terms = append(terms, timed("matern12", tuned(f.memory.get()), spread*f.size(f.variation)))
+	for _, v := range []fading{f.slow, f.brief} {
+		if v.size.present() {
+			terms = append(terms, timed("matern12", tuned(v.memory.get()), spread*f.size(v.size)))
+		}
+	}
 	k, _ := cov.Compile(cov.Sum(terms...), f.Frame, 1) // each leaf has been compiled, or cannot fail
 	return k.Start().Tree(), f.weightMeans(k.Start(), lent)
 }

@@ -87,7 +87,7 @@ func (c *chooser) explainSurprises(ctx context.Context) error {
 		for t := range s.z {
 			greatest = max(greatest, s.surprisal(t))
 		}
-		m, changed := c.withRecurring(s.model, s.recurring(recurrences, max(greatest/2, scale*P("recurs", 4.3)), scale))
+		m, changed := c.withRecurring(s.model, s.recurring(recurrences, max(greatest/2, scale*P("recurs", 4.3)), scale*math.Pow(s.tailScale()/scale, P("recursTail", 1))))
 		if !changed {
 			scale = s.tailScale()
 			least := scale * (P("surprise", 4) + P("surpriseFew", 20)/float64(s.kept))

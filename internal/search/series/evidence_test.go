@@ -61,7 +61,7 @@ func dense(f *fit) *mat.SymDense {
 		for j := range i + 1 {
 			a, b := (f.X[0][i]-f.X[0][0])/f.step, (f.X[0][j]-f.X[0][0])/f.step
 			sum := d.walk*b + (integrated(a)+integrated(b)-integrated(a-b))/2
-			for state := variation; state < f.loadings.Cols; state++ {
+			for state := briefVariation; state < f.loadings.Cols; state++ {
 				sum += f.loadings.At(i, state) * f.loadings.At(j, state) * d.variances[state] * math.Exp((b-a)/d.lengths[state])
 			}
 			for w, sd := range f.weights() {

@@ -13,7 +13,8 @@ import (
 const (
 	destination = iota
 	shortfall
-	variation
+	briefVariation
+	slowVariation
 	firstDrift // and one for each drifting feature
 )
 

@@ -36,11 +36,14 @@ type model struct {
 }
 
 type parameters struct {
-	unit, noise       value
-	walk              value // for one step
-	slope, damping    value // the slope is for one step, and fades over the damping
-	variation, memory value
+	unit, noise    value
+	walk           value  // for one step
+	slope, damping value  // the slope is for one step, and fades over the damping
+	brief, slow    fading // variation that returns to the trend
 }
+
+// fading is variation of some size, which is forgotten over its memory.
+type fading struct{ size, memory value }
 
 // role is what a block is for.
 type role int
@@ -81,7 +84,7 @@ func (m model) clone() model {
 
 // values lists the unit, then the sizes, and then the rest.
 func (m *model) values() []*value {
-	all, rest := []*value{&m.unit, &m.noise, &m.walk, &m.slope, &m.variation}, []*value{&m.damping, &m.memory}
+	all, rest := []*value{&m.unit, &m.noise, &m.walk, &m.slope, &m.brief.size, &m.slow.size}, []*value{&m.damping, &m.brief.memory, &m.slow.memory}
 	for i := range m.blocks {
 		b := &m.blocks[i]
 		all, rest = append(all, &b.size, &b.drift), append(rest, &b.decay, &b.period, &b.memory)
@@ -93,7 +96,7 @@ func (m *model) values() []*value {
 func (m *model) free() (free []*value, sizes int) {
 	for i, v := range m.values() {
 		if v.width > 0 {
-			if free = append(free, v); i < 5+2*len(m.blocks) {
+			if free = append(free, v); i < 6+2*len(m.blocks) {
 				sizes = len(free) - 1
 			}
 		}
@@ -152,8 +155,8 @@ func (m *model) dynamics(step float64) dynamics {
 	square := func(v float64) float64 { return v * v }
 	d := dynamics{
 		noise: square(m.size(m.noise)), walk: square(m.size(m.walk)),
-		variances: []float64{0, square(m.size(m.slope) * m.damping.get()), square(m.size(m.variation))},
-		lengths:   []float64{math.Inf(1), m.damping.get(), m.memory.get()},
+		variances: []float64{0, square(m.size(m.slope) * m.damping.get()), square(m.size(m.brief.size)), square(m.size(m.slow.size))},
+		lengths:   []float64{math.Inf(1), m.damping.get(), m.brief.memory.get(), m.slow.memory.get()},
 	}
 	for _, b := range m.blocks {
 		size, length := m.driftSize(b), b.memory.get()*b.cycle.Period/step

@@ -81,7 +81,7 @@ func (r *rows) priors() priors {
 	return priors{
 		parameters: parameters{unit: about(0.2, 3), noise: at("noise", 0.8, 0.2, 0.8), walk: at("walk", 0.35, -0.35, 1),
 			slope: at("slope", 0.06, -0.7, 1), damping: at("damping", 12, 0.35, 0.6),
-			variation: at("variation", 0.4, 0, 1), memory: at("memory", 2, 0.2, 0.8),
+			brief: fading{at("variation", 0.4, 0, 1), at("memory", 2, 0.2, 0.8)}, slow: fading{at("slow", 0.4, 0, 1), at("slowMemory", 10, 0.35, 0.6)},
 		},
 		drift: at("drift", 0.15, 0, 1), driftMemory: at("driftMemory", 10, 0, 1),
 		line: at("line", 0.08, -0.8, 1), season: at("season", 0.8, 0, 1.5), decay: at("decay", 0.7, 0, 0.6),

@@ -134,7 +134,7 @@ func (f *fit) effects() map[string][]float64 {
 
 // named returns the values that other series' models have too.
 func (m *model) named() map[string]*value {
-	named := map[string]*value{"noise": &m.noise, "walk": &m.walk, "slope": &m.slope, "damping": &m.damping, "variation": &m.variation, "memory": &m.memory}
+	named := map[string]*value{"noise": &m.noise, "walk": &m.walk, "slope": &m.slope, "damping": &m.damping, "brief": &m.brief.size, "slow": &m.slow.size}
 	for i := range m.blocks {
 		if b := &m.blocks[i]; b.name != "" {
 			named[b.name], named[b.name+" drift"] = &b.size, &b.drift

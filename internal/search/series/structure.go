@@ -34,6 +34,9 @@ func (r *rows) straight(kind role, d int, unit float64, size value) block {
 func (r *rows) newModel(lent map[string][]float64) model {
 	p := r.priors()
 	m := model{parameters: p.parameters}
+	if float64(len(r.y)) < P("slowRows", 150) {
+		m.slow = fading{absent, about(1, 0)}
+	}
 	m.blocks = []block{r.newBlock(level, cov.Leaf("constant").Set("scale", param.FixedAt(1)), value{}), r.straight(line, 0, r.step, p.line)}
 	m.blocks[0].scale = levelBreadth
 	for d, c := range r.Columns {

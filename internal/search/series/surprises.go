@@ -90,10 +90,29 @@ func (s smoothed) price(score float64) float64 {
 
 func (s smoothed) shift(t int, scale float64) surprise {
 	z := s.shifts[t].score() / scale
-	if len(kept(s.z[:t], s.aside)) < 3 || len(s.z)-t < s.lasting() {
+	if len(kept(s.z[:t], s.aside)) < 3 || len(s.z)-t < s.lasting() || !s.holds(t) {
 		z = 0
 	}
 	return surprise{t, t + 1, true, z*z/2 - s.price(z) - P("shiftPrice", 2)}
+}
+
+// holds reports whether the rows long after t differ from those long before it as the shift there
+// would have them. A sharp end to a slow fall is no shift.
+func (s smoothed) holds(t int) bool {
+	reach, residual := max(2*s.lasting(), len(s.z)/20), s.residual()
+	median := func(from, to int) float64 {
+		var values []float64
+		for i := max(from, 0); i < min(to, len(s.z)); i++ {
+			if !s.aside[i] {
+				values = append(values, simd.Dot(residual, s.columns.Row(i)))
+			}
+		}
+		if slices.Sort(values); values == nil {
+			return math.NaN()
+		}
+		return values[len(values)/2]
+	}
+	return (median(t, t+reach)-median(t-reach, t))/s.shifts[t].size() > 0.5
 }
 
 // episode finds the run of rows from t whose loss gains most. The gains of all lengths come
