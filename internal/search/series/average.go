@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ockham-gp/ockham/internal/num/simd"
 	"github.com/ockham-gp/ockham/internal/obs"
 )
 
@@ -21,7 +22,7 @@ type rival struct {
 // between wrong models the difference in evidence strays from its expectation as the root of
 // the number of rows.
 func (c *chooser) temperature() float64 {
-	return max(1, math.Sqrt(float64(c.best.kept))*P("temperature", 0.25))
+	return max(1, math.Sqrt(min(float64(c.best.kept), c.horizon))*P("temperature", 0.25))
 }
 
 func (c *chooser) logWeight(r rival) float64 { return r.logOdds + r.score/c.temperature() }
@@ -62,13 +63,30 @@ func (c *chooser) rivals(ctx context.Context) ([]rival, error) {
 	return all, err
 }
 
-// transformed tunes the best model under each transform that contends.
+// transformed tunes the best model under each transform that contends. A long series may have
+// changed its ways, so its latest rows then count most.
 func (c *chooser) transformed(ctx context.Context, o outlook) ([]rival, error) {
+	horizon := P("horizon", 100)
+	for _, cycle := range c.best.seasons() {
+		horizon = max(horizon, P("horizonCycles", 2)*cycle.Period/c.step)
+	}
+	if float64(len(c.y)) > 4*horizon && c.best.censored == nil && c.canTune() {
+		c.horizon = horizon
+	}
 	fits, err := c.retarget(ctx, c.best.model)
-	all := []rival{{fit: c.best, name: o.name, logOdds: c.transformOdds(c.best)}}
-	least := c.best.evidence + c.best.logRatio + c.temperature()*(all[0].logOdds-P("reach", 4))
+	if err != nil {
+		return nil, err
+	}
+	first := c.best
+	if c.horizon == horizon {
+		if first, err = c.tune(ctx, slices.MaxFunc(fits, func(a, b *fit) int { return cmp.Compare(a.evidence+a.logRatio, b.evidence+b.logRatio) })); err != nil {
+			return nil, err
+		}
+	}
+	all := []rival{{fit: first, name: o.name, logOdds: c.transformOdds(first)}}
+	least := first.evidence + first.logRatio + c.temperature()*(all[0].logOdds-P("reach", 4))
 	for _, f := range fits {
-		if err == nil && c.canTune() && f.transform.Name != c.best.transform.Name && (f.censored != nil || f.evidence+f.logRatio > least) {
+		if err == nil && c.canTune() && f.transform.Name != first.transform.Name && (f.censored != nil || f.evidence+f.logRatio > least) {
 			_, err = c.tune(ctx, f)
 			all = append(all, rival{fit: f, name: o.name, logOdds: c.transformOdds(f)})
 		}
@@ -115,23 +133,20 @@ func (f *fit) unrest() float64 {
 	if f.censored != nil || f.given.Given || f.known != nil {
 		return 1
 	}
-	memory := P("recentBase", 10) + P("recentShare", 0.2)*float64(f.kept)
+	memory := P("recentBase", 10) + P("recentShare", 0.2)*f.heeded
 	recent, rows := P("recentPrior", 10), P("recentPrior", 10)
-	errors := kept(f.errors, f.aside)
-	usual := 1e-300
-	for _, e := range errors {
-		usual += e * e / float64(len(errors))
-	}
-	for i, e := range errors {
-		weight := math.Exp(float64(i-len(errors)) / memory)
-		recent, rows = recent+weight*e*e/usual, rows+weight
+	usual := 1e-300 + simd.Dot(f.errors, f.errors)/f.heeded
+	for i, e := range f.errors {
+		if weight := math.Exp(float64(i-len(f.errors)) / memory); !f.aside[i] {
+			recent, rows = recent+weight*e*e/usual, rows+weight*f.heed[i]
+		}
 	}
 	return math.Sqrt(recent/rows) * P("inflate", 1)
 }
 
 // result writes out the rivals, with what no fit to the past can show.
 func (c *chooser) result(ctx context.Context, rivals []rival, y []float64) Result {
-	r := Result{Episodes: c.episodes(ctx, rivals[0].fit)}
+	r := Result{Episodes: c.episodes(ctx)}
 	for _, rival := range rivals {
 		r.Candidates = append(r.Candidates, rival.candidate(y, rival.unrest()))
 	}

@@ -167,14 +167,14 @@ func (s smoothed) collapsed(t int, share float64) bool {
 }
 
 // episodes names the rows that are set aside.
-func (c *chooser) episodes(ctx context.Context, best *fit) (episodes []Episode) {
+func (c *chooser) episodes(ctx context.Context) (episodes []Episode) {
 	n, runs := len(c.y), c.runs()
 	if c.launch > 0 {
 		episodes = append(episodes, Episode{Cause: Unlaunched, Rows: c.places[:c.launch]})
 	}
 	var s smoothed
 	if runs != nil {
-		s = best.smooth(ctx)
+		s = c.best.smooth(ctx)
 	}
 	for _, run := range runs {
 		e := Episode{Unusual, frame.Pick(c.places, frame.All(run.to)[run.from:]), s.predict(run.from)}

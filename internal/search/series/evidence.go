@@ -49,7 +49,7 @@ func (f *fit) filter(m *model, d design) filter {
 	if f.given.Fixed {
 		dynamics.noise = f.given.Start * f.given.Start
 	}
-	return filter{dynamics, f.gaps, f.extra, d.loadings}
+	return filter{dynamics, f.gaps, f.extra, f.heed, d.loadings}
 }
 
 // solve makes one pass. It whitens the features beside the target, and regresses the one on
@@ -79,7 +79,9 @@ func (f *fit) solve(ctx context.Context) error {
 	linalg.SolveCholesky(f.factor, f.mean)
 	linalg.MulVec(f.errors, f.pass.columns, linalg.Plain, f.residual())
 	f.misfit = simd.Dot(f.errors, f.errors) + simd.Dot(f.mean, f.mean)
-	f.evidence = (sumOfLogs(f.pass.precision) - f.misfit - linalg.LogDet(f.factor) - float64(len(f.z))*math.Log(2*math.Pi)) / 2
+	logs := make([]float64, len(f.z))
+	simd.Log(logs, f.pass.precision)
+	f.evidence = (simd.Dot(logs, f.heed) - f.misfit - linalg.LogDet(f.factor) - simd.Sum(f.heed)*math.Log(2*math.Pi)) / 2
 	if !frame.Finite(f.evidence) {
 		return numerical(ctx)
 	}
@@ -91,12 +93,6 @@ func numerical(ctx context.Context) error {
 		return err
 	}
 	return engine.ErrNumerical
-}
-
-func sumOfLogs(values []float64) float64 {
-	logs := make([]float64, len(values))
-	simd.Log(logs, values)
-	return simd.Sum(logs)
 }
 
 // residual is the combination of the columns that is the target less the weights' part.
@@ -187,8 +183,8 @@ func (f *fit) slopes(ctx context.Context, gradient []float64) (information linal
 		nudged.whiten(pass, own)
 		for t, e := range f.errors {
 			change := (pass.precision[t]/f.pass.precision[t] - 1) / nudge
-			gradient[i] += change / 2
-			byVariance[t], byMean[t] = change/math.Sqrt2, (pass.columns.At(t, few.Rows-1)-e)/nudge-e*change/2
+			gradient[i] += f.heed[t] * change / 2
+			byVariance[t], byMean[t] = change*math.Sqrt(f.heed[t]/2), (pass.columns.At(t, few.Rows-1)-e)/nudge-e*change/2
 		}
 		after := pass.columns.Data
 		simd.Axpy(after, -1, before)
@@ -269,6 +265,6 @@ func (f *fit) rescale(ctx context.Context) error {
 	if err := f.solve(ctx); err != nil {
 		return err
 	}
-	f.unit.log = max(f.unit.log+math.Log((f.misfit+1)/float64(f.kept))/2, math.Log(leastUnit))
+	f.unit.log = max(f.unit.log+math.Log((f.misfit+1)/f.heeded)/2, math.Log(leastUnit))
 	return f.solve(ctx)
 }

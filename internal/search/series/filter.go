@@ -46,6 +46,8 @@ type filter struct {
 	gaps []float64 // before each row
 	// extra is each row's variance beyond the noise.
 	extra []float64
+	// heed multiplies each row's squared innovations.
+	heed []float64
 	// loadings has a row for each observation: the multiple of each state that it holds.
 	loadings linalg.Matrix
 }
@@ -108,7 +110,7 @@ func (f filter) whiten(dst whitened, columns linalg.Matrix) {
 		}
 		simd.AddOuter(z.Data, gains, work)
 		dst.precision[t] = precision
-		root := math.Sqrt(precision)
+		root := math.Sqrt(precision * f.heed[t])
 		whole := len(innovations) &^ 3
 		simd.Affine(innovations[:whole], work[states:], 0, root)
 		for j := whole; j < len(innovations); j++ {

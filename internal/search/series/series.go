@@ -71,11 +71,14 @@ type chooser struct {
 	*rows
 	best  *fit
 	aside []bool
-	spent int
+	// horizon is the age, in rows, over which a row comes to count less. It is infinite until the
+	// structure is settled.
+	horizon float64
+	spent   int
 }
 
 func newChooser(f frame.Frame, y, knownVariance []float64, settings Settings) *chooser {
-	c := &chooser{Settings: settings, rows: newRows(f, y, knownVariance, settings.Siblings)}
+	c := &chooser{Settings: settings, horizon: math.Inf(1), rows: newRows(f, y, knownVariance, settings.Siblings)}
 	if s := c.Siblings; s != nil && math.Abs(c.axis.Step/s.sampling.Step-1) > 0.1 {
 		c.Siblings = nil
 	}

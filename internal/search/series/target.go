@@ -35,6 +35,9 @@ type target struct {
 	// logRatio turns the evidence of z into that of the kept y. Jacobian is its part
 	// that does not come from the censored rows.
 	logRatio, jacobian float64
+	// heed is how much each row counts towards the evidence, and heeded their sum over those kept.
+	heed   []float64
+	heeded float64
 	// given is the user's noise.
 	given      param.Slot
 	fixedNoise float64
@@ -47,7 +50,7 @@ func (c *chooser) newTarget(m model, transform *obs.Transform) *target {
 	r, aside, s, n := c.rows, c.aside, c.Settings, len(c.y)
 	t := &target{rows: r, transform: transform, limits: s.Limits, z: make([]float64, n), extra: make([]float64, n), aside: slices.Clone(aside)}
 	y := kept(r.y, aside)
-	t.kept = len(y)
+	t.kept, t.heed = len(y), make([]float64, n)
 	t.standardise(m, y)
 	for i, v := range r.y {
 		if aside[i] {
@@ -61,7 +64,13 @@ func (c *chooser) newTarget(m model, transform *obs.Transform) *target {
 	if len(t.censored) == t.kept { // nothing would hold the function
 		t.censored = nil
 	}
-	t.jacobian = transform.LogJacobian(y) - float64(t.kept)*math.Log(t.spread) + float64(n-t.kept)*math.Log(2*math.Pi*void.Variance)/2
+	for i := range r.y {
+		if t.heed[i] = math.Exp(float64(i+1-n) / c.horizon); aside[i] {
+			t.jacobian += t.heed[i] * math.Log(2*math.Pi*void.Variance) / 2
+		} else {
+			t.jacobian, t.heeded = t.jacobian+t.heed[i]*(transform.LogJacobian(r.y[i:i+1])-math.Log(t.spread)), t.heeded+t.heed[i]
+		}
+	}
 	t.logRatio = t.jacobian
 	noise := s.Noise
 	noise.Number /= t.spread
