@@ -28,7 +28,7 @@ func P(name string, usual float64) float64 {
 // The size of a model.
 const (
 	mostRows                                       = 10_000 // the latest, on which it is tuned
-	mostHarmonics, yearlyHarmonics, foundHarmonics = 42, 26, 8
+	mostHarmonics, yearlyHarmonics, foundHarmonics = 28, 26, 8
 	mostDrifting                                   = 12 // harmonics
 	driftCycles                                    = 3  // that must be seen, for a drift to be told from noise
 	surveyed                                       = 24 // siblings
