@@ -67,8 +67,9 @@ func TestANormalTotalIsTheClosedForm(t *testing.T) {
 }
 
 func TestTotalsAgreeWithPlainSimulation(t *testing.T) {
-	const draws, steps = 40_000, 6
-	random, data := rand.New(rand.NewPCG(3, 4)), monthly(36, wobble)
+	const draws, steps = 200_000, 6
+	var random *rand.Rand
+	data := monthly(36, wobble)
 	logged, capped, counted := asGiven("matern32(length=0.3, scale=0.5)", 0.3, ockham.MeanAverage), asGiven("matern32(length=1, scale=4)", 2, ockham.MeanAverage), ockham.Model{}
 	logged.Transform = ockham.TransformLog
 	counted.Kernel, counted.Likelihood, counted.Tune = parsed("matern32(length=1, scale=0.3)"), ockham.Poisson, ockham.TuneNone
@@ -82,6 +83,7 @@ func TestTotalsAgreeWithPlainSimulation(t *testing.T) {
 		"counts":  {fitted(t, counted, data), func(f float64) float64 { return distuv.Poisson{Lambda: math.Exp(f), Src: random}.Rand() }},
 		"mixture": {must(ockham.Compare(t.Context(), []ockham.Model{capped, wide, asGiven("matern32(length=0.5, scale=6)", 2, ockham.MeanAverage)}, data, ockham.Options{})), plain},
 	} {
+		random = rand.New(rand.NewPCG(3, 4))
 		rows := must(c.p.Future(steps))
 		functions, sums := must(c.p.Draw(t.Context(), rows.X, ockham.DrawOptions{Count: draws})), make([]float64, draws)
 		for k := range sums {
