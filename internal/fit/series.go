@@ -103,6 +103,8 @@ func (j job) episodeWarnings(episodes []series.Episode) (warnings []string) {
 			unusual = append(unusual, when)
 		case series.Incomplete:
 			warnings = append(warnings, fmt.Sprintf("the last period, %s, looks incomplete (%s), so it is left out; if it is a real fall, forecast again when more rows confirm it", when, found()))
+		case series.Believed:
+			warnings = append(warnings, fmt.Sprintf("the last period, %s, is low (%s), and is taken for a new level, as such changes have lasted in this series; if it is incomplete, exclude it", when, found()))
 		case series.Unconfirmed:
 			warnings = append(warnings, fmt.Sprintf("the series ends unusually, from %s (%s); that is left out until more rows confirm a new level", o.When(first), found()))
 		case series.Unlaunched:

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/num/simd"
 	"github.com/ockham-gp/ockham/internal/obs"
 )
@@ -113,19 +114,30 @@ func (c *chooser) weigh(all []rival, most int) []rival {
 	return all
 }
 
-// transformOdds counts against a logarithm whose forecasts soon grow so unsure that their mean
-// would be owed to values that never occur.
+// transformOdds counts against a transform that would soon compound: the recent growth, or the
+// doubt, until the mean is owed to values that never occur.
 func (c *chooser) transformOdds(f *fit) float64 {
-	if !f.transform.Multiplies {
-		if f.transform == obs.None {
-			return P("oNone", 0) + min(0, c.pace())*P("oNonePace", 0)
-		}
+	switch {
+	case f.transform == obs.None:
+		return P("oNone", 0) + min(0, c.pace())*P("oNonePace", 0)
+	case !f.transform.Multiplies:
 		return 0
 	}
-	d, steps := f.dynamics(f.step), min(float64(f.kept), 24*math.Exp(max(0, c.pace())))
-	u := steps / d.lengths[shortfall]
-	variance := f.spread * f.spread * (d.walk*steps + 2*d.variances[shortfall]*(u+math.Expm1(-u)))
-	return P("oLog", 0) + min(0, c.pace())*P("oLogPace", 0) - P("explode", 2)*variance
+	z, third := kept(f.z, f.aside), max(1, f.kept/3)
+	later, _ := frame.Moments(z[len(z)-third:])
+	earlier, _ := frame.Moments(z[max(0, len(z)-2*third):][:third])
+	growth := max(0, f.spread*(later-earlier)/float64(third)) * f.ahead()
+	return P("oLog", 0) + min(0, c.pace())*P("oLogPace", 0) - P("explode", 2)*f.doubt() - P("compound", 2)*min(growth, 2)*growth
+}
+
+// ahead is as many steps as a forecast may well take.
+func (f *fit) ahead() float64 { return min(float64(f.kept), 24*math.Exp(max(0, f.pace()))) }
+
+// doubt is the variance of the transformed trend's change over those steps.
+func (f *fit) doubt() float64 {
+	d := f.dynamics(f.step)
+	u := f.ahead() / d.lengths[shortfall]
+	return f.spread * f.spread * (d.walk*f.ahead() + 2*d.variances[shortfall]*(u+math.Expm1(-u)))
 }
 
 // unrest is the factor by which the latest errors are larger than those of all the rows.
@@ -156,7 +168,7 @@ func (c *chooser) result(ctx context.Context, rivals []rival, y []float64) Resul
 		restless.slope.log += P("restlessSlope", 0.3)
 		magnification := P("restless", 2) + P("restlessFast", 0.4)*max(0, c.pace()-1.5)
 		if restless.transform.Multiplies {
-			magnification = 1 + (magnification-1)/(1+math.Max(0, P("oLog", 0)+min(0, c.pace())*P("oLogPace", 0)-c.transformOdds(&restless))*P("restlessLog", 2))
+			magnification = 1 + (magnification-1)/(1+2*restless.doubt()*P("restlessLog", 2))
 		}
 		weight := P("restlessLeast", 0.13) + P("restlessWeight", 2)/(10+float64(restless.kept))
 		var wandering float64

@@ -17,6 +17,7 @@ const (
 	Unusual     Cause = iota
 	Unconfirmed       // unusual, and the last rows, so that they may yet be a new level
 	Incomplete        // the last row, which is far too small
+	Believed          // such a row, where it is not set aside but taken for a new level
 	Unlaunched        // zeros before the series began
 	Stopped           // zeros since it ended
 )
@@ -147,8 +148,10 @@ func (c *chooser) review(ctx context.Context) error {
 			ordinary = ordinary && math.Abs(obs.Mixture{s.predict(t)}.StandardScore(c.y[t])) < P("ordinary", 3.5)
 		}
 		last := run.from
-		if !ordinary && run.to == len(c.y) && last > 0 && -s.pass.gains.At(last-1, destination) > P("persists", 0.5) && !s.collapsed(last, P("collapse", 0.75)) && s.transform.Takes(slices.Min(c.y[last:])) {
-			m, ordinary = c.withShift(m, last), true
+		if !ordinary && run.to == len(c.y) && last > 0 && -s.pass.gains.At(last-1, destination) > P("persists", 0.5) && !s.collapsed(last, math.Pow(0.6, float64(run.to-last))) && s.transform.Takes(slices.Min(c.y[last:])) {
+			if m, ordinary = c.withShift(m, last), true; run.to-last == 1 && s.collapsed(last, 1) {
+				c.believed = []Episode{{Believed, c.places[last:], s.predict(last)}}
+			}
 		}
 		if ordinary {
 			changed = true
@@ -188,5 +191,5 @@ func (c *chooser) episodes(ctx context.Context) (episodes []Episode) {
 	if c.stop < n {
 		episodes = append(episodes, Episode{Cause: Stopped, Rows: c.places[c.stop:]})
 	}
-	return episodes
+	return append(episodes, c.believed...)
 }

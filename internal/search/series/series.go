@@ -73,8 +73,9 @@ type chooser struct {
 	aside []bool
 	// horizon is the age, in rows, over which a row comes to count less. It is infinite until the
 	// structure is settled.
-	horizon float64
-	spent   int
+	horizon  float64
+	believed []Episode
+	spent    int
 }
 
 func newChooser(f frame.Frame, y, knownVariance []float64, settings Settings) *chooser {
