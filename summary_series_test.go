@@ -13,6 +13,7 @@ import (
 
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/dataset"
+	"github.com/ockham-gp/ockham/internal/fit"
 	"github.com/ockham-gp/ockham/internal/model"
 )
 
@@ -65,9 +66,6 @@ func (s story) fit(tb testing.TB, seed uint64) *ockham.Posterior {
 		m.Engine = ockham.EngineStateSpace
 		return must(ockham.Fit(tb.Context(), m, s.data(seed), ockham.Options{}))
 	}
-	if s.drivers {
-		return must(ockham.Fit(tb.Context(), ockham.Model{Kernel: parsed("auto")}, s.data(seed), ockham.Options{Series: true}))
-	}
 	return must(ockham.FitSeries(tb.Context(), m, s.data(seed), ockham.Options{}))
 }
 
@@ -104,6 +102,9 @@ var stories = map[string]story{
 		says: `A step up of (2[89]|3[0-2]) at 2024-01`},
 	"a smooth rise": {every: "month", rows: 115, kernel: shift, noise: 5, y: func(m moment) float64 { return 100 + 15*math.Tanh((m.i-60)/15) + m.noise },
 		says: `A gradual rise of 2\d around 2024-01`, never: `A step`},
+	"a recovery": {every: "month", rows: 115, kernel: shift + " + matern12(length=fixed(1000), scale=300)", noise: 2,
+		y:    func(m moment) float64 { return 100 + m.i/2 - when(m.i >= 60, 60*math.Exp((60-m.i)/6)) + 2*m.noise },
+		says: "A fall of [56]\\d at 2024-01, which did not last\nbetween [67]\\d and 15\\d|rises from (9\\d|10\\d) to 15\\d", never: `step`},
 	"a gap": {every: "month", rows: 115, kernel: shift, noise: 5, y: func(m moment) float64 {
 		return 100 + min(max(m.i, 50), 70) + m.noise + when(m.i > 50 && m.i < 70, math.NaN())
 	},
@@ -185,6 +186,28 @@ func TestADriversPartCountsFromItsUsualSetting(t *testing.T) {
 		t.Errorf("got the parts %s", got)
 	}
 	near(t, "the sum of the parts", sum, predicted(t, p, x).Mean, 1e-7)
+}
+
+func TestABorrowedSeasonIsInItsOwnPart(t *testing.T) {
+	s := story{every: "month", rows: 60, y: func(m moment) float64 { return 100 + 30*m.summer() + 2*m.noise }}
+	siblings := []ockham.Data{s.data(1), s.data(2), s.data(3), s.data(4)}
+	s.rows = 15
+	siblings[0] = s.data(5)
+	var p *model.Posterior
+	err := fit.Many(t.Context(), fit.Spec{}, siblings, []int{0}, fit.Options{}, func(_ int, r *fit.Result, err error) { p = must(r, err).Posterior })
+	if err != nil || p.Best().WeightMeans == nil {
+		t.Fatal("nothing was borrowed: ", err)
+	}
+	parts := must(p.Components(t.Context(), p.Data.X))
+	if parts[1].Name != "cycle" || parts[1].Share < 0.9 || !regexp.MustCompile(`±(2[7-9]|3[0-3])`).MatchString(parts[1].Description) {
+		t.Errorf("got %+v", parts[1])
+	}
+	sum := make([]float64, s.rows)
+	for _, part := range parts {
+		floats.Add(sum, part.Mean)
+	}
+	floats.AddConst(-p.Best().Offset, sum)
+	near(t, "the sum of the parts", sum, p.Best().Response(t.Context(), p.Data.X, 0), 1e-7)
 }
 
 func BenchmarkDescribe(b *testing.B) {

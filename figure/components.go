@@ -14,13 +14,16 @@ import (
 )
 
 func (s *scene) hasComponents() bool {
-	return obs.Adds(s.observation.Likelihood) && !s.hasWeights()
+	return obs.Adds(s.observation.Likelihood) && (!s.hasWeights() || model.Of(s.posterior).CheckComponents(s.ctx) == nil)
 }
 
 // components draws each part along its own input, or else along the first.
 func (s *scene) components() (chart.Figure, error) {
 	const mostLevels = 12
 	shown, f, columns := s.shown[:min(mostInputs, len(s.shown))], fine, 1
+	if len(shown) > 1 && s.Inputs == nil && model.Of(s.posterior).IsSeries() { // all but the drivers' parts run along time
+		shown = slices.Insert(slices.DeleteFunc(slices.Clone(shown), func(d int) bool { return d == 0 }), 0, 0)
+	}
 	if len(shown) > 1 {
 		f, columns = medium, 2
 	}
@@ -45,12 +48,16 @@ func (s *scene) components() (chart.Figure, error) {
 	}
 	target := s.observation.Transform.Of(s.summary.Target)
 	var panels []*chart.Panel
+	var slight []string
 	for _, part := range parts {
 		k := slices.IndexFunc(shown, func(d int) bool { return strings.HasSuffix(part.Name, "_"+s.inputs[d].Name) })
 		if k < 0 && slices.ContainsFunc(s.summary.Inputs, func(name string) bool { return strings.HasSuffix(strings.TrimSuffix(part.Name, " missing"), "_"+name) }) {
 			continue // its input is not shown, or is the flag of an input's gaps
 		}
-		k = max(k, 0)
+		if k = max(k, 0); part.Description == model.Untold && len(parts) > 1 && !s.posterior.TakesGaps() {
+			slight = append(slight, part.Name)
+			continue
+		}
 		from, to := starts[k], starts[k]+len(lines[k])*others.Len()
 		panel := s.partPanel(shown[k], lines[k], model.Average(part.Mean[from:to], others.Len()), model.Average(part.SD[from:to], others.Len()))
 		panel.Title = part.Name
@@ -76,6 +83,9 @@ func (s *scene) components() (chart.Figure, error) {
 	}
 	if len(s.summary.Candidates) > 1 && !s.posterior.TakesGaps() {
 		note += " They are those of the best of the models weighed."
+	}
+	if slight != nil {
+		note += " Left out as too slight or unsure to tell: " + words.List(slight) + "."
 	}
 	return chart.Figure{Title: "The parts of " + target, Note: paragraph(note, s.averageNote(shown[0])), Rows: chart.Grid(columns, panels...)}, nil
 }

@@ -30,6 +30,9 @@ type Component struct {
 	Mean, SD          []float64
 }
 
+// Untold describes a part that is too small to matter, or that the rows do not bear out.
+const Untold = "Nothing that stands out by itself."
+
 // Components splits the best member's function into parts whose means add up to its own.
 // An automatic model's members have the same parts, which are averaged.
 func (p *Posterior) Components(ctx context.Context, points frame.Points) ([]Component, error) {
@@ -64,7 +67,7 @@ func (p *Posterior) Components(ctx context.Context, points frame.Points) ([]Comp
 		for _, f := range own {
 			c.Share += f.Share
 		}
-		c.Description = cmp.Or(strings.Join(sentences(own), " "), "Nothing that stands out by itself.")
+		c.Description = cmp.Or(strings.Join(sentences(own), " "), Untold)
 		for i := range c.Mean {
 			for k, m := range members {
 				pooled[k] = obs.Component{Model: obs.Model{Transform: obs.None}, Weight: m.Weight, Function: obs.Normal{Mean: means[k][j][i], Variance: variances[k][j][i]}}
@@ -137,6 +140,9 @@ func (p *Posterior) IsSeries() bool {
 // explained is a member as package explain takes it, but for its rows.
 func (p *Posterior) explained(m *Member) explain.Model {
 	posterior, _ := m.Posterior.(engine.Additive)
+	if m.WeightMeans != nil && m.Engine == catalog.StateSpace {
+		posterior = withBorrowed{m}
+	}
 	return explain.Model{
 		Model: m.Model, Hyper: m.Hyper, Series: p.IsSeries(), Posterior: posterior, Weight: m.Weight,
 		Mean: m.withoutEffects().at, Nouns: m.Encoding.Nouns(p.Data.Columns),
@@ -166,7 +172,8 @@ func (p *Posterior) decompose(ctx context.Context, m *Member, count int) (*expla
 // stand-in teach less, are no noise to speak of.
 func (m *Member) described(o *checked.Observations, rows engine.Rows) engine.Rows {
 	const void = 100 // times the targets' variance
-	rows.Noise = slices.Clone(rows.Noise)
+	rows.Y, rows.Noise = slices.Clone(rows.Y), slices.Clone(rows.Noise)
+	m.addBorrowed(rows.Y, 1, rows.X, nil)
 	for i := range rows.Noise {
 		rows.Noise[i] = m.ownNoise(o, rows.X, i)
 	}

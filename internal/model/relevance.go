@@ -163,6 +163,7 @@ func (m *Member) manyResponses(ctx context.Context, x frame.Points) []float64 {
 	for _, part := range parts.Lines() {
 		floats.Add(sum, part)
 	}
+	m.addBorrowed(sum, 1, x, nil)
 	return sum
 }
 

@@ -151,12 +151,13 @@ func (w *writer) cycle(l layer) string {
 }
 
 // growsWithLevel reports whether, in the user's units, the cycle is clearly larger in the
-// half of the rows where the trend is higher.
+// half of the rows where the trend is clearly higher.
 func (w *writer) growsWithLevel(l layer) bool {
 	const clearly = 1.15
-	swings, half := make([]float64, len(l.values)), len(l.values)/2
+	levels, swings, half := make([]float64, len(l.values)), make([]float64, len(l.values)), len(l.values)/2
 	for k, i := range frame.Ascending(w.means[0]) {
-		swings[k] = w.Transform.Inverse(w.means[0][i]+l.values[i]) - w.Transform.Inverse(w.means[0][i])
+		levels[k] = w.Transform.Inverse(w.means[0][i])
+		swings[k] = w.Transform.Inverse(w.means[0][i]+l.values[i]) - levels[k]
 	}
-	return half > 0 && variance(swings[half:]) > clearly*clearly*variance(swings[:half])
+	return half > 0 && average(levels[half:]) > clearly*average(levels[:half]) && variance(swings[half:]) > clearly*clearly*variance(swings[:half])
 }

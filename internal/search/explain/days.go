@@ -63,11 +63,18 @@ func (w *writer) days(ctx context.Context, p *part, mean []float64) string {
 			crowd[i]++
 		}
 	}
+	taken := make([]bool, len(crowd)) // by a holiday or an event, which no other name should get credit for
 	var clearest []int
 	var effects []named
 	var counts []float64
 	for _, o := range all {
-		rows := slices.Sorted(maps.Keys(o.counts))
+		rows := slices.DeleteFunc(slices.Sorted(maps.Keys(o.counts)), func(i int) bool { return taken[i] })
+		if len(rows) == 0 {
+			continue
+		}
+		for _, i := range rows {
+			taken[i] = o.shift == 0 && o.rule.Kind >= days.Holiday
+		}
 		row := slices.MinFunc(rows, func(i, j int) int { return cmp.Or(crowd[i]-crowd[j], o.counts[i]-o.counts[j], j-i) })
 		// An effect that was only lent by the pool is not in the rows.
 		fitted, missed := average(frame.Pick(mean, rows)), average(frame.Pick(w.rest, rows))
@@ -77,7 +84,9 @@ func (w *writer) days(ctx context.Context, p *part, mean []float64) string {
 		name, count := o.name, 1.0
 		switch {
 		case o.span.Days <= 1 && o.span.Months == 0:
-		case o.counts[row] > 1 && crowd[row] == 1:
+		case o.span.Days == 7 && o.shift*o.shift == 7*7:
+			name = "the week " + bySign(float64(o.shift), "after ", "before ") + o.rule.Name
+		case o.rule.Kind == days.Event && o.counts[row] > 1 && crowd[row] == 1:
 			name, count = "each day of "+name, float64(o.counts[row])
 		default:
 			name = "the " + periodName(o.span) + " of " + name

@@ -181,7 +181,7 @@ func (w *writer) largest(effects []named, noun string) string {
 		told = append(told, e.name+" "+w.adds(e.estimate))
 	}
 	if rest := len(effects) - mostNamed; rest > 0 {
-		told = append(told, "less is due to "+words.Count(rest, "other "+noun))
+		told = append(told, words.Count(rest, "other "+noun)+bySign(float64(rest-2), " matter", " matters")+" less")
 	}
 	return words.List(told)
 }

@@ -49,6 +49,7 @@ type writer struct {
 	units
 	columns []frame.Column
 	x       frame.Points // in order of the first input
+	targets []float64    // transformed
 	means   [][]float64  // by part
 	// residuals are the targets less all parts. Rest has the variation too, which is what
 	// any other part must stand out from, and scatter is its usual size.
@@ -65,9 +66,9 @@ func (d *Decomposition) newWriter(ctx context.Context) *writer {
 	rows = rows.Pick(frame.Ascending(rows.X[0]))
 	w := &writer{Decomposition: d, columns: d.Hyper.Kernel.Kernel.Columns, x: rows.X, means: d.centredMeans(ctx, rows.X), residuals: rows.Y}
 	d.addMean(w.residuals, rows.X)
-	targets := slices.Clone(w.residuals)
-	_, w.spread = frame.Moments(targets)
-	w.rest = make([]float64, len(targets))
+	w.targets = slices.Clone(w.residuals)
+	_, w.spread = frame.Moments(w.targets)
+	w.rest = make([]float64, len(w.targets))
 	for i, p := range d.parts {
 		if floats.Sub(w.residuals, w.means[i]); p.kind == variation && p.gates == nil {
 			floats.Add(w.rest, w.means[i])
@@ -75,7 +76,7 @@ func (d *Decomposition) newWriter(ctx context.Context) *writer {
 	}
 	floats.Add(w.rest, w.residuals)
 	w.scatter = max(d.noise(), robustSize(w.rest))
-	w.units = newUnits(d.Model.Model, targets, average(w.means[0]), d.noise())
+	w.units = newUnits(d.Model.Model, w.targets, average(w.means[0]), d.noise())
 	return w
 }
 
@@ -130,13 +131,13 @@ func (w *writer) findings(ctx context.Context, others []Model) []Finding {
 		if p.kind == cycle {
 			continue
 		}
-		mean := w.means[i+1]
-		f := Finding{i + 1, w.part(ctx, p, mean), variance(mean) + shares[i+1]*variance(w.residuals)}
+		text := w.part(ctx, p, w.means[i+1])
+		f := Finding{i + 1, text, variance(w.means[i+1]) + shares[i+1]*variance(w.residuals)}
 		if findings = append(findings, f); f.Text == "" && p.kind == variation && p.gates == nil { // it passes for noise
 			noiseSD = math.Hypot(noiseSD, min(math.Sqrt(d.priorVariance(p, w.x)), w.scatter))
 		}
 	}
-	stepped := slices.ContainsFunc(findings, func(f Finding) bool { return f.Text != "" && d.parts[f.Part].kind == step })
+	stepped := slices.ContainsFunc(findings, func(f Finding) bool { return f.Text != "" && f.Share > 0 && d.parts[f.Part].kind == step })
 	alone := flat(w.means[0]) && !slices.ContainsFunc(findings, func(f Finding) bool { return f.Text != "" })
 	findings = append(findings,
 		Finding{0, capitalised(w.trend(ctx, stepped, others)), variance(w.means[0])},

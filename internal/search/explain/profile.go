@@ -56,7 +56,6 @@ func newClock(c frame.Column, x []float64, period float64) clock {
 }
 
 func (w *writer) newProfile(l layer) profile {
-	const wild = 4 // scatters, past which a row counts no further
 	x := w.x[l.column]
 	c := newClock(w.columns[l.column], x, l.period)
 	slots, previous, since, rows := make([]slot, c.count), -1, 0.0, 0.0
@@ -68,7 +67,7 @@ func (w *writer) newProfile(l layer) profile {
 		}
 		rows, s.rows = rows+1, s.rows+1
 		visit := &s.visits[len(s.visits)-1]
-		*visit += (l.values[i] + min(max(w.rest[i], -wild*w.scatter), wild*w.scatter) - *visit) / rows
+		*visit += (w.shown(i, l.values[i]) - *visit) / rows
 		s.claimed += (l.values[i] - s.claimed) / s.rows
 	}
 	p := profile{preposition: c.preposition}
@@ -81,6 +80,15 @@ func (w *writer) newProfile(l layer) profile {
 	}
 	p.within /= p.freedom
 	return p
+}
+
+// shown is what row i has beyond all but a cycle of the given value.
+func (w *writer) shown(i int, cycle float64) float64 {
+	if w.limited { // what stands in for a row on a limit only echoes the model
+		return w.Function(w.targets[i]) - w.measured(w.targets[i]-w.rest[i]-cycle)
+	}
+	const wild = 4 // scatters, past which a row counts no further
+	return cycle + min(max(w.rest[i], -wild*w.scatter), wild*w.scatter)
 }
 
 // differs is the analysis of variance: whether the slots' averages differ by more than chance.
@@ -119,6 +127,8 @@ func (p profile) extreme() string {
 		}
 		if len(tied) > 2 || p.preposition == "around" {
 			tied = []string{claim.name}
+		} else if tied[0] == p.slots[0].name && tied[len(tied)-1] == p.slots[len(p.slots)-1].name {
+			slices.Reverse(tied) // December comes just before January
 		}
 		return verb + " " + p.preposition + " " + strings.Join(tied, map[string]string{"on": " and ", "in": " or "}[p.preposition])
 	}

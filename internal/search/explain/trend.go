@@ -21,19 +21,23 @@ func (w *writer) trend(ctx context.Context, stepped bool, others []Model) string
 	if flat(mean) || !w.Series {
 		return aside + "a constant level of " + w.value(average(mean))
 	}
-	last, doubt := len(t)-1, w.doubt(ctx)
+	last, least := len(t)-1, 3*w.doubt(ctx)
 	change, low, high := mean[last]-mean[0], slices.Min(mean), slices.Max(mean)
-	if high-low < 2*doubt || !w.matters(high-low) {
+	if high-low < least || !w.matters(high-low) {
 		return fmt.Sprintf("%sa level near %s, with no clear trend", aside, w.value((low+high)/2))
 	}
 	// The rows of the last third must lie on that side of those of the first.
 	seen, third := floats.AddTo(make([]float64, len(t)), mean, w.rest), (len(t)+2)/3
-	if math.Abs(change) < max((high-low)/2, 2*doubt) || change*(average(seen[len(t)-third:])-average(seen[:third])) <= 0 {
+	if math.Abs(change) < max((high-low)/2, least) || change*(average(seen[len(t)-third:])-average(seen[:third])) <= 0 {
 		return fmt.Sprintf("%s%s between %s and %s, with no lasting direction", aside, w.trendName(), w.value(low), w.value(high))
 	}
 	unit, name := rateUnit(w.columns[0])
-	return fmt.Sprintf("%s%s that %s from %s to %s, by about %s %s, and is expected to %s", aside, w.trendName(), bySign(change, "rises", "falls"),
-		w.value(mean[0]), w.value(mean[last]), w.rate(mean[0], mean[last], (t[last]-t[0])/unit), name, w.outlook(ctx, change, others))
+	ends := fmt.Sprintf(" from %s to %s,", w.value(mean[0]), w.value(mean[last]))
+	if stepped { // the rows were never at one of them
+		ends = ""
+	}
+	return fmt.Sprintf("%s%s that %s%s by about %s %s, and is expected to %s", aside, w.trendName(), bySign(change, "rises", "falls"),
+		ends, w.rate(mean[0], mean[last], (t[last]-t[0])/unit), name, w.outlook(ctx, change, others))
 }
 
 // trendName goes by the kernel only as far as the trend really leaves a straight line.
@@ -91,7 +95,7 @@ func (w *writer) outlook(ctx context.Context, change float64, others []Model) st
 		levels := d.meanOf(ctx, d.summands(func(p *part) bool { return p.kind == trend || p.kind == step || p.driver }), x)
 		d.addMean(levels, x)
 		for i, level := range levels {
-			ahead[i] += weight * m.Transform.Inverse(level)
+			ahead[i] += weight * m.Function(level)
 		}
 		total += weight
 	}

@@ -24,7 +24,7 @@ type units struct {
 func newUnits(m obs.Model, targets []float64, level, noise float64) units {
 	u := units{measured: m.Function, level: level, resolution: max(noise, math.Sqrt(variance(targets))/30)}
 	reached := slices.DeleteFunc(slices.Clone(targets), func(z float64) bool { return !m.Limits.Reached(m.Transform.Inverse(z)) })
-	if u.limited = 10*len(reached) > len(targets); u.limited {
+	if u.limited = 10*len(reached) > len(targets) && !flat(targets); u.limited {
 		u.measured = func(z float64) float64 { return obs.Normal{Mean: z, Variance: noise * noise}.Average(m.Function) }
 	} else {
 		u.percent = m.Transform.Multiplies && math.Abs(m.Transform.Shift) < u.measured(u.level)/20
@@ -87,8 +87,11 @@ func (u units) rate(from, to, times float64) string {
 // adds writes "adds 88 ± 4", with the 95% interval, and to the digit that is in doubt.
 func (u units) adds(e estimate) string {
 	size, doubt := math.Abs(u.amount(e.mean)), u.reach(e.mean, 1.96*e.sd)
-	digits := min(max(digitsTo(size, doubt*1.05), 2), 4) // 0.96 is written as 1
-	return bySign(e.mean, "adds ", "takes away ") + rounded(size, digits) + u.suffix() + " ± " + rounded(doubt, 1) + u.suffix()
+	digits, doubtDigits := min(digitsTo(size, doubt*1.05), 4), 1 // 0.96 is written as 1
+	if digits < 2 {
+		digits, doubtDigits = 2, 2
+	}
+	return bySign(e.mean, "adds ", "takes away ") + rounded(size, digits) + u.suffix() + " ± " + rounded(doubt, doubtDigits) + u.suffix()
 }
 
 // digitsTo counts the digits of v down to the first of a smaller number.
