@@ -126,7 +126,7 @@ func (d *Decomposition) Describe(ctx context.Context, others ...Model) Account {
 
 func (w *writer) findings(ctx context.Context, others []Model) []Finding {
 	d, findings := w.Decomposition, w.cycles()
-	noiseSD, shares := d.noise(), d.noiseShares(w.x)
+	noiseSD, shares, asNoise := d.noise(), d.noiseShares(w.x), 0.0
 	for i, p := range d.parts[1:] {
 		if p.kind == cycle {
 			continue
@@ -135,6 +135,7 @@ func (w *writer) findings(ctx context.Context, others []Model) []Finding {
 		f := Finding{i + 1, text, variance(w.means[i+1]) + shares[i+1]*variance(w.residuals)}
 		if findings = append(findings, f); f.Text == "" && p.kind == variation && p.gates == nil { // it passes for noise
 			noiseSD = math.Hypot(noiseSD, min(math.Sqrt(d.priorVariance(p, w.x)), w.scatter))
+			asNoise += f.Share
 		}
 	}
 	stepped := slices.ContainsFunc(findings, func(f Finding) bool { return f.Text != "" && f.Share > 0 && d.parts[f.Part].kind == step })
@@ -147,6 +148,7 @@ func (w *writer) findings(ctx context.Context, others []Model) []Finding {
 	for _, f := range findings {
 		total += f.Share
 	}
+	findings[len(findings)-1].Share += asNoise
 	for i := range findings {
 		if total > 0 {
 			findings[i].Share /= total
