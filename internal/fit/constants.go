@@ -81,9 +81,9 @@ const (
 const (
 	mostTargets       = 16
 	stackedTuningRows = 1000
-	// What a target's evidence must gain, in nats, to learn from the others: leastGain, and this
-	// for each of them, since three values that are free to join two targets gain 1.5 by chance.
-	gainPerTarget = 2
+	// What a target's evidence must gain, in nats, to learn from the others: the first, and the second
+	// for each of them. A few rows often resemble another function by chance, and their bands would then be too narrow.
+	sharingGain, gainPerTarget = 4.5, 2
 	// The standard deviation of the log of a scale, about its value in the target's own model. It is
 	// wide, because a part that another target explains must be free to vanish.
 	sharedScaleSigma = 2.5

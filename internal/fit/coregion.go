@@ -50,7 +50,7 @@ func (j job) join(ctx context.Context, f *model.Family) error {
 	if err != nil {
 		return err
 	}
-	least := float64(leastGain + gainPerTarget*(len(f.Alone)-1))
+	least := sharingGain + gainPerTarget*float64(len(f.Alone)-1)
 	for t, p := range f.Alone {
 		others, othersErr := c.stack.Evidence(ctx, c.Hyper(best.Theta), c.stack.Others(t))
 		alone, aloneErr := c.stack.Evidence(ctx, c.Hyper(apart.Theta), c.stack.Values[t])
