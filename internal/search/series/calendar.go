@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/ockham-gp/ockham/internal/kern/days"
 	"github.com/ockham-gp/ockham/internal/kern/feature"
@@ -166,4 +167,33 @@ func (c *chooser) withRecurring(m model, found []recurrence) (_ model, changed b
 		m.blocks = append(m.blocks, b)
 	}
 	return m, changed
+}
+
+// festive returns a rule for each row of an episode that lies in the weeks around Christmas, if
+// no other year has shown that they can be ordinary. There, once is enough to expect it again.
+func (r *rows) festive(e surprise) (found []recurrence) {
+	x := r.X[0]
+	if !r.axis.Dated || r.step < 0.9*param.Day || r.span().Months > 1 || x[e.from]+1 < x[len(x)-1]+r.step/2 || x[e.to-1]-1 > x[0]-r.step/2 || e.to == len(x) {
+		return nil
+	}
+	for t := e.from; t < e.to; t++ {
+		first, last := r.span().Period(days.Of(r.Columns[0].Calendar.Time(x[t])))
+		middle, kind := (first+last)/2, days.Date
+		switch _, month, day := middle.Time().Date(); {
+		case month == time.November && day >= 20 && first == last:
+			kind = days.NthWeekday
+		case month != time.December && (month != time.November || day < 15) && (month != time.January || day > 6):
+			return nil
+		}
+		rules := days.Recurring(nil, middle)
+		found = append(found, recurrence{rule: rules[slices.IndexFunc(rules, func(rule *days.Rule) bool { return rule.Kind == kind })]})
+	}
+	return found
+}
+
+// onOccasion reports whether row t holds a holiday or an event, which may then be as odd as it likes.
+func (m *model) onOccasion(t int) bool {
+	return slices.ContainsFunc(m.blocks, func(b block) bool {
+		return b.role == occasion && b.leaf.Basis.Spec.Terms[0].Shifts == nil && slices.ContainsFunc(b.features, func(f []float64) bool { return f[t] != 0 })
+	})
 }

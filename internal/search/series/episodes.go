@@ -111,7 +111,12 @@ func (c *chooser) apply(m model, surprises []surprise) (_ model, changed bool) {
 		switch {
 		case s.lasts && shifts < mostShifts:
 			m, changed = c.withShift(m, s.from), true
-		case !s.lasts && !c.Noise.Given() && len(c.runs()) < 3+len(c.y)/40 && len(kept(c.y, c.aside))-(s.to-s.from) > (c.stop-c.launch)*2/3:
+		case s.lasts || s.to-s.from == 1 && s.to < len(c.y) && m.onOccasion(s.from):
+		case c.festive(s) != nil:
+			var added bool
+			m, added = c.withRecurring(m, c.festive(s))
+			changed = changed || added
+		case !c.Noise.Given() && len(c.runs()) < 3+len(c.y)/40 && len(kept(c.y, c.aside))-(s.to-s.from) > (c.stop-c.launch)*2/3:
 			for t := s.from; t < s.to; t++ {
 				c.aside[t], changed = true, true
 			}
