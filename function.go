@@ -75,9 +75,9 @@ type Slopes struct {
 // derivative, and is refused. If the automatic model chose one, the slope is that of
 // the chord over a fifth of the input's standard deviation each way.
 //
-// The derivative is the limit of a difference of two function values, which
-// have a joint normal posterior under every engine. Two step sizes extrapolate
-// to that limit, leaving about 1e-7 of the prior variance as error.
+// The slopes come from the kernel's own derivatives. A model in weight space or state
+// space, or one that learns from other targets, takes the limit of short chords, which
+// leaves about 1e-7 of the prior variance as error.
 func (p *Posterior) Slopes(ctx context.Context, x mat.Matrix) (*Slopes, error) {
 	points, err := model.Of(p).Data.Points(x)
 	if err != nil {

@@ -42,7 +42,7 @@ func TestSlopesInClosedForm(t *testing.T) {
 	} {
 		p := fitted(t, asGiven(text, 1, ockham.MeanZero), ockham.Data{X: column(1e6), Y: []float64{2}})
 		s := must(p.Slopes(t.Context(), column(1e6+x)))
-		near(t, text, []float64{s.Mean.At(0, 0), s.SD.At(0, 0)}, []float64{c.slope, math.Sqrt(c.prior - c.slope*c.slope/2)}, 1e-6)
+		near(t, text, []float64{s.Mean.At(0, 0), s.SD.At(0, 0)}, []float64{c.slope, math.Sqrt(c.prior - c.slope*c.slope/2)}, 1e-9)
 	}
 	_, err := fitted(t, asGiven("matern12", 1, ""), waves(5, 1, 1)).Slopes(t.Context(), column(1))
 	refused(t, err, "too rough")
