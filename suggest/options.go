@@ -82,7 +82,7 @@ func number(text string) float64 {
 func (r Range) isBlank() bool { return r.Levels == nil && r.Low == 0 && r.High == 0 }
 
 func (r Range) check() error {
-	const widest, mostWhole = 1e150, 1e15
+	const widest, mostWhole = 1e100, 1e15
 	switch {
 	case r.Name == "":
 		return fault.Model("a range has no name; give that of its input")

@@ -29,16 +29,28 @@ func (a *Advice) explain(inputs []input, asked int) {
 			words.Number(p.Mean), words.ShortPercent(a.Level), words.Number(p.Lower), words.Number(p.Upper))
 	}
 	event := "improves on the best so far"
-	if len(a.Best) == 0 {
+	switch {
+	case len(a.Best) == 0:
 		event = "meets the limits"
-	} else if a.hasFront() {
+	case a.hasFront():
 		event = "adds to the front"
+	case !a.allows(a.Runs.X[a.Best[0]]):
+		event = "improves on every run, once that is moved into the ranges,"
 	}
 	subject := "the suggestion"
 	if len(a.Next) > 1 {
 		subject = "the first suggestion"
 	}
 	a.say("The chance that %s %s is %s.", subject, event, percent(a.Next[0].Chance))
+}
+
+func (a *Advice) allows(x []float64) bool {
+	for d, r := range a.Ranges {
+		if x[d] < r.Low || x[d] > r.High {
+			return false
+		}
+	}
+	return true
 }
 
 func (a *Advice) hasFront() bool { return len(a.Goals) > 1 && !a.Goals[1].IsLimit() }
@@ -82,6 +94,12 @@ func (a *Advice) explainRuns() {
 	}
 	if pending+failed > 0 {
 		a.say("Runs: %d finished, %d failed, %d under way.", len(a.Runs.Y)-pending-failed, failed, pending)
+	}
+	for k, o := range a.plan.Outcomes {
+		if rows := o.Markers(); len(rows) > 0 {
+			a.say("Taken for failed, as far beyond the rest: %s, such as %s with %s = %s.", words.Count(len(rows), "run"),
+				place(a.Runs, rows[0]), a.Goals[k].Name, words.Number(o.Y[rows[0]]))
+		}
 	}
 	switch {
 	case len(a.Best) == 0 && pending+failed < len(a.Runs.Y) && a.Goals[len(a.Goals)-1].IsLimit():

@@ -221,7 +221,7 @@ func (s *Study) recode(d int) {
 
 // checkRun checks what is, or is to be, run i.
 func (s *Study) checkRun(i int, x, y []float64) error {
-	const largest = 1e150
+	const largest = 1e100
 	switch {
 	case i >= mostRuns:
 		return fault.TooLarge("there are more than %d runs; keep the best and a sample of the rest", mostRuns)

@@ -33,7 +33,9 @@ func ranges(texts ...string) (all []suggest.Range) {
 
 var square = ranges("a=0:1", "b=0:1")
 
-func bowl(x []float64) float64 { return math.Pow(x[0]-0.3, 2) + math.Pow(x[1]-0.7, 2) }
+func sq(v float64) float64 { return v * v }
+
+func bowl(x []float64) float64 { return sq(x[0]-0.3) + sq(x[1]-0.7) }
 
 // campaign asks for batches, and tells what f makes of them.
 func campaign(t *testing.T, o suggest.Options, batches, size int, f func(x []float64) []float64) *suggest.Study {
@@ -66,7 +68,7 @@ func TestMinimizeFindsKnownOptima(t *testing.T) {
 			return bowl(x)
 		}, 1e-3},
 		"mixed": {ranges("rate=log(1e-6:1)", "layers=int(1:20)", "kind=a|b|c", "batch=8|16|32|64"), func(x []float64) float64 {
-			return math.Pow(math.Log10(x[0])+4, 2)/4 + math.Pow(x[1]-14, 2)/30 + []float64{0.5, 1, 0}[int(x[2])] + math.Pow(x[3]-1, 2)/5
+			return sq(math.Log10(x[0])+4)/4 + sq(x[1]-14)/30 + []float64{0.5, 1, 0}[int(x[2])] + sq(x[3]-1)/5
 		}, 0.01},
 	} {
 		x, value, err := suggest.Minimize(t.Context(), c.f, 30, suggest.Options{Vary: c.vary})
@@ -87,7 +89,7 @@ func TestNoiseDoesNotMislead(t *testing.T) {
 
 func TestIntervalsAndChancesComeTrue(t *testing.T) {
 	var trials, inside, expected, improved float64
-	for seed := range uint64(40) {
+	for seed := range uint64(100) {
 		random, s := rand.New(rand.NewPCG(seed, 2)), must(suggest.New(suggest.Options{Vary: square, Level: 0.8}))
 		phase, least := 6*random.Float64(), math.Inf(1)
 		f := func(x []float64) float64 { return math.Sin(5*x[0]+phase) + math.Cos(4*x[1]*x[0]-phase) }
@@ -105,7 +107,7 @@ func TestIntervalsAndChancesComeTrue(t *testing.T) {
 			improved++
 		}
 	}
-	if math.Abs(inside/trials-0.8) > 0.2 || math.Abs(expected-improved)/trials > 0.2 {
+	if math.Abs(inside/trials-0.8) > 0.12 || math.Abs(expected-improved)/trials > 0.12 {
 		t.Errorf("of %v, %v were in their 80%% intervals, and %v improved where %v were expected to", trials, inside, improved, expected)
 	}
 }
@@ -129,7 +131,7 @@ func TestAimWithinABand(t *testing.T) {
 
 func TestTheFrontIsFoundFromEndToEnd(t *testing.T) {
 	o := suggest.Options{Vary: square, Goals: []suggest.Goal{suggest.Lowest("cost"), suggest.Highest("gain")}}
-	s := campaign(t, o, 10, 3, func(x []float64) []float64 { return []float64{x[0], math.Sqrt(x[0]) - math.Pow(x[1]-0.3, 2)} })
+	s := campaign(t, o, 10, 3, func(x []float64) []float64 { return []float64{x[0], math.Sqrt(x[0]) - sq(x[1]-0.3)} })
 	runs, front := s.Best()
 	var fifths [5]int
 	for _, i := range front {

@@ -41,7 +41,12 @@ predicted optimum and the chance of an improvement go to standard error.`,
   ockham suggest runs.csv --minimize --count 4 --vary heat=20:200 --vary 'rate=log(1e-5:1)'
   ockham suggest runs.csv -y yield --maximize --require 'cost<=5'
   ockham suggest runs.csv --maximize=yield --minimize=cost`,
-		Args: arguments(1, "DATA"),
+		Args: func(command *cobra.Command, args []string) error {
+			if len(args) == 2 && (command.Flags().Changed("minimize") || command.Flags().Changed("maximize")) {
+				return cmdline.Usagef("unexpected argument %q; a direction takes its column after an equals sign, as in --maximize=yield", args[1])
+			}
+			return arguments(1, "DATA")(command, args)
+		},
 	}
 	var f suggestFlags
 	var options suggest.Options
@@ -49,7 +54,7 @@ predicted optimum and the chance of an improvement go to standard error.`,
 	flags.SortFlags = false
 	flags.StringVarP(&f.target, "target", "y", "", "the measured `column`, or several as A,B (default: the last)")
 	flags.StringSliceVar(&f.minimize, "minimize", nil, "seek the lowest value; of several targets, =COL says which `columns`")
-	flags.StringSliceVar(&f.maximize, "maximize", nil, "seek the highest value, likewise")
+	flags.StringSliceVar(&f.maximize, "maximize", nil, "seek the highest value; =COL says which `columns`")
 	flags.Lookup("minimize").NoOptDefVal, flags.Lookup("maximize").NoOptDefVal = everyTarget, everyTarget
 	flags.StringArrayVar(&f.aim, "aim", nil, "seek this `value`; of several targets, COL=V says which")
 	flags.StringArrayVar(&f.require, "require", nil, "a `limit` on another measured column: 'COL<=V' or 'COL>=V'")

@@ -79,6 +79,7 @@ func TestSuggestRefusals(t *testing.T) {
 		{"t.csv", 2, "--maximize"},
 		{"t.csv --minimize --maximize", 2, "two directions"},
 		{"t.csv -y cost,yield --maximize=yield", 2, `"cost" has no direction`},
+		{"t.csv --maximize yield", 2, "--maximize=yield"},
 		{"t.csv --aim high", 2, "write a number"},
 		{"t.csv --minimize --require cost", 2, "COL<=V"},
 		{"t.csv --minimize --vary heat=9:1", 2, "LOW below HIGH"},

@@ -46,7 +46,7 @@ func (p periodic) slopes(j jacobian, k *kept, w []float64) {
 
 func (p periodic) mixed(_ jacobian, _ *kept, d int) float64 {
 	if i := slices.IndexFunc(p, func(c cycle) bool { return c.column == d }); i >= 0 {
-		return 2 * p[i].weight * math.Pow(math.Pi*p[i].frequency, 2)
+		return 2 * math.Pi * math.Pi * p[i].weight * p[i].frequency * p[i].frequency
 	}
 	return 0
 }
@@ -80,7 +80,8 @@ func (g gate) mixed(_ jacobian, k *kept, d int) float64 {
 	if d != g.column {
 		return 0
 	}
-	return k.value[0] * math.Pow((1-k.more[0][0])*g.rate, 2)
+	growth := (1 - k.more[0][0]) * g.rate
+	return k.value[0] * growth * growth
 }
 
 func (s Damped) slopes(j jacobian, _ *kept, w []float64) {

@@ -195,9 +195,9 @@ func (p *Plan) candidates(count int, centres [][]float64, random *rand.Rand) [][
 
 // untried reports whether x is neither a row nor near a point under way.
 func (p *Plan) untried(x []float64) bool {
-	const same, near = 1e-6, 0.01 // as shares of each range
+	const same, near = 1e-6, 0.02 // as shares of each range
 	return !slices.ContainsFunc(p.X, func(row []float64) bool { return p.within(x, row, same) }) &&
-		!slices.ContainsFunc(p.pending, func(row []float64) bool { return p.within(x, row, min(near, 0.1/float64(len(p.pending)))) })
+		!slices.ContainsFunc(p.pending, func(row []float64) bool { return p.within(x, row, min(near, 0.2/float64(len(p.pending)))) })
 }
 
 // Next returns the best point to try, or nil if none is left, and takes it to be under way.
@@ -305,7 +305,7 @@ func (p *Plan) Predict(ctx context.Context, outcome int, x [][]float64, level fl
 		return nil
 	}
 	for _, b := range newView(m.dual(), nil).beliefs(ctx, p.points(x...)) {
-		centre, sd := m.level+m.spread*b.mean, m.spread*math.Hypot(m.widening()*b.sd, m.noise)
+		centre, sd := m.level+m.spread*b.mean, m.spread*m.widening()*math.Hypot(b.sd, m.noise)
 		mean, variance := m.warp.Moments(obs.Normal{Mean: centre, Variance: sd * sd})
 		reach := sd * distuv.UnitNormal.Quantile((1+level)/2)
 		all = append(all, Prediction{mean, math.Sqrt(variance), m.warp.Inverse(centre - reach), m.warp.Inverse(centre + reach)})

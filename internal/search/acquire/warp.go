@@ -33,20 +33,28 @@ func (o Outcome) withoutFailures() []float64 {
 	return y
 }
 
-// taper is level with y up to the knee, and beyond it grows as a logarithm with the given
-// width. A negative width tapers what lies below the knee instead. Unlike a logarithm, it
-// leaves the model free to expect values past the end of the rows.
-func taper(knee, width float64) *obs.Transform {
-	beyond := func(f func(float64) float64, v float64) float64 {
-		if v/width > 0 {
-			return width * f(v/width)
-		}
-		return v
-	}
+// Markers lists the rows whose finite values are taken for failed runs.
+func (o Outcome) Markers() []int {
+	y := o.withoutFailures()
+	return slices.DeleteFunc(frame.All(len(y)), func(i int) bool { return !frame.Finite(o.Y[i]) || y[i] == o.Y[i] })
+}
+
+// taper grows as a logarithm of the given width from the knee to the far end, which may lie
+// on either side of it, and is straight outside them. So, unlike a logarithm, it lets the
+// model expect values past the best row, and makes no doubt astronomical.
+func taper(knee, far, width float64) *obs.Transform {
+	inside := func(v, end float64) float64 { return min(max(v, min(0, end)), max(0, end)) }
+	top := width * math.Log1p((far-knee)/width)
 	return &obs.Transform{
-		Forward: func(y float64) float64 { return beyond(math.Log1p, y-knee) },
-		Inverse: func(z float64) float64 { return knee + beyond(math.Expm1, z) },
-		Slope:   func(y float64) float64 { return 1 / (1 + max(0, (y-knee)/width)) },
+		Forward: func(y float64) float64 {
+			v := inside(y-knee, far-knee)
+			return width*math.Log1p(v/width) + (y-knee-v)/(1+v/width)
+		},
+		Inverse: func(z float64) float64 {
+			u := inside(z, top)
+			return knee + width*math.Expm1(u/width) + (z-u)*math.Exp(u/width)
+		},
+		Slope: func(y float64) float64 { return 1 / (1 + inside(y-knee, far-knee)/width) },
 	}
 }
 
@@ -60,10 +68,10 @@ func warps(y []float64) []*obs.Transform {
 	// A width stays above the span of the fifth of the values nearest the knee. A finer one
 	// would gain evidence only by stretching the gaps among those few.
 	side := func() (rungs []*obs.Transform) {
-		knee := distinct[0]
+		knee, far := distinct[0], distinct[len(distinct)-1]
 		finest := 1.5 * math.Abs(distinct[len(distinct)/leastValues]-knee)
-		for width := (distinct[len(distinct)-1] - knee) / 2; math.Abs(width) > finest && len(rungs) < mostRungs; width /= ratio {
-			rungs = append(rungs, taper(knee, width))
+		for width := (far - knee) / 2; math.Abs(width) > finest && len(rungs) < mostRungs; width /= ratio {
+			rungs = append(rungs, taper(knee, far, width))
 		}
 		return rungs
 	}
