@@ -110,7 +110,7 @@ func (a *app) readStudy(path string, reading table.Options, f suggestFlags, o *s
 		if err != nil {
 			return cmdline.InFlag("vary", err)
 		}
-		if o.Vary, varied = append(o.Vary, r), append(varied, r.Name); len(r.Levels) > 1 {
+		if o.Vary, varied = append(o.Vary, r), append(varied, r.Name); len(r.Levels) > 1 && slices.ContainsFunc(r.Levels, isLabel) {
 			f.selection.Categorical = append(f.selection.Categorical, r.Name)
 		}
 	}
@@ -132,6 +132,11 @@ func (a *app) readStudy(path string, reading table.Options, f suggestFlags, o *s
 	}
 	a.Note(notes...)
 	return err
+}
+
+func isLabel(level string) bool {
+	_, err := strconv.ParseFloat(level, 64)
+	return err != nil
 }
 
 var limitForm = regexp.MustCompile(`^\s*(.*?\S)\s*([<>])=?([^<>=]*)$`)

@@ -69,6 +69,13 @@ func TestSuggestReadsTablesAsTheyAreKept(t *testing.T) {
 	}
 }
 
+func TestSuggestMatchesListedNumbersByValue(t *testing.T) {
+	s := newSession(t, map[string]string{"t.csv": "dose;y\n0,50;1\n1,5;2\n"})
+	if rows := s.csv("suggest t.csv --minimize --vary dose=-1|0.5|1.5 --count 3"); len(rows) != 2 || rows[1][0] != "-1" {
+		t.Errorf("got %q, want the one dose that is left", rows)
+	}
+}
+
 func TestSuggestRefusals(t *testing.T) {
 	s := newSession(t, map[string]string{"t.csv": trials(), "full.csv": "n,y\n1,1\n2,\n", "text.csv": "n,y\n1,good\n", "empty.csv": "n,y\n"})
 	for _, c := range []struct {

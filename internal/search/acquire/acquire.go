@@ -11,77 +11,10 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/num/par"
-	"github.com/ockham-gp/ockham/internal/obs"
 )
-
-// Outcome is a measured column, with the values that are wanted of it. If Low is below High
-// it is a limit. If they are equal it is a goal: to come near that value, which may be infinite.
-type Outcome struct {
-	Y         []float64 // NaN if it is not known, and infinite if the run failed
-	Low, High float64
-}
-
-// IsGoal tells a goal from a limit.
-func (o Outcome) IsGoal() bool { return o.Low == o.High }
-
-// loss returns a function that is small for a good value and, for a limit, its bound. Both
-// are on the scale that a rising function gives.
-func (o Outcome) loss(scale func(float64) float64) (l loss, bound float64) {
-	switch {
-	case math.IsInf(o.Low, -1):
-		return loss{sign: 1}, scale(o.High)
-	case math.IsInf(o.High, 1):
-		return loss{sign: -1}, -scale(o.Low)
-	}
-	return loss{centre: (scale(o.Low) + scale(o.High)) / 2}, (scale(o.High) - scale(o.Low)) / 2
-}
-
-// Miss is the smaller the better a value is, and positive if it breaks a limit.
-func (o Outcome) Miss(y float64) float64 {
-	switch {
-	case math.IsInf(y, 0):
-		return math.Inf(1)
-	case o.IsGoal() && math.IsInf(o.Low, 0):
-		return y * math.Copysign(1, -o.Low)
-	}
-	return max(o.Low-y, y-o.High)
-}
-
-// Problem is the rows so far, and what is wanted of the next.
-type Problem struct {
-	Axes     []Axis
-	X        [][]float64
-	Outcomes []Outcome // one at least is a goal
-	Seed     uint64
-}
-
-// Pending reports whether a row is under way: it has no goal's value yet, and has not failed.
-func (p Problem) Pending(row int) bool {
-	return !slices.ContainsFunc(p.Outcomes, func(o Outcome) bool { return o.IsGoal() && !math.IsNaN(o.Y[row]) || math.IsInf(o.Y[row], 0) })
-}
-
-// Best returns the rows that were measured to meet every limit, and that no such row beats.
-func (p Problem) Best() []int {
-	losses := make([][]float64, len(p.Outcomes[0].Y))
-	return front(slices.DeleteFunc(frame.All(len(losses)), func(i int) bool {
-		return slices.ContainsFunc(p.Outcomes, func(o Outcome) bool {
-			if o.IsGoal() {
-				losses[i] = append(losses[i], o.Miss(o.Y[i]))
-			}
-			return !frame.Finite(o.Y[i]) || !o.IsGoal() && o.Miss(o.Y[i]) > 0
-		})
-	}), losses)
-}
-
-// LeastRows is how many results the model waits for.
-func (p Problem) LeastRows() int {
-	varied := len(slices.DeleteFunc(slices.Clone(p.Axes), Axis.held))
-	return max(5, varied+2)
-}
 
 // Plan is a Problem with its models. Only Next changes it.
 type Plan struct {
@@ -253,62 +186,4 @@ func (p *Plan) promising(ctx context.Context) (_ []float64, err error) {
 		s.goals[k].doubt = heededDoubt
 	}
 	return search{space: p.space, score: s, allowed: p.untried, climbs: 5, tolerance: 1e-3}.from(ctx, p.candidates(candidateCount, best, p.random))
-}
-
-// Chances returns the probability that each point meets the limits and truly improves on
-// the finished rows.
-func (p *Plan) Chances(ctx context.Context, x [][]float64) []float64 {
-	finished := *p
-	finished.X = frame.Pick(p.X, slices.DeleteFunc(frame.All(len(p.Outcomes[0].Y)), p.Pending))
-	s, _ := finished.improving(ctx, p.models, chance)
-	for _, terms := range [][]term{s.goals, s.limits} {
-		for k := range terms {
-			terms[k].doubt = terms[k].widening
-		}
-	}
-	chances := s.all(ctx, p.points(x...))
-	for i, logarithm := range chances {
-		chances[i] = min(1, math.Exp(logarithm))
-	}
-	return chances
-}
-
-// Optimum returns the point at which the only goal is expected to be best, among those
-// likely to meet the limits. It is nil with no model, several goals, or no such point.
-func (p *Plan) Optimum(ctx context.Context) ([]float64, error) {
-	s := p.score(p.models)
-	if !p.Modelled() || len(s.goals) > 1 {
-		return nil, nil
-	}
-	s.merit = s.goals[0].lowness
-	candidates, _, _ := p.standing(ctx, score{})
-	x, err := search{space: p.space, score: s, allowed: func([]float64) bool { return true }, climbs: 2, tolerance: 1e-7}.from(ctx, candidates)
-	if err != nil || (score{limits: s.limits}).all(ctx, p.points(x))[0] < -math.Ln2 {
-		return nil, err
-	}
-	return x, nil
-}
-
-// Takes reports whether the models can be asked about a point.
-func (p *Plan) Takes(x []float64) bool {
-	return len(x) == len(p.axes) && frame.Finite(slices.Concat(p.points(x)...)...)
-}
-
-// Prediction is of a new measurement.
-type Prediction struct{ Mean, SD, Lower, Upper float64 }
-
-// Predict returns an outcome at each point, with an interval of the given probability. It
-// is nil if the outcome has no model.
-func (p *Plan) Predict(ctx context.Context, outcome int, x [][]float64, level float64) (all []Prediction) {
-	m := p.models[outcome]
-	if m == nil {
-		return nil
-	}
-	for _, b := range newView(m.dual(), nil).beliefs(ctx, p.points(x...)) {
-		centre, sd := m.level+m.spread*b.mean, m.spread*m.widening()*math.Hypot(b.sd, m.noise)
-		mean, variance := m.warp.Moments(obs.Normal{Mean: centre, Variance: sd * sd})
-		reach := sd * distuv.UnitNormal.Quantile((1+level)/2)
-		all = append(all, Prediction{mean, math.Sqrt(variance), m.warp.Inverse(centre - reach), m.warp.Inverse(centre + reach)})
-	}
-	return all
 }

@@ -1,0 +1,70 @@
+package acquire
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/obs"
+)
+
+// Chances returns the probability that each point meets the limits and truly improves on
+// the finished rows.
+func (p *Plan) Chances(ctx context.Context, x [][]float64) []float64 {
+	finished := *p
+	finished.X = frame.Pick(p.X, slices.DeleteFunc(frame.All(len(p.Outcomes[0].Y)), p.Pending))
+	s, _ := finished.improving(ctx, p.models, chance)
+	for _, terms := range [][]term{s.goals, s.limits} {
+		for k := range terms {
+			terms[k].doubt = terms[k].widening
+		}
+	}
+	chances := s.all(ctx, p.points(x...))
+	for i, logarithm := range chances {
+		chances[i] = min(1, math.Exp(logarithm))
+	}
+	return chances
+}
+
+// Optimum returns the point at which the only goal is expected to be best, among those
+// likely to meet the limits. It is nil with no model, several goals, or no such point.
+func (p *Plan) Optimum(ctx context.Context) ([]float64, error) {
+	s := p.score(p.models)
+	if !p.Modelled() || len(s.goals) > 1 {
+		return nil, nil
+	}
+	s.merit = s.goals[0].lowness
+	candidates, _, _ := p.standing(ctx, score{})
+	x, err := search{space: p.space, score: s, allowed: func([]float64) bool { return true }, climbs: 2, tolerance: 1e-7}.from(ctx, candidates)
+	if err != nil || (score{limits: s.limits}).all(ctx, p.points(x))[0] < -math.Ln2 {
+		return nil, err
+	}
+	return x, nil
+}
+
+// Takes reports whether the models can be asked about a point.
+func (p *Plan) Takes(x []float64) bool {
+	return len(x) == len(p.axes) && frame.Finite(slices.Concat(p.points(x)...)...)
+}
+
+// Prediction is of a new measurement.
+type Prediction struct{ Mean, SD, Lower, Upper float64 }
+
+// Predict returns an outcome at each point, with an interval of the given probability. It
+// is nil if the outcome has no model.
+func (p *Plan) Predict(ctx context.Context, outcome int, x [][]float64, level float64) (all []Prediction) {
+	m := p.models[outcome]
+	if m == nil {
+		return nil
+	}
+	for _, b := range newView(m.dual(), nil).beliefs(ctx, p.points(x...)) {
+		centre, sd := m.level+m.spread*b.mean, m.spread*m.widening()*math.Hypot(b.sd, m.noise)
+		mean, variance := m.warp.Moments(obs.Normal{Mean: centre, Variance: sd * sd})
+		reach := sd * distuv.UnitNormal.Quantile((1+level)/2)
+		all = append(all, Prediction{mean, math.Sqrt(variance), m.warp.Inverse(centre - reach), m.warp.Inverse(centre + reach)})
+	}
+	return all
+}
