@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/ockham-gp/ockham/internal/engine/exact"
+	"github.com/ockham-gp/ockham/internal/engine/statespace"
 	"github.com/ockham-gp/ockham/internal/kern/cov"
 	"github.com/ockham-gp/ockham/internal/kern/param"
 	"github.com/ockham-gp/ockham/internal/model"
@@ -22,9 +24,9 @@ func (j job) planSearch(ctx context.Context) (plan, error) {
 			return plan{}, err
 		}
 	}
-	find, engine := j.searchTable, catalog.Exact
+	find := j.searchTable
 	if j.forecasts() {
-		find, engine = j.searchSeries, cmp.Or(j.Engine.Name(), catalog.StateSpace)
+		find = j.searchSeries
 	}
 	p, err := find(ctx)
 	if err != nil {
@@ -36,12 +38,8 @@ func (j job) planSearch(ctx context.Context) (plan, error) {
 		return j.retune(ctx, best)
 	}
 	for _, m := range p.searched {
-		k, err := cov.Compile(m.Kernel, j.Data.Frame, 1)
-		if err == nil {
-			err = j.equip(m, engine, k)
-		}
-		if err != nil {
-			return p, err
+		if m.Engine, m.Method = catalog.Exact, (exact.Engine{}); j.forecasts() && j.Engine.Name() == "" {
+			m.Engine, m.Method = catalog.StateSpace, statespace.Engine{}
 		}
 	}
 	if len(p.searched) > 1 {

@@ -92,7 +92,6 @@ func (r *rows) recurrences() (all []recurrence) {
 // recurring returns the rules whose rows stray together by more than the least score, and not
 // through one of them alone. Rows that are set aside have their say.
 func (s smoothed) recurring(candidates []recurrence, least, scale float64) (found []recurrence) {
-	const confirmed = 3 // standard deviations, without the row that strays most
 	tests := make([]test, len(s.z))
 	for t := range tests {
 		if tests[t] = s.spikes[t]; s.aside[t] {

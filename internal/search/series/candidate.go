@@ -48,16 +48,16 @@ func (f *fit) kernel(spread float64) (_ cov.Tree, means []float64) {
 	// A walk is a process too long to feel the pull of its mean.
 	const spans = 100
 	long := spans * max(f.axis.Span/f.step, 10)
-	timed := func(name string, length param.Value, scale float64) cov.Tree {
+	process := func(name string, length param.Value, scale float64) cov.Tree {
 		length.Number *= f.step
-		return cov.Tree{Name: name, On: f.on()}.Set("length", length).Set("scale", tuned(scale))
+		return cov.Tree{Name: name, On: f.on()}.Set("length", f.timed(length)).Set("scale", tuned(scale))
 	}
 	terms, lent := []cov.Tree{f.blocks[0].leaf.Set("scale", param.FixedAt(spread*f.blocks[0].scale))}, map[int]block{}
 	if f.walk.present() {
-		terms = append(terms, timed("matern12", param.FixedAt(long), spread*f.size(f.walk)*math.Sqrt(long/2)))
+		terms = append(terms, process("matern12", param.FixedAt(long), spread*f.size(f.walk)*math.Sqrt(long/2)))
 	}
 	if damping := f.damping.get(); f.slope.present() {
-		terms = append(terms, timed("damped", param.FixedAt(long), spread*f.size(f.slope)*math.Sqrt(long*damping)).Set("damping", tuned(damping*f.step)))
+		terms = append(terms, process("damped", param.FixedAt(long), spread*f.size(f.slope)*math.Sqrt(long*damping)).Set("damping", f.timed(tuned(damping*f.step))))
 	}
 	for _, b := range f.blocks[1:] {
 		if f.lent[b.name] != nil {
@@ -71,7 +71,7 @@ func (f *fit) kernel(spread float64) (_ cov.Tree, means []float64) {
 			}
 			terms = append(terms, shape(len(b.features), scale))
 			if count := b.drifting(); count > 0 {
-				fading := timed("matern12", tuned(b.memory.get()*b.cycle.Period/f.step), 1).Set("scale", param.FixedAt(1))
+				fading := process("matern12", tuned(b.memory.get()*b.cycle.Period/f.step), 1).Set("scale", param.FixedAt(1))
 				terms = append(terms, cov.Product(shape(count, spread*f.driftSize(b)), fading))
 			}
 		default:
@@ -82,19 +82,19 @@ func (f *fit) kernel(spread float64) (_ cov.Tree, means []float64) {
 	}
 	for _, v := range []fading{f.slow, f.brief} {
 		if v.size.present() {
-			terms = append(terms, timed("matern12", tuned(v.memory.get()), spread*f.size(v.size)))
+			terms = append(terms, process("matern12", tuned(v.memory.get()), spread*f.size(v.size)))
 		}
 	}
-	k, _ := cov.Compile(cov.Sum(terms...), f.Frame, 1) // each leaf has been compiled, or cannot fail
-	return k.Start().Tree(), f.weightMeans(k.Start(), lent)
+	return cov.Sum(terms...), f.weightMeans(cov.Sum(terms...), lent)
 }
 
 // weightMeans places what the siblings lent to some of a kernel's summands.
-func (f *fit) weightMeans(k *cov.Function, lent map[int]block) []float64 {
+func (f *fit) weightMeans(kernel cov.Tree, lent map[int]block) []float64 {
 	if len(lent) == 0 {
 		return nil
 	}
-	features, _ := k.FiniteFeatures()
+	k, _ := cov.Compile(kernel, f.Frame, 1) // each leaf has been compiled, or cannot fail
+	features, _ := k.Start().FiniteFeatures()
 	means := make([]float64, len(features.SD))
 	for summand, b := range lent {
 		within, own := features.Within([]int{summand}), f.lent[b.name]
@@ -140,11 +140,11 @@ func (f *fit) standIns(y []float64) (standIns []obs.StandIn, logRatio float64) {
 
 // stopped is the model of a series that has ended: its last zeros, and nothing else. The longer
 // they have gone on, the less weight is left for a return to the living model.
-func (c *chooser) stopped(living Candidate, y []float64) Candidate {
+func (c *chooser) stopped(y []float64) Candidate {
 	const faint, returning = 1e-3, 0.25
 	size := faint * cmp.Or(simd.Sum(y)/float64(len(y)), 1)
 	s := Candidate{
-		Outline: "stopped", Weight: 1 - returning/float64(len(c.y)-c.stop), Converged: living.Converged,
+		Outline: "stopped", Weight: 1 - returning/float64(len(c.y)-c.stop), Converged: true,
 		Kernel: cov.Leaf("constant").Set("scale", param.FixedAt(size)), Noise: size, Transform: obs.None,
 		StandIns: slices.Repeat([]obs.StandIn{obs.Void(0, size/faint)}, len(y)),
 	}

@@ -31,50 +31,6 @@ type Episode struct {
 	Expected obs.Component
 }
 
-// setAsideObvious marks what a first fit should not see.
-func (c *chooser) setAsideObvious() {
-	n := len(c.y)
-	c.aside, c.stop = make([]bool, n), n
-	if first := slices.IndexFunc(c.y, func(y float64) bool { return y != 0 }); first >= 0 && c.Limits.Reached(0) && !c.Noise.Given() {
-		last := n
-		for c.y[last-1] == 0 {
-			last--
-		}
-		if c.isAbsence(first, c.y[first:last]) {
-			c.launch = first
-		}
-		if c.isAbsence(n-last, c.y[first:last]) && (!c.axis.Dated || c.X[0][n-1]-c.X[0][last-1] > min(leastStop, c.axis.Span/4)) {
-			c.stop = last
-		}
-	}
-	for t := range c.aside {
-		c.aside[t] = t < c.launch || t >= c.stop
-	}
-	if living := c.y[c.launch:c.stop]; !c.Noise.Given() && len(living) >= leastJudged && !slices.ContainsFunc(living, c.Limits.Reached) {
-		for _, t := range obs.NewWildness(living).Obvious(living) {
-			c.aside[c.launch+t] = true
-		}
-	}
-}
-
-const (
-	leastStop   = 0.04 // years, since shops close for a fortnight
-	leastJudged = 8    // rows
-)
-
-// isAbsence reports whether so many zeros in a row are too many to be chance, among rows like these.
-func (c *chooser) isAbsence(zeros int, living []float64) bool {
-	const least, chance = 3, 1e-3
-	var count, run, longest int
-	for _, y := range living {
-		if run++; y != 0 {
-			run = 0
-		}
-		count, longest = count+min(run, 1), max(longest, run)
-	}
-	return zeros >= max(least, 2*longest) && len(living) >= least && math.Pow((float64(count)+1)/(float64(len(living))+2), float64(zeros)) < chance
-}
-
 // explainSurprises takes the greatest first, since through the weights and the noise each one
 // distorts the scores of other rows.
 func (c *chooser) explainSurprises(ctx context.Context) error {
@@ -83,15 +39,14 @@ func (c *chooser) explainSurprises(ctx context.Context) error {
 	}
 	recurrences := c.recurrences()
 	for round := 0; round < mostRounds && c.canTune(); round++ {
-		s, scale := c.best.smooth(ctx), c.best.scale()
+		s, scale := c.best.smooth(ctx), c.best.tailScale()
 		var greatest float64
 		for t := range s.z {
 			greatest = max(greatest, s.surprisal(t))
 		}
-		m, changed := c.withRecurring(s.model, s.recurring(recurrences, max(greatest/2, scale*P("recurs", 4.3)), scale*math.Pow(s.tailScale()/scale, P("recursTail", 1))))
+		m, changed := c.withRecurring(s.model, s.recurring(recurrences, max(greatest/2, recurs*s.scale()), scale))
 		if !changed {
-			scale = s.tailScale()
-			least := scale * (P("surprise", 4) + P("surpriseFew", 20)/float64(s.kept))
+			least := scale * (surprising + fewRowsMargin/float64(s.kept))
 			m, changed = c.apply(m, s.surprises(ctx, max(greatest/2, least), scale))
 		}
 		if !changed {
@@ -139,8 +94,7 @@ func (c *chooser) runs() (runs []surprise) {
 	return runs
 }
 
-// review takes back the episodes that the final model finds ordinary. In a series whose shocks
-// last, it also takes back the last rows as a new level, unless they have collapsed.
+// review takes back the episodes that the final model finds ordinary, or that start a new level.
 func (c *chooser) review(ctx context.Context) error {
 	runs := c.runs()
 	if runs == nil || !c.canTune() {
@@ -148,25 +102,32 @@ func (c *chooser) review(ctx context.Context) error {
 	}
 	s, m, changed := c.best.smooth(ctx), c.best.model, false
 	for _, run := range runs {
-		ordinary := true
-		for t := run.from; t < run.to; t++ {
-			ordinary = ordinary && math.Abs(obs.Mixture{s.predict(t)}.StandardScore(c.y[t])) < P("ordinary", 3.5)
+		odd := slices.ContainsFunc(frame.All(run.to)[run.from:], func(t int) bool {
+			return !(math.Abs(obs.Mixture{s.predict(t)}.StandardScore(c.y[t])) < ordinary)
+		})
+		if odd && !s.startsAnew(run) {
+			continue
 		}
-		last := run.from
-		if !ordinary && run.to == len(c.y) && last > 0 && -s.pass.gains.At(last-1, destination) > P("persists", 0.5) && !s.collapsed(last, math.Pow(0.6, float64(run.to-last))) && s.transform.Takes(slices.Min(c.y[last:])) {
-			if m, ordinary = c.withShift(m, last), true; run.to-last == 1 && s.collapsed(last, 1) {
-				c.believed = []Episode{{Believed, c.places[last:], s.predict(last)}}
+		if t := run.from; odd {
+			if m = c.withShift(m, t); t+1 == run.to && s.collapsed(t, 1) {
+				c.believed = []Episode{{Believed, c.places[t:], s.predict(t)}}
 			}
 		}
-		if ordinary {
-			changed = true
-			clear(c.aside[run.from:run.to])
-		}
+		clear(c.aside[run.from:run.to])
+		changed = true
 	}
 	if !changed {
 		return nil
 	}
 	return c.adopt(ctx, m)
+}
+
+// startsAnew reports whether an episode is more likely a new level: it ends a series whose shocks
+// mostly last, and has not collapsed as an incomplete period would.
+func (s smoothed) startsAnew(run surprise) bool {
+	const lasting, complete = 0.5, 0.6 // shares of a shock, and of what was expected
+	t := run.from
+	return run.to == len(s.y) && t > 0 && -s.pass.gains.At(t-1, destination) > lasting && !s.collapsed(t, math.Pow(complete, float64(run.to-t)))
 }
 
 // collapsed reports whether row t is under a share of what the others suggest.

@@ -215,7 +215,6 @@ func (f *fit) logPrior(gradient []float64) (sum float64) {
 
 // climb tunes the free values by Fisher's scoring, and scores the fit by Laplace's method.
 func (f *fit) climb(ctx context.Context) error {
-	Climbs.Add(1)
 	free, _ := f.free()
 	p := len(free)
 	start, lower, upper := make([]float64, p), make([]float64, p), make([]float64, p)
@@ -232,7 +231,6 @@ func (f *fit) climb(ctx context.Context) error {
 	var latest []float64
 	result, err := optim.Minimize(func(x, gradient []float64) (float64, error) {
 		set(x)
-		Evaluations.Add(1)
 		if latest = slices.Clone(x); f.solve(ctx) != nil {
 			return math.Inf(1), ctx.Err()
 		}
@@ -260,11 +258,18 @@ func (f *fit) climb(ctx context.Context) error {
 	return f.solve(ctx)
 }
 
-// rescale solves, with the unit first moved to where the errors are as large as expected.
+// rescale solves, with the unit first moved to where the errors are as large as expected. The
+// seasons stay as large as they were, since the errors say little of them.
 func (f *fit) rescale(ctx context.Context) error {
 	if err := f.solve(ctx); err != nil {
 		return err
 	}
-	f.unit.log = max(f.unit.log+math.Log((f.misfit+1)/f.heeded)/2, math.Log(leastUnit))
+	change := max(math.Log((f.misfit+1)/f.heeded)/2, math.Log(leastUnit)-f.unit.log)
+	f.unit.log += change
+	for i := range f.blocks {
+		if b := &f.blocks[i]; b.role == season {
+			b.size.log -= change
+		}
+	}
 	return f.solve(ctx)
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ockham-gp/ockham/internal/base/fault"
 	"github.com/ockham-gp/ockham/internal/kern/cov"
 	"github.com/ockham-gp/ockham/internal/kern/feature"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
@@ -108,6 +109,14 @@ func (m *model) find(r role) int {
 	return slices.IndexFunc(m.blocks, func(b block) bool { return b.role == r })
 }
 
+// checkSize refuses at once what would take long.
+func (m *model) checkSize() error {
+	if weights := len(m.weights()); weights > mostWeights || slices.ContainsFunc(m.blocks, func(b block) bool { return len(b.features) == 0 }) {
+		return fault.TooLarge("the drivers, their levels and the events need more than the %d weights that a forecast has room for; use fewer, or merge rare levels and events", mostWeights)
+	}
+	return nil
+}
+
 // size is that of a part, in spreads of the target.
 func (m *model) size(v value) float64 { return math.Exp(m.unit.log + v.log) }
 
@@ -187,7 +196,7 @@ func (m *model) design(r *rows) design {
 	for i := range m.blocks {
 		b := &m.blocks[i]
 		if b.period.width > 0 {
-			b.features = r.features(b.harmonics(r, len(b.features), 0))
+			_, b.features = r.expand(b.harmonics(r, len(b.features), 0))
 		}
 		all, loadings = append(all, b.features...), append(loadings, b.features[:b.drifting()]...)
 	}

@@ -1,40 +1,22 @@
 package series
 
-import (
-	"math"
-	"sync"
-	"sync/atomic"
-)
+import "math"
 
-// Tuned holds trial values.
-var Tuned = map[string]float64{}
-
-var Evaluations, Climbs atomic.Int64
-
-// Seen holds defaults.
-var Seen sync.Map
-
-// P is a trial value.
-func P(name string, usual float64) float64 {
-	if _, ok := Seen.Load(name); !ok {
-		Seen.Store(name, usual)
-	}
-	if v, ok := Tuned[name]; ok {
-		return v
-	}
-	return usual
-}
+// The values here were chosen by the accuracy of forecasts, on every second series of the M3
+// competition and of a sample of M4, and on four daily series of business data.
 
 // The size of a model.
 const (
 	mostRows                                       = 10_000 // the latest, on which it is tuned
+	mostWeights                                    = 600
+	mostSeasons                                    = 3
 	mostHarmonics, yearlyHarmonics, foundHarmonics = 28, 26, 8
 	mostDrifting                                   = 12 // harmonics
-	driftCycles                                    = 3  // that must be seen, for a drift to be told from noise
-	surveyed                                       = 24 // siblings
-	mostSeasons                                    = 3
-	driverBumps                                    = 8
-	levelBreadth                                   = 10 // spreads
+	// So many cycles must be seen for a season, and for its drift to be told from noise.
+	leastCycles, driftCycles = 1.2, 3
+	leastSlowRows            = 30 // to tell slow variation from the trend
+	driverBumps              = 8
+	levelBreadth             = 10 // spreads
 )
 
 // Climbing.
@@ -47,24 +29,47 @@ const (
 )
 
 // tolerance is in nats. On many rows a step costs more, and a nat matters less to a prediction.
-func tolerance(rows int) float64 { return P("tol", 0.1) + float64(rows)/P("tolRows", 1000) }
+func tolerance(rows int) float64 { return 0.4 + float64(rows)/1000 }
 
-// Surprises.
+// Surprises. Scores are in standard deviations, and prices in nats.
 const (
-	leastScale     = 0.3
-	longestEpisode = 120
-	mostRounds     = 8
-	mostShifts     = 5
-	mostRecurring  = 60
+	leastJudged                = 8   // rows
+	leastScale                 = 0.3 // of an ordinary score, so that exact rows do not make all others odd
+	surprising, recurs         = 4.1, 4.3
+	fewRowsMargin              = 23 // over the rows, is added to the first
+	ordinary, confirmed        = 3.5, 3
+	shiftPrice, episodePrice   = 3, 3.3
+	longestEpisode, mostRounds = 120, 8
+	mostShifts, mostRecurring  = 5, 60
 )
 
+// The average.
+const (
+	mostMembers = 6
+	leastWeight = 0.03 // of the best's
+	// More rows settle the kind of trend by themselves, within the model that has them all.
+	mostOutlookRows = 400
+	// In a series four times as long as this, and as two of its cycles, older rows count less.
+	leastHorizon = 100
+)
+
+// Siblings.
+const (
+	surveyed = 24
+	alike    = 3 // nats in favour of being like them
+)
+
+// priors are those of a model's values.
 type priors struct {
 	parameters
-	line, season, decay, drift, driftMemory                                   value
-	driver, curve, shift, recurring, occasion, ownOccasion, around, ownAround value
+	line, season, decay, drift, driftMemory value
+	driver, curve, shift, recurring         value
+	// Of holidays and events: in common and each one's own, on the day and around it.
+	occasion, ownOccasion, around, ownAround value
 }
 
-// pace is the log of the rows in a month.
+// pace is the log of the rows in a month, from yearly to daily. Without dates, a long series is
+// taken to be a frequent one.
 func (r *rows) pace() float64 {
 	perMonth := max(1, float64(len(r.y))/300)
 	if r.axis.Dated {
@@ -75,28 +80,35 @@ func (r *rows) pace() float64 {
 
 func (r *rows) priors() priors {
 	pace := r.pace()
-	at := func(name string, median, byPace, width float64) value {
-		return about(math.Exp(P(name, math.Log(median))+min(pace, 0)*P(name+"Pace", byPace)+max(pace, 0)*P(name+"Fast", byPace)), math.Exp(P(name+"Width", math.Log(width))))
+	// A median is that of monthly rows, times a power of the rows in a month: one for slower
+	// series, and one for faster.
+	at := func(median, slower, faster, width float64) value {
+		return about(median*math.Exp(slower*min(pace, 0)+faster*max(pace, 0)), width)
 	}
 	return priors{
-		parameters: parameters{unit: about(0.2, 3), noise: at("noise", 0.8, 0.2, 0.8), walk: at("walk", 0.35, -0.35, 1),
-			slope: at("slope", 0.06, -0.7, 1), damping: at("damping", 12, 0.35, 0.6),
-			brief: fading{at("variation", 0.4, 0, 1), at("memory", 2, 0.2, 0.8)}, slow: fading{at("slow", 0.4, 0, 1), at("slowMemory", 10, 0.35, 0.6)},
+		parameters: parameters{
+			unit:    about(0.2, 3),
+			noise:   at(0.85, 0.15, 0.15, 0.85),
+			walk:    at(0.45, -0.35, -0.65, 1),
+			slope:   at(0.055, -0.85, -1, 0.9),
+			damping: at(10, 0.3, 0.35, 0.7),
+			brief:   fading{at(0.4, 0.35, 0, 1.2), at(1.7, 0.3, 0.2, 0.6)},
+			slow:    fading{at(0.7, -0.15, -0.15, 0.95), at(10, 0.35, 0.35, 0.7)},
 		},
-		drift: at("drift", 0.15, 0, 1), driftMemory: at("driftMemory", 10, 0, 1),
-		line: at("line", 0.08, -0.8, 1), season: at("season", 0.8, 0, 1.5), decay: at("decay", 0.7, 0, 0.6),
-		recurring: about(5, 1.5), occasion: about(2, 1.5), ownOccasion: about(1, 1.5), around: about(0.5, 1.5), ownAround: about(0.3, 1.5),
-		driver: about(2, 2), curve: about(0.5, 2), shift: about(10, 1.5),
+		line:   at(0.09, -0.8, -0.8, 1),
+		season: at(0.75, 0.1, 0.3, 1.75), decay: at(1.15, -0.05, -0.05, 0.65),
+		drift: at(0.2, 0.1, -0.05, 1), driftMemory: about(13, 1.1),
+		driver: about(2, 2), curve: about(0.5, 2), shift: about(10, 1.5), recurring: about(5, 1.5),
+		occasion: about(2, 1.5), ownOccasion: about(1, 1.5), around: about(0.5, 1.5), ownAround: about(0.3, 1.5),
 	}
 }
 
-func outlooks(pace float64) []outlook {
-	return []outlook{
-		{"line + damped trend + random walk", true, true, true, 0},
-		{"line + random walk", true, true, false, P("oLineWalk", 0)},
-		{"damped trend + random walk", false, true, true, P("oDamped", 0) + pace*P("oDampedPace", 0)},
-		{"random walk", false, true, false, P("oWalk", -1) + pace*P("oWalkPace", 0)},
-		{"line", true, false, false, P("oLine", -1.5)},
-		{"level", false, false, false, P("oLevel", -1)},
-	}
+// outlooks lists the kinds of trend. The first holds all the others.
+var outlooks = []outlook{
+	{name: "line + damped trend + random walk", line: true, damping: true, walk: true},
+	{name: "line + random walk", line: true, walk: true},
+	{name: "damped trend + random walk", damping: true, walk: true, logOdds: -0.2},
+	{name: "random walk", walk: true, logOdds: -1.2},
+	{name: "line", line: true, logOdds: -1.2},
+	{name: "level"},
 }

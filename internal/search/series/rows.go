@@ -7,6 +7,7 @@ import (
 
 	"github.com/ockham-gp/ockham/internal/kern/cov"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/kern/param"
 	"github.com/ockham-gp/ockham/internal/search/periodogram"
 )
 
@@ -52,14 +53,22 @@ func (r *rows) on() []string {
 	return []string{r.Columns[0].Name}
 }
 
-// features evaluates those of a leaf of ours, which cannot fail to have them.
-func (r *rows) features(leaf cov.Tree) frame.Points {
+// timed marks a value on the axis as a length of time, where it is one.
+func (r *rows) timed(v param.Value) param.Value {
+	v.Years = r.axis.Dated
+	return v
+}
+
+// expand writes out all that a leaf takes from the data, and evaluates its features. A leaf of
+// ours can only be too large, and then has none.
+func (r *rows) expand(leaf cov.Tree) (cov.Tree, frame.Points) {
 	k, err := cov.Compile(leaf, r.Frame, 1)
 	if err != nil {
-		return nil
+		return leaf, nil
 	}
-	expansion, _ := k.Start().FiniteFeatures()
+	f := k.Start()
+	expansion, _ := f.FiniteFeatures()
 	all := frame.NewPoints(len(r.y), len(expansion.SD))
 	expansion.Fill(all, r.X)
-	return all[max(0, slices.IndexFunc(expansion.SD, func(sd float64) bool { return sd > 0 })):]
+	return f.Tree(), all[max(0, slices.IndexFunc(expansion.SD, func(sd float64) bool { return sd > 0 })):]
 }

@@ -1,7 +1,7 @@
 // Package series chooses and tunes the model of a time series, in time linear in its rows.
 //
-// There is one structure: a trend, short-lived variation, seasons, days of the calendar, drivers
-// and noise, under one prior. The trend, the variation and the drift of the shortest season are
+// There is one structure: a trend, variation about it, seasons, days of the calendar, drivers
+// and noise, under one prior. The trend, the variation and the drift of a season are
 // a few Markov states. All else is features with normal weights, which one pass of a Kalman
 // filter whitens beside the target.
 //
@@ -22,7 +22,6 @@ import (
 	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/kern/param"
 	"github.com/ockham-gp/ockham/internal/obs"
-	"github.com/ockham-gp/ockham/internal/search/periodogram"
 )
 
 // Settings steer the choice.
@@ -73,7 +72,9 @@ type chooser struct {
 	aside []bool
 	// horizon is the age, in rows, over which a row comes to count less. It is infinite until the
 	// structure is settled.
-	horizon  float64
+	horizon float64
+	// uncurved gives drivers straight effects alone.
+	uncurved bool
 	believed []Episode
 	spent    int
 }
@@ -135,6 +136,9 @@ func (c *chooser) retarget(ctx context.Context, m model) (fits []*fit, err error
 
 // adopt tunes a model, under the transform that best suits its ordinary rows.
 func (c *chooser) adopt(ctx context.Context, m model) error {
+	if err := m.checkSize(); err != nil {
+		return err
+	}
 	fits, err := c.retarget(ctx, m)
 	if err == nil {
 		c.best, err = c.tune(ctx, slices.MaxFunc(fits, func(a, b *fit) int { return cmp.Compare(a.robustEvidence(), b.robustEvidence()) }))
@@ -155,10 +159,15 @@ func (f *fit) robustEvidence() float64 {
 
 // plain has the calendar's seasons. Plain numbers have none until the data shows them.
 func (c *chooser) plain() model {
-	m := c.withOccasions(c.withOccasions(c.newModel(c.Siblings.lent(obs.None)), c.Holidays), c.Events)
+	m := c.withOccasions(c.withOccasions(c.newModel(), c.Holidays), c.Events)
 	if c.axis.Dated {
 		for _, cycle := range c.axis.Customary(leastCycles) {
 			m = c.withSeason(m, cycle)
+		}
+		for i := range m.blocks { // lest its drift take up a strong season
+			if b := &m.blocks[i]; b.role == season {
+				b.size.log = math.Log(0.5) - m.unit.log
+			}
 		}
 	} else if c.Budget == 1 { // then the likeliest season is the best guess
 		for _, cycle := range c.suggest(c.y) {
@@ -178,77 +187,8 @@ func (c *chooser) begin(ctx context.Context) error {
 	}
 	borrowed := c.best
 	err := c.adopt(ctx, c.plain())
-	if err == nil && c.best.score < borrowed.score+P("alike", 3) {
+	if err == nil && c.best.score < borrowed.score+alike {
 		c.best = borrowed
 	}
 	return err
-}
-
-const leastCycles = 1.2
-
-func (c *chooser) suggest(values []float64) []periodogram.Cycle {
-	return c.axis.Suggest(periodogram.New(kept(c.X[0], c.aside), kept(values, c.aside)), 3)
-}
-
-func (m *model) seasons() (cycles []periodogram.Cycle) {
-	for _, b := range m.blocks {
-		if b.role == season {
-			cycles = append(cycles, b.cycle)
-		}
-	}
-	return cycles
-}
-
-// addSeasons tries the cycles that stand out in the target or in the errors, and keeps the best
-// of them while it pays for having been picked.
-func (c *chooser) addSeasons(ctx context.Context) error {
-	for len(c.best.seasons()) < mostSeasons {
-		base, cycles := c.best, c.suggest(c.best.errors)
-		if !c.axis.Dated {
-			cycles = slices.Concat(c.suggest(c.best.z), cycles)
-		}
-		var gain float64
-		for i, cycle := range cycles {
-			repeats := func(earlier periodogram.Cycle) bool {
-				return earlier.Customary == cycle.Customary && periodogram.Alike(earlier.Period, cycle.Period, c.axis.Span)
-			}
-			excludes := func(present periodogram.Cycle) bool { return c.axis.Excludes(present, cycle) }
-			if !c.canTune() || slices.ContainsFunc(cycles[:i], repeats) || slices.ContainsFunc(base.seasons(), excludes) {
-				continue
-			}
-			f, err := c.tune(ctx, newFit(c.withSeason(base.model, cycle), base.target.clone()))
-			if err != nil {
-				return err
-			}
-			if own := f.score - base.score - cycle.Surcharge - P("seasonPrice", 0)*float64(len(base.seasons())); own > gain {
-				c.best, gain = f, own
-			}
-		}
-		if gain == 0 {
-			break
-		}
-	}
-	return nil
-}
-
-// dropSeasons removes those that the evidence does not miss.
-func (c *chooser) dropSeasons(ctx context.Context) error {
-	for i, b := range slices.Backward(c.best.blocks) {
-		if b.role != season || c.best.lent[b.name] != nil {
-			continue
-		}
-		f := newFit(c.without(c.best.model, i), c.best.target)
-		if err := f.rescale(ctx); err != nil {
-			return err
-		}
-		if loss := c.best.evidence - f.evidence; loss < P("dropSeason", 0.5) {
-			f.score, f.converged = c.best.score-loss, c.best.converged
-			if c.best = f; c.canTune() {
-				if _, err := c.tune(ctx, f); err != nil {
-					return err
-				}
-			}
-		}
-	}
-	return nil
 }

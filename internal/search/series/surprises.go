@@ -22,15 +22,15 @@ type surprise struct {
 
 // typical is the standard deviation of the ordinary ones among some standard scores.
 func typical(scores []float64) float64 {
-	const ordinary = 0.85
+	const share = 0.85
 	sizes := make([]float64, len(scores))
 	for i, z := range scores {
 		sizes[i] = math.Abs(z)
 	}
 	slices.Sort(sizes)
-	sizes = sizes[:int(math.Ceil(ordinary*float64(len(sizes))))]
-	edge := distuv.UnitNormal.Quantile((1 + ordinary) / 2)
-	return math.Sqrt(simd.Dot(sizes, sizes) / float64(len(sizes)) / (1 - 2*edge*distuv.UnitNormal.Prob(edge)/ordinary))
+	sizes = sizes[:int(math.Ceil(share*float64(len(sizes))))]
+	edge := distuv.UnitNormal.Quantile((1 + share) / 2)
+	return math.Sqrt(simd.Dot(sizes, sizes) / float64(len(sizes)) / (1 - 2*edge*distuv.UnitNormal.Prob(edge)/share))
 }
 
 // scale is the size of an ordinary standard score. It is below 1 where surprises have
@@ -47,7 +47,7 @@ func (f *fit) scale() float64 {
 func (f *fit) tailScale() float64 {
 	sizes := kept(f.errors, f.aside)
 	slices.SortFunc(sizes, func(a, b float64) int { return cmp.Compare(math.Abs(b), math.Abs(a)) })
-	larger := min(int(P("tailBase", 4)+P("tailShare", 0.015)*float64(len(sizes))), len(sizes)/3)
+	larger := min(4+len(sizes)/66, len(sizes)/3)
 	return max(f.scale(), math.Abs(sizes[larger])/distuv.UnitNormal.Quantile(1-(float64(larger)+0.5)/float64(2*len(sizes))))
 }
 
@@ -93,7 +93,7 @@ func (s smoothed) shift(t int, scale float64) surprise {
 	if len(kept(s.z[:t], s.aside)) < 3 || len(s.z)-t < s.lasting() || !s.holds(t) {
 		z = 0
 	}
-	return surprise{t, t + 1, true, z*z/2 - s.price(z) - P("shiftPrice", 2)}
+	return surprise{t, t + 1, true, z*z/2 - s.price(z) - shiftPrice}
 }
 
 // holds reports whether the rows long after t differ from those long before it as the shift there
@@ -142,7 +142,7 @@ func (s smoothed) episode(ctx context.Context, t int, scale float64) surprise {
 		linalg.SolveVec(factor.Slice(0, length, 0, length), linalg.Transposed, departures)
 		// Its rows are then drawn from a normal as wide as their departures.
 		width := logPrecision + rows*(1+math.Log(simd.Dot(departures, departures)/rows))/2
-		net := gain - max(width, 0) - s.price(0) - 2*math.Log(rows) - P("episodePrice", 2)
+		net := gain - max(width, 0) - s.price(0) - 2*math.Log(rows) - episodePrice
 		if net > best.gain && s.departs(t, departures) {
 			best = surprise{t, t + length, false, net}
 		}

@@ -1,0 +1,66 @@
+package series
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/ockham-gp/ockham/internal/num/simd"
+)
+
+// result writes out the rivals, with what no fit to the past can show.
+func (c *chooser) result(ctx context.Context, rivals []rival, y []float64) Result {
+	r := Result{Episodes: c.episodes(ctx)}
+	for _, rival := range rivals {
+		r.Candidates = append(r.Candidates, rival.candidate(y, rival.unrest()))
+	}
+	if c.stop < len(c.y) {
+		r.Candidates = []Candidate{c.stopped(y), r.Candidates[0]}
+		r.Candidates[1].Weight = 1 - r.Candidates[0].Weight
+	} else if restless := restless(rivals, y); restless.Weight > 0 {
+		for i := range r.Candidates {
+			r.Candidates[i].Weight *= 1 - restless.Weight
+		}
+		r.Candidates = append(r.Candidates, restless)
+	}
+	return r
+}
+
+// magnifiable is false where the caller has stated the noise, or where a wider function would
+// move the mean of rows on a limit.
+func (t *target) magnifiable() bool { return t.censored == nil && !t.given.Given && t.known == nil }
+
+// unrest is the factor by which the latest errors are larger than those of all the rows.
+func (f *fit) unrest() float64 {
+	const priorRows = 8 // of the usual size
+	if !f.magnifiable() {
+		return 1
+	}
+	memory, usual := 11+0.15*f.heeded, 1e-300+simd.Dot(f.errors, f.errors)/f.heeded
+	var recent, rows float64
+	for i, e := range f.errors {
+		if weight := math.Exp(float64(i-len(f.errors)) / memory); !f.aside[i] {
+			recent, rows = recent+weight*e*e/usual, rows+weight*f.heed[i]
+		}
+	}
+	return math.Sqrt((recent + priorRows) / (rows + priorRows))
+}
+
+// restless allows for a future that is less calm than the past, and so gives the average heavy
+// tails. It is the best rival that wanders, magnified, and counts as far as any of them do.
+func restless(rivals []rival, y []float64) Candidate {
+	wandering := slices.DeleteFunc(slices.Clone(rivals), func(r rival) bool { return !r.walk.present() })
+	if len(wandering) == 0 || !wandering[0].magnifiable() {
+		return Candidate{}
+	}
+	r := rival{fit: new(*wandering[0].fit), name: "more restless " + wandering[0].name}
+	for _, other := range wandering {
+		r.weight += other.weight * (0.11 + 1.8/(10+float64(r.kept)))
+	}
+	r.walk.log, r.slope.log = r.walk.log+0.2, r.slope.log+0.45
+	excess := 1 + 0.4*max(0, r.pace()-1.5) // frequent rows are forecast many steps ahead
+	if r.transform.Multiplies {            // a wider log-normal has a higher mean, and soon an absurd one
+		excess /= 1 + 3.3*r.doubt()
+	}
+	return r.candidate(y, (1+excess)*r.unrest())
+}
