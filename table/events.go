@@ -6,6 +6,6 @@ import "github.com/ockham-gp/ockham/dataset"
 // from,to,event for those that last longer, in any order and under any names. A lone
 // column of dates is one event that recurs. The notes say what was skipped or guessed.
 func (t *Table) Events() (events []dataset.Event, notes []string, err error) {
-	events, notes, err = t.inner.Events()
+	events, notes, err = t.inner().Events()
 	return events, notes, failed(err)
 }

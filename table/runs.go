@@ -14,6 +14,6 @@ import (
 // come in the file's order: the varied columns, and those of the Selection's Inputs, Drop
 // and Categorical. Dates are left out, and so is a row that lacks an input.
 func (t *Table) Runs(s Selection, measured, varied []string) (runs dataset.Runs, notes []string, err error) {
-	runs, notes, err = t.inner.Runs(tabular.Selection(s), measured, varied)
+	runs, notes, err = t.inner().Runs(tabular.Selection(s), measured, varied)
 	return runs, notes, failed(err)
 }

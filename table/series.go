@@ -28,7 +28,7 @@ func (t *Table) Series(s Selection) (data dataset.Data, notes, warnings []string
 	r := s.Resampling
 	counts := strings.EqualFold(string(r.Aggregate), string(dataset.Count))
 	if counts && s.Target == "" {
-		t, s.Target = &Table{t.inner.WithOnes(notation.CountTarget)}, strconv.Itoa(len(t.Names())+1)
+		t, s.Target = hold(t.inner().WithOnes(notation.CountTarget)), strconv.Itoa(len(t.Names())+1)
 	} else if counts {
 		s.Classify = true // any text can be counted
 	}
@@ -79,7 +79,7 @@ func (t *Table) alongTime(s Selection) (data dataset.Data, unused, notes []strin
 			s.Inputs = append(s.Inputs, part.Name)
 		}
 		if drivers == nil {
-			more = append(more, fmt.Sprintf("forecasting %s from %s alone; %s picks another column", data.Target, strings.Join(s.Inputs, " and "), t.inner.TargetOption()))
+			more = append(more, fmt.Sprintf("forecasting %s from %s alone; %s picks another column", data.Target, strings.Join(s.Inputs, " and "), t.inner().TargetOption()))
 		}
 		if hours := notation.Open(clock.Notation).TimeColumn; hours != "" {
 			s.Inputs = append(s.Inputs, hours)
@@ -103,7 +103,7 @@ func (t *Table) alongTime(s Selection) (data dataset.Data, unused, notes []strin
 func isDate(c dataset.Column) bool { return c.Calendar != nil }
 
 func (t *Table) series(s Selection, planned func(line int) bool) (dataset.Data, []string, error) {
-	data, notes, err := t.inner.Series(tabular.Selection(s), planned)
+	data, notes, err := t.inner().Series(tabular.Selection(s), planned)
 	return data, notes, failed(err)
 }
 
@@ -128,9 +128,9 @@ func (t *Table) averagingWarnings(data dataset.Data, keys int, unused []string) 
 	default:
 		return nil
 	}
-	found += fmt.Sprintf(", so they are averaged and the forecast is of one row's %s; for their total give %s, week or month", data.Target, t.inner.SumOptions())
+	found += fmt.Sprintf(", so they are averaged and the forecast is of one row's %s; for their total give %s, week or month", data.Target, t.inner().SumOptions())
 	if unused != nil && 3*dates <= 2*rows { // half the dates have a second row
-		found += fmt.Sprintf("; if %s tells several series apart, name it with %s", strings.Join(unused, " or "), t.inner.ByOption())
+		found += fmt.Sprintf("; if %s tells several series apart, name it with %s", strings.Join(unused, " or "), t.inner().ByOption())
 	}
 	return []string{found}
 }

@@ -20,6 +20,7 @@ import (
 
 	"github.com/ockham-gp/ockham/dataset"
 	"github.com/ockham-gp/ockham/internal/base/fault"
+	"github.com/ockham-gp/ockham/internal/base/opaque"
 	"github.com/ockham-gp/ockham/internal/text/tabular"
 )
 
@@ -91,7 +92,11 @@ type Selection struct {
 
 // Table is the text of a file, cut into named columns. It takes about as much
 // memory as the text, and is safe for concurrent use.
-type Table struct{ inner *tabular.Table }
+type Table opaque.Box[*tabular.Table]
+
+func (t *Table) inner() *tabular.Table { return opaque.Box[*tabular.Table](*t).Open() }
+
+func hold(t *tabular.Table) *Table { return new(Table(opaque.Wrap(t))) }
 
 // Read reads a table from r. The name is for messages: the format is told from
 // the content. It fails if there is no row of data, or if rows differ in width;
@@ -105,7 +110,7 @@ func Read(ctx context.Context, r io.Reader, name string, o Options) (*Table, err
 	if err != nil {
 		return nil, failed(err)
 	}
-	return &Table{t}, nil
+	return hold(t), nil
 }
 
 // ReadFile reads the file at path, as [Read] does.
@@ -114,22 +119,22 @@ func ReadFile(ctx context.Context, path string, o Options) (*Table, error) {
 	if err != nil {
 		return nil, failed(err)
 	}
-	return &Table{t}, nil
+	return hold(t), nil
 }
 
 // Names returns the names of the columns. One that the file does not name is
 // called after its position: column1, column2 and so on.
-func (t *Table) Names() []string { return t.inner.Names() }
+func (t *Table) Names() []string { return t.inner().Names() }
 
 // Rows returns the number of rows of data, counting those with missing values.
-func (t *Table) Rows() int { return t.inner.Rows() }
+func (t *Table) Rows() int { return t.inner().Rows() }
 
 // Cell returns the text of a cell without the spaces around it. Rows and
 // columns count from 0, and must be in range.
-func (t *Table) Cell(row, col int) string { return t.inner.Cell(row, col) }
+func (t *Table) Cell(row, col int) string { return t.inner().Cell(row, col) }
 
 // Line returns the line of the file on which a row starts, as Data.Lines has it.
-func (t *Table) Line(row int) int { return t.inner.Line(row) }
+func (t *Table) Line(row int) int { return t.inner().Line(row) }
 
 // Data turns the selected columns into observations, with X a *mat.Dense.
 //
@@ -139,7 +144,7 @@ func (t *Table) Line(row int) int { return t.inner.Line(row) }
 // and Gaps is set. The notes say all that was skipped or guessed, in reading the file
 // too. A cell that does not fit its column is an error, unless the column is not selected.
 func (t *Table) Data(s Selection) (data dataset.Data, notes []string, err error) {
-	data, notes, err = t.inner.Data(tabular.Selection(s))
+	data, notes, err = t.inner().Data(tabular.Selection(s))
 	return data, notes, failed(err)
 }
 

@@ -67,19 +67,19 @@ every network interface for as long as the job lasts.`,
 	root.PersistentFlags().BoolVar(&a.JSON, "json", false, "print one JSON object")
 	root.PersistentFlags().BoolVar(&a.verbose, "verbose", false, "show the embedded runner's log")
 	addBeamFlags(root)
-	root.AddCommand(a.fitCommand(), a.predictCommand())
+	root.AddCommand(a.fitCommand(), a.predictCommand(), a.forecastCommand())
 	return root
 }
 
-// addJobFlags returns the function that reads the flags of either command. The
+// addJobFlags returns the function that reads the flags of any command. The
 // report goes by default to the output's name with the suffix.
-func addJobFlags(command *cobra.Command, outputUsage, reportSuffix string) func(*table.Options) (pipeline.Job, error) {
+func addJobFlags(command *cobra.Command, outputUsage, reportSuffix string, partMB float64) func(*table.Options) (pipeline.Job, error) {
 	flags := command.Flags()
 	flags.SortFlags = false
 	output := flags.StringP("output", "o", "", outputUsage)
 	report := flags.String("report", "", "the `folder` for bad rows and report.json (default: the output + "+reportSuffix+")")
 	maxBad := flags.String("max-bad", "0.1%", "the `share` of the rows that may be bad, or 0")
-	part := flags.Float64("part-mb", 64, "cut files into parts of about this many `megabytes`")
+	part := flags.Float64("part-mb", partMB, "cut files into parts of about this many `megabytes`")
 	cobra.CheckErr(command.MarkFlagRequired("output"))
 	return func(reading *table.Options) (job pipeline.Job, err error) {
 		job = pipeline.Job{Table: tabular.Options(*reading), Output: *output, ReportFolder: cmp.Or(*report, strings.TrimSuffix(*output, "/")+reportSuffix)}
@@ -110,7 +110,7 @@ model is then conditioned on every row. The result is an ordinary model file.`,
   ockham-beam fit 'trips/*.csv' -y minutes --engine 'sparse(inducing=1000)' -o model.ockham`,
 		Args: cobra.MinimumNArgs(1),
 	}
-	readJob := addJobFlags(command, "save the model to this `file`", ".report")
+	readJob := addJobFlags(command, "save the model to this `file`", ".report", 64)
 	sample := command.Flags().Int("sample", 20_000, "tune on this many `rows`")
 	flags := cmdline.AddModelFlags(command)
 	command.Flags().Lookup("engine").Usage = "weights, sparse or sparse(inducing=512) (default: weights for a basis, else sparse)"
@@ -166,7 +166,7 @@ file _SUCCESS marks the folder as complete.`,
 		Example: "  ockham-beam predict model.ockham 'new/*.csv.gz' -o predictions",
 		Args:    cobra.MinimumNArgs(2),
 	}
-	readJob := addJobFlags(command, "write the predictions in this `folder`", "/_report")
+	readJob := addJobFlags(command, "write the predictions in this `folder`", "/_report", 64)
 	readOptions, reading := cmdline.AddPredictFlags(command), cmdline.AddTableFlags(command)
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		options, optionsErr := readOptions()
@@ -201,9 +201,12 @@ func (a *app) launch(job pipeline.Job, run func() (*pipeline.Report, error)) (*p
 		return nil, nil
 	}
 	for _, note := range report.Notes {
-		if note.File == "" {
+		switch {
+		case note.File == "":
 			fmt.Fprintf(a.Stderr, "note: in the sample: %s\n", note.Text)
-		} else {
+		case note.Line == 0:
+			a.Note("for " + note.File + ": " + note.Text)
+		default:
 			fmt.Fprintf(a.Stderr, "note: %s, in the part from line %d: %s\n", note.File, note.Line, note.Text)
 		}
 	}

@@ -1,6 +1,7 @@
-// Package pipeline fits and predicts on Apache Beam.
+// Package pipeline fits, predicts and forecasts on Apache Beam.
 //
-// Rows never travel through the runner. The elements are parts of files, and a
+// Only a forecast, which must bring each series together, sends rows through the runner.
+// Otherwise the elements are parts of files, and a
 // worker streams each part from its file system and emits something of fixed
 // size: a sample, sums, or counts. So memory does not grow with the rows.
 package pipeline

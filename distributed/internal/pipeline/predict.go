@@ -26,12 +26,8 @@ func init() {
 // a file for each of their parts in the folder job.Output. The options' level, quantiles and
 // thresholds apply. The report is nil if the runner did not wait for the end.
 func Predict(ctx context.Context, job Job, model string, patterns []string, o ockham.PredictOptions) (*Report, error) {
-	for _, pattern := range []string{shards(job.Output, "part"), literal(job.successPath())} {
-		if earlier, err := list(ctx, pattern); err != nil {
-			return nil, err
-		} else if len(earlier) > 0 {
-			return nil, fmt.Errorf("%s is from an earlier run, and would be mixed with this one's; empty the folder, or give another", earlier[0])
-		}
+	if err := job.checkEmpty(ctx); err != nil {
+		return nil, err
 	}
 	if err := Read(ctx, model, func(io.Reader) error { return checkWritable(ctx, job.successPath()) }); err != nil {
 		return nil, err
@@ -119,6 +115,18 @@ func (fn *predictFn) answer(ctx context.Context, model *ockham.Posterior, block 
 	}
 	setAside(block, faults)
 	return predict(block.Data)
+}
+
+// checkEmpty refuses an output folder that an earlier run has used.
+func (j Job) checkEmpty(ctx context.Context) error {
+	for _, pattern := range []string{shards(j.Output, "part"), literal(j.successPath())} {
+		if earlier, err := list(ctx, pattern); err != nil {
+			return err
+		} else if len(earlier) > 0 {
+			return fmt.Errorf("%s is from an earlier run, and would be mixed with this one's; empty the folder, or give another", earlier[0])
+		}
+	}
+	return nil
 }
 
 // successPath is the empty file by which other tools know a folder to be complete.

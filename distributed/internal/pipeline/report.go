@@ -38,7 +38,8 @@ func (r Report) Write(w io.Writer) error {
 // the sample.
 type Remark struct {
 	File string `json:"file"`
-	// Line is that of a bad row, or for a note the first of the part that it is about.
+	// Line is that of a bad row, or for a note the first of the part that it is about. It
+	// is 0 if the File is one of a forecast's outputs.
 	Line int64  `json:"line"`
 	Text string `json:"text"`
 }

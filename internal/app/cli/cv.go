@@ -57,18 +57,15 @@ forecast would, beside the seasonal-naive baseline, and score each step ahead.`,
 		if err != nil {
 			return err
 		}
+		reader := flags.SeriesReader(*horizon)
 		if *horizon != "" {
-			o := outlineOf(data, len(flags.Selection.By))
-			if origins.Horizon, err = data.Inputs[o.time].Steps(o.past, string(*horizon)); err != nil {
-				return cmdline.InFlag("horizon", err)
+			if origins.Horizon, err = reader.Steps(data); err != nil {
+				return err
 			}
-		}
-		if data.Targets != nil {
-			return a.validateTargets(data, cut, flags)
 		}
 		var v *ockham.Validation
 		if origins.Count = cut.Count; flags.Selection.By != nil {
-			v, err = ockham.BacktestMany(a.ctx, flags.Models[0], data, keysOf(data, flags.Selection), origins, flags.Options)
+			v, err = ockham.BacktestMany(a.ctx, flags.Models[0], data, reader.Keys(data), origins, flags.Options)
 		} else if *backtest {
 			v, err = ockham.Backtest(a.ctx, flags.Models[0], data, origins, flags.Options)
 		} else {

@@ -75,7 +75,7 @@ func (a *app) forecast(path string, flags *cmdline.ModelFlags, r forecastRequest
 	case many != nil:
 		return a.forecastMany(many, r, nil)
 	case p != nil && *r.horizon == "" && model.Of(p).Plan == nil && !model.Of(p).HasDrivers():
-		return errNoHorizon(p.Summary().Target)
+		return cmdline.NoHorizon(p.Summary().Target)
 	case p != nil:
 		return a.forecastOne(p, r, nil)
 	}
@@ -83,11 +83,12 @@ func (a *app) forecast(path string, flags *cmdline.ModelFlags, r forecastRequest
 	if err != nil {
 		return err
 	}
-	if err := checkForecast(data, flags.Selection, *r.horizon); err != nil {
+	reader := flags.SeriesReader(*r.horizon)
+	if err := reader.Check(data); err != nil {
 		return err
 	}
 	if flags.Selection.By != nil {
-		if many, err = ockham.FitMany(a.ctx, flags.Models[0], data, keysOf(data, flags.Selection), flags.Options); err != nil {
+		if many, err = ockham.FitMany(a.ctx, flags.Models[0], data, reader.Keys(data), flags.Options); err != nil {
 			return err
 		}
 		return a.forecastMany(many, r, warnings)
@@ -103,7 +104,7 @@ func (a *app) forecastOne(p *ockham.Posterior, r forecastRequest, warnings []str
 	if err := cmdline.CheckPredict(r.options, p); err != nil {
 		return err
 	}
-	steps, err := p.Steps(cmp.Or(string(*r.horizon), "0"))
+	steps, err := p.Steps(r.horizon.OrPlan())
 	if err != nil {
 		return cmdline.InFlag("horizon", err)
 	}
@@ -115,49 +116,31 @@ func (a *app) forecastOne(p *ockham.Posterior, r forecastRequest, warnings []str
 		return err
 	}
 	s := p.Summary()
-	warnings = slices.Concat(warnings, s.Warnings, t.warnings)
-	if err := a.writeColumns(r.output, t.rows, t.times, t.results, show.Extra{Name: "model", Value: s}, show.Warnings(warnings)); err != nil {
+	warnings = slices.Concat(warnings, s.Warnings, t.Warnings)
+	if err := a.writeColumns(r.output, t.Rows, t.Inputs, t.Results, show.Extra{Name: "model", Value: s}, show.Warnings(warnings)); err != nil {
 		return err
 	}
 	return cmp.Or(a.Findings(s, warnings), a.drawModel(*r.picture, p, figure.Options{Horizon: steps, Level: r.options.Level}))
 }
 
-// forecastTable is a forecast as it is printed.
-type forecastTable struct {
-	rows           int
-	times, results []show.Column
-	warnings       []string
-}
-
 // forecastTable has a row for each step, or for each period if there are to be totals.
-func (a *app) forecastTable(p *ockham.Posterior, steps int, per string, options ockham.PredictOptions) (forecastTable, error) {
+func (a *app) forecastTable(p *ockham.Posterior, steps int, per string, options ockham.PredictOptions) (show.Forecast, error) {
 	f, err := p.Forecast(a.ctx, steps, options)
 	if err != nil {
-		return forecastTable{}, err
+		return show.Forecast{}, err
 	}
 	rows, err := p.Future(steps)
 	if err != nil {
-		return forecastTable{}, err
+		return show.Forecast{}, err
 	}
 	if per == "" {
-		inputs := append(show.Times(rows.Inputs[0], f.Times), show.Inputs(rows.Inputs, rows.X)[1:]...)
-		return forecastTable{len(f.Times), inputs, append(show.Prediction(p.Classes(), f.Prediction), show.Tails(options, f.Prediction)...), f.Warnings}, nil
+		return show.Steps(rows, 0, p.Classes(), f.Prediction, f.Warnings, options), nil
 	}
 	totals, err := p.Totals(a.ctx, rows, per, options)
 	if err != nil {
-		return forecastTable{}, err
+		return show.Forecast{}, err
 	}
-	t := totalsTable(totals, rows.Inputs[0].Name, options)
-	t.warnings = append(f.Warnings, t.warnings...)
+	t := show.Totals(totals, nil, rows.Inputs[0].Name, options)
+	t.Warnings = append(f.Warnings, t.Warnings...)
 	return t, nil
-}
-
-func totalsTable(totals *ockham.Totals, time string, options ockham.PredictOptions) forecastTable {
-	counts := show.Computed("steps", func(row int) float64 { return float64(totals.Steps[row]) })
-	results := slices.Concat(show.Prediction(nil, totals.Sums), show.Tails(options, totals.Sums), []show.Column{counts})
-	return forecastTable{len(totals.Periods), []show.Column{show.Texts(time, totals.Periods)}, results, totals.Warnings}
-}
-
-func errNoHorizon(target string) error {
-	return cmdline.Usagef("say how far to predict, as in --horizon 12 for steps or --horizon 1y, or end the data with rows whose %s is blank", target)
 }

@@ -4,20 +4,12 @@ import (
 	"cmp"
 	"slices"
 
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/figure"
 	"github.com/ockham-gp/ockham/internal/app/cmdline"
 	"github.com/ockham-gp/ockham/internal/app/show"
-	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/table"
 )
-
-// keysOf names the inputs that --by has put first.
-func keysOf(data ockham.Data, s table.Selection) []string {
-	return frame.Names(data.Inputs[:len(s.By)])
-}
 
 func (a *app) fitMany(t *table.Table, flags *cmdline.ModelFlags) (*ockham.Many, error) {
 	data, warnings, err := a.series(t, flags, "")
@@ -25,16 +17,16 @@ func (a *app) fitMany(t *table.Table, flags *cmdline.ModelFlags) (*ockham.Many, 
 		return nil, err
 	}
 	a.Warn(warnings...)
-	return ockham.FitMany(a.ctx, flags.Models[0], data, keysOf(data, flags.Selection), flags.Options)
+	return ockham.FitMany(a.ctx, flags.Models[0], data, flags.SeriesReader("").Keys(data), flags.Options)
 }
 
 func (a *app) forecastMany(m *ockham.Many, r forecastRequest, warnings []string) error {
-	steps, err := m.Steps(cmp.Or(string(*r.horizon), "0"))
+	steps, err := m.Steps(r.horizon.OrPlan())
 	if err != nil {
 		return cmdline.InFlag("horizon", err)
 	}
 	s := m.Summary()
-	t, err := a.manyTable(m, s, steps, r.per, r.options)
+	t, err := show.ForecastMany(a.ctx, m, steps, r.per, r.options)
 	if err != nil {
 		return err
 	}
@@ -43,30 +35,11 @@ func (a *app) forecastMany(m *ockham.Many, r forecastRequest, warnings []string)
 			return err
 		}
 	}
-	warnings = slices.Concat(warnings, s.Warnings, t.warnings)
-	if err := a.writeColumns(r.output, t.rows, t.times, t.results, show.Extra{Name: "model", Value: s}, show.Warnings(warnings)); err != nil {
+	warnings = slices.Concat(warnings, s.Warnings, t.Warnings)
+	if err := a.writeColumns(r.output, t.Rows, t.Inputs, t.Results, show.Extra{Name: "model", Value: s}, show.Warnings(warnings)); err != nil {
 		return err
 	}
 	return cmp.Or(a.ManyFindings(s, warnings), a.drawMany(*r.picture, m, figure.Options{Horizon: steps, Level: r.options.Level}))
-}
-
-func (a *app) manyTable(m *ockham.Many, s ockham.ManySummary, steps int, per string, options ockham.PredictOptions) (forecastTable, error) {
-	if per != "" {
-		totals, err := m.Totals(a.ctx, steps, per, options)
-		if err != nil {
-			return forecastTable{}, err
-		}
-		t := totalsTable(totals, s.Inputs[0], options)
-		t.times = append(show.Keys(s.By, totals.Keys), t.times...)
-		return t, nil
-	}
-	rows, found, err := m.Forecast(a.ctx, steps, options)
-	if err != nil {
-		return forecastTable{}, err
-	}
-	time := len(s.By)
-	inputs := slices.Replace(show.Inputs(rows.Inputs, rows.X), time, time+1, show.Times(rows.Inputs[time], mat.Col(nil, time, rows.X))...)
-	return forecastTable{len(found.Mean), inputs, append(show.Prediction(nil, found), show.Tails(options, found)...), found.Warnings}, nil
 }
 
 func (a *app) drawMany(path string, m *ockham.Many, options figure.Options) error {

@@ -1,6 +1,7 @@
 package cmdline
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -69,6 +70,9 @@ func (h *Horizon) Set(text string) error {
 	*h = Horizon(text)
 	return nil
 }
+
+// OrPlan is the text for a model's Steps, where 0 stands for the plan.
+func (h *Horizon) OrPlan() string { return cmp.Or(string(*h), "0") }
 
 func (h *Horizon) String() string { return string(*h) }
 

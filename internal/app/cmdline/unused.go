@@ -72,9 +72,6 @@ func (f *ModelFlags) hasRestarts(model ockham.Model) bool {
 	return model.Tune != ockham.TuneNone && !opaque.Box[linear.Prior](model.Prior).Open().IsPoint() && !generative
 }
 
-// FindsKernel reports whether the model's kernel is left to a search.
-func (f *ModelFlags) FindsKernel() bool { return f.searches(f.Models[0]) }
-
 func (f *ModelFlags) searches(model ockham.Model) bool {
 	if f.shapes == nil && f.Series {
 		model.Kernel = kernel.Auto()

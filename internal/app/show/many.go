@@ -79,17 +79,3 @@ func (p *page) seriesScores(series []ockham.SeriesSummary) {
 		p.row(strings.Join(one.Key, " / "), words.Number(s.RMSE), words.Number(s.MAE), words.Number(s.Baseline.MAE), mase, words.Percent(s.Coverage95))
 	}
 }
-
-// Keys has a column for each name. A row with no key is about all the series.
-func Keys(names []string, keys [][]string) (columns []Column) {
-	for d, name := range names {
-		columns = append(columns, Column{name, func(w RowWriter, row int) {
-			if keys[row] == nil {
-				w.Text("(all)")
-			} else {
-				w.Text(keys[row][d])
-			}
-		}})
-	}
-	return columns
-}

@@ -114,7 +114,15 @@ func (s *Stream) Narrow(part Part, r io.Reader) error {
 // stream's blocks, under the file's names and manner of writing. If the layout is
 // Lenient, [Table.Data] leaves out a row with a cell that does not fit its column.
 func (s *Stream) Table(rows [][]string) (*Table, error) {
-	t := &Table{form: s.in.form, file: "a sample of " + s.in.file, notes: s.Notes(), lenient: s.layout.Lenient}
+	return s.NamedTable("a sample of "+s.in.file, rows)
+}
+
+// Column returns the place of one, given its name or its number.
+func (s *Stream) Column(name string) (int, error) { return choose(s.in.names, name, "column") }
+
+// NamedTable is Table with a name for messages.
+func (s *Stream) NamedTable(name string, rows [][]string) (*Table, error) {
+	t := &Table{form: s.in.form, file: name, notes: s.Notes(), lenient: s.layout.Lenient}
 	return t, t.fill(func() (record, error) {
 		i := len(t.lines)
 		if i == len(rows) {
