@@ -65,7 +65,7 @@ func TestTheManualsCommandsRun(t *testing.T) {
 			t.Chdir(t.TempDir())
 			text, err := os.ReadFile(page)
 			if err == nil {
-				err = os.CopyFS("examples/data", os.DirFS(filepath.Join(repository, "examples/data")))
+				err = os.CopyFS("examples", os.DirFS(filepath.Join(repository, "examples")))
 			}
 			if err != nil {
 				t.Fatal(err)

@@ -37,10 +37,11 @@ func Backtest(ctx context.Context, spec fit.Spec, data dataset.Data, by []string
 	if len(times[longest]) < 2 {
 		return nil, nil, fault.Data("validation needs a series of at least two rows; add more")
 	}
-	season, shared := cmp.Or(origins.Season, usualSeason(siblings, times)), union(times)
-	if origins, err = origins.Settled(len(times[longest]), season); err != nil {
+	n := len(times[longest])
+	if origins, err = origins.Settled(n, cmp.Or(origins.Season, usualSeason(siblings, times, n/2))); err != nil {
 		return nil, nil, err
 	}
+	season, shared := cmp.Or(origins.Season, usualSeason(siblings, times, origins.Count*origins.Horizon)), union(times)
 	v, forecasts := &fit.Validation{Horizon: origins.Horizon}, make([][]*model.Prediction, len(siblings))
 	for fold := range origins.Count {
 		training, tests := make([]dataset.Data, len(siblings)), make([]dataset.Data, len(siblings))
@@ -89,15 +90,15 @@ func between(data dataset.Data, after, until float64) dataset.Data {
 	return checked.Part(data, rows, frame.All(len(data.Inputs)))
 }
 
-// usualSeason is the commonest among the first halves of some of the series.
-func usualSeason(siblings []dataset.Data, times [][]float64) int {
+// usualSeason is the commonest among some of the series, less their last steps.
+func usualSeason(siblings []dataset.Data, times [][]float64, less int) int {
 	const sampled = 50
 	votes, season := map[int]int{}, 1
 	for _, i := range frame.Spaced(len(siblings), sampled) {
-		if len(times[i]) < 2 {
+		if len(times[i]) < less+2 {
 			continue
 		}
-		if early, err := checked.New(between(siblings[i], math.Inf(-1), times[i][len(times[i])/2]), false, false); err == nil {
+		if early, err := checked.New(between(siblings[i], math.Inf(-1), times[i][len(times[i])-less-1]), false, false); err == nil {
 			own := model.Season(early)
 			if votes[own]++; votes[own] > votes[season] {
 				season = own
