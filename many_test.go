@@ -111,7 +111,14 @@ func TestOddSeriesAreNamedAndStopNothing(t *testing.T) {
 
 func TestSeriesWithCalendarsOfTheirOwnKeepThem(t *testing.T) {
 	rows := slices.DeleteFunc(steadyShops(3, 24), func(row [3]float64) bool { return row[1] >= 12+6*row[0] })
-	future, _, err := must(ockham.FitMany(t.Context(), ockham.Model{}, shopRows(3, rows), byShop, ockham.Options{})).Forecast(t.Context(), 1, ockham.PredictOptions{})
+	m := must(ockham.FitMany(t.Context(), ockham.Model{}, shopRows(3, rows), byShop, ockham.Options{}))
+	if all := must(m.Totals(t.Context(), 1, "all", ockham.PredictOptions{})); len(all.Keys) != 4 || math.Abs(all.Sums.Mean[3]-600) > 5 {
+		t.Errorf("got the totals %v for %v", all.Sums.Mean, all.Periods)
+	}
+	if years := must(m.Totals(t.Context(), 1, "year", ockham.PredictOptions{})); !warns(years.Warnings, "fewer than all 3 of them in 2019 (2) and 2020 (1)") {
+		t.Errorf("got the warnings %v", years.Warnings)
+	}
+	future, _, err := m.Forecast(t.Context(), 1, ockham.PredictOptions{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -70,7 +70,7 @@ func seriesScene(ctx context.Context, p *ockham.Posterior, o Options) (*scene, e
 	s, err := newScene(ctx, p, Options{Level: o.Level})
 	if err == nil && (o.Horizon > 0 || s.Horizon == 0) {
 		if s.hasDrivers() { // one series' short plan should not cost the others their picture
-			o.Horizon = min(o.Horizon, model.Of(p).Foreseen().Len())
+			o.Horizon = min(o.Horizon, len(slices.Compact(slices.Clone(model.Of(p).Foreseen()[0]))))
 		}
 		err = s.continueBy(cmp.Or(o.Horizon, s.usualHorizon()))
 	}

@@ -90,7 +90,7 @@ func (t *Table) alongTime(s Selection) (data dataset.Data, unused, notes []strin
 				s.Categorical = append(s.Categorical, c.Name)
 			}
 		}
-		if s.Plan {
+		if s.Plan && !strings.EqualFold(string(s.Resampling.Aggregate), string(dataset.Count)) {
 			more = append(more, fmt.Sprintf("to use %s too, end the file with the rows to forecast, with that filled in and %s blank", words.List(unused), data.Target))
 		}
 	}
@@ -129,6 +129,11 @@ func (t *Table) averagingWarnings(data dataset.Data, keys int, unused []string) 
 		return nil
 	}
 	found += fmt.Sprintf(", so they are averaged and the forecast is of one row's %s; for their total give %s, week or month", data.Target, t.inner().SumOptions())
+	for _, c := range data.Inputs[keys:] {
+		if c.Levels != nil {
+			unused = append(unused, c.Name)
+		}
+	}
 	if unused != nil && 3*dates <= 2*rows { // half the dates have a second row
 		found += fmt.Sprintf("; if %s tells several series apart, name it with %s", strings.Join(unused, " or "), t.inner().ByOption())
 	}

@@ -42,10 +42,11 @@ func (p *Posterior) Future(horizon int) (frame.Points, error) {
 		return frame.Points{times}, err
 	}
 	known := p.Foreseen()
-	if count := known.Len(); horizon == 0 || horizon > count {
-		return nil, ShortPlan(names, p.Data.Target, count, horizon)
+	times := slices.Compact(slices.Clone(known[0]))
+	if horizon == 0 || horizon > len(times) {
+		return nil, ShortPlan(names, p.Data.Target, len(times), horizon)
 	}
-	return known.Slice(0, horizon), nil
+	return known.Slice(0, known.Len()-after(known, times[horizon-1]).Len()), nil
 }
 
 // ShortPlan says what to add to a file whose plan has too few rows for a horizon, which may be 0.

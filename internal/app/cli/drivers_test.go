@@ -91,6 +91,10 @@ func TestWhatAPlanLacksIsSaid(t *testing.T) {
 			t.Errorf("%s exited %d saying %q; want %q", line, status, stderr, want)
 		}
 	}
+	twice := whole + strings.Join(strings.SplitAfter(strings.ReplaceAll(whole, "banner", "radio"), "\n")[1:], "")
+	if status, stdout, stderr := s.run(twice, "forecast - --horizon 1"); status != 0 || strings.Count(stdout, "2024-01-31") != 2 || !strings.Contains(stderr, "offer tells several series apart, name it with --by") {
+		t.Errorf("two rows for each date gave %s%s", stdout, stderr)
+	}
 	if rows := s.csv("forecast n.csv"); len(rows) != 2 || rows[1][0] != "7" {
 		t.Errorf("a plan of times alone gave %v", rows)
 	}

@@ -3,10 +3,12 @@ package panel
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
@@ -33,7 +35,7 @@ type Totals struct {
 // made of such a total in the past.
 type periodTotal struct {
 	model.Period
-	start float64
+	start, end float64
 	model.Total
 	sum    *model.Prediction
 	errors model.PastErrors
@@ -48,18 +50,25 @@ func (p *Panel) Totals(ctx context.Context, horizon int, per string, request mod
 	t, across := &Totals{Sums: new(model.Prediction)}, map[string]*crossTotal{}
 	var shortfalls tally
 	var measured bool
+	var series int
+	whole := strings.EqualFold(per, "all")
 	warnings, err := each(ctx, p, p.fitted(), progress, "totalling", func(i int, r *fit.Result) ([]periodTotal, error) {
 		return totalsOf(ctx, r, horizon, per, request, uint64(i))
 	}, func(i int, totals []periodTotal) {
+		series++
 		for k, own := range totals {
 			t.Keys, t.Periods = append(t.Keys, p.Series[i].Key), append(t.Periods, own.Period)
 			if t.Sums.Append(own.sum); own.Shortfall != "" {
 				shortfalls.add(p.Series[i], own.Shortfall)
 			}
-			if across[own.Name] == nil {
-				across[own.Name] = newCrossTotal(own)
+			name := own.Name
+			if whole {
+				name = ""
 			}
-			across[own.Name].add(own, rand.New(rand.NewPCG(uint64(i), uint64(k))))
+			if across[name] == nil {
+				across[name] = newCrossTotal(own)
+			}
+			across[name].add(own, rand.New(rand.NewPCG(uint64(i), uint64(k))))
 			measured = measured || own.errors.Origins != nil
 		}
 	})
@@ -71,8 +80,18 @@ func (p *Panel) Totals(ctx context.Context, horizon int, per string, request mod
 		t.Warnings = append(t.Warnings, "these models cannot show how the series move together, so the total of them all takes them to be independent, and may be too sure")
 	}
 	var sums []model.Total
+	var incomplete []string
 	for _, c := range slices.SortedFunc(maps.Values(across), func(a, b *crossTotal) int { return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.Name, b.Name)) }) {
+		if whole {
+			c.Name = p.Time().Format(c.start) + ".." + p.Time().Format(c.end)
+		}
+		if c.series < series {
+			incomplete = append(incomplete, fmt.Sprintf("%s (%d)", c.Name, c.series))
+		}
 		t.Keys, t.Periods, sums = append(t.Keys, nil), append(t.Periods, c.Period), append(sums, c.total())
+	}
+	if incomplete != nil {
+		t.Warnings = append(t.Warnings, fmt.Sprintf("the total across series has fewer than all %d of them in %s", series, some(incomplete)))
 	}
 	all, err := model.DescribeTotals(sums, request)
 	if err != nil {
@@ -94,7 +113,8 @@ func totalsOf(ctx context.Context, r *fit.Result, horizon int, per string, reque
 	totals, past := make([]periodTotal, len(periods)), r.Past(ctx)
 	for k, period := range periods {
 		t := &totals[k]
-		t.Period, t.start, t.errors = period, x[0][period.Rows[0]], past.Errors(period.Rows[0], len(period.Rows))
+		t.start, t.end = x[0][period.Rows[0]], x[0][period.Rows[len(period.Rows)-1]]
+		t.Period, t.errors = period, past.Errors(period.Rows[0], len(period.Rows))
 		if t.Total, err = r.Total(ctx, x.Pick(period.Rows), request, seed); err != nil {
 			return nil, err
 		}
@@ -114,9 +134,10 @@ func totalsOf(ctx context.Context, r *fit.Result, horizon int, per string, reque
 // and by rank, and the two sums are mixed in the proportions 1 − ρ and ρ.
 type crossTotal struct {
 	model.Period
-	start, mean     float64
-	draws, function pairedSums
-	origins         map[float64]*origin
+	start, end, mean float64
+	series           int
+	draws, function  pairedSums
+	origins          map[float64]*origin
 	// overlap is how many origins share a row's error.
 	overlap int
 }
@@ -128,11 +149,12 @@ type pairedSums struct{ atRandom, byRank []float64 }
 
 func newCrossTotal(first periodTotal) *crossTotal {
 	sums := frame.NewPoints(totalDraws, 4)
-	return &crossTotal{Period: first.Period, start: first.start, draws: pairedSums{sums[0], sums[1]}, function: pairedSums{sums[2], sums[3]}, origins: map[float64]*origin{}}
+	return &crossTotal{Period: first.Period, start: first.start, end: first.end, draws: pairedSums{sums[0], sums[1]}, function: pairedSums{sums[2], sums[3]}, origins: map[float64]*origin{}}
 }
 
 func (c *crossTotal) add(t periodTotal, random *rand.Rand) {
 	c.mean, c.overlap, c.Shortfall = c.mean+t.Mean, max(c.overlap, t.errors.Steps), cmp.Or(c.Shortfall, t.Shortfall)
+	c.start, c.end, c.series = min(c.start, t.start), max(c.end, t.end), c.series+1
 	floats.Add(c.draws.byRank, t.Draws)
 	floats.Add(c.function.byRank, t.Function)
 	for k, j := range random.Perm(totalDraws) {

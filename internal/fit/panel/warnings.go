@@ -42,6 +42,7 @@ type tally struct {
 type kind struct {
 	example string
 	names   []string
+	alike   bool // to the letter
 }
 
 // particulars are any word with a digit, and whatever follows a colon and has one.
@@ -54,10 +55,10 @@ func (t *tally) add(s Series, messages ...string) {
 		}
 		pattern := particulars.ReplaceAllString(message, "")
 		if _, seen := t.places[pattern]; !seen {
-			t.places[pattern], t.kinds = len(t.kinds), append(t.kinds, kind{example: message})
+			t.places[pattern], t.kinds = len(t.kinds), append(t.kinds, kind{example: message, alike: true})
 		}
 		if k := &t.kinds[t.places[pattern]]; k.names == nil || k.names[len(k.names)-1] != s.Name() {
-			k.names = append(k.names, s.Name())
+			k.names, k.alike = append(k.names, s.Name()), k.alike && message == k.example
 		}
 	}
 }
@@ -68,7 +69,9 @@ func (t *tally) lines() (lines []string) {
 	slices.SortStableFunc(t.kinds, func(a, b kind) int { return len(b.names) - len(a.names) })
 	for _, k := range t.kinds[:min(len(t.kinds), mostKinds)] {
 		who := k.names[0]
-		if len(k.names) > 1 {
+		if len(k.names) > 1 && k.alike {
+			who = fmt.Sprintf("%s series (%s)", words.Grouped(len(k.names)), some(k.names))
+		} else if len(k.names) > 1 {
 			who = fmt.Sprintf("%s series (%s), as for %s", words.Grouped(len(k.names)), some(k.names), who)
 		}
 		lines = append(lines, who+": "+k.example)
