@@ -3,10 +3,11 @@ package pipeline
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"hash/fnv"
 	"io"
 	"regexp"
 	"slices"
@@ -103,11 +104,11 @@ func (fn *dealFn) ProcessElement(ctx context.Context, p part, send func(int64, s
 		report, err := fn.Reading.Job.countRows(ctx, p, stream, func(b *tabular.Block) error {
 			groups := map[int64][]row{}
 			for i := range b.Lines {
-				r, hash := newRow(b, i), fnv.New64a()
+				r, hash := newRow(b, i), sha256.New() // weaker hashes deal keys that are alike unevenly
 				for _, j := range fn.Keys {
 					hash.Write([]byte(notation.Key(r.Cells[j]) + "\x00"))
 				}
-				group := int64(hash.Sum64() % uint64(fn.Groups))
+				group := int64(binary.BigEndian.Uint64(hash.Sum(nil)) % uint64(fn.Groups))
 				groups[group], rows = append(groups[group], r), rows+1
 			}
 			for group, own := range groups {
