@@ -63,6 +63,9 @@ forecast would, beside the seasonal-naive baseline, and score each step ahead.`,
 				return err
 			}
 		}
+		if data.Targets != nil {
+			return a.validateTargets(data, cut, flags)
+		}
 		var v *ockham.Validation
 		if origins.Count = cut.Count; flags.Selection.By != nil {
 			v, err = ockham.BacktestMany(a.ctx, flags.Models[0], data, reader.Keys(data), origins, flags.Options)
