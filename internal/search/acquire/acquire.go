@@ -59,7 +59,7 @@ func (p *Plan) Modelled() bool {
 func (p *Plan) score(models []*surrogate) (s score) {
 	for k, o := range p.Outcomes {
 		if m := models[k]; m != nil {
-			t := term{view: newView(m.dual(), nil), widening: m.widening()}
+			t := term{view: newView(m.dual(), nil), model: m}
 			if t.loss, t.bound = o.loss(m.standard); o.IsGoal() {
 				s.goals = append(s.goals, t)
 			} else {
@@ -146,12 +146,7 @@ func (p *Plan) Next(ctx context.Context) (x []float64, err error) {
 	return x, err
 }
 
-const (
-	candidateCount = 240
-	// heededDoubt is the share of a standard deviation that an expected improvement counts.
-	// With all of it, too much of a small budget goes to the corners, where doubt is greatest.
-	heededDoubt = 0.7
-)
+const candidateCount = 240
 
 // spread returns the point that the rows crowd least. The first is the centre.
 func (p *Plan) spread() []float64 {
@@ -182,8 +177,8 @@ func (p *Plan) promising(ctx context.Context) (_ []float64, err error) {
 		}
 	}
 	s, best := p.improving(ctx, p.sure, gain)
-	for k := range s.goals {
-		s.goals[k].doubt = heededDoubt
+	for k, t := range s.goals {
+		s.goals[k].doubt = t.model.heeded()
 	}
 	return search{space: p.space, score: s, allowed: p.untried, climbs: 5, tolerance: 1e-3}.from(ctx, p.candidates(candidateCount, best, p.random))
 }

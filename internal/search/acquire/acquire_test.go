@@ -98,7 +98,7 @@ func TestGradientsMatchDifferences(t *testing.T) {
 		p := noisy(t, wanted...)
 		improving, _ := p.improving(t.Context(), p.models, gain)
 		for k := range improving.goals {
-			improving.goals[k].doubt = heededDoubt
+			improving.goals[k].doubt = 0.7
 		}
 		lowness := p.score(p.models)
 		lowness.merit = lowness.goals[0].lowness
@@ -130,7 +130,7 @@ func TestARivalGivesTheVarianceOfTheDifference(t *testing.T) {
 func TestNextIsAsGoodAsAnyOfManyPoints(t *testing.T) {
 	p := noisy(t, [2]float64{math.Inf(1), math.Inf(1)}, [2]float64{math.Inf(-1), 0.3})
 	s, _ := p.improving(t.Context(), p.models, gain)
-	s.goals[0].doubt = heededDoubt
+	s.goals[0].doubt = p.models[0].heeded()
 	want := slices.Max(s.all(t.Context(), p.points(p.sample(20_000, 0, rand.New(rand.NewPCG(3, 3)))...)))
 	x, err := p.Next(t.Context())
 	if got := s.all(t.Context(), p.points(x))[0]; err != nil || got < want-1e-3 {

@@ -19,7 +19,7 @@ func (p *Plan) Chances(ctx context.Context, x [][]float64) []float64 {
 	s, _ := finished.improving(ctx, p.models, chance)
 	for _, terms := range [][]term{s.goals, s.limits} {
 		for k := range terms {
-			terms[k].doubt = terms[k].widening
+			terms[k].doubt = terms[k].model.widening()
 		}
 	}
 	chances := s.all(ctx, p.points(x...))

@@ -85,7 +85,8 @@ func (v view) differentiate(x frame.Points, grad []belief) belief {
 type term struct {
 	view
 	loss
-	bound, widening float64
+	bound float64
+	model *surrogate
 }
 
 // score says how good a point is: a function of the goals, plus the log of the chance of

@@ -38,6 +38,14 @@ func (s *surrogate) standard(y float64) float64 { return (s.warp.Forward(y) - s.
 // to that coverage at the points suggested on a dozen test functions.
 func (s *surrogate) widening() float64 { return 1 + 7/float64(len(s.dual().Alpha)) }
 
+// heeded is the share of a standard deviation that an expected improvement counts. With all
+// of it, too much of a small budget goes to the corners, where doubt is greatest. Under
+// noise it is all, or a lucky row would hold the search.
+func (s *surrogate) heeded() float64 {
+	const discount, faint = 0.3, 0.02 // the second is a noise, in spreads
+	return 1 - discount/(1+s.noise*s.noise/(faint*faint))
+}
+
 // prior has the parts of a table's default model: a Matérn 5/2 surface, a broad trend and a
 // curve in each input. A handful of rows cannot choose among them, so all stay in, each
 // shrunk by its prior, and the priors come from the space: lengths grow with the root of its
