@@ -172,7 +172,8 @@ func TestTheTotalAcrossSeriesCoversTheTruth(t *testing.T) {
 				t.Fatalf("got totals for %v", totals.Keys)
 			}
 			near(t, "the mean", sums.Mean[shops:], []float64{floats.Sum(sums.Mean[:shops])}, 1e-9)
-			if squares += math.Pow((truth-sums.Mean[shops])/sums.SD[shops], 2); sums.Lower[shops] < truth && truth < sums.Upper[shops] {
+			z := (truth - sums.Mean[shops]) / sums.SD[shops]
+			if squares += z * z; sums.Lower[shops] < truth && truth < sums.Upper[shops] {
 				covered++
 			}
 		}

@@ -16,14 +16,14 @@ var stores = []struct {
 	rate  float64
 	opens time.Time
 }{
-	{"Harbour", 2, day(2022, 1, 1)},
-	{"Market", 1.4, day(2022, 1, 1)},
-	{"Station", 1, day(2022, 1, 1)},
-	{"Airport", 1.2, day(2024, 5, 1)},
+	{"Harbour", 2, firstOf(2022, 1)},
+	{"Market", 1.4, firstOf(2022, 1)},
+	{"Station", 1, firstOf(2022, 1)},
+	{"Airport", 1.2, firstOf(2024, 5)},
 }
 
-func day(year int, month time.Month, d int) time.Time {
-	return time.Date(year, month, d, 0, 0, 0, 0, time.UTC)
+func firstOf(year int, month time.Month) time.Time {
+	return time.Date(year, month, 1, 0, 0, 0, 0, time.UTC)
 }
 
 // The stores share a season that peaks in December, a growth of 8% a year, and the luck of each month.
@@ -32,7 +32,7 @@ func main() {
 	random, start := rand.New(rand.NewPCG(1, 1)), stores[0].opens
 	var mood float64
 	fmt.Println("date,store,amount")
-	for date := start; date.Before(day(2024, 10, 1)); date = date.AddDate(0, 0, 1) {
+	for date := start; date.Before(firstOf(2024, 10)); date = date.AddDate(0, 0, 1) {
 		if date.Day() == 1 {
 			mood = luck * random.NormFloat64()
 		}

@@ -21,9 +21,9 @@ import (
 
 // Result is a model with an account of how it was fitted.
 type Result struct {
-	*model.Posterior
-	Tuning    string
-	Converged bool
+	*model.Posterior `json:"-"` // so that the account can be saved beside it
+	Tuning           string
+	Converged        bool
 	// Basis and Prior are a linear model's.
 	Basis, Prior             string
 	Optima                   []Optimum

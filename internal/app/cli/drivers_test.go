@@ -95,6 +95,9 @@ func TestWhatAPlanLacksIsSaid(t *testing.T) {
 	if status, stdout, stderr := s.run(twice, "forecast - --horizon 1"); status != 0 || strings.Count(stdout, "2024-01-31") != 2 || !strings.Contains(stderr, "offer tells several series apart, name it with --by") {
 		t.Errorf("two rows for each date gave %s%s", stdout, stderr)
 	}
+	if _, stdout, _ := s.run("date,y\n2024-01-01,1\n2024-02-01,3\n2024-03-01,2\n2024-04-01,\n", "forecast -"); !strings.Contains(stdout, "\n2024-04-01,") {
+		t.Errorf("a monthly plan's date is not as it was written: %s", stdout)
+	}
 	if rows := s.csv("forecast n.csv"); len(rows) != 2 || rows[1][0] != "7" {
 		t.Errorf("a plan of times alone gave %v", rows)
 	}

@@ -33,9 +33,7 @@ func (s *Series) keep(ctx context.Context, r *fit.Result) error {
 	s.Rows, s.First, s.Last = r.Rows, r.Data.X[0][order[0]], r.Data.X[0][last]
 	s.Level, s.Surprise = stat.Mean(frame.Pick(r.Data.Y, order[max(0, len(order)-recent):]), nil), r.Surprise(ctx, last)
 	s.Failure, s.Scores, s.Warnings = "", nil, r.Warnings
-	account := *r
-	account.Posterior = nil
-	summary, err := json.Marshal(account)
+	summary, err := json.Marshal(r)
 	if err != nil {
 		return err
 	}
