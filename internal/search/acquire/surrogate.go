@@ -51,7 +51,7 @@ func (s *surrogate) heeded() float64 {
 // shrunk by its prior, and the priors come from the space: lengths grow with the root of its
 // width, as its distances do (Hvarfner et al. 2024).
 func prior(f frame.Frame) (tune.Problem, error) {
-	const mostCurvedCells = 1000 // past these the curves cost many times what the surface does
+	const mostCells = 1000 // past these the surface stands alone, as the rest cost many times more
 	believe := func(median, sigma float64) param.Value {
 		return param.Value{Kind: param.Believe, Prior: param.Prior{Family: param.LogNormal, A: median, B: sigma}}
 	}
@@ -59,20 +59,23 @@ func prior(f frame.Frame) (tune.Problem, error) {
 		return cov.Tree{Name: "rbf", On: on}.Set("length", param.FixedAt(length)).Set("scale", scale)
 	}
 	var lengths []param.Value
-	var curves []cov.Tree
 	diagonal := math.Sqrt(float64(len(f.X)))
+	parts := []cov.Tree{smooth(0.6*diagonal, believe(1, 2))}
 	for _, c := range f.Columns {
 		length := 0.3 * diagonal
 		if c.IsCategory() { // whose levels are as far apart as the ends of a range
 			length *= 2
 		}
-		if lengths = append(lengths, believe(length, 0.8)); len(f.X) > 1 && len(f.X)*f.X.Len() <= mostCurvedCells {
-			curves = append(curves, smooth(0.25, believe(0.1, 1.5), c.Name))
+		if lengths = append(lengths, believe(length, 0.8)); len(f.X) > 1 {
+			parts = append(parts, smooth(0.25, believe(0.1, 1.5), c.Name))
 		}
+	}
+	if len(f.X)*f.X.Len() > mostCells {
+		parts = nil
 	}
 	surface := cov.Leaf("matern52").Set("length", lengths...).Set("scale", believe(1, 1))
 	level := cov.Leaf("constant").Set("scale", param.FixedAt(1))
-	k, err := cov.Compile(cov.Sum(surface, smooth(0.6*diagonal, believe(1, 2)), cov.Sum(curves...), level), f, 1)
+	k, err := cov.Compile(cov.Sum(surface, cov.Sum(parts...), level), f, 1)
 	noise := param.NoiseSlot(1)
 	noise.Start, noise.Prior = 0.05, believe(0.005, 2.5).Prior // many experiments are programs, with no noise
 	return tune.Problem{Engine: exact.Engine{}, Kernel: k, Likelihood: obs.Gaussian{}, Own: []param.Slot{noise}}, err
@@ -99,7 +102,7 @@ func (s *surrogate) logJacobian(y []float64) float64 {
 // fit models the values y, of which two at least must differ. It starts at the warp that
 // leaves them most nearly normal, and walks the ladder while the evidence of a sample rises.
 func fit(ctx context.Context, f frame.Frame, y []float64) (*surrogate, error) {
-	const sampled, tolerance = 64, 0.001 // rows, and nats for each
+	const sampled = 64
 	p, err := prior(f)
 	if err != nil {
 		return nil, err
@@ -108,7 +111,9 @@ func fit(ctx context.Context, f frame.Frame, y []float64) (*surrogate, error) {
 	tuned := func(rung int, rows []int, start []float64) (*surrogate, error) {
 		s, z := warped(y, ladder[rung])
 		p.Rows = engine.Rows{X: f.X, Y: z}.Pick(rows)
-		optimum, err := tune.Climb(ctx, p, start, optim.Settings{Tolerance: tolerance * float64(len(rows))})
+		// The more rows, the dearer a step is and the less a nat moves a prediction.
+		tolerance := min(1, float64(len(rows)*len(rows))/(200*200))
+		optimum, err := tune.Climb(ctx, p, start, optim.Settings{Tolerance: tolerance})
 		s.theta, s.score = optimum.Theta, optimum.Score+s.logJacobian(frame.Pick(y, rows))
 		return s, err
 	}
