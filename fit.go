@@ -31,6 +31,9 @@ func Fit(ctx context.Context, model Model, data Data, options Options) (*Posteri
 // model keeps them for [Posterior.Forecast].
 func FitSeries(ctx context.Context, model Model, data Data, options Options) (*Posterior, error) {
 	r, err := fit.Series(ctx, model.spec(), data, options.inner())
+	if err == nil && model.spec().Forecaster() && r.GoesByTime() && r.Data.Classes == nil {
+		r.Recipe, err = writeRecipe(model, options)
+	}
 	return result(newPosterior(ctx, r, err))
 }
 

@@ -1,13 +1,10 @@
 package ockham
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/ockham-gp/ockham/dataset"
 	"github.com/ockham-gp/ockham/internal/base/atomicfile"
@@ -16,7 +13,6 @@ import (
 	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/model"
 	"github.com/ockham-gp/ockham/internal/model/checked"
-	"github.com/ockham-gp/ockham/internal/model/modelfile"
 )
 
 // Many is a fitted model for each of many series, such as the sales of every store. It holds a
@@ -29,18 +25,6 @@ type Many struct {
 	progress panel.Progress
 }
 
-// recipe is how an update fits a new series.
-type recipe struct {
-	Model    Model           `json:"model"`
-	Seed     uint64          `json:"seed,omitzero"`
-	Restarts int             `json:"restarts,omitzero"`
-	Budget   int             `json:"budget,omitzero"`
-	Chains   int             `json:"chains,omitzero"`
-	Draws    int             `json:"draws,omitzero"`
-	Holidays string          `json:"holidays,omitzero"`
-	Events   []dataset.Event `json:"events,omitzero"`
-}
-
 // FitMany is [FitSeries] for each combination of the levels of the inputs named by, which are
 // categories. The rows may come in any order. A series that cannot be fitted is named in the
 // Summary, and stops nothing. The options' Progress also hears of the result's long calls.
@@ -49,7 +33,7 @@ func FitMany(ctx context.Context, m Model, data Data, by []string, options Optio
 	if err != nil {
 		return nil, failed(err)
 	}
-	p.Recipe, err = json.Marshal(recipe{m, options.Seed, options.Restarts, options.Budget, options.Chains, options.Draws, options.Holidays, options.Events})
+	p.Recipe, err = writeRecipe(m, options)
 	return result(&Many{p, options.inner().Progress}, err)
 }
 
@@ -210,16 +194,12 @@ func (m *Many) Anomalies(ctx context.Context, options AnomalyOptions) (*Anomalie
 // Update is [Posterior.UpdateWith] for every series. One that is new, or has a new label of a
 // driver, is fitted as [FitMany] would. In a series of sums or counts, a new period with no rows is zero.
 func (m *Many) Update(ctx context.Context, data Data, options UpdateOptions) (*Many, error) {
-	var r recipe
-	if err := json.Unmarshal(m.panel.Recipe, &r); err != nil {
-		return nil, failed(modelfile.Damaged(err))
+	spec, fitting, err := readRecipe(m.panel.Recipe)
+	if err != nil {
+		return nil, failed(err)
 	}
-	window := cmp.Or(options.Window, m.panel.Window)
-	if strings.EqualFold(window, "none") {
-		window = ""
-	}
-	fitting := fit.Options{Seed: r.Seed, Restarts: r.Restarts, Budget: r.Budget, Chains: r.Chains, Draws: r.Draws, Holidays: r.Holidays, Events: r.Events, Progress: m.progress}
-	next, err := m.panel.Update(ctx, r.Model.spec(), data, window, fitting)
+	fitting.Progress = m.progress
+	next, err := m.panel.Update(ctx, spec, data, options.window(m.panel.Window), fitting)
 	return result(&Many{next, m.progress}, err)
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/ockham-gp/ockham/internal/fit"
 	"github.com/ockham-gp/ockham/internal/model"
 )
 
@@ -17,13 +18,15 @@ import (
 // are new, takes the values that were revised, and passes over the rest. Rows go through any
 // [dataset.Resampling] that made the model's own. Every other model adds every row. The
 // Summary's Update counts what changed. Last rows whose Y is NaN replace the series' plan.
+// If its kernel was left to the forecaster, it is then fitted again, with the settings that it
+// had, so it notices a new level and takes new labels. What follows is about the other models.
 //
 // A mixture keeps its weights. A model that holds only sums of its rows
 // (weights, sparse) keeps its mean and its inducing points as well. Rows that
 // were held out stay out, and are forgotten.
 //
-// The automatic model keeps its choices. As in a fit, it and a forecast's name a few wild values and
-// do not learn from them. If it averages over its kernel's values, the new rows
+// The automatic model keeps its choices. As in a fit, it names a few wild values and
+// does not learn from them. If it averages over its kernel's values, the new rows
 // reweigh those.
 //
 // The data is matched to the model as by [Posterior.Align]. A level of a category
@@ -39,6 +42,14 @@ type UpdateOptions struct {
 	// "5000", or those of a length of time, as in "3y". The model keeps to it in later
 	// updates, until it is given another, or "none".
 	Window string
+}
+
+// window returns the one to keep to, given the model's own.
+func (o UpdateOptions) window(own string) string {
+	if strings.EqualFold(o.Window, "none") {
+		return ""
+	}
+	return cmp.Or(o.Window, own)
 }
 
 // Changes are what an update did.
@@ -62,9 +73,9 @@ func (p *Posterior) UpdateWith(ctx context.Context, data Data, options UpdateOpt
 		return result(p.updateTargets(ctx, data, options))
 	}
 	old, s := model.Of(p), p.Summary()
-	window := cmp.Or(options.Window, old.Window)
-	if strings.EqualFold(window, "none") {
-		window = ""
+	window := options.window(old.Window)
+	if old.Refits() {
+		return result(p.refit(ctx, data, window))
 	}
 	next, added, changes, warnings, err := old.Refresh(ctx, data, window)
 	if err != nil {
@@ -79,11 +90,40 @@ func (p *Posterior) UpdateWith(ctx context.Context, data Data, options UpdateOpt
 	return result(s.describe(ctx, next, jacobian))
 }
 
+// refit fits a series again, since new rows can change what the old ones were taken for.
+func (p *Posterior) refit(ctx context.Context, data Data, window string) (*Posterior, error) {
+	old := model.Of(p)
+	spec, options, err := readRecipe(old.Recipe)
+	if err != nil {
+		return nil, err
+	}
+	merged, err := old.Merge(data, window, model.Resampling(old.Data.Columns[0].Column), true)
+	if err != nil {
+		return nil, err
+	}
+	r, err := fit.Series(ctx, spec, merged.Rows(), options)
+	if err != nil {
+		return nil, err
+	}
+	changes := Changes(merged.Changes)
+	r.Recipe, r.Window, r.Notes = old.Recipe, window, append(r.Notes, p.Summary().holdoutNotes(changes)...)
+	next, err := newPosterior(ctx, r, nil)
+	if err == nil {
+		next.summary.Update = &changes
+	}
+	return next, err
+}
+
 // updated forgets what was true only of the fit.
 func (s Summary) updated(changes Changes, warnings []string) Summary {
-	if s.Holdout != nil && changes.Revised+changes.Unchanged == 0 { // a whole export has brought them back
-		s.Notes = append(s.Notes, fmt.Sprintf("the rows held out of the fit (%d) are still not in the model, which no longer keeps them; add them by an update, or fit again with no holdout", s.Holdout.Rows))
-	}
+	s.Notes = append(s.Notes, s.holdoutNotes(changes)...)
 	s.Optima, s.Warnings, s.Update = nil, warnings, &changes
 	return s
+}
+
+func (s Summary) holdoutNotes(changes Changes) []string {
+	if s.Holdout == nil || changes.Revised+changes.Unchanged > 0 { // a whole export has brought them back
+		return nil
+	}
+	return []string{fmt.Sprintf("the rows held out of the fit (%d) are still not in the model, which no longer keeps them; add them by an update, or fit again with no holdout", s.Holdout.Rows)}
 }

@@ -124,8 +124,35 @@ func TestAClosedMonthDoesNotStopAnUpdate(t *testing.T) {
 		export := monthly(75, growing)
 		export.Y[73] = slip
 		got := reloaded(t, must(p.Update(t.Context(), export)))
-		if near(t, "forecast", forecastOf(t, got)[:3], want[:3], 0.02); p.Summary().Transform != ockham.TransformLog || !warns(got.Summary().Warnings, "2025-02 has y = ") {
+		if near(t, "forecast", forecastOf(t, got)[:3], want[:3], 0.02); p.Summary().Transform != ockham.TransformLog || !warns(got.Summary().Warnings, "2025-02") {
 			t.Errorf("under the transform %s, %g got the warnings %q", p.Summary().Transform, slip, got.Summary().Warnings)
+		}
+	}
+}
+
+func TestTheForecasterFitsAnUpdateAgain(t *testing.T) {
+	usual := func(month int) float64 {
+		return 100 + 20*math.Sin(float64(month)*math.Pi/6) + 3*math.Sin(float64(month*month))
+	}
+	times := func(factor float64, from, to int) func(int) float64 {
+		return func(month int) float64 {
+			if month >= from && month < to {
+				return factor * usual(month)
+			}
+			return usual(month)
+		}
+	}
+	for name, y := range map[string]func(int) float64{"resumes": times(0, 55, 60), "shifts": times(2, 62, 99), "is confirmed": times(0.3, 59, 99)} {
+		fit := func(months int) *ockham.Posterior {
+			return must(ockham.FitSeries(t.Context(), ockham.Model{}, monthly(months, y), ockham.Options{Holidays: "US"}))
+		}
+		got := reloaded(t, must(reloaded(t, fit(60)).Update(t.Context(), monthly(66, y))))
+		got = must(got.Update(t.Context(), monthly(70, y)))
+		if near(t, name, forecastOf(t, got), forecastOf(t, fit(70)), 1e-6); counts(got) != "4 0 66 0 70" {
+			t.Errorf("%s: got the counts %s", name, counts(got))
+		}
+		if next := forecastOf(t, got)[0]; math.Abs(next/y(70)-1) > 0.25 {
+			t.Errorf("%s: the forecast is %g, want %g", name, next, y(70))
 		}
 	}
 }

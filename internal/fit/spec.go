@@ -118,6 +118,9 @@ func (m Spec) forSeries(data dataset.Data) Spec {
 	return m
 }
 
+// Forecaster reports whether the model of a series of numbers is the forecaster's to choose.
+func (m Spec) Forecaster() bool { return m.forSeries(dataset.Data{}).searches() }
+
 // Validate reports the faults that need no data to see.
 func (m Spec) Validate() error {
 	return errors.Join(

@@ -48,7 +48,7 @@ func (s savedModel) posterior(ctx context.Context, arrays modelfile.Arrays, know
 	if err := s.checkKnown(arrays); err != nil {
 		return nil, err
 	}
-	p := &Posterior{Rows: s.Rows, Members: make([]*Member, len(s.Members)), Series: s.Series, Window: s.Window}
+	p := &Posterior{Rows: s.Rows, Members: make([]*Member, len(s.Members)), Series: s.Series, Window: s.Window, Recipe: s.Recipe}
 	if err := p.loadRows(s, arrays); err != nil {
 		return nil, modelfile.Damaged(err)
 	}

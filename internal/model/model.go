@@ -3,6 +3,7 @@
 package model
 
 import (
+	"encoding/json"
 	"slices"
 
 	"github.com/ockham-gp/ockham/internal/kern/frame"
@@ -25,6 +26,8 @@ type Posterior struct {
 	Timeline []float64
 	// Window, if there is one, is what an update keeps of the rows.
 	Window string
+	// Recipe, if there is one, is the caller's record of how to fit the series again.
+	Recipe json.RawMessage
 	// Family is set if this is one of several targets.
 	Family *Family
 }

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -29,10 +30,18 @@ type Changes struct {
 // one from one that it has.
 func (p *Posterior) GoesByTime() bool { return p.Series && p.Data.Columns[0].Calendar != nil }
 
+// Refits reports whether an update should fit the model's rows again, by its Recipe.
+func (p *Posterior) Refits() bool { return p.Recipe != nil && p.GoesByTime() && p.Complete() }
+
 // Refresh returns the model given a further export, within a window unless that is empty.
 // It also returns the rows that were added, and warnings about them.
 func (p *Posterior) Refresh(ctx context.Context, data dataset.Data, window string) (next *Posterior, added *checked.Observations, c Changes, warnings []string, err error) {
-	return p.RefreshAs(ctx, data, window, Resampling(p.Data.Columns[p.Data.TimeColumn(true)].Column))
+	m, err := p.Merge(data, window, Resampling(p.Data.Columns[p.Data.TimeColumn(true)].Column), false)
+	if err != nil {
+		return nil, nil, c, nil, err
+	}
+	next, warnings, err = m.Update(ctx)
+	return next, m.added, m.Changes, warnings, err
 }
 
 // Resampling is what a time column remembers of its own.
@@ -41,46 +50,109 @@ func Resampling(time dataset.Column) dataset.Resampling {
 	return dataset.Resampling{Every: own.Every, Aggregate: dataset.Aggregate(own.Aggregate), Exclude: own.Exclude}
 }
 
-// RefreshAs is Refresh with the given resampling in place of the model's own.
-func (p *Posterior) RefreshAs(ctx context.Context, data dataset.Data, window string, r dataset.Resampling) (next *Posterior, added *checked.Observations, c Changes, warnings []string, err error) {
+// Merged is a model's rows and those of a further export. Update gives them to the model as
+// it is, and Rows to a new fit.
+type Merged struct {
+	Changes
+	old     *Posterior
+	kept    []int
+	added   *checked.Observations
+	plan    frame.Points
+	skipped []float64
+	window  string
+}
+
+// Merge resamples an export, and compares it with the model's rows. Only a new fit can take
+// new labels.
+func (p *Posterior) Merge(data dataset.Data, window string, r dataset.Resampling, newLabels bool) (*Merged, error) {
+	if newLabels {
+		p = new(*p)
+		p.Data = new(*p.Data)
+		p.Data.Columns = slices.Clone(p.Data.Columns)
+		for d, c := range WithLabels(p.Data.Inputs(), data.Inputs) {
+			p.Data.Columns[d].Column = c
+		}
+	}
 	data, passed := p.withoutGaps(data)
 	more, plan, series, notes, err := p.further(data, r)
 	if err != nil {
-		return nil, nil, c, nil, err
+		return nil, err
 	}
-	c.Notes = slices.Concat(passed, notes)
 	inside, err := p.within(window, more)
 	if err != nil {
-		return nil, nil, c, nil, err
+		return nil, err
 	}
 	old := len(p.Data.Y)
 	kept, taken := passing(inside[:old]), passing(inside[old:])
-	if c.Dropped, c.Added = old-len(kept), len(taken); p.GoesByTime() {
+	c := Changes{Dropped: old - len(kept), Added: len(taken), Notes: slices.Concat(passed, notes)}
+	if p.GoesByTime() {
 		kept, taken = p.compare(more, kept, taken, &c)
 	}
 	if len(kept) < old && !p.Complete() {
-		return nil, nil, c, nil, fmt.Errorf("engine %s holds only sums of its rows, so it cannot forget any; fit the rows that you want again", p.Best().Engine)
-	}
-	added = more.Keep(taken)
-	if next, warnings, err = p.update(ctx, kept, added); err != nil {
-		return nil, nil, c, nil, err
-	}
-	next.Series, next.Window = p.Series, window
-	if series.Skipped != nil {
-		d := p.Data.TimeColumn(true)
-		written := notation.Open(next.Data.Columns[d].Notation)
-		written.Series = written.Series.Skipping(series.Skipped)
-		next.Data.Columns[d].Notation = notation.Seal(written) // Join has copied the columns
+		return nil, fmt.Errorf("engine %s holds only sums of its rows, so it cannot forget any; fit the rows that you want again", p.Best().Engine)
 	}
 	if plan == nil {
 		plan = p.Plan
 	}
-	if plan != nil {
-		if plan = after(plan, slices.Max(next.Data.X[0])); plan.Len() > 0 {
+	return &Merged{c, p, kept, more.Keep(taken), plan, series.Skipped, window}, nil
+}
+
+// WithLabels returns the inputs with the further labels of the given ones, which go after the old.
+func WithLabels(inputs, given []dataset.Column) []dataset.Column {
+	inputs = checked.CloneColumns(inputs)
+	for d := range inputs {
+		c := &inputs[d]
+		if j := slices.IndexFunc(given, func(g dataset.Column) bool { return strings.EqualFold(g.Name, c.Name) }); j >= 0 && c.Levels != nil {
+			find := notation.Finder(c.Levels)
+			c.Levels = append(c.Levels, slices.DeleteFunc(slices.Clone(given[j].Levels), func(label string) bool { _, old := find(label); return old })...)
+		}
+	}
+	return inputs
+}
+
+// Update keeps the model's hyperparameters, and returns warnings about the added rows.
+func (m *Merged) Update(ctx context.Context) (*Posterior, []string, error) {
+	next, warnings, err := m.old.update(ctx, m.kept, m.added)
+	if err != nil {
+		return nil, nil, err
+	}
+	m.complete(next)
+	return next, warnings, nil
+}
+
+// Rows returns all the rows of a Complete model, as SeriesRows does.
+func (m *Merged) Rows() dataset.Data {
+	next := &Posterior{Data: m.old.Data.Keep(m.kept).Join(m.added)}
+	m.complete(next)
+	return next.SeriesRows()
+}
+
+// complete gives a model of the merged rows all else that a series has.
+func (m *Merged) complete(next *Posterior) {
+	next.Series, next.Window = m.old.Series, m.window
+	if m.skipped != nil {
+		d := next.Data.TimeColumn(true)
+		written := notation.Open(next.Data.Columns[d].Notation)
+		written.Series = written.Series.Skipping(m.skipped)
+		next.Data.Columns[d].Notation = notation.Seal(written) // Join has copied the columns
+	}
+	if m.plan != nil {
+		if plan := after(m.plan, slices.Max(next.Data.X[0])); plan.Len() > 0 {
 			next.Plan = plan
 		}
 	}
-	return next, added, c, warnings, nil
+}
+
+// SeriesRows returns a series' rows in order of time, and then its plan, whose targets are NaN.
+func (p *Posterior) SeriesRows() dataset.Data {
+	o := p.Data.Pick(frame.Ascending(p.Data.X[0]))
+	if p.Plan != nil {
+		o = o.Join(&checked.Observations{Frame: frame.Frame{X: p.Plan}, Y: slices.Repeat([]float64{math.NaN()}, p.Plan.Len())})
+		if o.NoiseSD != nil {
+			o.NoiseSD = slices.Concat(o.NoiseSD, make([]float64, p.Plan.Len()))
+		}
+	}
+	return o.Copy()
 }
 
 // withoutGaps drops the rows of an export that have no target and are no plan, since a later row has one.

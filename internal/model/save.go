@@ -23,15 +23,16 @@ import (
 
 // savedModel is the JSON of a model file. docs/model-file.md describes it.
 type savedModel struct {
-	Rows        int           `json:"rows"`
-	Inputs      []savedColumn `json:"inputs"`
-	Target      string        `json:"target"`
-	Classes     []string      `json:"classes,omitempty"`
-	NoiseColumn string        `json:"noise_column,omitempty"`
-	SizeColumn  string        `json:"size_column,omitempty"`
-	Series      bool          `json:"series,omitempty"`
-	Window      string        `json:"window,omitempty"`
-	Members     []savedMember `json:"members"`
+	Rows        int             `json:"rows"`
+	Inputs      []savedColumn   `json:"inputs"`
+	Target      string          `json:"target"`
+	Classes     []string        `json:"classes,omitempty"`
+	NoiseColumn string          `json:"noise_column,omitempty"`
+	SizeColumn  string          `json:"size_column,omitempty"`
+	Series      bool            `json:"series,omitempty"`
+	Window      string          `json:"window,omitempty"`
+	Recipe      json.RawMessage `json:"recipe,omitempty"`
+	Members     []savedMember   `json:"members"`
 	// Summary alone may have fields that the reader does not know, since no
 	// prediction depends on it.
 	Summary json.RawMessage `json:"summary"`
@@ -168,7 +169,7 @@ func (p *Posterior) Write(w io.Writer, summaries ...json.RawMessage) error {
 
 func (p *Posterior) saved(summary json.RawMessage) (savedModel, modelfile.Arrays) {
 	saved := savedModel{Rows: p.Rows, Target: p.Data.Target, Classes: p.Data.Classes, NoiseColumn: p.Data.NoiseColumn, SizeColumn: p.Data.SizeColumn, Summary: summary}
-	saved.Series, saved.Window = p.Series, p.Window
+	saved.Series, saved.Window, saved.Recipe = p.Series, p.Window, p.Recipe
 	arrays := modelfile.Arrays{}
 	for _, c := range p.Data.Columns {
 		saved.Inputs = append(saved.Inputs, savedColumn{c.Name, c.Levels, saveCalendar(c.Calendar), notation.Open(c.Notation), c.Mean, c.Spread, c.Min, c.Max})

@@ -48,3 +48,29 @@ func TestForecastTimesAreWrittenAsInTheFile(t *testing.T) {
 		}
 	}
 }
+
+func TestAPlansDatesAreSpeltAsInTheFile(t *testing.T) {
+	start := time.Date(2001, 1, 1, 0, 0, 0, 0, time.UTC)
+	months := func(layout string) func(int) string {
+		return func(i int) string { return start.AddDate(0, i, 0).Format(layout) }
+	}
+	hours := func(layout string) func(int) string {
+		return func(i int) string { return start.Add(time.Duration(13*i) * time.Hour).Format(layout) }
+	}
+	for _, spell := range []func(int) string{
+		months(time.DateOnly), months("2006-01"), months("Jan 2006"), months("02.01.2006"), months(time.DateTime),
+		hours("2006-01-02 15:04"), hours("1/2/2006 3:04 PM"), hours("2006-01-02T15:04:05.000Z"), hours("2006-01-02 15:04:05-07:00"),
+		func(i int) string { return fmt.Sprintf("%dQ%d", 2001+i/4, 1+i%4) },
+	} {
+		text := "shop,date,y\n"
+		for i := range 30 {
+			text += fmt.Sprintf("a,%s,%d\n", spell(i), i)
+		}
+		s := newSession(t, map[string]string{"t.csv": text + "a," + spell(30) + ",\na," + spell(31) + ",\n"})
+		for _, line := range []string{"forecast t.csv --drop shop --save m", "forecast m", "forecast t.csv --by shop"} {
+			if rows := s.csv(line); rows[2][slices.Index(rows[0], "date")] != spell(31) {
+				t.Errorf("%s: got %v, want %s", line, rows[2], spell(31))
+			}
+		}
+	}
+}

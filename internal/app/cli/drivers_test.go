@@ -117,3 +117,17 @@ func TestHolidaysAndEventsReachTheForecast(t *testing.T) {
 		}
 	}
 }
+
+func TestAnUpdateTakesANewLabelOfADriver(t *testing.T) {
+	s := newSession(t, map[string]string{"p.csv": promoted(40, 3), "later.csv": strings.ReplaceAll(promoted(60, 4), "banner", "radio")})
+	s.text("forecast p.csv --drop order_id --save m")
+	if status, _, stderr := s.run("", "update m later.csv -o m"); status != 0 || strings.Contains(stderr, "never saw") {
+		t.Fatalf("the update said %s", stderr)
+	}
+	rows := s.csv("forecast m")
+	for i := 1; i < len(rows); i++ {
+		if truth := 200 - 10*numberIn(rows, i, "price") + map[string]float64{"radio": 50}[rows[i][2]]; !(math.Abs(numberIn(rows, i, "mean")-truth) < 2) {
+			t.Errorf("got %v; want %g", rows[i], truth)
+		}
+	}
+}

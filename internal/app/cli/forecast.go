@@ -134,7 +134,7 @@ func (a *app) forecastTable(p *ockham.Posterior, steps int, per string, options 
 		return show.Forecast{}, err
 	}
 	if per == "" {
-		return show.Steps(rows, 0, p.Classes(), f.Prediction, f.Warnings, options), nil
+		return show.Steps(rows, 0, steps, p.Classes(), f.Prediction, f.Warnings, options), nil
 	}
 	totals, err := p.Totals(a.ctx, rows, per, options)
 	if err != nil {

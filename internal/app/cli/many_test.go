@@ -95,7 +95,7 @@ func TestManySeriesHavePlansAndTakeNewLabels(t *testing.T) {
 		}
 	}
 	check("forecast p.csv --by shop --drop order_id --save m --plot m.svg", "7 [shop date price offer mean] [a 2024-02-10]")
-	if _, _, stderr := s.run("", "update m later.csv -o m"); !strings.Contains(stderr, "fitted 1 series afresh") || !strings.Contains(stderr, "added 21 new times") {
+	if _, _, stderr := s.run("", "update m later.csv -o m"); !strings.Contains(stderr, "added 21 new times") {
 		t.Errorf("the update said %s", stderr)
 	}
 	check("forecast m", "5 [shop date price offer mean] [a 2024-02-20]")

@@ -21,7 +21,8 @@ func (a *app) updateCommand() *cobra.Command {
 		Long: `Add rows to a model, keeping its hyperparameters. A model that forecast saved, whose
 times are dates, takes a fresh export: it adds only the new times, takes revised
 values, and keeps to its --every, --aggregate and --exclude. Last rows whose
-target is blank are its new plan. Any other model adds every row.`,
+target is blank are its new plan. Unless its kernel was named, it is then fitted
+again. Any other model adds every row.`,
 		Example: `  ockham update model.ockham this-week.csv -o model.ockham
   ockham update sales.ockham export.csv -o sales.ockham --window 5y`,
 		Args: arguments(2, "MODEL", "DATA"),
@@ -61,7 +62,7 @@ func (a *app) update(args []string, o table.Options, options ockham.UpdateOption
 		return errPlotTargets
 	}
 	layout := labelledLayout(targets...)
-	layout.Plan = model.Of(targets[0]).GoesByTime()
+	layout.Plan, layout.NewLevels = model.Of(targets[0]).GoesByTime(), model.Of(targets[0]).Refits()
 	data, err := a.readExport(args[1], o, layout)
 	if err != nil {
 		return err

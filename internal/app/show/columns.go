@@ -84,9 +84,13 @@ func Inputs(inputs []dataset.Column, x mat.Matrix) []Column {
 	return columns
 }
 
-// Times writes the times of a forecast, in several columns if its file had them so.
-func Times(input dataset.Column, times []float64) []Column {
+// Times writes the times of a forecast, in several columns if its file had them so. Those of a
+// plan are spelt as there, so that they can be matched to it.
+func Times(input dataset.Column, times []float64, planned bool) []Column {
 	written := notation.Open(input.Notation)
+	if planned && input.Calendar != nil && written.Pattern != "" && written.DateParts == nil && written.Series.Every == "" {
+		return []Column{{input.Name, func(w RowWriter, row int) { w.Text(written.Write(input.Calendar.Time(times[row]))) }}}
+	}
 	if input.Calendar == nil || written.DateParts == nil || input.Calendar.Monthly && written.DateParts[0].Unit == "week" {
 		return Inputs([]dataset.Column{input}, mat.NewVecDense(len(times), times))
 	}

@@ -19,9 +19,10 @@ type Forecast struct {
 }
 
 // Steps has a row for each of the given ones, whose inputs are so many keys, time and the drivers.
-func Steps(rows ockham.Data, keys int, classes []string, found *ockham.Prediction, warnings []string, options ockham.PredictOptions) Forecast {
+// They are a plan if there are drivers or the horizon is 0.
+func Steps(rows ockham.Data, keys, horizon int, classes []string, found *ockham.Prediction, warnings []string, options ockham.PredictOptions) Forecast {
 	times := mat.Col(nil, keys, rows.X)
-	inputs := slices.Replace(Inputs(rows.Inputs, rows.X), keys, keys+1, Times(rows.Inputs[keys], times)...)
+	inputs := slices.Replace(Inputs(rows.Inputs, rows.X), keys, keys+1, Times(rows.Inputs[keys], times, horizon == 0 || len(rows.Inputs) > keys+1)...)
 	return Forecast{len(times), inputs, append(Prediction(classes, found), Tails(options, found)...), warnings, 0}
 }
 
@@ -57,5 +58,5 @@ func ForecastMany(ctx context.Context, m *ockham.Many, steps int, per string, op
 	if err != nil {
 		return Forecast{}, err
 	}
-	return Steps(rows, len(s.By), nil, found, found.Warnings, options), nil
+	return Steps(rows, len(s.By), steps, nil, found, found.Warnings, options), nil
 }

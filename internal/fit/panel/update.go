@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -19,8 +17,8 @@ import (
 	"github.com/ockham-gp/ockham/internal/text/notation"
 )
 
-// Update returns the panel given a fresh export. A series keeps its hyperparameters, unless it
-// is new, had failed, or has a driver's label that it has not seen. Those are fitted.
+// Update returns the panel given a fresh export. The forecaster fits dated series again. Others keep
+// their hyperparameters, unless they are new, had failed, or have a driver's label that they have not seen.
 func (p *Panel) Update(ctx context.Context, spec fit.Spec, data dataset.Data, window string, options fit.Options) (*Panel, error) {
 	next := &Panel{Keys: p.Keys, Target: p.Target, NoiseColumn: p.NoiseColumn, Recipe: p.Recipe, Window: window, Changes: new(model.Changes)}
 	data, err := next.adopt(p.Inputs, data)
@@ -43,20 +41,29 @@ func (p *Panel) Update(ctx context.Context, spec fit.Spec, data dataset.Data, wi
 	for k, s := range given {
 		siblings[places[s.id()]], times = exports[k], append(times, knownTimes(exports[k]))
 	}
-	wanted, err := next.refresh(ctx, siblings, union(times), options.Progress)
+	refitted, err := next.refresh(ctx, siblings, union(times), spec.Forecaster() && p.Time().Calendar != nil, options.Progress)
 	if err != nil {
 		return nil, err
 	}
+	wanted := slices.Clone(refitted)
 	for i, s := range next.Series {
 		if s.Failure != "" && siblings[i].X != nil {
 			wanted, next.Changes.Added = append(wanted, i), next.Changes.Added+len(knownTimes(siblings[i]))
 		}
 	}
-	if wanted != nil {
-		next.Changes.Notes = append(next.Changes.Notes, fmt.Sprintf("fitted %d series afresh, for being new or having a new label", len(wanted)))
+	if count := len(wanted) - len(refitted); count > 0 {
+		next.Changes.Notes = append(next.Changes.Notes, fmt.Sprintf("found %d new series", count))
 	}
 	next.setTimeline(siblings)
-	return next, next.fit(ctx, spec, siblings, wanted, options)
+	if err := next.fit(ctx, spec, siblings, wanted, options); err != nil {
+		return nil, err
+	}
+	for _, i := range refitted {
+		if s := next.Series[i]; s.Failure != "" { // to go on would lose its rows
+			return nil, fault.Data("%s: %s", s.Name(), s.Failure)
+		}
+	}
+	return next, nil
 }
 
 // adopt takes the old inputs with any new labels, and returns the data resampled and in those terms.
@@ -71,14 +78,7 @@ func (p *Panel) adopt(inputs []dataset.Column, data dataset.Data) (_ dataset.Dat
 	if !checked.IsRectangular(data) || data.Labels != nil {
 		return data, fault.Data("the data has no rows, labels for a target, or fields that differ in size; give X and Y a row for each observation")
 	}
-	p.Inputs = checked.CloneColumns(inputs)
-	for d := range p.Inputs {
-		c := &p.Inputs[d]
-		if j := slices.IndexFunc(data.Inputs, func(given dataset.Column) bool { return strings.EqualFold(given.Name, c.Name) }); j >= 0 && c.Levels != nil {
-			find := notation.Finder(c.Levels)
-			c.Levels = append(c.Levels, slices.DeleteFunc(slices.Clone(data.Inputs[j].Levels), func(label string) bool { _, old := find(label); return old })...)
-		}
-	}
+	p.Inputs = model.WithLabels(inputs, data.Inputs)
 	from := data.Inputs[checked.TimeInput(data)]
 	if resampled := data.Groups != nil && notation.Open(from.Notation).Series.Aggregate != ""; !resampled {
 		if data, err = p.aligned(data); err != nil {
@@ -108,8 +108,8 @@ func (p *Panel) aligned(data dataset.Data) (dataset.Data, error) {
 }
 
 // refresh updates each fitted series from its export, which it replaces with all the series'
-// rows. It lists the series that must be fitted again. The times are those of the whole export.
-func (p *Panel) refresh(ctx context.Context, siblings []dataset.Data, times []float64, progress Progress) (refit []int, err error) {
+// rows. It lists the series that must be fitted again, which all must if it refits. The times are those of the whole export.
+func (p *Panel) refresh(ctx context.Context, siblings []dataset.Data, times []float64, refits bool, progress Progress) (refit []int, err error) {
 	type answer struct {
 		Series
 		model.Changes
@@ -121,15 +121,18 @@ func (p *Panel) refresh(ctx context.Context, siblings []dataset.Data, times []fl
 	_, err = each(ctx, p, p.fitted(), progress, "updating", func(i int, r *fit.Result) (a answer, _ error) {
 		a.Series = p.Series[i]
 		export := p.withZeros(siblings[i], r.Data, times)
-		switch {
-		case export.X == nil:
-			a.rows = p.rowsOf(r.Posterior)
-		case hasNewLabel(export, r.Data):
-			a.rows, a.refit = merge(p.rowsOf(r.Posterior), export), true
-			a.Added = len(knownTimes(a.rows)) - len(knownTimes(r.Data.Copy()))
-		default:
-			if r.Posterior, _, a.Changes, r.Warnings, a.err = r.RefreshAs(ctx, export, p.Window, dataset.Resampling{}); a.err == nil {
-				a.rows, a.err = p.rowsOf(r.Posterior), a.keep(ctx, r)
+		if export.X == nil {
+			a.rows = r.SeriesRows()
+			return a, nil
+		}
+		a.refit = r.Complete() && (refits || hasNewLabel(export, r.Data))
+		merged, err := r.Merge(export, p.Window, dataset.Resampling{}, a.refit)
+		if a.err = err; err != nil {
+			return a, nil
+		}
+		if a.Changes, a.rows = merged.Changes, merged.Rows(); !a.refit {
+			if r.Posterior, r.Warnings, a.err = merged.Update(ctx); a.err == nil {
+				a.err = a.keep(ctx, r)
 			}
 		}
 		return a, nil
@@ -139,47 +142,12 @@ func (p *Panel) refresh(ctx context.Context, siblings []dataset.Data, times []fl
 		}
 		c := p.Changes
 		c.Added, c.Revised, c.Unchanged, c.Dropped = c.Added+a.Added, c.Revised+a.Revised, c.Unchanged+a.Unchanged, c.Dropped+a.Dropped
+		a.rows.Inputs = p.Inputs[p.Keys:]
 		if p.Series[i], siblings[i] = a.Series, a.rows; a.refit {
 			refit = append(refit, i)
 		}
 	})
 	return refit, cmp.Or(err, failed)
-}
-
-// rowsOf returns a series' rows and then its plan, in order of time.
-func (p *Panel) rowsOf(fitted *model.Posterior) dataset.Data {
-	o := fitted.Data.Pick(frame.Ascending(fitted.Data.X[0]))
-	data := dataset.Data{X: o.X.Matrix(), Y: o.Y, NoiseSD: o.NoiseSD, Inputs: p.Inputs[p.Keys:], Target: p.Target, NoiseColumn: p.NoiseColumn}
-	if fitted.Plan == nil {
-		return data
-	}
-	return merge(data, like(data, fitted.Plan, math.NaN()))
-}
-
-// like returns rows of the same form as the data, all with one target.
-func like(data dataset.Data, x frame.Points, y float64) dataset.Data {
-	if data.X, data.Y, data.Lines = x.Matrix(), slices.Repeat([]float64{y}, x.Len()), nil; data.NoiseSD != nil {
-		data.NoiseSD = make([]float64, x.Len())
-	}
-	return data
-}
-
-// merge returns the later rows, and the earlier ones at other times, in order of time.
-func merge(earlier, later dataset.Data) dataset.Data {
-	if later.X == nil {
-		return earlier
-	}
-	both, x := later, frame.FromMatrix(earlier.X).Join(frame.FromMatrix(later.X))
-	both.X, both.Y, both.Lines = x.Matrix(), slices.Concat(earlier.Y, later.Y), nil
-	if both.NoiseSD = slices.Concat(earlier.NoiseSD, later.NoiseSD); len(both.NoiseSD) != len(both.Y) {
-		both.NoiseSD = nil
-	}
-	times, end := mat.Col(nil, 0, later.X), slices.Max(append(knownTimes(later), math.Inf(-1)))
-	kept := slices.DeleteFunc(frame.Ascending(x[0]), func(i int) bool {
-		_, replaced := slices.BinarySearch(times, x[0][i])
-		return i < len(earlier.Y) && (replaced || math.IsNaN(both.Y[i]) && x[0][i] < end)
-	})
-	return checked.Part(both, kept, frame.All(len(x)))
 }
 
 // withZeros gives a series of sums or counts a zero for each new period before its first row in
@@ -195,7 +163,15 @@ func (p *Panel) withZeros(export dataset.Data, old *checked.Observations, times 
 	}
 	x := old.X.Pick(slices.Repeat([]int{last}, len(times)))
 	x[0] = times
-	return merge(like(dataset.Data{Inputs: p.Inputs[p.Keys:], Target: p.Target, NoiseSD: old.NoiseSD}, x, 0), export)
+	zeros := dataset.Data{Y: make([]float64, len(times)), Inputs: p.Inputs[p.Keys:], Target: p.Target}
+	if export.X != nil {
+		x = x.Join(frame.FromMatrix(export.X))
+	}
+	if old.NoiseSD != nil {
+		zeros.NoiseSD = slices.Concat(zeros.Y, export.NoiseSD)
+	}
+	zeros.X, zeros.Y = x.Matrix(), append(zeros.Y, export.Y...)
+	return zeros
 }
 
 // hasNewLabel relies on new labels going after the old ones.

@@ -25,6 +25,8 @@ type Column struct {
 	// Digits is the format, such as "yyyymmdd" or "excel", of dates written as
 	// plain numbers.
 	Digits string `json:"digits,omitempty"`
+	// Pattern, such as "%d/%m/%Y", is how the dates were spelt, if one fits them.
+	Pattern string `json:"pattern,omitempty"`
 	// Century is the first of the hundred years that two digits can stand for.
 	Century int `json:"century,omitempty"`
 	// TimeColumn names a second column that held the time of day.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/ockham-gp/ockham/dataset"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/text/notation"
 )
 
@@ -278,6 +279,20 @@ func (t *Table) zoneOf(c *column, rows []int32) (*time.Location, error) {
 	return time.FixedZone("", int(with.offset)), nil
 }
 
+// pattern finds how a column spells its dates, from a sample and the last, which may be a plan.
+func (t *Table) pattern(c *column, rows []int32, calendar *dataset.Calendar, years []float64) string {
+	const sampled = 100
+	if c.clock != nil {
+		return ""
+	}
+	var cells []string
+	var times []time.Time
+	for _, i := range append(frame.Subset(len(rows), sampled, 0), len(rows)-1) {
+		cells, times = append(cells, strings.TrimSpace(t.Cell(int(rows[i]), c.index))), append(times, calendar.Time(years[i]))
+	}
+	return notation.FindPattern(cells, times)
+}
+
 // placeDates returns the calendar of the kept rows, and sets their years.
 func (t *Table) placeDates(c *column, rows []int32, n *notes, set func(i int, v float64)) (*dataset.Calendar, error) {
 	zone, err := t.zoneOf(c, rows)
@@ -314,6 +329,7 @@ func (t *Table) placeDates(c *column, rows []int32, n *notes, set func(i int, v 
 		years[i] = calendar.Years(when)
 		set(i, years[i])
 	}
+	c.written.Pattern = t.pattern(c, rows, calendar, years)
 	const wrongCentury, wrongYear = 75, 0.5 // the gaps that they leave, in years
 	if i, gap := isolated(years); gap > wrongYear {
 		err := t.badCell(int(rows[i]), c.index, fmt.Errorf("is %.1f years from the other dates; correct or remove it", gap))
