@@ -190,9 +190,6 @@ func (b *builder) assemble() (dataset.Data, error) {
 			if input.Calendar, err = b.placeDates(c, dated, b.said, func(i int, v float64) { x.Set(places[i], j, v) }); err != nil {
 				return dataset.Data{}, err
 			}
-			if input.Calendar.Monthly && c.stamps[dated[0]].grain >= byDay && b.endsInPlan(rows, x, j) {
-				input.Calendar.Precision = "day" // as the plan was written, so that its forecast joins back to it
-			}
 		case text:
 			input.Levels = sortLevels(c.levels, x, j)
 			if j >= len(b.keys) {
@@ -226,17 +223,6 @@ func (b *builder) assemble() (dataset.Data, error) {
 		data.NoiseSD, data.NoiseColumn = keepRows(b.noise.values, 1, rows), b.names[b.noise.index]
 	}
 	return data, nil
-}
-
-// endsInPlan reports whether a planned row comes after all the others in column j of x.
-func (b *builder) endsInPlan(rows []int32, x *mat.Dense, j int) bool {
-	ends := map[bool]float64{} // a date is never negative
-	for i := 0; i < len(rows) && b.planned != nil; i++ {
-		if planned := b.planned[rows[i]]; x.At(i, j) > ends[planned] {
-			ends[planned] = x.At(i, j)
-		}
-	}
-	return ends[true] > ends[false]
 }
 
 // labels returns the levels that a column of text has in the given rows.
