@@ -21,6 +21,7 @@ func main() {
 	squaredDistances()
 	weightedSquares()
 	rowwise()
+	recur()
 	subtractProductAVX2()
 	subtractProductAVX512()
 	substitute()

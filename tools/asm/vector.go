@@ -161,3 +161,25 @@ func rowwise() {
 		}
 	}, func(span, group, reg.Register) {})
 }
+
+// recur keeps a span of the sums and of y in registers through all the rows.
+func recur() {
+	begin("recurAVX2", "func(sums []float64, a *float64, x []float64, y, left, right, h *float64)")
+	x, left, right, h, rowBytes := base("x"), integer("left"), integer("right"), integer("h"), length("sums")
+	SHLQ(U8(3), rowBytes)
+	sweep(length("sums"), []int{sumVectors, 2, 1}, func(s span) {
+		a, sums, y := integer("a"), s.load(base("sums")), s.load(integer("y"))
+		eachRow(s, func() reg.Register { return length("x") }, func(i reg.Register, _ string) {
+			multiple, scale, share := broadcast(indexed(x, i, 8)), broadcast(indexed(left, i, 8)), broadcast(indexed(h, i, 8))
+			for v := range sums {
+				one := s.vector(v)
+				row := apply(VMULPD, one.operand(right), apply(VMULPD, scale, addProduct(one.load(a), multiple, y[v:v+1])))
+				one.store(row, a)
+				addProduct(sums[v:v+1], share, row)
+			}
+			ADDQ(rowBytes, a)
+		})
+		s.store(sums, base("sums"))
+	})
+	end()
+}

@@ -56,6 +56,9 @@ func addRowsAVX2(y []float64, a *float64, x []float64)
 func addOuterAVX2(y []float64, a *float64, x []float64)
 
 //go:noescape
+func recurAVX2(sums []float64, a *float64, x []float64, y *float64, left *float64, right *float64, h *float64)
+
+//go:noescape
 func subtractProductAVX2(c *float64, cRow int, cPanel int, panels int, a *float64, aRow int, aCol int, rows int, depth int, b *float64, bPanel int)
 
 //go:noescape

@@ -2122,6 +2122,190 @@ swept:
 	VZEROUPPER
 	RET
 
+// func recurAVX2(sums []float64, a *float64, x []float64, y *float64, left *float64, right *float64, h *float64)
+// Requires: AVX, FMA3
+TEXT ·recurAVX2(SB), NOSPLIT, $0-88
+	MOVQ x_base+32(FP), AX
+	MOVQ left+64(FP), CX
+	MOVQ right+72(FP), DX
+	MOVQ h+80(FP), BX
+	MOVQ sums_len+8(FP), SI
+	SHLQ $0x03, SI
+	MOVQ sums_len+8(FP), DI
+	XORQ R8, R8
+	CMPQ DI, $0x10
+	JLT  by16_done
+
+by16:
+	MOVQ    a+24(FP), R9
+	MOVQ    sums_base+0(FP), R10
+	VMOVUPD (R10)(R8*8), Y0
+	VMOVUPD 32(R10)(R8*8), Y1
+	VMOVUPD 64(R10)(R8*8), Y2
+	VMOVUPD 96(R10)(R8*8), Y3
+	MOVQ    y+56(FP), R10
+	VMOVUPD (R10)(R8*8), Y4
+	VMOVUPD 32(R10)(R8*8), Y5
+	VMOVUPD 64(R10)(R8*8), Y6
+	VMOVUPD 96(R10)(R8*8), Y7
+	XORQ    R10, R10
+
+row_of16:
+	VBROADCASTSD (AX)(R10*8), Y8
+	VBROADCASTSD (CX)(R10*8), Y9
+	VBROADCASTSD (BX)(R10*8), Y10
+	VMOVUPD      (R9)(R8*8), Y11
+	VFMADD231PD  Y4, Y8, Y11
+	VMULPD       Y9, Y11, Y11
+	VMULPD       (DX)(R8*8), Y11, Y11
+	VMOVUPD      Y11, (R9)(R8*8)
+	VFMADD231PD  Y11, Y10, Y0
+	VMOVUPD      32(R9)(R8*8), Y11
+	VFMADD231PD  Y5, Y8, Y11
+	VMULPD       Y9, Y11, Y11
+	VMULPD       32(DX)(R8*8), Y11, Y11
+	VMOVUPD      Y11, 32(R9)(R8*8)
+	VFMADD231PD  Y11, Y10, Y1
+	VMOVUPD      64(R9)(R8*8), Y11
+	VFMADD231PD  Y6, Y8, Y11
+	VMULPD       Y9, Y11, Y11
+	VMULPD       64(DX)(R8*8), Y11, Y11
+	VMOVUPD      Y11, 64(R9)(R8*8)
+	VFMADD231PD  Y11, Y10, Y2
+	VMOVUPD      96(R9)(R8*8), Y11
+	VFMADD231PD  Y7, Y8, Y11
+	VMULPD       Y9, Y11, Y8
+	VMULPD       96(DX)(R8*8), Y8, Y8
+	VMOVUPD      Y8, 96(R9)(R8*8)
+	VFMADD231PD  Y8, Y10, Y3
+	ADDQ         SI, R9
+	INCQ         R10
+	MOVQ         x_len+40(FP), R11
+	CMPQ         R10, R11
+	JLT          row_of16
+	MOVQ         sums_base+0(FP), R9
+	VMOVUPD      Y0, (R9)(R8*8)
+	VMOVUPD      Y1, 32(R9)(R8*8)
+	VMOVUPD      Y2, 64(R9)(R8*8)
+	VMOVUPD      Y3, 96(R9)(R8*8)
+	ADDQ         $0x10, R8
+	SUBQ         $0x10, DI
+	CMPQ         DI, $0x10
+	JGE          by16
+
+by16_done:
+	CMPQ DI, $0x08
+	JLT  by8_done
+
+by8:
+	MOVQ    a+24(FP), R9
+	MOVQ    sums_base+0(FP), R10
+	VMOVUPD (R10)(R8*8), Y0
+	VMOVUPD 32(R10)(R8*8), Y1
+	MOVQ    y+56(FP), R10
+	VMOVUPD (R10)(R8*8), Y2
+	VMOVUPD 32(R10)(R8*8), Y3
+	XORQ    R10, R10
+
+row_of8:
+	VBROADCASTSD (AX)(R10*8), Y4
+	VBROADCASTSD (CX)(R10*8), Y5
+	VBROADCASTSD (BX)(R10*8), Y6
+	VMOVUPD      (R9)(R8*8), Y7
+	VFMADD231PD  Y2, Y4, Y7
+	VMULPD       Y5, Y7, Y7
+	VMULPD       (DX)(R8*8), Y7, Y7
+	VMOVUPD      Y7, (R9)(R8*8)
+	VFMADD231PD  Y7, Y6, Y0
+	VMOVUPD      32(R9)(R8*8), Y7
+	VFMADD231PD  Y3, Y4, Y7
+	VMULPD       Y5, Y7, Y4
+	VMULPD       32(DX)(R8*8), Y4, Y4
+	VMOVUPD      Y4, 32(R9)(R8*8)
+	VFMADD231PD  Y4, Y6, Y1
+	ADDQ         SI, R9
+	INCQ         R10
+	MOVQ         x_len+40(FP), R11
+	CMPQ         R10, R11
+	JLT          row_of8
+	MOVQ         sums_base+0(FP), R9
+	VMOVUPD      Y0, (R9)(R8*8)
+	VMOVUPD      Y1, 32(R9)(R8*8)
+	ADDQ         $0x08, R8
+	SUBQ         $0x08, DI
+	CMPQ         DI, $0x08
+	JGE          by8
+
+by8_done:
+	CMPQ DI, $0x04
+	JLT  by4_done
+
+by4:
+	MOVQ    a+24(FP), R9
+	MOVQ    sums_base+0(FP), R10
+	VMOVUPD (R10)(R8*8), Y0
+	MOVQ    y+56(FP), R10
+	VMOVUPD (R10)(R8*8), Y1
+	XORQ    R10, R10
+
+row_of4:
+	VBROADCASTSD (AX)(R10*8), Y2
+	VBROADCASTSD (CX)(R10*8), Y3
+	VBROADCASTSD (BX)(R10*8), Y4
+	VMOVUPD      (R9)(R8*8), Y5
+	VFMADD231PD  Y1, Y2, Y5
+	VMULPD       Y3, Y5, Y2
+	VMULPD       (DX)(R8*8), Y2, Y2
+	VMOVUPD      Y2, (R9)(R8*8)
+	VFMADD231PD  Y2, Y4, Y0
+	ADDQ         SI, R9
+	INCQ         R10
+	MOVQ         x_len+40(FP), R11
+	CMPQ         R10, R11
+	JLT          row_of4
+	MOVQ         sums_base+0(FP), R9
+	VMOVUPD      Y0, (R9)(R8*8)
+	ADDQ         $0x04, R8
+	SUBQ         $0x04, DI
+	CMPQ         DI, $0x04
+	JGE          by4
+
+by4_done:
+	TESTQ      DI, DI
+	JZ         swept
+	NEGQ       DI
+	LEAQ       masks<>+128(SB), R9
+	VMOVUPD    (R9)(DI*8), Y0
+	MOVQ       a+24(FP), DI
+	MOVQ       sums_base+0(FP), R9
+	VMASKMOVPD (R9)(R8*8), Y0, Y1
+	MOVQ       y+56(FP), R9
+	VMASKMOVPD (R9)(R8*8), Y0, Y2
+	XORQ       R9, R9
+
+masked_row:
+	VBROADCASTSD (AX)(R9*8), Y3
+	VBROADCASTSD (CX)(R9*8), Y4
+	VBROADCASTSD (BX)(R9*8), Y5
+	VMASKMOVPD   (DX)(R8*8), Y0, Y6
+	VMASKMOVPD   (DI)(R8*8), Y0, Y7
+	VFMADD231PD  Y2, Y3, Y7
+	VMULPD       Y4, Y7, Y3
+	VMULPD       Y6, Y3, Y3
+	VMASKMOVPD   Y3, Y0, (DI)(R8*8)
+	VFMADD231PD  Y3, Y5, Y1
+	ADDQ         SI, DI
+	INCQ         R9
+	MOVQ         x_len+40(FP), R10
+	CMPQ         R9, R10
+	JLT          masked_row
+	MOVQ         sums_base+0(FP), AX
+	VMASKMOVPD   Y1, Y0, (AX)(R8*8)
+
+swept:
+	VZEROUPPER
+	RET
+
 // func subtractProductAVX2(c *float64, cRow int, cPanel int, panels int, a *float64, aRow int, aCol int, rows int, depth int, b *float64, bPanel int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·subtractProductAVX2(SB), NOSPLIT, $0-88

@@ -20,6 +20,7 @@ var (
 	subtractProductAVX2, subtractProductAVX512 func(_ *float64, _, _, _ int, _ *float64, _, _, _, _ int, _ *float64, _ int)
 
 	addRowsAVX2, addOuterAVX2 func(_ []float64, _ *float64, _ []float64)
+	recurAVX2                 func(_ []float64, _ *float64, _ []float64, _, _, _, _ *float64)
 
 	mirrorPairAVX2       func(_ []float64, _, _, _ *float64, _, _ float64) (float64, float64)
 	subtractColumnsAVX2  func(_ []float64, _, _ *float64)

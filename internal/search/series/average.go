@@ -40,8 +40,11 @@ func (c *chooser) rivals(ctx context.Context) ([]rival, error) {
 		if !c.canTune() || len(c.y) > mostOutlookRows {
 			break
 		}
-		f, err := c.tune(ctx, newFit(full[0].under(o), full[0].target.clone()))
-		if err != nil {
+		f := newFit(full[0].under(o), full[0].target.clone())
+		if !o.walk && (f.rescale(ctx) != nil || full[0].evidence-f.evidence > hopeless+f.heeded/20) {
+			continue
+		}
+		if _, err := c.tune(ctx, f); err != nil {
 			return nil, err
 		}
 		for _, r := range full {

@@ -66,52 +66,50 @@ func newWhitened(rows, columns, states int) whitened {
 	return whitened{linalg.New(rows, columns), make([]float64, rows), linalg.New(rows, states)}
 }
 
-// whiten filters the columns. The covariance of the states stands beside a mean for each
-// column, in one matrix, so that a row costs three vector operations.
+// whiten filters the columns. The covariance of the states stands beside a mean for each column,
+// in one matrix. The means are negated, so that one update serves both, and a row reads the matrix
+// once: to finish the last row's update, to decay, and to predict. What a gap adds goes in
+// beforehand, divided by the decay to come.
 func (f filter) whiten(dst whitened, columns linalg.Matrix) {
 	states := f.loadings.Cols
 	width := (states + columns.Cols + 3) &^ 3 // whole vectors
-	z, kept := linalg.New(states, width), linalg.New(states, width)
-	lines, work, decay := z.Lines(), make([]float64, width), make([]float64, states)
+	z, vectors := linalg.New(states, width), linalg.New(4, width)
+	work, last, decay, added := vectors.Row(0), vectors.Row(1), simd.Fill(vectors.Row(2), 1), vectors.Row(3)[:states]
 	for i := shortfall; i < states; i++ {
-		lines[i][i] = f.variances[i]
+		z.Set(i, i, f.variances[i])
 	}
 	toGo := f.variances[shortfall] // the level itself starts from zero
-	lines[destination][destination], lines[destination][shortfall], lines[shortfall][destination] = toGo, -toGo, -toGo
-	lastGap := math.NaN()
+	z.Data[0], z.Data[shortfall], z.Data[width] = toGo, -toGo, -toGo
+	gains, lastGap, coupled := make([]float64, states), math.NaN(), 0.0
 	for t, gap := range f.gaps {
 		if gap != lastGap {
-			f.decays(decay, gap)
-			for i, a := range decay {
-				simd.Affine(simd.Fill(kept.Row(i), a)[:states], decay, 0, a)
+			f.decays(decay[:states], gap)
+			for i := range added {
+				added[i] = f.variances[i] * (1/(decay[i]*decay[i]) - 1)
 			}
-			lastGap = gap
+			added[destination], coupled, lastGap = gap*(f.walk+2*toGo/f.lengths[shortfall]), 2*toGo*(1-1/decay[shortfall]), gap
 		}
-		simd.Mul(z.Data, z.Data, kept.Data)
-		lines[destination][destination] += gap * (f.walk + 2*toGo/f.lengths[shortfall])
-		lines[destination][shortfall] -= 2 * toGo * (1 - decay[shortfall])
-		lines[shortfall][destination] = lines[destination][shortfall]
-		for i := shortfall; i < states; i++ {
-			lines[i][i] += f.variances[i] * (1 - decay[i]*decay[i])
+		for i, v := range added {
+			z.Data[i*(width+1)] += v
 		}
+		z.Data[shortfall] += coupled
+		z.Data[width] = z.Data[shortfall]
 
-		// The means are kept negated, so that one update serves them and the covariance.
-		h, gains, innovations := f.loadings.Row(t), dst.gains.Row(t), dst.columns.Row(t)
+		h, innovations := f.loadings.Row(t), dst.columns.Row(t)
+		work, last = last, work
 		clear(work[:states])
 		copy(work[states:], columns.Row(t))
-		simd.AddRows(work, z.Data, h)
+		simd.Recur(work, z.Data, gains, last, decay, decay, h)
 		variance := f.noise + f.extra[t]
 		for i, v := range h {
 			variance += v * work[i]
 		}
 		precision := 1 / variance
+		gains, dst.precision[t] = dst.gains.Row(t), precision
 		for i := range gains {
 			gains[i] = -work[i] * precision
 		}
-		simd.AddOuter(z.Data, gains, work)
-		dst.precision[t] = precision
-		root := math.Sqrt(precision * f.heed[t])
-		whole := len(innovations) &^ 3
+		root, whole := math.Sqrt(precision*f.heed[t]), len(innovations)&^3
 		simd.Affine(innovations[:whole], work[states:], 0, root)
 		for j := whole; j < len(innovations); j++ {
 			innovations[j] = root * work[states+j]

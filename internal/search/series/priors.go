@@ -48,7 +48,9 @@ const (
 	mostMembers = 6
 	leastWeight = 0.03 // of the best's
 	// More rows settle the kind of trend by themselves, within the model that has them all.
-	mostOutlookRows = 400
+	mostOutlookRows = 3000
+	// A trend that cannot wander is not tuned if it starts so many nats behind, and one more for each 20 rows.
+	hopeless = 20
 	// In a series four times as long as this, and as two of its cycles, older rows count less.
 	leastHorizon = 100
 )
@@ -91,7 +93,7 @@ func (r *rows) priors() priors {
 			noise:   at(0.85, 0.15, 0.15, 0.85),
 			walk:    at(0.45, -0.35, -0.65, 1),
 			slope:   at(0.055, -0.85, -1, 0.9),
-			damping: at(10, 0.3, 0.35, 0.7),
+			damping: at(10, 0.3, 0.6, 0.7),
 			brief:   fading{at(0.4, 0.35, 0, 1.2), at(1.7, 0.3, 0.2, 0.6)},
 			slow:    fading{at(0.7, -0.15, -0.15, 0.95), at(10, 0.35, 0.35, 0.7)},
 		},

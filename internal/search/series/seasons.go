@@ -78,13 +78,14 @@ func (c *chooser) addSeasons(ctx context.Context) error {
 			if !c.canTune() || slices.ContainsFunc(cycles[:i], repeats) || slices.ContainsFunc(base.seasons(), excludes) {
 				continue
 			}
-			f, err := c.tune(ctx, newFit(c.withSeason(base.model, cycle), base.target.clone()))
-			if err != nil {
-				return err
-			}
-			price := cycle.Surcharge
+			f, price := newFit(c.withSeason(base.model, cycle), base.target.clone()), cycle.Surcharge
 			if base.find(season) >= 0 { // a further cycle may gain much by making up for the first one's faults
-				price *= c.temperature()
+				if price *= c.temperature(); f.solve(ctx) != nil || f.evidence-base.evidence < price/3 {
+					continue
+				}
+			}
+			if _, err := c.tune(ctx, f); err != nil {
+				return err
 			}
 			if own := f.score - base.score - price; own > gain {
 				c.best, gain = f, own
