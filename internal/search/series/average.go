@@ -72,6 +72,9 @@ func (c *chooser) transformed(ctx context.Context, o outlook) ([]rival, error) {
 	for _, cycle := range c.best.seasons() {
 		horizon = max(horizon, 2*cycle.Period/c.step)
 	}
+	if c.best.find(occasion) >= 0 || c.best.find(recurring) >= 0 { // or a yearly day's effect would be forgotten
+		horizon = max(horizon, 2/c.step)
+	}
 	if float64(len(c.y)) > 4*horizon && c.best.censored == nil && c.canTune() {
 		c.horizon = horizon
 	}
