@@ -45,7 +45,7 @@ type Settings struct {
 
 // Candidate is a fitted model.
 type Candidate struct {
-	// Outline names the parts, as in "line + random walk + steady cycle".
+	// Outline names the parts, as in "curve in a + steady cycle".
 	Outline   string
 	Kernel    cov.Tree // with every value written
 	Noise     float64

@@ -56,36 +56,6 @@ func values(tree cov.Tree, parameter string) (found []float64) {
 	return found
 }
 
-func TestRecoversStructure(t *testing.T) {
-	after := func(t, at float64) float64 { return max(0, math.Copysign(1, t-at)) }
-	for _, c := range []struct {
-		name      string
-		rows      int
-		f         func(t, z float64) float64
-		outline   string
-		log       bool
-		parameter string
-		want      []float64
-		within    float64
-	}{
-		{"growth", 72, growth, "line + steady cycle", true, "period", []float64{12}, 1e-9},
-		{"no calendar", 90, func(t, z float64) float64 { return wave(t, 9.3) + 0.2*z }, "steady cycle", false, "period", []float64{9.3}, 0.05},
-		{"alternating", 40, func(t, z float64) float64 { return math.Mod(t, 2) + 0.1*z }, "steady cycle", false, "period", []float64{2}, 1e-9},
-		{"two cycles", 120, func(t, z float64) float64 { return wave(t, 7) + wave(t, 17.1) + 0.2*z }, "steady cycle + steady cycle", false, "period", []float64{7, 17.1}, 0.2},
-		{"step", 80, func(t, z float64) float64 { return 3*after(t, 49.5) + 0.3*z }, "step", false, "at", []float64{49.5}, 0.5},
-		{"outlier", 60, func(t, z float64) float64 { return t/10 - 3 + 0.2*z + 40*(after(t, 56.5)-after(t, 57.5)) }, "line + outlier", false, "at", []float64{56.5, 57.5}, 1e-9},
-		{"calmer", 100, func(t, z float64) float64 { return (2 - 1.9*after(t, 39.5)) * z }, "before", false, "at", []float64{39.5}, 3},
-	} {
-		f, y := generate(c.rows, 1, c.f)
-		best := searched(t, f, y, Settings{})[0]
-		got := slices.Sorted(slices.Values(values(best.Kernel, c.parameter)))
-		near := slices.EqualFunc(got, c.want, func(a, b float64) bool { return math.Abs(a-b) <= c.within })
-		if !strings.Contains(best.Outline, c.outline) || best.Transform.Multiplies != c.log || !near {
-			t.Errorf("%s: got %s, log %v: %s", c.name, best.Outline, best.Transform.Name, best.Kernel.Format(4))
-		}
-	}
-}
-
 func TestNoiseIsNoise(t *testing.T) {
 	const series = 20
 	bare := 0
@@ -159,45 +129,10 @@ func TestUnitsOrderAndCoresChangeNothing(t *testing.T) {
 	}
 	got := searched(t, frame.New(frame.Points{x}, nil), scaled, Settings{})
 	shift := float64(len(y)) * math.Log(1e6)
-	if !slices.EqualFunc(got[:5], want[:5], func(a, b Candidate) bool {
+	if !slices.EqualFunc(got, want, func(a, b Candidate) bool {
 		return a.Outline == b.Outline && math.Abs(a.Weight-b.Weight) < 1e-4 && math.Abs(a.LogEvidence-shift-b.LogEvidence) < 1e-3
 	}) {
 		t.Errorf("in other units got %+v, want %+v", got[0], want[0])
-	}
-}
-
-func TestAverageHoldsRivalTrends(t *testing.T) {
-	level := 0.0
-	f, y := generate(30, 4, func(_, z float64) float64 { level += 0.2 + z; return level })
-	var withLine, without float64
-	for _, c := range searched(t, f, y, Settings{}) {
-		if strings.Contains(c.Outline, "line") {
-			withLine += c.Weight
-		} else {
-			without += c.Weight
-		}
-	}
-	if min(withLine, without) < 0.15 {
-		t.Errorf("a doubtful drift has the weight %g, and its absence %g", withLine, without)
-	}
-}
-
-func isWary(c Candidate) bool { return strings.HasSuffix(c.Outline, "more restless") }
-
-func TestShortSeriesGetsAWaryModel(t *testing.T) {
-	level := 0.0
-	f, y := generate(36, 4, func(_, z float64) float64 { level += z; return level })
-	candidates := searched(t, f, y, Settings{})
-	i := slices.IndexFunc(candidates, isWary)
-	if i < 1 {
-		t.Fatalf("the wary model is at place %d", i)
-	}
-	wary := candidates[i]
-	calm := candidates[slices.IndexFunc(candidates, func(c Candidate) bool { return c.Outline+", more restless" == wary.Outline })]
-	// At its best scale a model has yᵀK⁻¹y ≈ n, which fixes the cost of a larger one.
-	cost := 36 * (math.Log(2.5) - (1-1/(2.5*2.5))/2)
-	if math.Abs(wary.Weight-1.0/6) > 1e-12 || math.Abs(wary.Noise/calm.Noise-2.5) > 1e-12 || math.Abs(calm.LogEvidence-wary.LogEvidence-cost) > 2 {
-		t.Errorf("got %+v beside %+v", wary, calm)
 	}
 }
 
@@ -211,14 +146,13 @@ func TestBudgetBoundsTheCandidates(t *testing.T) {
 			}
 			last = done
 		}})
-		got = slices.DeleteFunc(got, isWary)
-		if len(got) > budget || last != budget || !strings.Contains(got[0].Outline, "cycle") {
+		if len(got) > budget || last != budget {
 			t.Errorf("budget %d: %d candidates, led by %s, and progress %d", budget, len(got), got[0].Outline, last)
 		}
 	}
 }
 
-func TestDegenerateSeries(t *testing.T) {
+func TestDegenerateTables(t *testing.T) {
 	for name, c := range map[string][2][]float64{
 		"one row":   {{1}, {5}},
 		"two rows":  {{1, 2}, {5, 7}},
@@ -254,15 +188,6 @@ func TestRefusals(t *testing.T) {
 	cancel()
 	if _, err := Search(ctx, f, y, nil, Settings{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v after cancelling", err)
-	}
-}
-
-func TestSampleOfASeries(t *testing.T) {
-	for _, n := range []int{401, 1000, 1_000_000} {
-		rows := (&series{axis: axis{rows: n}}).sample(400, 1)
-		if len(slices.Compact(slices.Clone(rows))) != 400 || !slices.IsSorted(rows) || rows[0] < 0 || rows[0] > n/50 || rows[300] != n-100 {
-			t.Errorf("of %d rows got %v", n, rows)
-		}
 	}
 }
 

@@ -196,7 +196,7 @@ func (m *model) design(r *rows) design {
 	for i := range m.blocks {
 		b := &m.blocks[i]
 		if b.period.width > 0 {
-			_, b.features = r.expand(b.harmonics(r, len(b.features), 0))
+			_, b.features = r.waves(*b, len(b.features))
 		}
 		all, loadings = append(all, b.features...), append(loadings, b.features[:b.drifting()]...)
 	}

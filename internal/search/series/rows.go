@@ -24,11 +24,13 @@ type rows struct {
 	gaps []float64
 	// The rows before launch and from stop on are zeros from when the series did not exist.
 	launch, stop int
+	// shared is set where weights are lent or borrowed.
+	shared bool
 }
 
 func newRows(f frame.Frame, y, knownVariance []float64, siblings *Siblings) *rows {
 	order := frame.Ascending(f.X[0])
-	r := &rows{places: order[max(0, len(order)-mostRows):]}
+	r := &rows{places: order[max(0, len(order)-mostRows):], shared: siblings != nil}
 	r.axis = periodogram.Axis{Sampling: periodogram.SamplingOf(frame.Pick(f.X[0], order)), Dated: f.Columns[0].Calendar != nil}
 	if siblings != nil && len(y) < leastJudged { // too few to show their step
 		r.axis.Step, r.axis.Grid = siblings.sampling.Step, siblings.sampling.Grid

@@ -5,6 +5,10 @@ import (
 	"context"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/ockham-gp/ockham/internal/kern/cov"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/search/periodogram"
 )
 
@@ -19,7 +23,7 @@ func (r *rows) withSeason(m model, c periodogram.Cycle) model {
 	} else if r.axis.Dated && c.Period == 1 {
 		most = yearlyHarmonics
 	}
-	b.leaf, b.features = r.expand(b.harmonics(r, 2*max(1, min(most, int(c.Period/r.axis.Step/2+0.01))), 0))
+	b.leaf, b.features = r.waves(b, 2*max(1, min(most, int(c.Period/r.axis.Step/2+0.01))))
 	b.name = b.leaf.String()
 	m.blocks = append(slices.DeleteFunc(slices.Clone(m.blocks), func(old block) bool {
 		return old.role == season && !old.cycle.Customary && r.axis.HasHarmonic(c, old.cycle)
@@ -28,6 +32,19 @@ func (r *rows) withSeason(m model, c periodogram.Cycle) model {
 		return cmp.Or(cmp.Compare(a.role, b.role), cmp.Compare(a.cycle.Period, b.cycle.Period))
 	})
 	return r.withDrifts(m)
+}
+
+// waves expands a season with its phase counted from the first row, which gives the same kernel.
+// From a distant origin, a nudge of the period would turn every feature far. Weights that
+// siblings share keep the origin that they have in common.
+func (r *rows) waves(b block, count int) (cov.Tree, frame.Points) {
+	moved := *r
+	if !r.shared || !b.cycle.Customary {
+		moved.X = slices.Clone(r.X)
+		moved.X[0] = slices.Clone(r.X[0])
+		floats.AddConst(-r.X[0][0], moved.X[0])
+	}
+	return moved.expand(b.harmonics(r, count, 0))
 }
 
 func (r *rows) withDrifts(m model) model {

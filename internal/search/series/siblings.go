@@ -50,7 +50,7 @@ func Learn(ctx context.Context, all []Sibling, settings Settings) *Siblings {
 		return nil
 	}
 	common := newChooser(f, y, nil, Settings{Budget: settings.Budget, Holidays: settings.Holidays, Events: settings.Events})
-	if common.uncurved = true; common.structure(ctx) != nil {
+	if common.uncurved, common.shared = true, true; common.structure(ctx) != nil {
 		return nil
 	}
 	s := &Siblings{sampling: common.axis.Sampling, means: map[string]map[string][]float64{}}
