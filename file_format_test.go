@@ -1,6 +1,7 @@
 package ockham_test
 
 import (
+	"bytes"
 	"encoding/csv"
 	"flag"
 	"fmt"
@@ -57,6 +58,13 @@ var secondFixtures = map[string]string{
 	"student":   "fit -x x,site -y stray --likelihood student",
 }
 
+// seriesFixtures are forecasters: one with a closure, holidays and drivers, and many, of which the
+// newest borrows its weights.
+var seriesFixtures = map[string]string{
+	"forecast": "forecast testdata/v2/series/shop.csv --holidays DE",
+	"many":     "forecast testdata/v2/series/shops.csv --by shop",
+}
+
 func command(t *testing.T, args ...string) string {
 	t.Helper()
 	var stdout, stderr strings.Builder
@@ -71,6 +79,7 @@ func TestSavedFilesPredictAsTheyDid(t *testing.T) {
 		t.Run(fmt.Sprint("v", version), func(t *testing.T) {
 			if checkFixtures(t, version, fixtures, fixtureFolder); version >= 2 {
 				checkFixtures(t, version, secondFixtures, secondFixtureFolder)
+				checkFixtures(t, version, seriesFixtures, secondFixtureFolder)
 			}
 		})
 	}
@@ -86,8 +95,12 @@ func checkFixtures(t *testing.T, version int, commands map[string]string, rows s
 		t.Run(name, func(t *testing.T) {
 			model, kept := filepath.Join(folder, name+".ockham"), filepath.Join(folder, name+".csv")
 			predict := []string{"predict", model, filepath.Join(rows, "new.csv")}
+			save := []string{filepath.Join(rows, "training.csv"), "-o", model}
+			if strings.HasPrefix(line, "forecast") { // it keeps its plan
+				save, predict = []string{"--save", model}, []string{"forecast", model}
+			}
 			if toAdd(model) {
-				command(t, append(strings.Fields(line), filepath.Join(rows, "training.csv"), "-o", model)...)
+				command(t, append(strings.Fields(line), save...)...)
 			}
 			if toAdd(kept) {
 				command(t, append(predict, "-o", kept)...)
@@ -131,7 +144,9 @@ func TestTheSecondVersionsFieldsAreInSavedFiles(t *testing.T) {
 	for name := range secondFixtures {
 		files += string(must(os.ReadFile(filepath.Join(secondFixtureFolder, name+".ockham"))))
 	}
-	for field := range strings.FieldsSeq("shift limits low high encoding width flagged hidden log_noise log_ratio widening member/1/stand_ins size_column dispersion freedom family borrows kernels target/1/row_numbers") {
+	shops := must(ockham.ReadMany(bytes.NewReader(must(os.ReadFile(filepath.Join(secondFixtureFolder, "many.ockham")))), nil))
+	files += string(fileOf(t, shops)) + string(written(t, must(shops.Series(t.Context(), "new")))) + string(must(os.ReadFile(filepath.Join(secondFixtureFolder, "forecast.ockham"))))
+	for field := range strings.FieldsSeq("series trimmed plan/x/1 parts recipe timeline member/0/weight_means member/0/stand_ins shift limits low high encoding width flagged hidden log_noise log_ratio widening member/1/stand_ins size_column dispersion freedom family borrows kernels target/1/row_numbers") {
 		if !strings.Contains(files, strconv.Quote(field)) {
 			t.Errorf("no file has %s", field)
 		}
