@@ -1,4 +1,4 @@
-"""The kernel search: its time, and its accuracy beside the Automatic Statistician and R.
+"""The forecaster's accuracy, beside the Automatic Statistician and R.
 
 OCKHAM_TSDL names a folder with the 13 series of Lloyd et al. (2014), as 01-airline.csv and so on.
 OCKHAM_RSCRIPT names an Rscript that has the forecast and jsonlite packages.
@@ -10,9 +10,8 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
-import scipy.signal
 
-from harness import ROOT, Array, Harness
+from harness import Array, Harness
 
 # For each series, the rows that train and the Automatic Statistician's RMSE on the rest.
 STATISTICIAN = {
@@ -32,22 +31,8 @@ STATISTICIAN = {
 }
 
 
-def daily_sales(rows: int) -> tuple[Array, Array]:
-    """A rise, a week, a year, weather that lasts some days, and noise."""
-    random, day = np.random.default_rng(0), np.arange(rows)
-    weather = scipy.signal.lfilter([1], [1, -0.8], random.standard_normal(rows))
-    seasons = np.array([0, 1, 1, 2, 5, 9, 6])[day % 7] + 6 * np.sin(2 * np.pi * day / 365.2425)
-    return day[:, None].astype(np.float64), 50 + 10 * day / rows + seasons + weather + random.standard_normal(rows)
-
-
-def timed(h: Harness, job: str, path: str, limit: float | None) -> None:
-    seconds = h.ockham("forecast", path, "--horizon", "24").seconds
-    target, met = ("", None) if limit is None else (f"≤ {limit:g} s", seconds <= limit)
-    h.row(job, f"{seconds:.3g} s", "", "", target, met)
-
-
 def extrapolate(h: Harness, x: Array, y: Array, rows: int) -> tuple[Array, float]:
-    """Search on the first rows, and return the errors on the rest and the share inside the 95% band."""
+    """Fit the first rows, and return the errors on the rest and the share inside the 95% band."""
     model = str(h.scratch / "series.ockham")
     h.ockham("fit", h.csv("past", x[:rows, None], y[:rows]), "--kernel", "auto", "-o", model)
     found = np.genfromtxt(h.ockham("predict", model, h.csv("future", x[rows:, None])).output, delimiter=",", names=True)
@@ -87,9 +72,6 @@ def short_series(h: Harness, rscript: str) -> None:
 
 
 def run(h: Harness) -> None:
-    timed(h, "Search and forecast, airline", str(ROOT / "examples/data/airline.csv"), 3)
-    for rows, limit in ((1000, 60), (100_000, None)):
-        timed(h, f"Search and forecast, {rows:,} days", h.csv("days", *daily_sales(rows)), limit)
     if folder := os.environ.get("OCKHAM_TSDL"):
         statistician(h, Path(folder))
     else:

@@ -21,7 +21,7 @@ import (
 type figures map[string]float64
 
 var jobs = map[string]func(ctx context.Context, args []string) figures{
-	"command": command, "cholesky": cholesky, "linear": linear, "suggest": suggestion,
+	"command": command, "cholesky": cholesky, "linear": linear, "suggest": suggestion, "forecasts": forecasts,
 	"fit": fitInALoop, "predict-one": predictOne, "predict-many": predictMany,
 	"evidence": gradient(exact.Engine{}), "statespace": stateSpace, "statespace-gradient": gradient(statespace.Engine{}),
 }
