@@ -8,7 +8,7 @@
 //	posterior, err := ockham.Fit(ctx, ockham.Model{}, ockham.Data{X: x, Y: y}, ockham.Options{})
 //	prediction, err := posterior.Predict(ctx, xNew, ockham.PredictOptions{})
 //
-// For a time series, use [FitSeries] and [Posterior.Forecast].
+// For a time series, use [FitSeries] and [Posterior.Forecast], and for many, [FitMany].
 //
 // Matrices are gonum's, with a row per observation. Package table reads Data
 // from files, and packages kernel and basis build the parts of a Model. The
@@ -17,8 +17,8 @@
 // # Contents
 //
 //   - Describing: [Data], [Model], [Engine] and [Options].
-//   - Fitting: [Fit], [FitSeries], [Compare], [RegularizationPath], and [Sums] for
-//     data in parts.
+//   - Fitting: [Fit], [FitSeries], [FitMany], [Compare], [RegularizationPath], and
+//     [Sums] for data in parts.
 //   - Predicting: [Posterior.PredictData], and Predict, PredictOne, Forecast, Joint,
 //     Draw and Slopes.
 //   - Understanding: [Summary], and the Posterior's Effects, Weights, Components and

@@ -56,7 +56,7 @@ type Options struct {
 	// the size of the data, and a negative number means none, which the command
 	// writes as --restarts 0. A kernel search has its Budget in place of restarts.
 	Restarts int
-	// Budget is the most kernels that a search may fit; 160 if zero.
+	// Budget is the most models that a forecast or a kernel search may tune; 160 if zero.
 	Budget int
 	// Chains and Draws size TuneNUTS: by default 4 chains of 500 draws, each
 	// after a warm-up of as many.

@@ -37,7 +37,8 @@ func leaf(tree cov.Tree, on []string, params map[string]Param) Kernel {
 	return wrap(tree)
 }
 
-// Auto asks for a search among kernels. It cannot be combined with others.
+// Auto asks for the forecaster's model of a series, or a search among kernels for
+// a table. It cannot be combined with others.
 func Auto() Kernel { return wrap(cov.Leaf("auto")) }
 
 // Sum is the kernel of a sum of independent functions.

@@ -1,6 +1,6 @@
 // Command airline forecasts the last 15% of Box and Jenkins' airline series in two
 // ways: by the classic recipe, a linear × periodic kernel around a moving average,
-// and by a kernel search that is told nothing.
+// and by the forecaster, which is told nothing.
 package main
 
 import (

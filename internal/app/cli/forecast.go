@@ -18,7 +18,7 @@ func (a *app) forecastCommand() *cobra.Command {
 		Use:   "forecast DATA|MODEL [--horizon N]",
 		Short: "Find a series' trend and seasons, and predict its next steps",
 		Long: `Predict the next steps of a time series, continuing its calendar or its numeric
-step. Given data, it searches for a kernel unless one is named, and says on
+step. Given data, it chooses a model unless a kernel is named, and says on
 standard error what it found.
 
 Last rows whose target is blank are the plan. With no --horizon they are what is

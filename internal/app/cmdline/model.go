@@ -72,7 +72,7 @@ func AddModelFlags(command *cobra.Command) *ModelFlags {
 	flags.StringVar(&f.engine, "engine", "", strings.Join(catalog.Names(), ", "))
 	flags.StringVar(&f.tune, "tune", "", "how to choose hyperparameters: auto, none, evidence, loo or nuts")
 	flags.IntVar(&f.restarts, "restarts", 0, "further starts for tuning; 0 for none (default: chosen by the size of the data)")
-	flags.IntVar(&f.Options.Budget, "budget", 0, "how many `kernels` a search may fit (default 160)")
+	flags.IntVar(&f.Options.Budget, "budget", 0, "how many `models` a forecast or a kernel search may tune (default 160)")
 	flags.IntVar(&f.Options.Chains, "chains", 4, "chains for --tune nuts")
 	flags.IntVar(&f.Options.Draws, "draws", 500, "draws in each chain for --tune nuts")
 	flags.StringVar(&f.holdout, "holdout", "", "a `share` of the rows, such as 15%, to keep out of the fit and score on")
