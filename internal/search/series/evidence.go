@@ -125,9 +125,9 @@ func (f *fit) root(ctx context.Context) (root linalg.Matrix, determined []float6
 
 // sketch adds up the root's rows, but for the last, into a few with random signs. Sums of
 // squares keep their expectation, and are exact where the rows are few already.
-func sketch(root linalg.Matrix) linalg.Matrix {
+func sketch(root linalg.Matrix, count int) linalg.Matrix {
 	k := root.Rows - 1
-	count, random := min(k, sketchedColumns), rand.NewPCG(1, 1)
+	count, random := min(k, count), rand.NewPCG(1, 1)
 	few := linalg.New(count+1, root.Cols)
 	for j := range k {
 		simd.Axpy(few.Row(j%count), 1-2*float64(random.Uint64()&1), root.Row(j))
@@ -145,7 +145,7 @@ func sketch(root linalg.Matrix) linalg.Matrix {
 func (f *fit) slopes(ctx context.Context, gradient []float64) (information linalg.Matrix) {
 	n, k := len(f.z), len(f.sd)
 	root, determined := f.root(ctx)
-	few := sketch(root)
+	few := sketch(root, sketched(n))
 	combine := func(columns linalg.Matrix) linalg.Matrix {
 		combined := linalg.New(n, few.Rows)
 		linalg.Product(ctx, combined, 1, columns, linalg.Plain, few, linalg.Transposed, 0)

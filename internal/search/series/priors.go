@@ -21,12 +21,15 @@ const (
 
 // Climbing.
 const (
-	sketchedColumns = 16
 	mostEvaluations = 20
 	mostSettlings   = 6
 	farthest        = 8    // widths from a prior's centre
 	leastUnit       = 1e-5 // spreads, which keeps noiseless data inside double precision
 )
+
+// sketched is how many columns stand for the weights' errors in a gradient. The more rows, the
+// less those matter.
+func sketched(rows int) int { return min(max(4000/rows, 7), 16) }
 
 // tolerance is in nats. On many rows a step costs more, and a nat matters less to a prediction.
 func tolerance(rows int) float64 { return 0.4 + float64(rows)/1000 }
