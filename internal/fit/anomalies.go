@@ -20,6 +20,7 @@ func Anomalies(ctx context.Context, spec Spec, data dataset.Data, options Option
 		return nil, errors.New("every row is judged by the others; leave the holdout out")
 	}
 	fit := Fit
+	options.screening = true
 	if options.Series || spec.isDefault() && isRegular(data) {
 		fit = Series
 	}

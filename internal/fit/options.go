@@ -23,7 +23,8 @@ type Options struct {
 	Lazy     bool
 	Progress func(stage string, done, total int)
 
-	siblings *series.Siblings
+	siblings  *series.Siblings
+	screening bool
 }
 
 // Validate reports options that are out of range.

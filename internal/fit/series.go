@@ -34,7 +34,7 @@ func (j job) checkOccasions() error {
 
 func (j job) seriesSettings() series.Settings {
 	named := j.observation(nil)
-	settings := series.Settings{Budget: cmp.Or(j.Budget, search.DefaultBudget), Noise: j.noise(), Limits: named.Limits, Siblings: j.siblings, Progress: j.searching()}
+	settings := series.Settings{Budget: cmp.Or(j.Budget, search.DefaultBudget), Noise: j.noise(), Limits: named.Limits, Screening: j.screening, Siblings: j.siblings, Progress: j.searching()}
 	if settings.Holidays, settings.Events = j.occasions(); j.namesTarget() {
 		settings.Transform = named.Transform
 	} else if j.Bounds == "" && j.Likelihood == "" {

@@ -116,7 +116,8 @@ func Recent(times []float64, dates bool) []float64 {
 // forecast, which is then what it would be in the remote future.
 func (p *Posterior) ForecastWarnings(ctx context.Context, times []float64) ([]string, error) {
 	const negligible, leastWeight = 0.05, 0.2 // of a standard deviation, and of the members
-	if p.Data.Classes != nil || p.HasDrivers() {
+	// The forecaster's level is learnt, and never fades.
+	if p.Data.Classes != nil || p.HasDrivers() || p.Best().Trimmed && p.Best().Encoding == nil {
 		return []string{}, nil
 	}
 	// Two remote times, so that a cycle cannot match by chance.

@@ -77,6 +77,7 @@ func (c *chooser) transformed(ctx context.Context, o outlook) ([]rival, error) {
 	}
 	if float64(len(c.y)) > 4*horizon && c.best.censored == nil && c.canTune() {
 		c.horizon = horizon
+		c.best.holdEffects()
 	}
 	fits, err := c.retarget(ctx, c.best.model)
 	if err != nil {

@@ -67,7 +67,7 @@ func (c *chooser) apply(m model, surprises []surprise) (_ model, changed bool) {
 		case s.lasts && shifts < mostShifts:
 			m, changed = c.withShift(m, s.from), true
 		case s.lasts || s.to-s.from == 1 && s.to < len(c.y) && m.onOccasion(s.from):
-		case c.festive(s) != nil:
+		case !c.Screening && c.festive(s) != nil:
 			var added bool
 			m, added = c.withRecurring(m, c.festive(s))
 			changed = changed || added

@@ -115,11 +115,12 @@ func (c *chooser) addSeasons(ctx context.Context) error {
 	return nil
 }
 
-// dropSeasons removes those that the evidence does not miss.
+// dropSeasons removes those that the evidence does not miss. One that is longer than the rows tuned
+// on is left for the older rows to judge.
 func (c *chooser) dropSeasons(ctx context.Context) error {
 	const negligible = 0.3 // nats
 	for i, b := range slices.Backward(c.best.blocks) {
-		if b.role != season || c.best.lent[b.name] != nil || !c.canTune() {
+		if b.role != season || c.best.lent[b.name] != nil || !c.canTune() || len(c.y) == mostRows && b.cycle.Period > c.X[0][mostRows-1]-c.X[0][0] {
 			continue
 		}
 		f := newFit(c.without(c.best.model, i), c.best.target)

@@ -35,6 +35,8 @@ type Settings struct {
 	Noise param.Value
 	// Holidays and Events are rules for package days. They need dates.
 	Holidays, Events []string
+	// Screening is for a model that is to judge its own rows, so that no odd day may explain itself.
+	Screening bool
 	// Siblings, if set, are other series like this one.
 	Siblings *Siblings
 	// Progress, if set, is told of the budget spent.

@@ -100,3 +100,13 @@ func (m model) under(o outlook) model {
 	}
 	return m
 }
+
+// holdEffects stops the tuning of the sizes of special days, shifts and drivers. The rows that show
+// them may be few and old, so they would shrink to nothing once old rows count less.
+func (m *model) holdEffects() {
+	for i := range m.blocks {
+		if b := &m.blocks[i]; b.role >= recurring {
+			b.size.width = 0
+		}
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/obs"
 )
 
@@ -31,6 +32,27 @@ func (c *chooser) setAsideObvious() {
 	if living := c.y[c.launch:c.stop]; !c.Noise.Given() && len(living) >= leastJudged && !slices.ContainsFunc(living, c.Limits.Reached) {
 		for _, t := range obs.NewWildness(living).Obvious(living) {
 			c.aside[c.launch+t] = true
+		}
+		c.restoreExplained()
+	}
+}
+
+// restoreExplained takes back the far values that are most of the rows of a holiday, an event
+// or a driver's rare setting. Those are its effect.
+func (c *chooser) restoreExplained() {
+	if c.runs() == nil {
+		return
+	}
+	far := slices.Clone(c.aside)
+	for _, b := range c.plain().blocks {
+		for _, feature := range b.features {
+			usual := slices.Sorted(slices.Values(feature))[len(feature)/2]
+			rows := slices.DeleteFunc(frame.All(c.stop)[c.launch:], func(t int) bool { return feature[t] == usual })
+			if odd := slices.DeleteFunc(slices.Clone(rows), func(t int) bool { return !far[t] }); 2*len(odd) > len(rows) {
+				for _, t := range odd {
+					c.aside[t] = false
+				}
+			}
 		}
 	}
 }
