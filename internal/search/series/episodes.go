@@ -38,6 +38,7 @@ func (c *chooser) explainSurprises(ctx context.Context) error {
 		return nil
 	}
 	recurrences := c.recurrences()
+	excursion, strays := c.best.excursion()
 	for round := 0; round < mostRounds && c.canTune(); round++ {
 		s, scale := c.best.smooth(ctx), c.best.tailScale()
 		var greatest float64
@@ -53,6 +54,11 @@ func (c *chooser) explainSurprises(ctx context.Context) error {
 			break
 		}
 		if err := c.adopt(ctx, m); err != nil {
+			return err
+		}
+	}
+	if strays {
+		if err := c.tryRecovery(ctx, excursion); err != nil {
 			return err
 		}
 	}

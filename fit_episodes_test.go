@@ -41,3 +41,16 @@ func TestALevelThatWasLearntIsNotCalledThePriorMean(t *testing.T) {
 		t.Errorf("got %g, with the warnings %q", f.Mean[11], f.Warnings)
 	}
 }
+
+func TestASlowRecoveryDoesNotWidenTheForecast(t *testing.T) {
+	for seed := range uint64(4) {
+		s := story{every: "month", rows: 96, y: func(m moment) float64 {
+			share := 1 - when(m.i >= 60, 0.7*min(1, max(0, 72-m.i)/7))
+			return share * (500 + 2*m.i + 80*math.Sin(m.i*math.Pi/6) + 15*m.noise)
+		}}
+		p := s.fit(t, seed)
+		if f := must(p.Forecast(t.Context(), 12, ockham.PredictOptions{})); f.SD[11] > 45 || !warns(p.Summary().Warnings, "2024-01 to ") {
+			t.Errorf("seed %d: the sd is %g a year ahead, with the warnings %q", seed, f.SD[11], p.Summary().Warnings)
+		}
+	}
+}
