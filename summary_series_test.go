@@ -138,7 +138,7 @@ var stories = map[string]story{
 	"a closure": {every: "day", rows: 400, y: func(m moment) float64 {
 		return when(m.i < 200 || m.i > 220, 100+when(m.Weekday()%6 == 0, -30)+3*m.noise)
 	},
-		says: `level near (8[89]|9[0-3])\nis lowest on Saturdays and Sundays\nNoise with a standard deviation of [23]\S* \([2-6]% `, never: `step|peaks`},
+		says: `level (near|of) (8[89]|9[0-3])\nis lowest on Saturdays and Sundays\nNoise with a standard deviation of [23]\S* \([2-6]% `, never: `step|peaks`},
 	"a launch":      {every: "month", rows: 60, y: func(m moment) float64 { return when(m.i >= 20, 50+2*m.i+2*m.noise) }, says: `rises from (8[6-9]|9[0-3])\S* to 1[67]\d`},
 	"a new level":   {every: "week", rows: 150, y: func(m moment) float64 { return 100 - when(m.i >= 90, 40) + 3*m.noise }, says: `A step down of (3[7-9]|4[0-3])%? at 2020-09-22`},
 	"hours":         {every: "hour", rows: 960, y: func(m moment) float64 { return 50 + 10*m.evening() + 2*m.noise }, says: `A 24-hour cycle .* peaks around 1[789]:00`, never: `7-day|days \(`},
