@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/ockham-gp/ockham/dataset"
-	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/text/notation"
 )
 
@@ -287,7 +286,8 @@ func (t *Table) pattern(c *column, rows []int32, calendar *dataset.Calendar, yea
 	}
 	var cells []string
 	var times []time.Time
-	for _, i := range append(frame.Subset(len(rows), sampled, 0), len(rows)-1) {
+	for k := range sampled { // by the golden ratio, which keeps step with no cycle
+		i := len(rows) - 1 - int(math.Mod(float64(k)*math.Phi, 1)*float64(len(rows)))
 		cells, times = append(cells, strings.TrimSpace(t.Cell(int(rows[i]), c.index))), append(times, calendar.Time(years[i]))
 	}
 	return notation.FindPattern(cells, times)
