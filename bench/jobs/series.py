@@ -1,4 +1,6 @@
-"""The forecaster's time and memory, beside statsforecast and Prophet. Every side gives 95% bands.
+"""The forecaster's time and memory, beside statsforecast and Prophet.
+
+statsforecast is spared its bands, which version 1.7 cannot compute under recent releases of NumPy.
 
 OCKHAM_COMPETITIONS names a folder with m3-monthly.jsonl.gz and m4-hourly.jsonl.gz. Each line of those is
 a series, as a JSON object with its values in "train".
@@ -54,8 +56,8 @@ def theirs(model: Any, series: list[Array], horizon: int) -> float:
     """The same for a model of statsforecast, once Numba has compiled it."""
     with threadpool_limits(1):
         for y in series[:5]:
-            model.forecast(y, horizon, level=[95])
-        return fastest(lambda: [model.forecast(y, horizon, level=[95]) for y in series], 1)
+            model.forecast(y, horizon)
+        return fastest(lambda: [model.forecast(y, horizon) for y in series], 1)
 
 
 def competitions(h: Harness, folder: Path, stride: int = 1) -> None:
@@ -97,7 +99,7 @@ def products(h: Harness, count: int = 10_000, sample: int = 1000, months: int = 
 
     def peer(series: int, jobs: int) -> float:
         forecaster = StatsForecast([AutoETS(season_length=12)], freq="MS", n_jobs=jobs)
-        return fastest(lambda: forecaster.forecast(df=table[: series * months], h=12, level=[95]), 1)
+        return fastest(lambda: forecaster.forecast(df=table[: series * months], h=12), 1)
 
     with threadpool_limits(1):
         peer(5, 1)  # compiles it

@@ -16,7 +16,8 @@ def optuna_seconds(x: Array, y: Array, seed: int) -> float:
     with warnings.catch_warnings(action="ignore"):
         study = optuna.create_study(sampler=optuna.samplers.GPSampler(seed=seed))
     for row, value in zip(x, y, strict=True):
-        study.add_trial(optuna.create_trial(params=dict(zip(space, row, strict=True)), distributions=space, value=value))
+        params = dict(zip(space, row, strict=True))
+        study.add_trial(optuna.create_trial(params=params, distributions=space, value=value))
     start = time.perf_counter()
     study.ask(space)
     return time.perf_counter() - start
