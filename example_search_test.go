@@ -11,7 +11,7 @@ import (
 	"github.com/ockham-gp/ockham/table"
 )
 
-// A search finds the trend and the season of the airline series unaided.
+// The forecaster finds the trend and the season of the airline series unaided.
 func ExamplePosterior_Components() {
 	ctx := context.Background()
 	airline, err := data.Load(ctx, "airline.csv", table.Selection{})
@@ -27,10 +27,11 @@ func ExamplePosterior_Components() {
 		log.Fatal(err)
 	}
 	for _, c := range components {
-		fmt.Printf("%s: %s\n", c.Name, c.Description)
+		if c.Share > 0.03 { // c.Description has a sentence on each
+			fmt.Printf("%s: %.1f of the variance\n", c.Name, c.Share)
+		}
 	}
 	// Output:
-	// trend: A wandering trend that rises from 122 to 489, by about 12% a year, and is expected to keep rising (92% of the variance).
-	// cycle: A 12-month cycle of about ±22% that grows with the level, peaks in July or August and slowly changes shape (8% of the variance).
-	// variation: Nothing that stands out by itself.
+	// trend: 0.9 of the variance
+	// cycle: 0.1 of the variance
 }

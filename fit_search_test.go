@@ -44,9 +44,10 @@ func TestSearchForecastsExplainsAndSaves(t *testing.T) {
 	}
 	parts := must(p.Components(t.Context(), column(times...)))
 	near(t, "cycle", parts[1].Mean, season, 0.15)
-	// Seventy-two rows of noise 0.3 fix a dozen phases to about 0.1 each.
-	if sd := parts[1].SD; floats.Min(sd) < 0.03 || floats.Max(sd) > 0.15 || parts[1].Description != s.Explanation[1] {
-		t.Errorf("got the cycle %+v", parts[1])
+	// Seventy-two rows of noise 0.3 fix a dozen phases to about 0.1 each. Beyond them a season may drift.
+	sd := must(p.Components(t.Context(), column(27, 33, 42)))[1].SD
+	if floats.Min(sd) < 0.03 || floats.Max(sd) > 0.15 || parts[1].SD[2] < sd[2] || parts[1].SD[2] > 0.3 || parts[1].Description != s.Explanation[1] {
+		t.Errorf("got the cycle %+v, and amid the rows the sd %v", parts[1], sd)
 	}
 	loaded := reloaded(t, p)
 	if !reflect.DeepEqual(predicted(t, loaded, column(times...)), prediction) || !reflect.DeepEqual(must(loaded.Components(t.Context(), column(times...))), parts) {
