@@ -126,11 +126,11 @@ func (p *Panel) refresh(ctx context.Context, siblings []dataset.Data, times []fl
 			return a, nil
 		}
 		a.refit = r.Complete() && (refits || hasNewLabel(export, r.Data))
-		merged, err := r.Merge(export, p.Window, dataset.Resampling{}, a.refit)
-		if a.err = err; err != nil {
-			return a, nil
+		var merged *model.Merged
+		if merged, a.err = r.Merge(export, p.Window, dataset.Resampling{}, a.refit); a.err == nil {
+			a.Changes, a.rows = merged.Changes, merged.Rows()
 		}
-		if a.Changes, a.rows = merged.Changes, merged.Rows(); !a.refit {
+		if a.err == nil && !a.refit {
 			if r.Posterior, r.Warnings, a.err = merged.Update(ctx); a.err == nil {
 				a.err = a.keep(ctx, r)
 			}

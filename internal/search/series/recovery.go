@@ -45,7 +45,8 @@ func (c *chooser) tryRecovery(ctx context.Context, e surprise) error {
 	var squares, rows, measured float64
 	for t := e.from; t < e.to; t++ {
 		if !aside[t] {
-			squares, rows = squares+math.Pow(c.y[t]-c.y[t-1], 2), rows+1
+			change := c.y[t] - c.y[t-1]
+			squares, rows = squares+change*change, rows+1
 			if !c.Limits.Reached(c.y[t]) {
 				measured++
 			}

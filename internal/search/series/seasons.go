@@ -97,7 +97,7 @@ func (c *chooser) addSeasons(ctx context.Context) error {
 			}
 			f, price := newFit(c.withSeason(base.model, cycle), base.target.clone()), cycle.Surcharge
 			if base.find(season) >= 0 { // a further cycle may gain much by making up for the first one's faults
-				if price *= c.temperature(); f.solve(ctx) != nil || f.evidence-base.evidence < price/3 {
+				if price *= c.temperature(); f.rescale(ctx) != nil || f.evidence-base.evidence < price/3 {
 					continue
 				}
 			}
@@ -115,12 +115,11 @@ func (c *chooser) addSeasons(ctx context.Context) error {
 	return nil
 }
 
-// dropSeasons removes those that the evidence does not miss. One that is longer than the rows tuned
-// on is left for the older rows to judge.
+// dropSeasons removes those that the evidence does not miss.
 func (c *chooser) dropSeasons(ctx context.Context) error {
 	const negligible = 0.3 // nats
 	for i, b := range slices.Backward(c.best.blocks) {
-		if b.role != season || c.best.lent[b.name] != nil || !c.canTune() || len(c.y) == mostRows && b.cycle.Period > c.X[0][mostRows-1]-c.X[0][0] {
+		if b.role != season || c.best.lent[b.name] != nil || !c.canTune() {
 			continue
 		}
 		f := newFit(c.without(c.best.model, i), c.best.target)
