@@ -36,15 +36,16 @@ func (s *Study) setRanges(vary []Range) error {
 		}
 		s.inputs[d].Range = r
 	}
+	chooses := slices.ContainsFunc(vary, func(r Range) bool { return len(r.Levels) != 1 })
 	for d, name := range names {
 		in := &s.inputs[d]
-		in.follows, in.Name, s.runs.Inputs[d].Name = len(vary) > 0 && in.Name == "", name, name
+		in.follows, in.Name, s.runs.Inputs[d].Name = chooses && in.Name == "", name, name
 		if err := s.settle(d); err != nil {
 			return err
 		}
 	}
 	if !slices.ContainsFunc(s.inputs, func(in input) bool { return !in.follows && in.Low < in.High }) {
-		return fault.Model("there is nothing to choose: no input has a range, or two values in the rows; give the range over which each may vary")
+		return fault.Model("there is nothing to choose: every input is held, or has under two values in the rows; give the range over which each may vary")
 	}
 	return nil
 }

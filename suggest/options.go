@@ -15,7 +15,7 @@ import (
 // Options say what may be chosen, and what is wanted.
 type Options struct {
 	// Vary lists the inputs to choose. Any other input of the Runs is held where the best
-	// run has it. The default is every input of the Runs, over the range that they show.
+	// run has it. If it is empty, or only holds inputs, the others vary as the Runs show.
 	Vary []Range
 	// Goals are what is wanted of the measured columns. There are one to four besides
 	// the limits. The default is to minimise a column named y.
@@ -51,6 +51,9 @@ var rangeForm = regexp.MustCompile(`^(?i:(log|int)\s*\((.*)\))$`)
 // layers=int(1:6), units=int(log(8:512)), solvent=water|ethanol, heat=80 or heat.
 func ParseRange(text string) (Range, error) {
 	name, values, given := strings.Cut(text, "=")
+	if at := strings.LastIndex(text, "="); given && !strings.Contains(values, "|") { // the name may hold that sign
+		name, values = text[:at], text[at+1:]
+	}
 	r, values := Range{Name: strings.TrimSpace(name)}, strings.TrimSpace(values)
 	for match := rangeForm.FindStringSubmatch(values); match != nil && !strings.Contains(values, "|"); match = rangeForm.FindStringSubmatch(values) {
 		isLog := strings.EqualFold(match[1], "log")

@@ -4,8 +4,11 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/ockham-gp/ockham/dataset"
+	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/text/words"
 )
 
@@ -24,17 +27,19 @@ func (a *Advice) explain(inputs []input, asked int) {
 		return
 	}
 	if a.Optimum != nil {
-		p := a.Optimum.Predicted[a.Goals[0].Name]
+		p, goal := a.Optimum.Predicted[a.Goals[0].Name], slices.Index(a.Runs.Measured, a.Goals[0].Name)
 		a.say("Predicted optimum: %s gives %s = %s (%s interval %s to %s).", a.settings(a.Optimum.X), a.Goals[0].Name,
-			words.Number(p.Mean), words.ShortPercent(a.Level), words.Number(p.Lower), words.Number(p.Upper))
+			a.result(goal, p.Mean), words.ShortPercent(a.Level), a.result(goal, p.Lower), a.result(goal, p.Upper))
 	}
-	event := "improves on the best so far"
+	event, moved := "improves on the best so far", slices.ContainsFunc(a.Best, func(i int) bool { return !a.allows(a.Runs.X[i]) })
 	switch {
-	case len(a.Best) == 0:
+	case len(a.Best) == 0 && a.Goals[len(a.Goals)-1].IsLimit():
 		event = "meets the limits"
+	case a.hasFront() && moved:
+		event = "is beaten by no run, once that is moved into the ranges,"
 	case a.hasFront():
 		event = "adds to the front"
-	case !a.allows(a.Runs.X[a.Best[0]]):
+	case moved:
 		event = "improves on every run, once that is moved into the ranges,"
 	}
 	subject := "the suggestion"
@@ -119,18 +124,38 @@ func (a *Advice) describe(run int) string {
 	var results []string
 	for k, name := range a.Runs.Measured {
 		if slices.Index(a.Runs.Measured, name) == k {
-			results = append(results, name+" = "+words.Number(a.Runs.Y[run][k]))
+			results = append(results, name+" = "+a.result(k, a.Runs.Y[run][k]))
 		}
 	}
 	return fmt.Sprintf("%s: %s gave %s", place(a.Runs, run), a.settings(a.Runs.X[run]), strings.Join(results, ", "))
+}
+
+// result writes a value of a measured column.
+func (a *Advice) result(column int, v float64) string {
+	low, high := math.Inf(1), math.Inf(-1)
+	for _, y := range a.Runs.Y {
+		if frame.Finite(y[column]) {
+			low, high = min(low, y[column]), max(high, y[column])
+		}
+	}
+	return placed(v, high-low)
+}
+
+// placed writes a value with the digits that place it among others of some span.
+func placed(v, span float64) string {
+	if span <= 0 || math.Abs(v) <= 10*span {
+		return words.Number(v)
+	}
+	digits := min(15, words.Digits+int(math.Log10(math.Abs(v)/span)))
+	return dataset.Column{}.Format(number(strconv.FormatFloat(v, 'g', digits, 64)))
 }
 
 // settings leaves out an input that is where it is held.
 func (a *Advice) settings(x []float64) string {
 	var parts []string
 	for d, r := range a.Ranges {
-		value := words.Number(x[d])
-		if r.Whole || r.Levels != nil || r.High-r.Low < 0.1*math.Abs(x[d]) { // four digits would not place it in its range
+		value := placed(x[d], r.High-r.Low)
+		if r.Whole || r.Levels != nil || r.Low == r.High {
 			value = a.Runs.Inputs[d].Format(x[d])
 		}
 		if r.Low < r.High || x[d] != r.Low {

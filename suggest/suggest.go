@@ -11,8 +11,10 @@ package suggest
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/ockham-gp/ockham/dataset"
@@ -117,7 +119,13 @@ func (s *Study) choose(ctx context.Context, count int) (plan *acquire.Plan, poin
 		points = append(points, x)
 	}
 	if err == nil && points == nil {
-		err = ErrUsedUp
+		var ranges []string
+		for _, in := range s.inputs {
+			if !in.follows {
+				ranges = append(ranges, in.String())
+			}
+		}
+		err = fmt.Errorf("within %s, %w", strings.Join(ranges, ", "), ErrUsedUp)
 	}
 	return plan, points, fault.Mark(fault.ErrModel, err)
 }

@@ -121,6 +121,77 @@ func TestALimitThatNoRunMeetsIsFound(t *testing.T) {
 	}
 }
 
+func TestALimitOutOfReachIsApproached(t *testing.T) {
+	for _, limit := range []float64{-1, -100} {
+		s, random := must(suggest.New(suggest.Options{Vary: square, Goals: []suggest.Goal{suggest.Lowest("y"), suggest.AtMost("cost", limit)}})), rand.New(rand.NewPCG(4, 4))
+		for range 20 { // the rows keep to the cheap corner, so the doubt is greatest in the dear one
+			x := []float64{0.6 * random.Float64(), 0.6 * random.Float64()}
+			must(0, s.Tell(x, bowl(x), x[0]+x[1]))
+		}
+		if next := must(s.Ask(t.Context(), 1)).Next[0]; next.X[0]+next.X[1] > 0.1 || next.Chance > 0.01 {
+			t.Errorf("for a cost of %v got %+v, want the cheapest corner and no hope", limit, next)
+		}
+	}
+}
+
+func TestACheapMeasurementInformsADearOne(t *testing.T) {
+	wave := func(x []float64) float64 { return math.Sin(7*x[0]) + math.Cos(5*x[1]+2*x[0]) }
+	dear := func(x []float64) float64 { return 50 - 3*wave(x) + x[0] }
+	ask := func(cheap func(x []float64) float64) *suggest.Advice {
+		s, random := must(suggest.New(suggest.Options{Vary: square, Goals: []suggest.Goal{suggest.Lowest("dear"), suggest.Lowest("cheap")}})), rand.New(rand.NewPCG(5, 5))
+		for i := range 60 {
+			x, y := []float64{random.Float64(), random.Float64()}, math.NaN()
+			if i < 12 {
+				y = dear(x)
+			}
+			must(0, s.Tell(x, y, cheap(x)))
+		}
+		return must(s.Ask(t.Context(), 2))
+	}
+	var points [][]float64
+	for i := range 81 {
+		points = append(points, []float64{float64(i%9+1) / 10, float64(i/9+1) / 10})
+	}
+	judge := func(a *suggest.Advice) (rmse, inside float64) {
+		for _, at := range must(a.At(t.Context(), points...)) {
+			p, want := at.Predicted["dear"], dear(at.X)
+			if rmse = math.Hypot(rmse, (p.Mean-want)/9); p.Lower < want && want < p.Upper {
+				inside += 1.0 / 81
+			}
+		}
+		return rmse, inside
+	}
+	informed, inside := judge(ask(wave))
+	alone, _ := judge(ask(bowl))
+	if unrelated, _ := judge(ask(func(x []float64) float64 { return math.Sin(9 * x[0] * x[1]) })); informed > alone/4 || inside < 0.9 || unrelated != alone {
+		t.Errorf("the error is %v with %v in their intervals, and %v and %v beside unrelated columns", informed, inside, alone, unrelated)
+	}
+}
+
+func TestReasonsFitTheRuns(t *testing.T) {
+	nan := math.NaN()
+	for want, c := range map[string]struct {
+		vary  []suggest.Range
+		goals []suggest.Goal
+		y     func(i int, v float64) []float64
+	}{
+		"gave y = 1000000000.003": {square, nil, func(_ int, v float64) []float64 { return []float64{1e9 + v/10} }},
+		"adds to the front": {square, []suggest.Goal{suggest.Lowest("y"), suggest.Highest("z")}, func(i int, v float64) []float64 {
+			return [][]float64{{v, nan}, {nan, v}}[i%2] // no run has both
+		}},
+		"beaten by no run, once that is moved": {ranges("a=0.9:1", "b=0:1"), []suggest.Goal{suggest.Lowest("y"), suggest.Highest("z")}, func(_ int, v float64) []float64 { return []float64{v, v} }},
+	} {
+		s := must(suggest.New(suggest.Options{Vary: c.vary, Goals: c.goals}))
+		for i := range 25 {
+			x := []float64{float64(i%5) / 4, float64(i/5) / 4}
+			must(0, s.Tell(x, c.y(i, 5*bowl(x))...))
+		}
+		if said := strings.Join(must(s.Ask(t.Context(), 1)).Reasons, "\n"); !strings.Contains(said, want) {
+			t.Errorf("got %s, want %q", said, want)
+		}
+	}
+}
+
 func TestAimWithinABand(t *testing.T) {
 	o := suggest.Options{Vary: square, Goals: []suggest.Goal{suggest.Near("area", 0.2), suggest.AtLeast("gap", 0.4), suggest.AtMost("gap", 0.45)}}
 	runs, best := campaign(t, o, 15, 1, func(x []float64) []float64 { return []float64{x[0] * x[1], x[0] - x[1]} }).Best()
@@ -225,7 +296,7 @@ func TestMinimizeKeepsItsBestWhenCancelled(t *testing.T) {
 }
 
 func TestRangesReadBack(t *testing.T) {
-	for _, r := range ranges("a", "a b=-1.5:2e30", "a=LOG( 1e-9 : 1 )", "a=log(int(8:512))", "a=1:1|1:2", "a=log(x)|y", "a=80") {
+	for _, r := range ranges("a", "a b=-1.5:2e30", "a=LOG( 1e-9 : 1 )", "a=log(int(8:512))", "a=1:1|1:2", "a=log(x)|y", "a=80", "a=b=0:1", "a=n=1|n=2") {
 		if again := must(suggest.ParseRange(r.String())); !reflect.DeepEqual(again, r) {
 			t.Errorf("%#v became %#v", r, again)
 		}

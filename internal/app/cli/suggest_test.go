@@ -76,6 +76,15 @@ func TestSuggestMatchesListedNumbersByValue(t *testing.T) {
 	}
 }
 
+func TestSuggestVariesNeitherRunNumbersNorHeldInputs(t *testing.T) {
+	s := newSession(t, map[string]string{"t.csv": "Run no.,a,b,y\n1,0.5,3,1\n2,1.5,7,2\n"})
+	for line, want := range map[string]string{"": "a b mean", " --vary a=1": "b mean sd"} {
+		if got := strings.Join(s.csv("suggest t.csv --minimize" + line)[0][:3], " "); got != want {
+			t.Errorf("%q gave the columns %q, want %q", line, got, want)
+		}
+	}
+}
+
 func TestSuggestRefusals(t *testing.T) {
 	s := newSession(t, map[string]string{"t.csv": trials(), "full.csv": "n,y\n1,1\n2,\n", "text.csv": "n,y\n1,good\n", "empty.csv": "n,y\n"})
 	for _, c := range []struct {
@@ -95,7 +104,7 @@ func TestSuggestRefusals(t *testing.T) {
 		{"t.csv --minimize --vary solvent=1:9", 1, "holds labels"},
 		{"t.csv --minimize --vary heat=1-9", 1, "LOW:HIGH"},
 		{"t.csv --minimize --vary heat=1:9 --require heat<=3", 1, "both measured and an input"},
-		{"full.csv --minimize", 1, "every allowed setting"},
+		{"full.csv --minimize", 1, "within n=int(1:2), every allowed setting"},
 		{"text.csv --minimize", 1, "line 2"},
 		{"empty.csv --minimize", 1, "nothing to choose"},
 	} {

@@ -35,12 +35,22 @@ func New(ctx context.Context, problem Problem) (*Plan, error) {
 			p.pending = append(p.pending, x)
 		}
 	}
-	return p, par.Try(ctx, len(p.models), func(k int) (err error) {
+	err := par.Try(ctx, len(p.models), func(k int) (err error) {
 		y := p.Outcomes[k].withoutFailures()
 		rows := slices.DeleteFunc(frame.All(len(y)), func(i int) bool { return math.IsNaN(y[i]) })
 		if y = frame.Pick(y, rows); len(y) >= p.LeastRows() && slices.Min(y) < slices.Max(y) {
-			p.models[k], err = fit(ctx, p.frame(frame.Pick(p.X, rows)), y)
+			if p.models[k], err = fit(ctx, p.frame(p.points(frame.Pick(p.X, rows)...)), y); err == nil {
+				p.models[k].numbers = rows
+			}
 		}
+		return err
+	})
+	if err != nil || len(p.models) == 1 {
+		return p, err
+	}
+	alone := slices.Clone(p.models)
+	return p, par.Try(ctx, len(alone), func(k int) (err error) {
+		p.models[k], err = p.informed(ctx, alone[k], alone)
 		return err
 	})
 }
@@ -70,36 +80,45 @@ func (p *Plan) score(models []*surrogate) (s score) {
 	return s
 }
 
-// standing judges the rows by the model and not by their noisy values, and each from the
-// allowed point nearest to it. It returns those points with their goals' losses, and which
-// are expected to meet the limits.
-func (p *Plan) standing(ctx context.Context, s score) (rows, losses [][]float64, feasible []int) {
+// standing is how the rows fare, judged by the model and not by their noisy values, and each
+// from the allowed point nearest to it.
+type standing struct {
+	rows, losses [][]float64 // those points, and their goals' losses
+	shortfalls   []float64   // by how many spreads each is expected to break a limit, at the most
+	feasible     []int
+}
+
+func (p *Plan) standing(ctx context.Context, s score) standing {
+	st := standing{losses: make([][]float64, len(p.X)), shortfalls: make([]float64, len(p.X))}
 	for _, x := range p.X {
-		rows = append(rows, p.nearest(x))
+		st.rows = append(st.rows, p.nearest(x))
 	}
-	points, losses, feasible := p.points(rows...), make([][]float64, len(rows)), frame.All(len(rows))
+	points := p.points(st.rows...)
 	for _, t := range s.goals {
 		for i, b := range t.beliefs(ctx, points) {
-			losses[i] = append(losses[i], t.expected(b))
+			st.losses[i] = append(st.losses[i], t.expected(b))
 		}
 	}
 	for _, t := range s.limits {
-		beliefs := t.beliefs(ctx, points)
-		feasible = slices.DeleteFunc(feasible, func(i int) bool { return t.at(beliefs[i].mean) > t.bound })
+		for i, b := range t.beliefs(ctx, points) {
+			st.shortfalls[i] = max(st.shortfalls[i], t.at(b.mean)-t.bound)
+		}
 	}
-	return rows, losses, feasible
+	st.feasible = slices.DeleteFunc(frame.All(len(p.X)), func(i int) bool { return st.shortfalls[i] > 0 })
+	return st
 }
 
-// improving scores the log of the expected improvement, or of the chance of any, and
-// returns the rows to beat. While no row meets the limits, to meet them is the improvement.
-func (p *Plan) improving(ctx context.Context, models []*surrogate, order int) (score, [][]float64) {
-	const mostBoxes, margin = 200, 1
+// improving scores the log of the expected improvement, and returns the rows to beat. While no
+// row meets the limits, to meet them is the improvement.
+func (p *Plan) improving(ctx context.Context, models []*surrogate) (score, [][]float64) {
+	const mostBoxes, margin, blurred = 200, 1, 0.2
 	s := p.score(models)
-	rows, losses, feasible := p.standing(ctx, s)
-	if len(feasible) == 0 {
-		return score{limits: s.limits}, nil
+	st := p.standing(ctx, s)
+	rows, losses := st.rows, st.losses
+	if len(st.feasible) == 0 {
+		return score{limits: s.limits, blur: blurred * slices.Min(st.shortfalls)}, nil
 	}
-	best := front(feasible, losses)
+	best := front(st.feasible, losses)
 	slices.SortStableFunc(best, func(a, b int) int { return cmp.Compare(losses[a][0], losses[b][0]) })
 	best = frame.Pick(best, frame.Spaced(len(best), int(math.Pow(mostBoxes, 1/float64(max(1, len(s.goals)-1))))))
 	if t := &s.goals[0]; len(s.goals) == 1 && t.sign != 0 {
@@ -112,7 +131,7 @@ func (p *Plan) improving(ctx context.Context, models []*surrogate, order int) (s
 			ceiling[k] = max(ceiling[k], own+margin)
 		}
 	}
-	s.merit = improvement(order, s.goals, unbeaten(frame.Pick(losses, best), ceiling))
+	s.merit = improvement(s.goals, unbeaten(frame.Pick(losses, best), ceiling))
 	return s, frame.Pick(rows, best)
 }
 
@@ -176,7 +195,7 @@ func (p *Plan) promising(ctx context.Context) (_ []float64, err error) {
 			}
 		}
 	}
-	s, best := p.improving(ctx, p.sure, gain)
+	s, best := p.improving(ctx, p.sure)
 	for k, t := range s.goals {
 		s.goals[k].doubt = t.model.heeded()
 	}

@@ -7,8 +7,11 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/integrate/quad"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat/distmv"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/num/linalg"
 )
 
@@ -52,21 +55,52 @@ func TestImprovementOfAFrontMatchesCounting(t *testing.T) {
 		return func(b []float64) bool { return b[0] <= a[0] && b[1] <= a[1] && b[2] <= a[2] }
 	}
 	const draws = 400_000
-	var volume, unmatched float64
+	var volume float64
 	for range draws {
 		var f, place [3]float64
 		for k, b := range beliefs {
 			f[k], place[k] = b.mean+b.sd*random.NormFloat64(), 1-2*random.Float64()
 		}
-		if beats(ceiling)(f[:]) && !slices.ContainsFunc(points, beats(f[:])) {
-			unmatched++
-		}
 		if beats(place[:])(f[:]) && !slices.ContainsFunc(points, beats(place[:])) {
 			volume += 8
 		}
 	}
-	for order, want := range []float64{chance: unmatched / draws, gain: volume / draws} {
-		near(t, "the moment", math.Exp(improvement(order, goals, unbeaten(points, ceiling))(beliefs, make([]belief, 3))), want, 0.004)
+	near(t, "the gain", math.Exp(improvement(goals, unbeaten(points, ceiling))(beliefs, make([]belief, 3))), volume/draws, 0.004)
+}
+
+func TestChancesMatchCounting(t *testing.T) {
+	const draws = 10_000
+	inf := math.Inf(1)
+	for _, wanted := range [][][2]float64{{{-inf, -inf}}, {{0.2, 0.2}}, {{inf, inf}, {0, 0}}} {
+		p := noisy(t, wanted...)
+		rows, terms := slices.Clone(p.X), p.score(p.models).goals
+		x, err := p.Next(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		n, losses := len(rows)+1, make([][][]float64, draws) // by draw, row and goal
+		for _, goal := range terms {
+			mean, joint := make([]float64, n), linalg.New(n, n)
+			goal.Joint(t.Context(), p.points(append(rows, x)...), mean, joint)
+			covariance := mat.NewSymDense(n, nil)
+			for i := range n {
+				for j := range i + 1 {
+					covariance.SetSym(i, j, joint.At(i, j)*math.Pow(goal.model.widening(), 2))
+				}
+				covariance.SetSym(i, i, covariance.At(i, i)+1e-10)
+			}
+			normal, _ := distmv.NewNormal(mean, covariance, p.random)
+			for draw := range losses {
+				if losses[draw] == nil {
+					losses[draw] = make([][]float64, n)
+				}
+				for i, f := range normal.Rand(nil) {
+					losses[draw][i] = append(losses[draw][i], goal.at(f))
+				}
+			}
+		}
+		wins := slices.DeleteFunc(losses, func(l [][]float64) bool { return !slices.Contains(front(frame.All(n), l), n-1) })
+		near(t, "the chance", p.Chances(t.Context(), [][]float64{x})[0], float64(len(wins))/draws, 0.04)
 	}
 }
 
@@ -96,7 +130,7 @@ func TestGradientsMatchDifferences(t *testing.T) {
 		{{-inf, -inf}}, {{0.2, 0.2}}, {{inf, inf}, {-inf, 0}, {-0.5, 0.5}}, {{inf, inf}, {0, 0}, {-inf, -inf}}, {{inf, inf}, {5, inf}},
 	} {
 		p := noisy(t, wanted...)
-		improving, _ := p.improving(t.Context(), p.models, gain)
+		improving, _ := p.improving(t.Context(), p.models)
 		for k := range improving.goals {
 			improving.goals[k].doubt = 0.7
 		}
@@ -129,7 +163,7 @@ func TestARivalGivesTheVarianceOfTheDifference(t *testing.T) {
 
 func TestNextIsAsGoodAsAnyOfManyPoints(t *testing.T) {
 	p := noisy(t, [2]float64{math.Inf(1), math.Inf(1)}, [2]float64{math.Inf(-1), 0.3})
-	s, _ := p.improving(t.Context(), p.models, gain)
+	s, _ := p.improving(t.Context(), p.models)
 	s.goals[0].doubt = p.models[0].heeded()
 	want := slices.Max(s.all(t.Context(), p.points(p.sample(20_000, 0, rand.New(rand.NewPCG(3, 3)))...)))
 	x, err := p.Next(t.Context())

@@ -99,12 +99,17 @@ func unbeaten(points [][]float64, ceiling []float64) (boxes []box) {
 func front(rows []int, losses [][]float64) []int {
 	return slices.DeleteFunc(slices.Clone(rows), func(i int) bool {
 		return slices.ContainsFunc(rows, func(other int) bool {
-			for k, own := range losses[i] {
-				if losses[other][k] > own {
-					return false
-				}
-			}
-			return !slices.Equal(losses[i], losses[other])
+			return matches(losses[other], losses[i]) && !slices.Equal(losses[i], losses[other])
 		})
 	})
+}
+
+// matches reports whether one row is as good as another in every loss.
+func matches(one, another []float64) bool {
+	for k, own := range one {
+		if own > another[k] {
+			return false
+		}
+	}
+	return true
 }

@@ -11,24 +11,6 @@ import (
 	"github.com/ockham-gp/ockham/internal/obs"
 )
 
-// Chances returns the probability that each point meets the limits and truly improves on
-// the finished rows.
-func (p *Plan) Chances(ctx context.Context, x [][]float64) []float64 {
-	finished := *p
-	finished.X = frame.Pick(p.X, slices.DeleteFunc(frame.All(len(p.Outcomes[0].Y)), p.Pending))
-	s, _ := finished.improving(ctx, p.models, chance)
-	for _, terms := range [][]term{s.goals, s.limits} {
-		for k := range terms {
-			terms[k].doubt = terms[k].model.widening()
-		}
-	}
-	chances := s.all(ctx, p.points(x...))
-	for i, logarithm := range chances {
-		chances[i] = min(1, math.Exp(logarithm))
-	}
-	return chances
-}
-
 // Optimum returns the point at which the only goal is expected to be best, among those
 // likely to meet the limits. It is nil with no model, several goals, or no such point.
 func (p *Plan) Optimum(ctx context.Context) ([]float64, error) {
@@ -37,7 +19,7 @@ func (p *Plan) Optimum(ctx context.Context) ([]float64, error) {
 		return nil, nil
 	}
 	s.merit = s.goals[0].lowness
-	candidates, _, _ := p.standing(ctx, score{})
+	candidates := p.standing(ctx, score{}).rows
 	x, err := search{space: p.space, score: s, allowed: func([]float64) bool { return true }, climbs: 2, tolerance: 1e-7}.from(ctx, candidates)
 	if err != nil || (score{limits: s.limits}).all(ctx, p.points(x))[0] < -math.Ln2 {
 		return nil, err

@@ -28,11 +28,11 @@ type view struct {
 
 func newView(d *engine.Dual, rival frame.Points) view {
 	prior := make([]float64, 1)
-	d.Kernel.Diagonal(prior, d.X)
+	d.Kernel.Diagonal(prior, d.X) // whose first row is the outcome's own
 	if rival == nil {
 		return view{d, d.X, make([]float64, len(d.Alpha)), prior[0], 1}
 	}
-	tie := make([]float64, len(d.Alpha))
+	tie, rival := make([]float64, len(d.Alpha)), own(d, rival)
 	d.Kernel.Line(tie, rival, d.X)
 	linalg.SolveCholesky(d.Factor, tie)
 	simd.Affine(tie, tie, 0, 2)
@@ -48,7 +48,7 @@ func (v view) beliefs(ctx context.Context, x frame.Points) []belief {
 	engine.Blocks(ctx, x.Len(), func(from, to int) {
 		k, release := engine.Scratch(to-from, len(v.tie))
 		defer release()
-		v.Kernel.Cross(ctx, k, x.Slice(from, to), v.columns)
+		v.Kernel.Cross(ctx, k, own(v.Dual, x.Slice(from, to)), v.columns)
 		for i := range k.Rows {
 			beliefs[from+i] = belief{simd.Dot(v.Alpha, k.Row(i)[:n]), v.prior + simd.Dot(v.tie, k.Row(i))}
 		}
@@ -66,7 +66,7 @@ func (v view) differentiate(x frame.Points, grad []belief) belief {
 	scratch, release := engine.Scratch(1+len(x), len(v.tie))
 	defer release()
 	n, k, slopes := len(v.Alpha), scratch.Row(0), scratch.Slice(1, scratch.Rows, 0, scratch.Cols)
-	v.Kernel.Slopes(k, slopes, x, v.columns)
+	v.Kernel.Slopes(k, slopes, own(v.Dual, x), v.columns)
 	b, variance := belief{mean: simd.Dot(v.Alpha, k[:n])}, v.prior+simd.Dot(v.tie, k)
 	linalg.SolveVec(v.Factor, linalg.Plain, k[:n])
 	b.sd = v.sd(variance - simd.Dot(k[:n], k[:n]))
@@ -93,6 +93,9 @@ type term struct {
 // each limit's being met.
 type score struct {
 	goals, limits []term
+	// blur is further doubt about every limit. Were one out of reach, its chance alone would
+	// lead to where the model knows least, and not to where it comes nearest.
+	blur float64
 	// merit adds its slopes to those given.
 	merit func(beliefs, slopes []belief) float64
 }
@@ -104,8 +107,9 @@ func (s score) of(beliefs, slopes []belief) (sum float64) {
 	clear(slopes)
 	for k, t := range s.limits {
 		b := beliefs[len(s.goals)+k]
-		met := t.below(chance, t.bound, b.mean, b.sd)
-		sum, slopes[len(s.goals)+k] = sum+met.value, belief{met.byMean, met.bySD}
+		sd := math.Hypot(b.sd, s.blur)
+		met := t.below(chance, t.bound, b.mean, sd)
+		sum, slopes[len(s.goals)+k] = sum+met.value, belief{met.byMean, met.bySD * b.sd / sd}
 	}
 	if s.goals == nil {
 		return sum
@@ -143,17 +147,17 @@ func (s score) differentiate(x frame.Points, grad []float64) float64 {
 	return value
 }
 
-// improvement is the merit that is the log of the expected improvement or, by the order, of
-// the chance of any. The goals are independent, so each box gives a product.
-func improvement(order int, goals []term, boxes []box) func(beliefs, slopes []belief) float64 {
+// improvement is the merit that is the log of the expected improvement. The goals are taken
+// to be independent, so each box gives a product.
+func improvement(goals []term, boxes []box) func(beliefs, slopes []belief) float64 {
 	return func(beliefs, slopes []belief) float64 {
 		total, sides := math.Inf(-1), make([]logged, len(goals))
 		for _, box := range boxes {
 			var volume float64
 			for k, t := range goals {
 				b := beliefs[k]
-				if sides[k] = t.below(order, box.high[k], b.mean, b.sd); !math.IsInf(box.low[k], -1) {
-					sides[k] = sides[k].plus(-1, t.below(order, box.low[k], b.mean, b.sd))
+				if sides[k] = t.below(gain, box.high[k], b.mean, b.sd); !math.IsInf(box.low[k], -1) {
+					sides[k] = sides[k].plus(-1, t.below(gain, box.low[k], b.mean, b.sd))
 				}
 				volume += sides[k].value
 			}

@@ -104,14 +104,17 @@ func (s space) points(rows ...[]float64) frame.Points {
 	return p
 }
 
-func (s space) frame(rows [][]float64) frame.Frame {
+func (s space) frame(x frame.Points) frame.Frame {
 	columns := make([]dataset.Column, len(s.axes))
 	for d, a := range s.axes {
 		if a.Category {
 			columns[d].Levels = []string{} // the kernel only asks whether two codes differ
 		}
 	}
-	return frame.New(s.points(rows...), columns)
+	if len(x) > len(columns) {
+		columns = append(columns, whose)
+	}
+	return frame.New(x, columns)
 }
 
 // nearest returns the allowed point nearest to x.

@@ -21,7 +21,10 @@ import (
 type surrogate struct {
 	warp          *obs.Transform
 	level, spread float64
+	rows          engine.Rows // its own, with the noise
+	numbers       []int       // of those in the Problem
 	theta         []float64
+	evidence      float64
 	score         float64 // the log posterior of y in its own units
 	noise         float64
 	posterior     engine.Posterior
@@ -36,7 +39,7 @@ func (s *surrogate) standard(y float64) float64 { return (s.warp.Forward(y) - s.
 // widening multiplies a standard deviation that is reported. The tuned model takes its
 // parameters as known, which a few rows do not make them. The constant brings 80% intervals
 // to that coverage at the points suggested on a dozen test functions.
-func (s *surrogate) widening() float64 { return 1 + 7/float64(len(s.dual().Alpha)) }
+func (s *surrogate) widening() float64 { return 1 + 7/float64(len(s.rows.Y)) }
 
 // heeded is the share of a standard deviation that an expected improvement counts. With all
 // of it, too much of a small budget goes to the corners, where doubt is greatest. Under
@@ -46,21 +49,29 @@ func (s *surrogate) heeded() float64 {
 	return 1 - discount/(1+s.noise*s.noise/(faint*faint))
 }
 
+func believe(median, sigma float64) param.Value {
+	return param.Value{Kind: param.Believe, Prior: param.Prior{Family: param.LogNormal, A: median, B: sigma}}
+}
+
+// usualNoise is faint, as many experiments are programs, with none.
+var usualNoise = believe(0.005, 2.5)
+
 // prior has the parts of a table's default model: a Matérn 5/2 surface, a broad trend and a
 // curve in each input. A handful of rows cannot choose among them, so all stay in, each
 // shrunk by its prior, and the priors come from the space: lengths grow with the root of its
 // width, as its distances do (Hvarfner et al. 2024).
-func prior(f frame.Frame) (tune.Problem, error) {
+func prior(f frame.Frame) cov.Tree {
 	const mostCells = 1000 // past these the surface stands alone, as the rest cost many times more
-	believe := func(median, sigma float64) param.Value {
-		return param.Value{Kind: param.Believe, Prior: param.Prior{Family: param.LogNormal, A: median, B: sigma}}
-	}
 	smooth := func(length float64, scale param.Value, on ...string) cov.Tree {
 		return cov.Tree{Name: "rbf", On: on}.Set("length", param.FixedAt(length)).Set("scale", scale)
 	}
 	var lengths []param.Value
+	var all []string
+	for _, c := range f.Columns {
+		all = append(all, c.Name)
+	}
 	diagonal := math.Sqrt(float64(len(f.X)))
-	parts := []cov.Tree{smooth(0.6*diagonal, believe(1, 2))}
+	parts := []cov.Tree{smooth(0.6*diagonal, believe(1, 2), all...)}
 	for _, c := range f.Columns {
 		length := 0.3 * diagonal
 		if c.IsCategory() { // whose levels are as far apart as the ends of a range
@@ -73,12 +84,21 @@ func prior(f frame.Frame) (tune.Problem, error) {
 	if len(f.X)*f.X.Len() > mostCells {
 		parts = nil
 	}
-	surface := cov.Leaf("matern52").Set("length", lengths...).Set("scale", believe(1, 1))
-	level := cov.Leaf("constant").Set("scale", param.FixedAt(1))
-	k, err := cov.Compile(cov.Sum(surface, cov.Sum(parts...), level), f, 1)
+	surface := cov.Tree{Name: "matern52", On: all}.Set("length", lengths...).Set("scale", believe(1, 1))
+	return cov.Sum(surface, cov.Sum(parts...), cov.Leaf("constant").Set("scale", param.FixedAt(1)))
+}
+
+func tuning(kernel cov.Tree, f frame.Frame) (tune.Problem, error) {
+	k, err := cov.Compile(kernel, f, 1)
 	noise := param.NoiseSlot(1)
-	noise.Start, noise.Prior = 0.05, believe(0.005, 2.5).Prior // many experiments are programs, with no noise
+	noise.Start, noise.Prior = 0.05, usualNoise.Prior
 	return tune.Problem{Engine: exact.Engine{}, Kernel: k, Likelihood: obs.Gaussian{}, Own: []param.Slot{noise}}, err
+}
+
+// climb stops the sooner the more rows there are: a step is dearer, and a nat moves a prediction less.
+func climb(ctx context.Context, p tune.Problem, start []float64) (tune.Optimum, error) {
+	n := len(p.Rows.Y)
+	return tune.Climb(ctx, p, start, optim.Settings{Tolerance: min(1, float64(n*n)/(200*200))})
 }
 
 // warped returns an untuned model of y, and y as that model sees it.
@@ -103,7 +123,7 @@ func (s *surrogate) logJacobian(y []float64) float64 {
 // leaves them most nearly normal, and walks the ladder while the evidence of a sample rises.
 func fit(ctx context.Context, f frame.Frame, y []float64) (*surrogate, error) {
 	const sampled = 64
-	p, err := prior(f)
+	p, err := tuning(prior(f), f)
 	if err != nil {
 		return nil, err
 	}
@@ -111,10 +131,8 @@ func fit(ctx context.Context, f frame.Frame, y []float64) (*surrogate, error) {
 	tuned := func(rung int, rows []int, start []float64) (*surrogate, error) {
 		s, z := warped(y, ladder[rung])
 		p.Rows = engine.Rows{X: f.X, Y: z}.Pick(rows)
-		// The more rows, the dearer a step is and the less a nat moves a prediction.
-		tolerance := min(1, float64(len(rows)*len(rows))/(200*200))
-		optimum, err := tune.Climb(ctx, p, start, optim.Settings{Tolerance: tolerance})
-		s.theta, s.score = optimum.Theta, optimum.Score+s.logJacobian(frame.Pick(y, rows))
+		optimum, err := climb(ctx, p, start)
+		s.theta, s.evidence, s.score = optimum.Theta, optimum.Objective, optimum.Score+s.logJacobian(frame.Pick(y, rows))
 		return s, err
 	}
 	normality := make([]float64, len(ladder))
@@ -144,7 +162,8 @@ func fit(ctx context.Context, f frame.Frame, y []float64) (*surrogate, error) {
 	h := p.Hyper(best.theta)
 	best.noise, h.Noise = h.Noise, 0
 	_, z := warped(y, best.warp)
-	best.posterior, err = p.Engine.Condition(ctx, h, engine.Rows{X: f.X, Y: z, Noise: slices.Repeat([]float64{best.noise * best.noise}, len(y))})
+	best.rows = engine.Rows{X: f.X, Y: z, Noise: slices.Repeat([]float64{best.noise * best.noise}, len(y))}
+	best.posterior, err = p.Engine.Condition(ctx, h, best.rows)
 	return best, err
 }
 
@@ -152,6 +171,7 @@ func fit(ctx context.Context, f frame.Frame, y []float64) (*surrogate, error) {
 // before, and it has no doubt left there (Ginsbourger et al. 2010).
 func (s *surrogate) believing(ctx context.Context, x frame.Points) (_ *surrogate, err error) {
 	const doubt = 1e-8 // a variance, which keeps twice the same point from being singular
+	x = own(s.dual(), x)
 	rows, sure := engine.Rows{X: x, Y: make([]float64, x.Len()), Noise: slices.Repeat([]float64{doubt}, x.Len())}, *s
 	s.dual().Mean(ctx, x, rows.Y)
 	sure.posterior, err = s.posterior.(engine.Updater).Update(ctx, rows)

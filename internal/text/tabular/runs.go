@@ -21,6 +21,8 @@ func (t *Table) Runs(s Selection, measured, varied []string) (runs dataset.Runs,
 	return runs, n, inFile(t.file, err)
 }
 
+var runNumber = regexp.MustCompile(`(?i)^(run|trial|exp(t|eriment)?|test)[ _.-]*(#|no\.?|nr\.?|num(ber)?|order)?$`)
+
 // assignRuns settles the inputs, in the file's order, and returns the measured columns.
 func (b *builder) assignRuns(s Selection, measured, varied []string) (results []int, err error) {
 	find := func(names []string, part string) (columns []int) {
@@ -57,11 +59,15 @@ func (b *builder) assignRuns(s Selection, measured, varied []string) (results []
 		b.defaultInputs(categorical)
 	}
 	b.inputs = slices.DeleteFunc(b.inputs, func(c *column) bool {
-		when := c.kind == dates || c.kind == clocks
-		if when {
-			b.said.add("left out column %s, which holds dates or times", quote(b.names[c.index]))
+		switch name := b.names[c.index]; {
+		case c.kind == dates || c.kind == clocks:
+			b.said.add("left out column %s, which holds dates or times", quote(name))
+		case c.kind == numbers && runNumber.MatchString(name) && b.numbersRows(c.index):
+			b.said.add("left out column %s, which numbers the runs", quote(name))
+		default:
+			return named != nil && c.kind == numbers && b.isCounter(c.index)
 		}
-		return when || named != nil && c.kind == numbers && b.isCounter(c.index)
+		return true
 	})
 	for j := range b.names {
 		if slices.Contains(named, j) {

@@ -203,9 +203,10 @@ var counterName = regexp.MustCompile(`^(?i:id|idx|index|#|no\.?|nr\.?|row|row[ _
 // isCounter reports whether a column is named like an identifier, or is an
 // unnamed first column, and holds whole numbers that all differ.
 func (b *builder) isCounter(j int) bool {
-	if !counterName.MatchString(b.names[j]) && (j > 0 || !b.isUnnamed(j)) {
-		return false
-	}
+	return (counterName.MatchString(b.names[j]) || j == 0 && b.isUnnamed(j)) && b.numbersRows(j)
+}
+
+func (b *builder) numbersRows(j int) bool {
 	seen := map[string]bool{}
 	for cell := range b.cells(j) {
 		if cell != "" && (!allDigits(cell) || seen[cell]) {
