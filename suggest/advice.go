@@ -51,7 +51,7 @@ func (a *Advice) At(ctx context.Context, points ...[]float64) ([]Suggestion, err
 	all := make([]Suggestion, len(points))
 	for i, x := range points {
 		if all[i].X = slices.Clone(x); a.plan == nil || !a.plan.Takes(x) {
-			return nil, fault.Data("point %d is %v; give a finite value for each of %v, above zero if its range is logarithmic", i+1, x, frame.Names(a.Runs.Inputs))
+			return nil, fault.Data("point %d is %v; give a finite value for each of %v, above zero if its range is logarithmic, and the index of a level for a category", i+1, x, frame.Names(a.Runs.Inputs))
 		}
 	}
 	if len(points) == 0 || !a.plan.Modelled() {

@@ -26,7 +26,7 @@ import (
 // ockham.ErrBadModel.
 var ErrUsedUp = errors.New("every allowed setting has been tried or is under way; widen a range, or add a level")
 
-// Study is the runs so far, with what is wanted. It is safe for concurrent use.
+// Study is the runs so far, with what is wanted. [New] makes one. It is safe for concurrent use.
 type Study struct {
 	inputs []input
 	goals  []Goal
@@ -83,6 +83,9 @@ func (s *Study) Tell(x []float64, results ...float64) error {
 func (s *Study) Best() (runs dataset.Runs, best []int) {
 	s.lock.Lock()
 	defer s.lock.Unlock()
+	if s.goals == nil {
+		return runs, nil
+	}
 	return clone(s.runs), s.problem().Best()
 }
 
@@ -99,6 +102,9 @@ func (s *Study) problem() acquire.Problem {
 }
 
 func (s *Study) choose(ctx context.Context, count int) (plan *acquire.Plan, points [][]float64, err error) {
+	if s.goals == nil {
+		return nil, nil, fault.Model("the study has no goal; make it with suggest.New")
+	}
 	if count < 1 || count > mostBatch {
 		return nil, nil, fault.Model("cannot suggest %d points at once; ask for 1 to %d", count, mostBatch)
 	}

@@ -327,7 +327,16 @@ func TestRefusals(t *testing.T) {
 		}
 	}
 	s := must(suggest.New(suggest.Options{Vary: ranges("a=0:1", "k=x|y")}))
-	for _, err := range []error{s.Tell([]float64{0}, 1), s.Tell([]float64{0, 0}), s.Tell([]float64{math.NaN(), 0}, 1), s.Tell([]float64{0, 2}, 1)} {
+	advice, zero := must(s.Ask(t.Context(), 1)), new(suggest.Study)
+	at := func(x ...float64) error {
+		_, err := advice.At(t.Context(), x)
+		return err
+	}
+	_, best := zero.Best()
+	if _, err := zero.Ask(t.Context(), 1); !errors.Is(err, ockham.ErrBadModel) || best != nil {
+		t.Errorf("a study that New did not make gave %v and %v", best, err)
+	}
+	for _, err := range []error{at(0), at(1e200, 0), at(0, 0.5), s.Tell([]float64{0}, 1), s.Tell([]float64{0, 0}), s.Tell([]float64{math.NaN(), 0}, 1), s.Tell([]float64{0, 2}, 1)} {
 		if !errors.Is(err, ockham.ErrBadData) {
 			t.Errorf("got %v, want bad data", err)
 		}

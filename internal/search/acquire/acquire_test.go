@@ -130,6 +130,12 @@ func TestGradientsMatchDifferences(t *testing.T) {
 		{{-inf, -inf}}, {{0.2, 0.2}}, {{inf, inf}, {-inf, 0}, {-0.5, 0.5}}, {{inf, inf}, {0, 0}, {-inf, -inf}}, {{inf, inf}, {5, inf}},
 	} {
 		p := noisy(t, wanted...)
+		if len(wanted) == 3 { // then one model has an input more than the space
+			var err error
+			if p.models[1], err = p.borrowing(t.Context(), *p.models[1], p.models[0]); err != nil {
+				t.Fatal(err)
+			}
+		}
 		improving, _ := p.improving(t.Context(), p.models)
 		for k := range improving.goals {
 			improving.goals[k].doubt = 0.7

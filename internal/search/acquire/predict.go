@@ -3,11 +3,9 @@ package acquire
 import (
 	"context"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/obs"
 )
 
@@ -29,7 +27,13 @@ func (p *Plan) Optimum(ctx context.Context) ([]float64, error) {
 
 // Takes reports whether the models can be asked about a point.
 func (p *Plan) Takes(x []float64) bool {
-	return len(x) == len(p.axes) && frame.Finite(slices.Concat(p.points(x)...)...)
+	const farthest = 1e100 // in ranges; its square must not overflow
+	for d, a := range p.axes {
+		if len(x) != len(p.axes) || !(math.Abs(p.coordinate(d, x[d])) < farthest) || a.Category && (x[d] < 0 || x[d] != math.Trunc(x[d])) {
+			return false
+		}
+	}
+	return true
 }
 
 // Prediction is of a new measurement.
