@@ -17,7 +17,7 @@ import (
 
 // forecasts reports whether a search is for the model of a series, along the first input.
 func (j job) forecasts() bool {
-	return j.Data.HasOneAxis() || j.Options.Series && !j.Data.Columns[0].IsCategory()
+	return j.Data.HasOneAxis() || j.Series && !j.Data.Columns[0].IsCategory()
 }
 
 // checkOccasions refuses holidays and events that the model would have to ignore.

@@ -48,7 +48,7 @@ func (c *chooser) rivals(ctx context.Context) ([]rival, error) {
 			return nil, err
 		}
 		for _, r := range full {
-			borrowed := &fit{model: f.model.moved(full[0].model, r.model), target: r.target, score: f.score + r.score - full[0].score, converged: f.converged}
+			borrowed := &fit{model: f.moved(full[0].model, r.model), target: r.target, score: f.score + r.score - full[0].score, converged: f.converged}
 			if r.fit == full[0].fit {
 				borrowed = f
 			}
@@ -71,9 +71,6 @@ func (c *chooser) transformed(ctx context.Context, o outlook) ([]rival, error) {
 	horizon := float64(leastHorizon)
 	for _, cycle := range c.best.seasons() {
 		horizon = max(horizon, 2*cycle.Period/c.step)
-	}
-	if c.best.find(occasion) >= 0 || c.best.find(recurring) >= 0 { // or a yearly day's effect would be forgotten
-		horizon = max(horizon, 2/c.step)
 	}
 	if float64(len(c.y)) > 4*horizon && c.best.censored == nil && c.canTune() {
 		c.horizon = horizon
