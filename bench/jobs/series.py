@@ -37,7 +37,8 @@ def monthly_sales(count: int, months: int) -> Array:
     random, month = np.random.default_rng(0), np.arange(months)
     walk = np.cumsum(random.normal(random.normal(0, 0.004, (count, 1)), 0.02, (count, months)), axis=1)
     season = random.uniform(0, 0.3, (count, 1)) * (np.sin(2 * np.pi * month / 12) + (month % 12 == 11))
-    return np.round(np.exp(random.normal(6, 1, (count, 1)) + walk + season + random.normal(0, 0.08, walk.shape)))
+    logs = random.normal(6, 1, (count, 1)) + walk + season + random.normal(0, 0.08, walk.shape)
+    return np.asarray(np.round(np.exp(logs)))
 
 
 def dated(y: Array, every: str) -> Any:
