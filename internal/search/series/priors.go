@@ -73,15 +73,16 @@ type priors struct {
 	occasion, ownOccasion, around, ownAround value
 }
 
-// pace is the log of the rows in a month, from yearly to daily. Without dates, a long series is
-// taken to be a frequent one.
-func (r *rows) pace() float64 {
-	perMonth := max(1, float64(len(r.y))/300)
+// monthly counts the rows in a month. Without dates, a long series is taken to be a frequent one.
+func (r *rows) monthly() float64 {
 	if r.axis.Dated {
-		perMonth = 1 / (12 * r.step)
+		return max(1/(12*r.step), 1.0/12)
 	}
-	return math.Log(min(max(perMonth, 1.0/12), 30))
+	return max(1, float64(len(r.y))/300)
 }
+
+// pace is its logarithm, up to daily rows.
+func (r *rows) pace() float64 { return math.Log(min(r.monthly(), 30)) }
 
 func (r *rows) priors() priors {
 	pace := r.pace()
@@ -96,7 +97,7 @@ func (r *rows) priors() priors {
 			noise:   at(0.85, 0.15, 0.15, 0.85),
 			walk:    at(0.45, -0.35, -0.65, 1),
 			slope:   at(0.055, -0.85, -1, 0.9),
-			damping: at(10, 0.3, 0.6, 0.7),
+			damping: about(10*math.Pow(min(r.monthly(), 24*30), 0.33), 0.7),
 			brief:   fading{at(0.4, 0.35, 0, 1.2), at(1.7, 0.3, 0.2, 0.6)},
 			slow:    fading{at(0.7, -0.15, -0.15, 0.95), at(10, 0.35, 0.35, 0.7)},
 		},

@@ -62,5 +62,6 @@ func restless(rivals []rival, y []float64) Candidate {
 	if r.transform.Multiplies {            // a wider log-normal has a higher mean, and soon an absurd one
 		excess /= 1 + 3.3*r.doubt()
 	}
+	r.noise.log -= math.Log1p(excess) / 2 // the noise is the best known part
 	return r.candidate(y, (1+excess)*r.unrest())
 }
