@@ -20,9 +20,9 @@ type rival struct {
 
 // temperature divides the scores before they become weights. No candidate is the truth, and
 // between wrong models the difference in evidence strays from its expectation as the root of
-// the number of rows.
+// the number of rows, up to those that a forecast mostly rests on.
 func (c *chooser) temperature() float64 {
-	return max(1, math.Sqrt(min(float64(c.best.kept), c.horizon))/2)
+	return max(1, math.Sqrt(min(float64(c.best.kept), leastHorizon))/2)
 }
 
 func (c *chooser) logWeight(r rival) float64 { return r.logOdds + r.score/c.temperature() }
