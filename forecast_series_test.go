@@ -94,7 +94,7 @@ func TestForecastsFollowTheTruth(t *testing.T) {
 		},
 		"two odd last days": {
 			story:   story{every: "day", rows: 200, y: func(m moment) float64 { return m.shop() + when(m.between(198, 200), 150) }},
-			horizon: 14, warning: "ends unusually, from 2019-07-18",
+			horizon: 42, warning: "ends unusually, from 2019-07-18",
 		},
 		"a new level": {
 			story: story{every: "day", rows: 200, y: func(m moment) float64 { return m.shop() + when(m.i >= 170, 50) }}, horizon: 14,

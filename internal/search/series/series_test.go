@@ -155,7 +155,7 @@ func TestAverageHoldsRivalTrendsAndARestlessOne(t *testing.T) {
 	}
 	restless := candidates[len(candidates)-1]
 	calm := slices.IndexFunc(candidates, func(c Candidate) bool { return "more restless "+c.Outline == restless.Outline })
-	if calm < 0 || restless.Noise < 1.5*candidates[calm].Noise || restless.Weight > 0.25 {
+	if calm < 0 || math.Abs(restless.Noise/candidates[calm].Noise-math.Sqrt2) > 1e-9 || restless.Weight > 0.25 {
 		t.Errorf("the last of %+v should be a wider copy of another", candidates)
 	}
 }
