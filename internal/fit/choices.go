@@ -7,6 +7,7 @@ import (
 
 	"github.com/ockham-gp/ockham/internal/kern/cov"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/kern/param"
 	"github.com/ockham-gp/ockham/internal/obs"
 	"github.com/ockham-gp/ockham/internal/text/words"
 )
@@ -34,7 +35,18 @@ func (j job) inputChoices(r recipe) (choices []string) {
 	if warped != nil {
 		choices = append(choices, "The long tail of "+words.List(warped)+" is drawn in, as by a logarithm; lengths hold at the median.")
 	}
-	if r.Kernel.Name == cov.SumName && !r.Kernel.Has("white") {
+	terms := r.Kernel.Operands(cov.SumName)
+	shares := slices.ContainsFunc(terms, func(t cov.Tree) bool {
+		return len(t.Values["length"]) == 1 && t.Values["length"][0].Kind == param.Shared
+	})
+	switch own := len(terms[0].On); {
+	case !j.isWide():
+	case shares:
+		choices = append(choices, "The inputs are too many for a length each, so they share one; any that stand out are also read apart.")
+	case own > 0 && own+len(effects) < len(j.Data.Columns):
+		choices = append(choices, fmt.Sprintf("It reads %d of the %d inputs; the rest tell no more than chance would.", own, len(j.Data.Columns)))
+	}
+	if len(terms) > 1 && !r.Kernel.Has("white") && (!j.isWide() || !shares || len(terms) > 2) {
 		choices = append(choices, "Inputs have effects of their own, beside the surface on which they interact.")
 	}
 	if effects != nil {

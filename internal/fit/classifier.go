@@ -26,7 +26,7 @@ type classifier struct {
 	draft  *draft
 	sample tune.Problem
 	tune.Optimum
-	units []float64 // of each column, under a shared length
+	units []float64 // of each column that the surface reads, under a shared length
 }
 
 // planClassifier takes a recipe whose kernel has one shared length. A label holds about
@@ -36,6 +36,12 @@ func (j job) planClassifier(ctx context.Context, r recipe) (plan, error) {
 	if r.Encoding != nil && !j.affordsDenseSites() {
 		for _, d := range j.crowded() { // a few inducing points cannot hold their levels
 			r.Encoding[d].Apart = true
+		}
+	}
+	if j.isWide() {
+		var err error
+		if r, err = j.narrowClassifier(ctx, r); err != nil {
+			return plan{}, err
 		}
 	}
 	c, err := j.oneLength(ctx, r)
@@ -100,7 +106,7 @@ func (j job) oneLength(ctx context.Context, warped recipe) (best classifier, _ e
 			return c, err
 		}
 		columns := slices.Clone(c.sample.Kernel.Columns)
-		for d := range columns {
+		for _, d := range c.sample.Kernel.Summands()[0].Columns {
 			columns[d].Spread = unitOf(columns[d], k == 0)
 			c.units = append(c.units, columns[d].Spread)
 		}
@@ -153,7 +159,7 @@ func (j job) ownLengths(ctx context.Context, one classifier) (classifier, error)
 	// Each length is expected near median units, and starts from a θ of the shared kernel.
 	separate := func(median, sigma float64, from []float64) (classifier, error) {
 		r := one.recipe
-		r.Kernel = cov.Leaf(r.Kernel.Name)
+		r.Kernel = cov.Tree{Name: r.Kernel.Name, On: r.Kernel.On}
 		c, err := j.newClassifier(r)
 		if err != nil {
 			return c, err
@@ -187,6 +193,7 @@ func (j job) ownLengths(ctx context.Context, one classifier) (classifier, error)
 // evidence gains.
 func (j job) enrich(ctx context.Context, best classifier) (classifier, error) {
 	parts := withParts(best.Kernel, best.draft.frame, best.draft.Kernel.At(best.Theta))
+	surfaceSlots := len(best.draft.Kernel.Summands()[0].Columns) + 1
 	for _, kernel := range []cov.Tree{parts, withSurface(parts, "matern32")} {
 		r := best.recipe
 		r.Kernel = kernel
@@ -194,7 +201,7 @@ func (j job) enrich(ctx context.Context, best classifier) (classifier, error) {
 		if err != nil {
 			return c, err
 		}
-		copy(c.sample.Kernel.Slots, best.sample.Kernel.Slots[:len(c.draft.frame.Columns)+1]) // with their priors
+		copy(c.sample.Kernel.Slots, best.sample.Kernel.Slots[:surfaceSlots]) // with their priors
 		if err := c.climb(ctx, carry(best.draft, best.Theta, c.draft)); err != nil || c.Score < best.Score+leastGain {
 			return best, err
 		}

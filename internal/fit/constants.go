@@ -77,6 +77,14 @@ const (
 	suspectError = 6
 )
 
+// Wide tables.
+const (
+	// Past the first so many inputs they are screened. Past the second, if the rows are fewer
+	// still, they never have a length each.
+	mostPlainInputs, mostOwnLengths   = 64, 500
+	mostScreeningRows, screeningCells = 8192, 4_000_000
+)
+
 // Several targets.
 const (
 	mostTargets       = 16

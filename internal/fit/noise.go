@@ -42,8 +42,15 @@ func guessHidden(ctx context.Context, m *model.Member, e encode.Encoding, x fram
 	const mostRows = 64
 	e, x = slices.Clone(e), x.Pick(frame.Spaced(x.Len(), mostRows))
 	base := m.Response(ctx, x, 0)
+	// A number with no length of its own is one of very many, or is not read, and hides next to nothing.
+	tells := make([]bool, len(m.Hyper.Kernel.Kernel.Columns))
+	for _, slot := range m.Hyper.Kernel.Kernel.Slots {
+		if slot.Role == param.Length && slot.Column >= 0 {
+			tells[slot.Column] = true
+		}
+	}
 	for d := range e {
-		if wanted(d) {
+		if (tells[d] || m.Hyper.Kernel.Kernel.Columns[d].IsCategory()) && wanted(d) {
 			blanked := slices.Clone(x)
 			blanked[d] = slices.Repeat([]float64{math.NaN()}, x.Len())
 			moves, known := m.Response(ctx, blanked, 0), float64(max(1, len(frame.Known(x[d]))))

@@ -46,7 +46,7 @@ func withSurface(kernel cov.Tree, family string) cov.Tree {
 
 // withParts adds the lines, curves and effects to a tuned surface.
 func withParts(kernel cov.Tree, f frame.Frame, tuned *cov.Function) cov.Tree {
-	lengths := tuned.Lengths()
+	lengths := tuned.Part([]int{0}).Lengths()
 	read := slices.DeleteFunc(frame.All(len(lengths)), func(d int) bool { return math.IsInf(lengths[d], 1) || f.Columns[d].Min == f.Columns[d].Max })
 	terms := []cov.Tree{kernel}
 	if numbers := slices.DeleteFunc(slices.Clone(read), func(d int) bool { return f.Columns[d].IsCategory() }); len(numbers) > 0 {

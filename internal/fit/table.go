@@ -98,6 +98,11 @@ func (c *chooser) choose(ctx context.Context) error {
 	r, crowded := c.regression(cov.Tree{}), c.crowded()
 	r.Encoding = encode.New(c.Data.Frame)
 	r.Kernel = surface("matern52", frame.Frame{Columns: r.Encoding.Columns(c.Data.Columns)}, crowded)
+	if c.isWide() {
+		if r, c.err = c.narrowSurface(ctx, r); c.err != nil {
+			return c.err
+		}
+	}
 	if c.Bounds == "" {
 		if err := c.findStrays(ctx, r); err != nil {
 			return err
