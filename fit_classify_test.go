@@ -248,3 +248,12 @@ func TestAClassThatIsAllHeldOutIsNamed(t *testing.T) {
 		t.Errorf("the warnings are %q", got)
 	}
 }
+
+func TestManyClassesAreTunedAsWellInAFewSteps(t *testing.T) {
+	data, sparse := labelled(150, 10, 1), ockham.Sparse(20)
+	brief := fitted(t, ockham.Model{Engine: sparse}, data).Summary()
+	thorough := fitted(t, ockham.Model{Engine: sparse, Tune: ockham.TuneEvidence}, data).Summary()
+	if !brief.Converged || brief.LogEvidence < thorough.LogEvidence-2 {
+		t.Errorf("the bound is %.2f (converged: %v), and could be %.2f", brief.LogEvidence, brief.Converged, thorough.LogEvidence)
+	}
+}

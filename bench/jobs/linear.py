@@ -31,5 +31,6 @@ def run(h: Harness) -> None:
         seconds[prior] = ours["seconds"]
     tenth = fit(ROWS // 10, "normal")["seconds"]
     job = "Bayesian linear fit, ten times the rows"
-    h.row(job, f"{seconds['normal']:.3g} s", f"{ROWS // 10:,} rows {tenth:.3g} s", f"{seconds['normal'] / tenth:.1f}×")
+    ratio, beside = seconds["normal"] / tenth, f"{ROWS // 10:,} rows {tenth:.3g} s"
+    h.row(job, f"{seconds['normal']:.3g} s", beside, f"{ratio:.1f}×", "≤ 12×", ratio <= 12)
     path.unlink()

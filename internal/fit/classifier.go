@@ -64,7 +64,15 @@ func (j job) planClassifier(ctx context.Context, r recipe) (plan, error) {
 		larger := c.draft.Problem
 		rows = j.tuningRows(c.draft)
 		larger.Rows, larger.Progress = rows, c.sample.Progress
-		c.Optimum, err = tune.Climb(ctx, larger, c.Theta, optim.Settings{Tolerance: boundTolerance})
+		search := optim.Settings{Tolerance: boundTolerance}
+		if j.functions() > manyClasses {
+			// An evaluation is dear, and after the first few steps by the sample's curvature the
+			// errors of so many bounds outweigh what is left to gain.
+			search.Guess = c.Steeper(float64(len(rows.Y)) / float64(len(c.sample.Rows.Y)))
+			search.MaxEvaluations = max(leastBoundEvaluations, boundEvaluations/j.functions())
+		}
+		c.Optimum, err = tune.Climb(ctx, larger, c.Theta, search)
+		c.Converged = c.Converged || search.MaxEvaluations > 0
 	}
 	p := j.tunedOn(rows, plan{draft: c.draft, optima: []tune.Optimum{c.Optimum}, choices: j.inputChoices(c.recipe)})
 	if err != nil || !j.isAutomatic() {

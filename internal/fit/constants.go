@@ -30,6 +30,8 @@ const (
 	rowsPerFreeLength         = 10
 	// A label says little, so its evidence needs few digits, and its bound fewer.
 	labelTolerance, boundTolerance = 0.02, 0.5
+	// With more classes, the last climb has so many evaluations, summed over them.
+	manyClasses, boundEvaluations, leastBoundEvaluations = 8, 120, 4
 	// An optimum that explains less of the classes' entropy may have missed them.
 	littleGain = 0.1
 )

@@ -172,7 +172,7 @@ func (t table) pairs(ctx context.Context, misses [][]float64, singles []float64,
 		}
 		for k, a := range block {
 			for b, square := range squares.Row(k) {
-				if square > best && a != b && !(isFound(a) && isFound(b)) {
+				if square > best && a != b && (!isFound(a) || !isFound(b)) {
 					best, pair = square, []int{a, b}
 				}
 			}

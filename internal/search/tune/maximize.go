@@ -35,6 +35,14 @@ type Optimum struct {
 	curvature *mat.SymDense // over positions, as the search saw it
 }
 
+// Steeper guesses the optimum's curvature on so many times the rows. They make the same hill
+// steeper: in proportion for the noise, and far less for a length.
+func (o Optimum) Steeper(times float64) *mat.SymDense {
+	guess := mat.NewSymDense(o.curvature.SymmetricDim(), nil)
+	guess.ScaleSym(math.Sqrt(times), o.curvature)
+	return guess
+}
+
 // exploredRows is the most rows on which every start is climbed. More rows are
 // explored on a subset, and only the best start is refined on them all.
 const exploredRows = 640
@@ -73,10 +81,7 @@ func Maximize(ctx context.Context, p Problem, settings Settings) ([]Optimum, err
 			return nil, err
 		}
 		if slices.Equal(starts[0], optima[0].Theta) {
-			// More rows make the same hill steeper: in proportion for the noise, and
-			// far less for a length.
-			settings.Search.Guess = optima[0].curvature
-			settings.Search.Guess.ScaleSym(math.Sqrt(float64(n)/float64(len(subset.Rows.Y))), optima[0].curvature)
+			settings.Search.Guess = optima[0].Steeper(float64(n) / float64(len(subset.Rows.Y)))
 		}
 		best, err := p.climb(f, s, starts[0], settings.Search)
 		return []Optimum{best}, err
