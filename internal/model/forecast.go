@@ -90,7 +90,7 @@ func (p *Posterior) Steps(length string) (int, error) {
 // series ends where that begins.
 func (p *Posterior) recentTimes(d int) []float64 {
 	if p.Timeline != nil {
-		return p.Timeline
+		return slices.Clone(p.Timeline) // other series share it
 	}
 	column := p.Data.Columns[d]
 	skipped := notation.Open(column.Notation).Series.Skipped
