@@ -100,19 +100,18 @@ func (f filter) whiten(dst whitened, columns linalg.Matrix) {
 		clear(work[:states])
 		copy(work[states:], columns.Row(t))
 		simd.Recur(work, z.Data, gains, last, decay, decay, h)
-		variance := f.noise + f.extra[t]
-		for i, v := range h {
-			variance += v * work[i]
-		}
-		precision := 1 / variance
+		precision := 1 / (simd.Dot(h, work) + f.noise + f.extra[t])
 		gains, dst.precision[t] = dst.gains.Row(t), precision
-		for i := range gains {
-			gains[i] = -work[i] * precision
-		}
-		root, whole := math.Sqrt(precision*f.heed[t]), len(innovations)&^3
-		simd.Affine(innovations[:whole], work[states:], 0, root)
-		for j := whole; j < len(innovations); j++ {
-			innovations[j] = root * work[states+j]
-		}
+		multiply(gains, work, -precision)
+		multiply(innovations, work[states:], math.Sqrt(precision*f.heed[t]))
+	}
+}
+
+// multiply sets dst = c·x. A part of a vector is slower to store than its numbers one by one.
+func multiply(dst, x []float64, c float64) {
+	whole := len(dst) &^ 3
+	simd.Affine(dst[:whole], x, 0, c)
+	for j := whole; j < len(dst); j++ {
+		dst[j] = c * x[j]
 	}
 }
