@@ -11,9 +11,9 @@ import (
 )
 
 // Many fits the wanted ones among sibling series, each as Series would, but with a prior that
-// is learnt from them all. All have the same
-// columns, with one calendar and one list of levels, though a series may have a single row, or
-// only a plan. In a backtest, one that has yet to start has no X.
+// is learnt from them all. All have the same columns, with one calendar and one list of levels,
+// though a series may have a single row, or only a plan. In a backtest, one that has yet to start
+// has no X.
 //
 // Each outcome goes to keep, from any goroutine, so that few models are ever held whole. A
 // series that fails stops nothing.

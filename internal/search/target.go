@@ -49,14 +49,9 @@ func newTarget(columns []frame.Column, rows engine.Rows, transform *obs.Transfor
 	for i := range known {
 		known[i] /= t.spread * t.spread
 	}
-	noise.Number /= t.spread
-	noise.Prior.A /= t.spread
-	if noise.Prior.Family != param.LogNormal {
-		noise.Prior.B /= t.spread
-	}
 	t.noise = param.NoiseSlot(1)
 	t.noise.Weak.B = 1.5 // a short series would otherwise be interpolated
-	t.noise = t.noise.With(noise)
+	t.noise = t.noise.With(noise.Per(t.spread))
 	return t
 }
 

@@ -183,3 +183,12 @@ func FormatList[T any](values []T, digits int, format func(T, int) string) strin
 
 // FixedAt is the value written as fixed(v).
 func FixedAt(v float64) Value { return Value{Kind: Fixed, Number: v} }
+
+// Per returns a magnitude, with any prior, as a multiple of a unit.
+func (v Value) Per(unit float64) Value {
+	v.Number, v.Prior.A = v.Number/unit, v.Prior.A/unit
+	if v.Prior.Family != LogNormal {
+		v.Prior.B /= unit
+	}
+	return v
+}

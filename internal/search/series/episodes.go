@@ -69,13 +69,13 @@ func (c *chooser) explainSurprises(ctx context.Context) error {
 func (c *chooser) apply(m model, surprises []surprise) (_ model, changed bool) {
 	for _, s := range surprises {
 		shifts := len(slices.DeleteFunc(slices.Clone(m.blocks), func(b block) bool { return b.role != shift }))
-		switch {
+		switch festive := c.festive(s); {
 		case s.lasts && shifts < mostShifts:
 			m, changed = c.withShift(m, s.from), true
 		case s.lasts || s.to-s.from == 1 && s.to < len(c.y) && m.onOccasion(s.from):
-		case !c.Screening && c.festive(s) != nil:
+		case !c.Screening && festive != nil:
 			var added bool
-			m, added = c.withRecurring(m, c.festive(s))
+			m, added = c.withRecurring(m, festive)
 			changed = changed || added
 		case !c.Noise.Given() && len(c.runs()) < 3+len(c.y)/40 && len(kept(c.y, c.aside))-(s.to-s.from) > (c.stop-c.launch)*2/3:
 			for t := s.from; t < s.to; t++ {

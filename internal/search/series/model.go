@@ -83,26 +83,22 @@ func (m model) clone() model {
 	return m
 }
 
-// values lists the unit, then the sizes, and then the rest.
-func (m *model) values() []*value {
-	all, rest := []*value{&m.unit, &m.noise, &m.walk, &m.slope, &m.brief.size, &m.slow.size}, []*value{&m.damping, &m.brief.memory, &m.slow.memory}
+// values lists the sizes, the unit being the first, and the rest.
+func (m *model) values() (sizes, rest []*value) {
+	sizes, rest = []*value{&m.unit, &m.noise, &m.walk, &m.slope, &m.brief.size, &m.slow.size}, []*value{&m.damping, &m.brief.memory, &m.slow.memory}
 	for i := range m.blocks {
 		b := &m.blocks[i]
-		all, rest = append(all, &b.size, &b.drift), append(rest, &b.decay, &b.period, &b.memory)
+		sizes, rest = append(sizes, &b.size, &b.drift), append(rest, &b.decay, &b.period, &b.memory)
 	}
-	return append(all, rest...)
+	return sizes, rest
 }
 
-// free lists the values that are tuned, and counts the sizes among them.
+// free lists the values that are tuned: the unit, so many sizes, and the rest.
 func (m *model) free() (free []*value, sizes int) {
-	for i, v := range m.values() {
-		if v.width > 0 {
-			if free = append(free, v); i < 6+2*len(m.blocks) {
-				sizes = len(free) - 1
-			}
-		}
-	}
-	return free, sizes
+	fixed := func(v *value) bool { return v.width == 0 }
+	first, rest := m.values()
+	first = slices.DeleteFunc(first, fixed)
+	return append(first, slices.DeleteFunc(rest, fixed)...), len(first) - 1
 }
 
 func (m *model) find(r role) int {

@@ -79,7 +79,7 @@ type outlook struct {
 // moved returns the model with the changes that lead between two others, of one structure.
 func (m model) moved(from, to model) model {
 	m = m.clone()
-	own, before, after := m.values(), from.values(), to.values()
+	own, before, after := slices.Concat(m.values()), slices.Concat(from.values()), slices.Concat(to.values())
 	for i, v := range own {
 		if v.width > 0 {
 			v.log += after[i].log - before[i].log

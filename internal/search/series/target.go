@@ -72,12 +72,7 @@ func (c *chooser) newTarget(m model, transform *obs.Transform) *target {
 		}
 	}
 	t.logRatio = t.jacobian
-	noise := s.Noise
-	noise.Number /= t.spread
-	if noise.Prior.A /= t.spread; noise.Prior.Family != param.LogNormal {
-		noise.Prior.B /= t.spread
-	}
-	t.given, t.fixedNoise = param.NoiseSlot(1).With(noise), s.Noise.Initial()
+	t.given, t.fixedNoise = param.NoiseSlot(1).With(s.Noise.Per(t.spread)), s.Noise.Initial()
 	return t
 }
 
