@@ -114,7 +114,7 @@ func (j job) episodeWarnings(episodes []series.Episode) (warnings []string) {
 		}
 	}
 	if more := len(unusual) - mostNamed; more > 1 {
-		unusual = append([]string{words.Count(more, "earlier stretch")}, unusual[more:]...)
+		unusual = append([]string{words.Count(more, "earlier period")}, unusual[more:]...)
 	}
 	if unusual != nil {
 		warnings = append(warnings, "the model does not learn from these unusual rows, and does not expect their like again: "+words.List(unusual))
