@@ -25,14 +25,19 @@ var (
 //	if e, ok := errors.AsType[ockham.Error](err); ok {
 //		row, column := e.Place()
 //	}
+//
+// Only this module implements it, so it can gain methods.
 type Error interface {
 	error
+	sealed
 	// Kind is ErrBadData, ErrBadModel, ErrTooLarge or ErrNotConverged.
 	Kind() error
 	// Place is the row of the [Data], counted from 1, and the name of the column.
 	// Either is zero if it is not known.
 	Place() (row int, column string)
 }
+
+type sealed = fault.Sealed
 
 // Errors of [Load] and [Read], to test for with errors.Is. Both are also [ErrBadModel].
 var (

@@ -33,25 +33,31 @@ func (p *Posterior) Write(w io.Writer) error {
 // before.
 func (p *Posterior) Save(path string) error { return atomicfile.Write(path, p.Write) }
 
-// LoadOptions supply what a file cannot hold: the functions of your own that
-// the model was fitted with.
+// LoadOptions supply what a file cannot hold: functions, such as those of your own
+// that the model was fitted with.
 type LoadOptions struct {
 	Kernels []kernel.Definition
 	Bases   []basis.Definition
+	// Progress, if set, hears of the long calls of a [Many], as Options.Progress does.
+	Progress func(Progress)
 }
 
 // Load reads a model from a file.
 func Load(ctx context.Context, path string, options LoadOptions) (*Posterior, error) {
+	return load(ctx, path, options, Read)
+}
+
+func load[T any](ctx context.Context, path string, options LoadOptions, read func(context.Context, io.Reader, LoadOptions) (*T, error)) (*T, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, fmt.Errorf("%w; check the model file's name", err)
 	}
 	defer file.Close()
-	p, err := Read(ctx, file, options)
+	loaded, err := read(ctx, file, options)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return p, nil
+	return loaded, nil
 }
 
 // Read reads what [Posterior.Write] wrote. A dense model factors its covariance

@@ -1,7 +1,6 @@
 package ockham_test
 
 import (
-	"bytes"
 	"encoding/csv"
 	"flag"
 	"fmt"
@@ -144,7 +143,7 @@ func TestTheSecondVersionsFieldsAreInSavedFiles(t *testing.T) {
 	for name := range secondFixtures {
 		files += string(must(os.ReadFile(filepath.Join(secondFixtureFolder, name+".ockham"))))
 	}
-	shops := must(ockham.ReadMany(bytes.NewReader(must(os.ReadFile(filepath.Join(secondFixtureFolder, "many.ockham")))), nil))
+	shops := must(ockham.LoadMany(t.Context(), filepath.Join(secondFixtureFolder, "many.ockham"), ockham.LoadOptions{}))
 	files += string(fileOf(t, shops)) + string(written(t, must(shops.Series(t.Context(), "new")))) + string(must(os.ReadFile(filepath.Join(secondFixtureFolder, "forecast.ockham"))))
 	for field := range strings.FieldsSeq("series trimmed plan/x/1 parts recipe timeline member/0/weight_means member/0/stand_ins shift limits low high encoding width flagged hidden log_noise log_ratio widening member/1/stand_ins size_column dispersion freedom family borrows kernels target/1/row_numbers") {
 		if !strings.Contains(files, strconv.Quote(field)) {

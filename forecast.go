@@ -2,20 +2,42 @@ package ockham
 
 import (
 	"context"
-	"slices"
 	"time"
 
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/model"
 )
 
 // Forecast is a Prediction at the times that follow a series.
 type Forecast struct {
-	// Times are values of the model's first input.
+	// Times are values of the model's time input.
 	Times []float64
 	*Prediction
 	Warnings []string
 	// Dates are the Times as dates, or nil if the input is a plain number.
 	Dates []time.Time
+	// Keys is set by [Many.Forecast], and has the series of each entry.
+	Keys [][]string
+	// Data has the inputs of each entry, with the drivers of any plan. JSON leaves it out.
+	Data Data
+}
+
+// newForecast takes the rows that were predicted, whose inputs are so many keys, time and the drivers.
+func newForecast(rows Data, keys int, prediction *Prediction, warnings []string) *Forecast {
+	f := &Forecast{Times: mat.Col(nil, keys, rows.X), Prediction: prediction, Warnings: warnings, Data: rows}
+	if calendar := rows.Inputs[keys].Calendar; calendar != nil {
+		f.Dates = convert(f.Times, calendar.Time)
+	}
+	for i := 0; keys > 0 && i < len(f.Times); i++ {
+		key := make([]string, keys)
+		for d := range key {
+			key[d] = rows.Inputs[d].Format(rows.X.At(i, d))
+		}
+		f.Keys = append(f.Keys, key)
+	}
+	return f
 }
 
 // Forecast predicts the next horizon steps after the series' last period, even
@@ -23,36 +45,30 @@ type Forecast struct {
 // is the plan that [FitSeries] or the latest update was given. A model with drivers goes no
 // further than that; for another plan, call [Posterior.PredictData].
 func (p *Posterior) Forecast(ctx context.Context, horizon int, options PredictOptions) (*Forecast, error) {
-	fitted := model.Of(p)
-	rows, err := fitted.Future(horizon)
+	points, request, err := p.future(horizon, options)
 	if err != nil {
-		return nil, failed(err)
-	}
-	times := slices.Clone(rows[0])
-	f := &Forecast{Times: times}
-	if f.Prediction, err = p.Predict(ctx, rows.Matrix(), options); err != nil {
 		return nil, err
 	}
-	f.Prediction.Warnings = nil // a forecast is meant to leave the data, and has its own
-	if calendar := fitted.Data.Columns[0].Calendar; calendar != nil {
-		f.Dates = convert(times, calendar.Time)
+	prediction, err := newPrediction(model.Of(p).Predict(ctx, points, request))
+	if err != nil {
+		return nil, err
 	}
-	f.Warnings, err = fitted.ForecastWarnings(ctx, times)
-	return result(f, err)
+	warnings, err := model.Of(p).ForecastWarnings(ctx, points[0])
+	return result(newForecast(Data{X: points.Matrix(), Inputs: p.Inputs()}, 0, prediction, warnings), err)
+}
+
+// future is request for the rows of a forecast.
+func (p *Posterior) future(horizon int, options PredictOptions) (frame.Points, model.Request, error) {
+	rows, err := model.Of(p).Future(horizon)
+	if err != nil {
+		return nil, model.Request{}, failed(err)
+	}
+	return p.request(Data{X: rows.Matrix()}, options)
 }
 
 // Steps returns the horizon that makes up a length of time after the series, such as "1y",
 // "6w" or "30d"; see [dataset.Column.Steps].
 func (p *Posterior) Steps(length string) (int, error) { return result(model.Of(p).Steps(length)) }
-
-// Future returns the rows that [Posterior.Forecast] predicts, for [Posterior.Totals].
-func (p *Posterior) Future(horizon int) (Data, error) {
-	rows, err := model.Of(p).Future(horizon)
-	if err != nil {
-		return Data{}, failed(err)
-	}
-	return Data{X: rows.Matrix(), Inputs: p.Inputs()}, nil
-}
 
 // Totals are sums of new observations over periods. Each field has an entry for every period.
 type Totals struct {
@@ -75,16 +91,16 @@ func (t *Totals) add(period model.Period) {
 	t.Periods, t.Steps, t.Partial = append(t.Periods, period.Name), append(t.Steps, len(period.Rows)), append(t.Partial, period.Shortfall != "")
 }
 
-// Totals predicts the sum of the rows in each period of a length such as "week", "month",
-// "quarter" or "year", or with "all" the sum of them all. A row belongs to the period of its
-// date. The options' quantiles and thresholds are of the sums.
+// Totals adds up the rows of [Posterior.Forecast] in each period of a length such as "week",
+// "month", "quarter" or "year", or with "all" over the whole horizon. A row belongs to the period
+// of its date. The options' quantiles and thresholds are of the sums.
 //
 // The rows' errors move together, so the interval is neither the sum of theirs nor that of
 // independent rows. The Mean is the sum of theirs. The rest comes from a fixed set of joint
 // draws, and an end of the interval is good to a few hundredths of a standard deviation. A
 // period of n rows takes memory in proportion to n².
-func (p *Posterior) Totals(ctx context.Context, rows Data, per string, options PredictOptions) (*Totals, error) {
-	points, request, err := p.request(rows, options)
+func (p *Posterior) Totals(ctx context.Context, horizon int, per string, options PredictOptions) (*Totals, error) {
+	points, request, err := p.future(horizon, options)
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +108,11 @@ func (p *Posterior) Totals(ctx context.Context, rows Data, per string, options P
 	if err != nil {
 		return nil, failed(err)
 	}
-	t := &Totals{Warnings: []string{}}
+	warnings, err := model.Of(p).ForecastWarnings(ctx, points[0])
+	if err != nil {
+		return nil, failed(err)
+	}
+	t := &Totals{Warnings: append([]string{}, warnings...)}
 	for _, period := range periods {
 		if t.add(period); period.Shortfall != "" {
 			t.Warnings = append(t.Warnings, period.Shortfall)

@@ -1,7 +1,6 @@
 package ockham_test
 
 import (
-	"bytes"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -247,7 +246,7 @@ func TestAShortSeriesBorrowsAndAnUnlikeOneDoesNot(t *testing.T) {
 		return must(must(m.Series(t.Context(), shop)).Forecast(t.Context(), 0, ockham.PredictOptions{})).Mean
 	}
 	near(t, "the new shop", forecast(m, "s0"), truth[0], 0.08)
-	near(t, "the new shop, from a file", forecast(must(ockham.ReadMany(bytes.NewReader(fileOf(t, m)), nil)), "s0"), forecast(m, "s0"), 0)
+	near(t, "the new shop, from a file", forecast(reloadedMany(t, m), "s0"), forecast(m, "s0"), 0)
 	near(t, "the new shop, from a file of its own", must(reloaded(t, must(m.Series(t.Context(), "s0"))).Forecast(t.Context(), 0, ockham.PredictOptions{})).Mean, forecast(m, "s0"), 0)
 	near(t, "the unlike shop", forecast(m, "s1"), truth[1], 0.04)
 	data, _ = chain(1)

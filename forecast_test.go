@@ -51,8 +51,8 @@ func TestAForecastStartsAfterWhatWasLeftOut(t *testing.T) {
 
 func TestANormalTotalIsTheClosedForm(t *testing.T) {
 	p := fitted(t, asGiven("matern32(length=1, scale=4)", 2, ockham.MeanAverage), monthly(46, wobble))
-	rows := must(p.Future(15))
-	got := must(p.Totals(t.Context(), rows, "year", ockham.PredictOptions{Level: 0.9, Quantiles: []float64{0.01}, Above: new(250.0)}))
+	rows := must(p.Forecast(t.Context(), 15, ockham.PredictOptions{})).Data
+	got := must(p.Totals(t.Context(), 15, "year", ockham.PredictOptions{Level: 0.9, Quantiles: []float64{0.01}, Above: new(250.0)}))
 	if fmt.Sprint(got.Periods, got.Steps, got.Partial, len(got.Warnings)) != "[2022 2023 2024] [2 12 1] [true false true] 2" {
 		t.Fatalf("got %+v", got)
 	}
@@ -84,7 +84,7 @@ func TestTotalsAgreeWithPlainSimulation(t *testing.T) {
 		"mixture": {must(ockham.Compare(t.Context(), []ockham.Model{capped, wide, asGiven("matern32(length=0.5, scale=6)", 2, ockham.MeanAverage)}, data, ockham.Options{})), plain},
 	} {
 		random = rand.New(rand.NewPCG(3, 4))
-		rows := must(c.p.Future(steps))
+		rows := must(c.p.Forecast(t.Context(), steps, ockham.PredictOptions{})).Data
 		functions, sums := must(c.p.Draw(t.Context(), rows.X, ockham.DrawOptions{Count: draws})), make([]float64, draws)
 		for k := range sums {
 			for _, f := range functions.RawRowView(k) {
@@ -92,7 +92,7 @@ func TestTotalsAgreeWithPlainSimulation(t *testing.T) {
 			}
 		}
 		slices.Sort(sums)
-		got := must(c.p.Totals(t.Context(), rows, "all", ockham.PredictOptions{})).Sums
+		got := must(c.p.Totals(t.Context(), steps, "all", ockham.PredictOptions{})).Sums
 		mean, sd := stat.MeanStdDev(sums, nil)
 		misses := []float64{got.Mean[0] - mean, got.SD[0] - sd, got.Lower[0] - sums[draws/40], got.Median[0] - sums[draws/2], got.Upper[0] - sums[draws-draws/40]}
 		if floats.Scale(1/sd, misses); floats.Norm(misses, math.Inf(1)) > 0.08 {
@@ -106,7 +106,7 @@ func TestTheTotalOfOneRowIsItsForecast(t *testing.T) {
 	model.Bounds = "13:28"
 	p := fitted(t, model, monthly(36, func(month int) float64 { return min(max(wobble(month), 13), 28) }))
 	want := must(p.Forecast(t.Context(), 6, ockham.PredictOptions{Level: 0.8}))
-	got := must(p.Totals(t.Context(), must(p.Future(6)), "month", ockham.PredictOptions{Level: 0.8}))
+	got := must(p.Totals(t.Context(), 6, "month", ockham.PredictOptions{Level: 0.8}))
 	near(t, "totals", slices.Concat(got.Sums.Mean, got.Sums.SD, got.Sums.Lower, got.Sums.Upper), slices.Concat(want.Mean, want.SD, want.Lower, want.Upper), 2e-3)
 	if len(got.Warnings) > 0 {
 		t.Errorf("whole months got the warnings %q", got.Warnings)

@@ -98,11 +98,12 @@ type forecastJSON struct {
 	predictionJSON
 	Warnings []string    `json:"warnings"`
 	Dates    []time.Time `json:"dates,omitzero"`
+	Keys     [][]string  `json:"keys,omitzero"`
 }
 
-// MarshalJSON writes the Prediction's fields, with times, any dates, and warnings.
+// MarshalJSON writes the Prediction's fields, with times, any dates and keys, and warnings.
 func (f Forecast) MarshalJSON() ([]byte, error) {
-	j := forecastJSON{Times: f.Times, Warnings: f.Warnings, Dates: f.Dates}
+	j := forecastJSON{Times: f.Times, Warnings: f.Warnings, Dates: f.Dates, Keys: f.Keys}
 	if f.Prediction != nil {
 		j.predictionJSON = f.forJSON()
 	}
@@ -112,7 +113,7 @@ func (f Forecast) MarshalJSON() ([]byte, error) {
 // UnmarshalJSON reads what MarshalJSON wrote.
 func (f *Forecast) UnmarshalJSON(text []byte) error {
 	return decode(f, text, func(j forecastJSON) Forecast {
-		return Forecast{Times: j.Times, Prediction: new(j.prediction()), Warnings: j.Warnings, Dates: j.Dates}
+		return Forecast{Times: j.Times, Prediction: new(j.prediction()), Warnings: j.Warnings, Dates: j.Dates, Keys: j.Keys}
 	})
 }
 

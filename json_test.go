@@ -40,9 +40,11 @@ func TestResultsSurviveJSONByValueAndByPointer(t *testing.T) {
 	classifier := fitted(t, ockham.Model{}, labels)
 	surface := must(p.Surface(ctx, ockham.Axis{Name: "noise", Values: []float64{1, 2}}, ockham.Axis{Name: "rbf.length", Values: []float64{3}}))
 	surface.LogEvidence.Set(1, 0, math.Inf(-1))
+	forecast := must(p.Forecast(ctx, 2, ockham.PredictOptions{}))
+	forecast.Data, forecast.Keys = ockham.Data{}, [][]string{{"a"}, {"b"}} // JSON leaves the Data out
 	spelledAsInGo := regexp.MustCompile(`"\w*[A-Z]\w*":|\{\}`)
 	for _, result := range []any{
-		predicted(t, p, x), predicted(t, classifier, x), must(p.Forecast(ctx, 2, ockham.PredictOptions{})), new(must(p.PredictOne([]float64{1}))),
+		predicted(t, p, x), predicted(t, classifier, x), forecast, new(must(p.PredictOne([]float64{1}))),
 		must(p.Slopes(ctx, x)), surface, &must(p.Components(ctx, x))[0], new(p.Summary()), new(fitted(t, lasso, data).Summary()),
 		must(p.Score(ctx, data)), must(classifier.Score(ctx, labels)), must(ockham.RegularizationPath(ctx, lasso, data, []float64{1}, none)),
 		must(ockham.CrossValidate(ctx, model, data, ockham.Folds{Count: 2}, none)), must(ockham.Backtest(ctx, model, data, ockham.Origins{}, none)),

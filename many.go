@@ -1,6 +1,7 @@
 package ockham
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -131,16 +132,16 @@ func (m *Many) Series(ctx context.Context, key ...string) (*Posterior, error) {
 // Steps is as [Posterior.Steps].
 func (m *Many) Steps(length string) (int, error) { return result(m.panel.Steps(length)) }
 
-// Forecast is [Posterior.Forecast] for every series. It returns the rows that it predicts, in
-// order of key and time. All start after the table's last period, even a series that ended
-// earlier, unless most did: each then continues from its own end.
-func (m *Many) Forecast(ctx context.Context, horizon int, options PredictOptions) (Data, *Prediction, error) {
+// Forecast is [Posterior.Forecast] for every series, in order of key and then of time. All start
+// after the table's last period, even a series that ended earlier, unless most did: each then
+// continues from its own end.
+func (m *Many) Forecast(ctx context.Context, horizon int, options PredictOptions) (*Forecast, error) {
 	rows, found, warnings, err := m.panel.Forecast(ctx, horizon, options.forMany(), m.progress)
 	prediction, err := newPrediction(found, err)
-	if err == nil {
-		prediction.Warnings = warnings
+	if err != nil {
+		return nil, err
 	}
-	return rows, prediction, err
+	return newForecast(rows, m.panel.Keys, prediction, warnings), nil
 }
 
 // PredictData is [Posterior.PredictData] for the rows whose series has a model. It lists
@@ -206,12 +207,16 @@ func (m *Many) Update(ctx context.Context, data Data, options UpdateOptions) (*M
 // Write writes all the series as one model file, for [ReadMany].
 func (m *Many) Write(w io.Writer) error { return m.panel.Write(w) }
 
-// Save is as [Posterior.Save].
+// Save is as [Posterior.Save], for [LoadMany].
 func (m *Many) Save(path string) error { return atomicfile.Write(path, m.Write) }
 
-// ReadMany reads what [Many.Write] wrote. It conditions nothing. Progress, which may be nil, hears
-// of the result's long calls.
-func ReadMany(r io.Reader, progress func(Progress)) (*Many, error) {
+// LoadMany is [Load] for many series.
+func LoadMany(ctx context.Context, path string, options LoadOptions) (*Many, error) {
+	return load(ctx, path, options, ReadMany)
+}
+
+// ReadMany is [Read] for many series. It is quick, since it conditions none of them.
+func ReadMany(ctx context.Context, r io.Reader, options LoadOptions) (*Many, error) {
 	p, err := panel.Read(r)
-	return result(&Many{p, Options{Progress: progress}.inner().Progress}, err)
+	return result(&Many{p, Options{Progress: options.Progress}.inner().Progress}, cmp.Or(ctx.Err(), err))
 }

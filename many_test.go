@@ -53,6 +53,10 @@ func fileOf(t *testing.T, m *ockham.Many) []byte {
 	return file.Bytes()
 }
 
+func reloadedMany(t *testing.T, m *ockham.Many) *ockham.Many {
+	return must(ockham.ReadMany(t.Context(), bytes.NewReader(fileOf(t, m)), ockham.LoadOptions{}))
+}
+
 func TestManyDependsOnNeitherTheOrderOfRowsNorTheCores(t *testing.T) {
 	rows := steadyShops(11, 20)
 	want := fileOf(t, must(ockham.FitMany(t.Context(), ockham.Model{}, shopRows(11, rows), byShop, ockham.Options{})))
@@ -69,17 +73,17 @@ func TestManyDependsOnNeitherTheOrderOfRowsNorTheCores(t *testing.T) {
 
 func TestEachOfManyIsTheModelOfItsOwnRows(t *testing.T) {
 	model, rows := ockham.Model{Kernel: parsed("matern32")}, steadyShops(3, 20)
-	m := must(ockham.ReadMany(bytes.NewReader(fileOf(t, must(ockham.FitMany(t.Context(), model, shopRows(3, rows), byShop, ockham.Options{})))), nil))
+	m := reloadedMany(t, must(ockham.FitMany(t.Context(), model, shopRows(3, rows), byShop, ockham.Options{})))
 	own := shopRows(3, slices.DeleteFunc(rows, func(row [3]float64) bool { return row[0] != 1 }))
 	own.X, own.Inputs = column(mat.Col(nil, 0, own.X)...), own.Inputs[:1]
 	options := ockham.PredictOptions{Quantiles: []float64{0.2}, Above: new(200.0)}
 	want := must(must(ockham.FitSeries(t.Context(), model, own, ockham.Options{})).Forecast(t.Context(), 2, options))
-	future, got, err := m.Forecast(t.Context(), 2, options)
-	if err != nil {
-		t.Fatal(err)
+	got := must(m.Forecast(t.Context(), 2, options))
+	if !slices.Equal(slices.Concat(got.Keys...), []string{"s0", "s0", "s1", "s1", "s2", "s2"}) || !slices.Equal(got.Dates[2:4], want.Dates) {
+		t.Errorf("the forecast is of %v at %v", got.Keys, got.Dates)
 	}
 	near(t, "the forecast", slices.Concat(got.Mean[2:4], got.Upper[2:4], got.Quantiles[0][2:4], got.Above[2:4]), slices.Concat(want.Mean, want.Upper, want.Quantiles[0], want.Above), 0)
-	near(t, "the times", mat.Col(nil, 1, future.X)[2:4], want.Times, 0)
+	near(t, "the times", got.Times[2:4], want.Times, 0)
 	near(t, "one series", must(must(m.Series(t.Context(), "s1")).Forecast(t.Context(), 2, options)).Mean, want.Mean, 0)
 	answered, found, err := m.PredictData(t.Context(), shopRows(5, [][3]float64{{1, 21}, {4, 20}, {0, 20}, {1, 20}}), options)
 	if err != nil || !slices.Equal(answered, []int{0, 2, 3}) || !warns(found.Warnings, "no such series") {
@@ -97,11 +101,8 @@ func TestOddSeriesAreNamedAndStopNothing(t *testing.T) {
 	if !warns(s.Warnings, "2 series (s5 and s6)") || !warns(s.Warnings, "s3 (2019-06") || s.Series[2].Surprise < 5 || math.Abs(s.Series[1].Surprise) > 3 {
 		t.Errorf("got %+v", s)
 	}
-	future, found, err := m.Forecast(t.Context(), 1, ockham.PredictOptions{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	near(t, "the times", mat.Col(nil, 1, future.X), []float64{2, 2, 2, 2, 2}, 1e-12)
+	found := must(m.Forecast(t.Context(), 1, ockham.PredictOptions{}))
+	near(t, "the times", found.Times, []float64{2, 2, 2, 2, 2}, 1e-12)
 	near(t, "the early and the new series", []float64{found.Median[3] / 400, found.Median[4] / 77}, []float64{1, 1}, 0.05)
 	anomalies := must(m.Anomalies(t.Context(), ockham.AnomalyOptions{}))
 	if !slices.Equal(anomalies.Rows, []int{3*24 - 1}) || !warns(anomalies.Warnings, "s4") {
@@ -118,11 +119,7 @@ func TestSeriesWithCalendarsOfTheirOwnKeepThem(t *testing.T) {
 	if years := must(m.Totals(t.Context(), 1, "year", ockham.PredictOptions{})); !warns(years.Warnings, "fewer than all 3 of them in 2019 (2) and 2020 (1)") {
 		t.Errorf("got the warnings %v", years.Warnings)
 	}
-	future, _, err := m.Forecast(t.Context(), 1, ockham.PredictOptions{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	near(t, "the times", mat.Col(nil, 1, future.X), []float64{1, 1.5, 2}, 1e-12)
+	near(t, "the times", must(m.Forecast(t.Context(), 1, ockham.PredictOptions{})).Times, []float64{1, 1.5, 2}, 1e-12)
 }
 
 func TestManyRefusesWhatItCannotDo(t *testing.T) {
@@ -134,10 +131,10 @@ func TestManyRefusesWhatItCannotDo(t *testing.T) {
 	file := fileOf(t, must(ockham.FitMany(t.Context(), ockham.Model{}, data, byShop, ockham.Options{})))
 	_, err := ockham.Read(t.Context(), bytes.NewReader(file), ockham.LoadOptions{})
 	refused(t, err, "ReadMany")
-	_, err = ockham.ReadMany(bytes.NewReader(file[:len(file)-20]), nil)
+	_, err = ockham.ReadMany(t.Context(), bytes.NewReader(file[:len(file)-20]), ockham.LoadOptions{})
 	refused(t, err, "cut short")
 	file[len(file)-20]++
-	_, err = ockham.ReadMany(bytes.NewReader(file), nil)
+	_, err = ockham.ReadMany(t.Context(), bytes.NewReader(file), ockham.LoadOptions{})
 	refused(t, err, "checksum")
 }
 

@@ -2,7 +2,8 @@
 // and what each column's numbers stand for.
 //
 // Package table builds a [Data] from a file. A program that already holds its
-// numbers fills in X and Y and may leave the rest out.
+// values starts from [Series] for dates, or else from a Data with only its target, and
+// adds inputs with [Data.AddNumbers] and [Data.AddCategory]. Plain numbers need only X and Y.
 package dataset
 
 import (

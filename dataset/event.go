@@ -8,8 +8,9 @@ import "time"
 //	[]dataset.Event{{Name: "match", From: lastMarch}, {Name: "match", From: nextMarch}}
 type Event struct {
 	// Name is what a summary calls it: "the event" if left out.
-	Name string
+	Name string `json:"name,omitzero"`
 	// From and To are its first and last days, each as its own clock reads. Without
 	// To it lasts one day.
-	From, To time.Time
+	From time.Time `json:"from"`
+	To   time.Time `json:"to,omitzero"`
 }

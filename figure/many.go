@@ -136,7 +136,10 @@ func totalCells(ctx context.Context, m *ockham.Many, series ockham.SeriesSummary
 	if err != nil || s.Horizon == 0 {
 		return blank
 	}
-	t, err := p.Totals(ctx, ockham.Data{X: s.ahead.Matrix()}, "all", ockham.PredictOptions{Level: o.Level})
+	if o.Horizon > 0 || model.Of(p).Plan == nil { // else it is the whole plan
+		o.Horizon = s.Horizon
+	}
+	t, err := p.Totals(ctx, o.Horizon, "all", ockham.PredictOptions{Level: o.Level})
 	if err != nil {
 		return blank
 	}

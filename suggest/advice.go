@@ -34,17 +34,22 @@ type Advice struct {
 
 // Suggestion is a point with what is expected of it.
 type Suggestion struct {
-	X []float64
+	X []float64 `json:"x"`
 	// Predicted has each column of the goals that has a model. It is nil while the runs are
 	// too few, and the points only spread over the ranges; Chance is then zero.
-	Predicted map[string]Prediction
+	Predicted map[string]Prediction `json:"predicted,omitzero"`
 	// Chance is the probability that the point meets the limits and, noise apart, is better
 	// than every finished run that does: with several goals, that none of them beats it.
-	Chance float64
+	Chance float64 `json:"p_improve"`
 }
 
 // Prediction is of a new measurement, noise included.
-type Prediction struct{ Mean, SD, Lower, Upper float64 }
+type Prediction struct {
+	Mean  float64 `json:"mean"`
+	SD    float64 `json:"sd"`
+	Lower float64 `json:"lower"`
+	Upper float64 `json:"upper"`
+}
 
 // At returns what the model behind the advice expects of any points.
 func (a *Advice) At(ctx context.Context, points ...[]float64) ([]Suggestion, error) {

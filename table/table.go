@@ -46,8 +46,8 @@ type Options struct {
 	DateFormat string
 	// Missing (--missing) lists further markers for a missing value.
 	Missing []string
-	// Empty lets [Read] take a header with no rows, as a table of [Table.Runs] begins.
-	Empty bool
+	// AllowEmpty lets [Read] take a header with no rows, as a table of [Table.Runs] begins.
+	AllowEmpty bool
 }
 
 // Validate reports an option that has no meaning, whatever the file.

@@ -51,7 +51,7 @@ func TestForecastByKey(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, want, _ := m.Forecast(t.Context(), 1, ockham.PredictOptions{})
+	want, _ := m.Forecast(t.Context(), 1, ockham.PredictOptions{})
 	// One group is the library's own fit. Several share less, and a month's total is its one step.
 	for folder, c := range map[string]struct {
 		flags     string

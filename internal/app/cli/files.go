@@ -81,7 +81,7 @@ func (a *app) loadAny(path string) (targets []*ockham.Posterior, many *ockham.Ma
 }
 
 func (a *app) readMany(file *source) (*ockham.Many, error) {
-	m, err := ockham.ReadMany(file, a.Bar.Show)
+	m, err := ockham.ReadMany(a.ctx, file, ockham.LoadOptions{Progress: a.Bar.Show})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file.name, err)
 	}

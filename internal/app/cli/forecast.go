@@ -125,22 +125,16 @@ func (a *app) forecastOne(p *ockham.Posterior, r forecastRequest, warnings []str
 
 // forecastTable has a row for each step, or for each period if there are to be totals.
 func (a *app) forecastTable(p *ockham.Posterior, steps int, per string, options ockham.PredictOptions) (show.Forecast, error) {
+	if per != "" {
+		totals, err := p.Totals(a.ctx, steps, per, options)
+		if err != nil {
+			return show.Forecast{}, err
+		}
+		return show.Totals(totals, nil, p.Inputs()[0].Name, options), nil
+	}
 	f, err := p.Forecast(a.ctx, steps, options)
 	if err != nil {
 		return show.Forecast{}, err
 	}
-	rows, err := p.Future(steps)
-	if err != nil {
-		return show.Forecast{}, err
-	}
-	if per == "" {
-		return show.Steps(rows, 0, steps, p.Classes(), f.Prediction, f.Warnings, options), nil
-	}
-	totals, err := p.Totals(a.ctx, rows, per, options)
-	if err != nil {
-		return show.Forecast{}, err
-	}
-	t := show.Totals(totals, nil, rows.Inputs[0].Name, options)
-	t.Warnings = append(f.Warnings, t.Warnings...)
-	return t, nil
+	return show.Steps(f, 0, steps, p.Classes(), options), nil
 }

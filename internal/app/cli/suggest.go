@@ -71,7 +71,7 @@ predicted optimum and the chance of an improvement go to standard error.`,
 	level, plot, reading := cmdline.AddLevelFlag(command), addPlotFlag(command), cmdline.AddTableFlags(command)
 	command.RunE = action(func(args []string) error {
 		interval, err := level()
-		if options.Level, reading.Empty = interval.Level, true; *count < 1 {
+		if options.Level, reading.AllowEmpty = interval.Level, true; *count < 1 {
 			err = cmdline.Usagef("--count is %d; ask for one row or more", *count)
 		}
 		if err == nil {

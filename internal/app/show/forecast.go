@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/ockham-gp/ockham"
 )
 
@@ -18,12 +16,12 @@ type Forecast struct {
 	Across int
 }
 
-// Steps has a row for each of the given ones, whose inputs are so many keys, time and the drivers.
+// Steps has a row for each of the forecast's, whose inputs are so many keys, time and the drivers.
 // They are a plan if there are drivers or the horizon is 0.
-func Steps(rows ockham.Data, keys, horizon int, classes []string, found *ockham.Prediction, warnings []string, options ockham.PredictOptions) Forecast {
-	times := mat.Col(nil, keys, rows.X)
-	inputs := slices.Replace(Inputs(rows.Inputs, rows.X), keys, keys+1, Times(rows.Inputs[keys], times, horizon == 0 || len(rows.Inputs) > keys+1)...)
-	return Forecast{len(times), inputs, append(Prediction(classes, found), Tails(options, found)...), warnings, 0}
+func Steps(f *ockham.Forecast, keys, horizon int, classes []string, options ockham.PredictOptions) Forecast {
+	columns := f.Data.Inputs
+	inputs := slices.Replace(Inputs(columns, f.Data.X), keys, keys+1, Times(columns[keys], f.Times, horizon == 0 || len(columns) > keys+1)...)
+	return Forecast{len(f.Times), inputs, append(Prediction(classes, f.Prediction), Tails(options, f.Prediction)...), f.Warnings, 0}
 }
 
 // Totals has a row for each period, after the keys of any series.
@@ -54,9 +52,9 @@ func ForecastMany(ctx context.Context, m *ockham.Many, steps int, per string, op
 		}
 		return Totals(totals, s.By, s.Inputs[0], options), nil
 	}
-	rows, found, err := m.Forecast(ctx, steps, options)
+	f, err := m.Forecast(ctx, steps, options)
 	if err != nil {
 		return Forecast{}, err
 	}
-	return Steps(rows, len(s.By), steps, nil, found, found.Warnings, options), nil
+	return Steps(f, len(s.By), steps, nil, options), nil
 }

@@ -22,6 +22,11 @@ type Error struct {
 	column      string
 }
 
+// Sealed keeps other modules from implementing an interface that embeds it.
+type Sealed interface{ sealed() }
+
+func (e *Error) sealed() {}
+
 func (e *Error) Error() string { return e.cause.Error() }
 
 // Unwrap lets errors.Is find both the kind and the cause.

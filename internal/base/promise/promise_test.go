@@ -67,7 +67,10 @@ func typesOf(fields *ast.FieldList) string {
 func typeLines(spec *ast.TypeSpec) []string {
 	name, underlying := "type "+spec.Name.Name, types.ExprString(spec.Type)
 	structure, isStruct := spec.Type.(*ast.StructType)
+	methods, isInterface := spec.Type.(*ast.InterfaceType)
 	switch {
+	case isInterface && strings.Contains(underlying, "sealed"): // it can grow as a struct can
+		return append(fieldLines(name, methods.Methods), name+" interface")
 	case spec.Assign.IsValid():
 		return []string{name + " = " + underlying}
 	case strings.HasPrefix(underlying, "opaque."):
@@ -75,8 +78,11 @@ func typeLines(spec *ast.TypeSpec) []string {
 	case !isStruct:
 		return []string{name + " " + underlying}
 	}
-	lines := []string{name + " struct"}
-	for _, field := range structure.Fields.List {
+	return append(fieldLines(name, structure.Fields), name+" struct")
+}
+
+func fieldLines(name string, fields *ast.FieldList) (lines []string) {
+	for _, field := range fields.List {
 		kind := types.ExprString(field.Type)
 		exported := ast.IsExported(strings.TrimPrefix(kind, "*"))
 		if field.Tag != nil {

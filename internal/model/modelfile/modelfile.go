@@ -103,7 +103,7 @@ var errCut = Damaged(errors.New("it is cut short"))
 func Read(r io.Reader, model any) (arrays Arrays, version int, err error) {
 	buffered := bufio.NewReader(r)
 	if HasParts(buffered) {
-		return nil, 0, errors.New("the file holds many series, and one model belongs here; use forecast, predict, update, anomalies, show, plot or report, or in Go ReadMany")
+		return nil, 0, errors.New("the file holds many series, and one model belongs here; use forecast, predict, update, anomalies, show, plot or report, or in Go LoadMany or ReadMany")
 	}
 	arrays, _, version, err = read(buffered, model)
 	return arrays, version, err

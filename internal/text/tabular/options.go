@@ -15,7 +15,7 @@ type Options struct {
 	Sheet      string
 	DateFormat string
 	Missing    []string
-	Empty      bool
+	AllowEmpty bool
 }
 
 // Validate reports an option that has no meaning, whatever the file.

@@ -66,7 +66,7 @@ func Read(ctx context.Context, r io.Reader, name string, o Options) (*Table, err
 	if in.parquet != nil && in.parquet.file.NumRows() > maxRows {
 		return nil, tooLarge(in.file)
 	}
-	t := &Table{form: in.form, file: in.file, mayBeEmpty: o.Empty}
+	t := &Table{form: in.form, file: in.file, mayBeEmpty: o.AllowEmpty}
 	err = t.fill(func() (record, error) {
 		row, err := in.next()
 		if err == nil && (in.lines.size > maxTableBytes || row.line > maxRows) {
