@@ -1,6 +1,7 @@
 """What every benchmark shares: running our programs, timing a peer, and printing a row."""
 
 import json
+import os
 import subprocess
 import time
 from collections.abc import Callable
@@ -9,9 +10,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 ROOT = Path(__file__).resolve().parent.parent
+COMMAND = ROOT / ".cache/bin/ockham"
 Array = NDArray[np.float64]
 
 
@@ -20,11 +23,15 @@ class Command:
     """One finished run of the ockham command."""
 
     seconds: float
+    cpu_seconds: float
     peak_mb: float
     output: Path
 
     def json(self) -> Any:
         return json.loads(self.output.read_text())
+
+    def table(self) -> Any:
+        return pd.read_csv(self.output)
 
 
 def fastest(work: Callable[[], object], repeats: int = 3) -> float:
@@ -35,6 +42,15 @@ def fastest(work: Callable[[], object], repeats: int = 3) -> float:
         work()
         times.append(time.perf_counter() - start)
     return min(times)
+
+
+def rmse(predicted: Array, y: Array) -> float:
+    return float(np.sqrt(np.mean((predicted - y) ** 2)))
+
+
+def interval_score(lower: Array, upper: Array, y: Array) -> float:
+    """A 95% band's width, plus 40 times the distance by which it misses."""
+    return float(np.mean(upper - lower + 40 * np.maximum(np.maximum(lower - y, y - upper), 0)))
 
 
 def smooth_table(rows: int, columns: int, seed: int = 0) -> tuple[Array, Array]:
@@ -51,6 +67,19 @@ class Harness:
         self.missed = 0
         self.commands = 0
 
+    def data(self, name: str) -> Path | None:
+        """A file or folder of data that the project may not ship, or None and a row that says so."""
+        folder = os.environ.get("OCKHAM_DATA")
+        if folder and (path := Path(folder, name)).exists():
+            return path
+        self.row(name, "skipped: not in OCKHAM_DATA", "", "")
+        return None
+
+    def unit(self) -> float:
+        """U, the seconds of a 4,000-square product in OpenBLAS."""
+        a, c = np.random.default_rng(0).random((4000, 4000)), np.zeros((4000, 4000))
+        return fastest(lambda: np.matmul(a, a, out=c))
+
     def csv(self, name: str, x: Array, y: Array | None = None) -> str:
         """Write inputs x1, x2… and any target y to a file, and return its path."""
         names = [f"x{d + 1}" for d in range(x.shape[1])] + ([] if y is None else ["y"])
@@ -59,18 +88,28 @@ class Harness:
         np.savetxt(path, table, fmt="%.17g", delimiter=",", header=",".join(names), comments="")
         return str(path)
 
-    def ockham(self, *args: str) -> Command:
+    def frame(self, name: str, table: Any) -> str:
+        """Write a pandas table to a file, and return its path."""
+        path = self.scratch / f"{name}.csv"
+        table.to_csv(path, index=False)
+        return str(path)
+
+    def ockham(self, *args: str, cores: int | None = None) -> Command:
         """Run the command, from its file to its result."""
         self.commands += 1
         output = self.scratch / f"output{self.commands}"
         # A child of this process would be charged with this process's memory.
-        cost = self.timer("command", str(output), str(ROOT / ".cache/bin/ockham"), *args)
-        return Command(cost["seconds"], cost["peak_mb"], output)
+        cost = self.timer("command", str(output), str(COMMAND), *args, cores=cores)
+        return Command(cost["seconds"], cost["cpu_seconds"], cost["peak_mb"], output)
 
-    def timer(self, job: str, *args: str) -> dict[str, float]:
+    def quickest(self, repeats: int, *args: str, cores: int | None = None) -> Command:
+        return min((self.ockham(*args, cores=cores) for _ in range(repeats)), key=lambda run: run.seconds)
+
+    def timer(self, job: str, *args: str, cores: int | None = None) -> dict[str, float]:
         """Run a job of bench/timer, which times a part of the library from inside."""
         time.sleep(0.2)  # a peer's threads spin for a while after their last work
-        done = subprocess.run([ROOT / ".cache/bin/timer", job, *args], capture_output=True, text=True, check=False)
+        program, env = ROOT / ".cache/bin/timer", os.environ | ({"GOMAXPROCS": str(cores)} if cores else {})
+        done = subprocess.run([program, job, *args], capture_output=True, text=True, check=False, env=env)
         if done.returncode != 0:
             raise RuntimeError(f"{job} {' '.join(args)} failed: {done.stderr}")
         return dict(json.loads(done.stdout))
@@ -84,6 +123,16 @@ class Harness:
         """Print two times, and how many times faster we were."""
         target, met = ("", None) if at_least is None else (f"≥ {at_least:g}×", theirs / ours >= at_least)
         self.row(job, f"{ours:.3g} s", f"{peer} {theirs:.3g} s", f"{theirs / ours:.2f}×", target, met)
+
+    def in_units(self, job: str, seconds: float, at_most: float) -> None:
+        unit = self.unit()
+        ratio = seconds / unit
+        self.row(job, f"{seconds:.3g} s", f"U {unit:.3g} s", f"{ratio:.2f} U", f"≤ {at_most:g} U", ratio <= at_most)
+
+    def score(self, job: str, ours: float, peer: str, theirs: float, at_most: float | None = None) -> None:
+        """Print two figures of which the lower is better, and ours as a share of theirs."""
+        target, met = ("", None) if at_most is None else (f"≤ {at_most:g}", ours / theirs <= at_most)
+        self.row(job, f"{ours:.4g}", f"{peer} {theirs:.4g}", f"{ours / theirs:.2f}", target, met)
 
     def memory(self, job: str, command: Command, under_mb: float) -> None:
         self.row(job, f"{command.peak_mb:.0f} MB", "", "", f"< {under_mb:g} MB", command.peak_mb < under_mb)

@@ -21,7 +21,7 @@ def describe_machine() -> str:
         names = [line for line in cpuinfo.read_text().splitlines() if line.startswith("model name")]
         processor = names[0].split(":")[1].strip() if names else processor
     go = subprocess.run(["go", "env", "GOVERSION"], capture_output=True, text=True, check=True).stdout.strip()
-    names = ["scikit-learn", "gpytorch", "celerite2", "statsforecast", "prophet"]
+    names = ["scikit-learn", "catboost", "gpytorch", "tinygp", "jax", "celerite2", "statsforecast", "prophet", "optuna"]
     peers = [f"{name} {found.version}" for name in names for found in importlib.metadata.distributions(name=name)]
     blas = [
         f"OpenBLAS {pool['version']} ({pool['architecture']} kernels, {pool['num_threads']} threads)"

@@ -1,10 +1,6 @@
-"""Classifiers beside scikit-learn's, and the sparse classifier's growth.
-
-OCKHAM_USPS names a CSV file of the 2,200 USPS threes and fives: pixels from 0 to 255, then the digit.
-"""
+"""Classifiers beside scikit-learn's, and the sparse classifier's growth."""
 
 import math
-import os
 import time
 import warnings
 
@@ -39,20 +35,11 @@ def wide_labels(rows: int, columns: int) -> tuple[Array, Array]:
     return x / 3, y
 
 
-def usps(path: str) -> tuple[Array, Array]:
-    """Every other image, with pixels from -1 to 1 as in Rasmussen and Williams."""
-    table = np.loadtxt(path, delimiter=",", skiprows=1)[::2]
-    return table[:, :-1] / 127.5 - 1, (table[:, -1] == 5).astype(np.float64)
-
-
 def laplace(h: Harness, data: str, x: Array, y: Array, at_least: float) -> None:
     """The same model from the same one start, tuned to the same evidence."""
     model_flags = ["--kernel", f"rbf(length={math.sqrt(x.shape[1])}, scale=1)", "--likelihood", "logistic"]
     flags = [h.csv("labels", x, y), *model_flags, "--mean", "zero", "--tune", "evidence", "--restarts", "0", "--json"]
-    ours, ep = (
-        min((h.ockham("fit", *flags, "--engine", engine) for _ in range(2)), key=lambda run: run.seconds)
-        for engine in ("laplace", "ep")
-    )
+    ours, ep = (h.quickest(3, "fit", *flags, "--engine", engine) for engine in ("laplace", "ep"))
     model, seconds = sklearn_fit(x, y)
     evidence, theirs = ours.json()["log_evidence"], model.log_marginal_likelihood_value_
     if evidence < theirs - 0.01:
@@ -96,9 +83,5 @@ def growth(h: Harness, rows: int) -> None:
 def run(h: Harness) -> None:
     laplace(h, "synthetic", *noisy_labels(1000, 8), 5)
     laplace(h, "synthetic", *wide_labels(1100, 256), 8)
-    if path := os.environ.get("OCKHAM_USPS"):
-        laplace(h, "USPS", *usps(path), 8)
-    else:
-        h.row("Tuned logistic Laplace, USPS", "skipped: set OCKHAM_USPS", "", "")
     digits(h, 1797)
     growth(h, 100_000)

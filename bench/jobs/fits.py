@@ -70,8 +70,8 @@ def race(
 
 def command(h: Harness, *args: str) -> tuple[float, float]:
     """Like the peers, tune by the pure evidence from one start. Unlike them, begin at the file."""
-    runs = [h.ockham("fit", *args, "--tune", "evidence", "--restarts", "0", "--json") for _ in range(3)]
-    return min(run.seconds for run in runs), runs[0].json()["log_evidence"]
+    fit = h.quickest(3, "fit", *args, "--tune", "evidence", "--restarts", "0", "--json")
+    return fit.seconds, fit.json()["log_evidence"]
 
 
 def matern(h: Harness) -> None:

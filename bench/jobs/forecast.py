@@ -1,6 +1,5 @@
 """The forecaster's accuracy, beside the Automatic Statistician and R.
 
-OCKHAM_TSDL names a folder with the 13 series of Lloyd et al. (2014), as 01-airline.csv and so on.
 OCKHAM_RSCRIPT names an Rscript that has the forecast and jsonlite packages.
 """
 
@@ -35,8 +34,10 @@ def extrapolate(h: Harness, x: Array, y: Array, rows: int) -> tuple[Array, float
     """Fit the first rows, and return the errors on the rest and the share inside the 95% band."""
     model = str(h.scratch / "series.ockham")
     h.ockham("fit", h.csv("past", x[:rows, None], y[:rows]), "--kernel", "auto", "-o", model)
-    found = np.genfromtxt(h.ockham("predict", model, h.csv("future", x[rows:, None])).output, delimiter=",", names=True)
-    return found["mean"] - y[rows:], float(np.mean((found["lower"] <= y[rows:]) & (y[rows:] <= found["upper"])))
+    found = h.ockham("predict", model, h.csv("future", x[rows:, None])).table()
+    return found["mean"].to_numpy() - y[rows:], float(
+        np.mean((found["lower"] <= y[rows:]) & (y[rows:] <= found["upper"]))
+    )
 
 
 def statistician(h: Harness, folder: Path) -> None:
@@ -72,10 +73,8 @@ def short_series(h: Harness, rscript: str) -> None:
 
 
 def run(h: Harness) -> None:
-    if folder := os.environ.get("OCKHAM_TSDL"):
-        statistician(h, Path(folder))
-    else:
-        h.row("RMSE on 13 series", "skipped: set OCKHAM_TSDL", "", "")
+    if folder := h.data("tsdl"):
+        statistician(h, folder)
     if rscript := os.environ.get("OCKHAM_RSCRIPT"):
         short_series(h, rscript)
     else:

@@ -1,12 +1,10 @@
 """The engines for many rows: beside celerite2 and GPyTorch's SGPR, and as the rows grow tenfold.
 
-OCKHAM_PROTEIN names a CSV file of the UCI protein tertiary structure data, with the target last.
-The test rows are the first split in the .splits.json file beside it, or else a seeded tenth.
+Protein's test rows are the first split in the .splits.json file beside it, or else a seeded tenth.
 """
 
 import json
 import math
-import os
 import time
 from pathlib import Path
 
@@ -15,7 +13,7 @@ import gpytorch
 import numpy as np
 import torch
 
-from harness import Array, Harness, fastest, smooth_table
+from harness import Array, Harness, fastest, rmse, smooth_table
 
 LENGTH, NOISE = 2.0, 0.3
 
@@ -102,15 +100,11 @@ def protein(h: Harness, path: Path, steps: int) -> None:
     theirs = sgpr(train[:, :-1], train[:, -1], test[:, :-1], steps)
     seconds = time.perf_counter() - start
     h.race(f"Protein, {len(train):,} rows: fit and predict", fit.seconds + predict.seconds, "SGPR", seconds, 3)
-    ours = np.genfromtxt(predict.output, delimiter=",", names=True)["mean"]
-    error, beside = (math.sqrt(np.mean((mean - test[:, -1]) ** 2)) for mean in (ours, theirs))
-    h.row("Protein: test RMSE", f"{error:.3f}", f"SGPR {beside:.3f}", f"{error / beside:.2f}×", "< 1×", error < beside)
+    h.score("Its test RMSE", rmse(predict.table()["mean"], test[:, -1]), "SGPR", rmse(theirs, test[:, -1]), 1)
 
 
 def run(h: Harness) -> None:
     evidence(h, 1_000_000)
     growth(h, 1_000_000)
-    if path := os.environ.get("OCKHAM_PROTEIN"):
-        protein(h, Path(path), 100)
-    else:
-        h.row("Protein beside SGPR", "skipped: set OCKHAM_PROTEIN", "", "")
+    if path := h.data("uci/protein.csv"):
+        protein(h, path, 100)

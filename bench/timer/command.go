@@ -21,5 +21,6 @@ func command(ctx context.Context, args []string) figures {
 	if runtime.GOOS != "darwin" {
 		peak *= 1024
 	}
-	return figures{"seconds": seconds, "peak_mb": peak / 1e6}
+	cpu := run.ProcessState.UserTime() + run.ProcessState.SystemTime()
+	return figures{"seconds": seconds, "cpu_seconds": cpu.Seconds(), "peak_mb": peak / 1e6}
 }

@@ -4,6 +4,8 @@ package main
 
 import (
 	"context"
+	"encoding/json"
+	"os"
 	"runtime"
 	"strconv"
 
@@ -11,6 +13,7 @@ import (
 )
 
 // forecasts fits and forecasts each series in turn, on one core: REPEATS HORIZON FILE...
+// It leaves each forecast in FILE.json.
 func forecasts(ctx context.Context, args []string) figures {
 	repeats, horizon := must(strconv.Atoi(args[0])), must(strconv.Atoi(args[1]))
 	var all []ockham.Data
@@ -18,10 +21,16 @@ func forecasts(ctx context.Context, args []string) figures {
 		all = append(all, readData(ctx, path))
 	}
 	runtime.GOMAXPROCS(1)
-	return figures{"seconds": fastest(repeats, func() {
-		for _, data := range all {
+	found := make([]*ockham.Forecast, len(all))
+	seconds := fastest(repeats, func() {
+		for i, data := range all {
 			p := must(ockham.FitSeries(ctx, ockham.Model{}, data, ockham.Options{}))
-			must(p.Forecast(ctx, horizon, ockham.PredictOptions{}))
+			found[i] = must(p.Forecast(ctx, horizon, ockham.PredictOptions{}))
 		}
-	})}
+	})
+	for i, path := range args[2:] {
+		columns := map[string][]float64{"median": found[i].Median, "lower": found[i].Lower, "upper": found[i].Upper}
+		check(os.WriteFile(path+".json", must(json.Marshal(columns)), 0o600))
+	}
+	return figures{"seconds": seconds}
 }
