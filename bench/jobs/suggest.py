@@ -14,8 +14,8 @@ import scipy.stats
 from harness import COMMAND, Array, Harness, smooth_table
 
 ROWS, COLUMNS, REPEATS = 200, 10, 5
-# A function on the unit cube whose least value is 0. A smaller regret than this counts as this.
-Function, LEAST_REGRET = Callable[[Array], float], 1e-3
+LEAST_REGRET = 1e-3  # a smaller one is of no use, and would rule the geometric mean
+Function = Callable[[Array], float]  # on the unit cube, with a least value of 0
 
 
 def optuna_seconds(x: Array, y: Array, seed: int) -> float:
