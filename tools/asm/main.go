@@ -20,6 +20,8 @@ func main() {
 	sinCosPi()
 	squaredDistances()
 	weightedSquares()
+	addUnlike()
+	sumUnlike()
 	rowwise()
 	recur()
 	subtractProductAVX2()

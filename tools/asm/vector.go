@@ -40,10 +40,6 @@ func arithmetic() {
 	x, c0, c1, c2 := base("x"), scalar("c0"), scalar("c1"), scalar("c2")
 	fill(4, func(s span) group { return scaleAndAdd(s.load(x), scaleAndAdd(s.load(x), c2, c1), c0) })
 
-	begin("differAVX2", "func(dst, x []float64, v float64)")
-	x, v, one := base("x"), scalar("v"), inRegister(1)
-	fill(4, func(s span) group { return apply(VANDPD, one, apply(VCMPPD, immediate(notEqual), s.operand(x), v)) })
-
 	begin("sqrtAVX2", "func(dst, x []float64)")
 	x = base("x")
 	fill(4, func(s span) group { return apply(VSQRTPD, s.operand(x)) })

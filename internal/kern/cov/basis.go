@@ -185,6 +185,7 @@ type expansion struct {
 	set       *feature.Set
 	slots     []int // by feature
 	variances []float64
+	oneScale  bool
 }
 
 func basisShape(f *Function, t *Term) shape {
@@ -193,27 +194,35 @@ func basisShape(f *Function, t *Term) shape {
 		slot := t.Slots[scale.name][described.Group]
 		e.slots, e.variances = append(e.slots, slot), append(e.variances, f.Theta[slot]*f.Theta[slot])
 	}
+	e.oneScale = len(e.slots) > 0 && slices.Min(e.slots) == slices.Max(e.slots)
 	return e
 }
 
 // forward keeps the features of the tile's rows, and then those of its columns.
 func (e *expansion) forward(t *tile, k *kept) []float64 {
 	p := len(e.slots)
+	var features []float64
 	for _, side := range []frame.Points{t.a.Slice(t.row, t.row+t.rows), t.b.Slice(t.column, t.column+t.cols)} {
-		k.more = slices.AppendSeq(k.more, slices.Chunk(t.vector(p*side.Len()), side.Len()))
+		features = t.vector(p * side.Len())
+		k.more = slices.AppendSeq(k.more, slices.Chunk(features, side.Len()))
 		e.set.Fill(k.more[len(k.more)-p:], side)
 	}
-	value := t.buffer()
+	value, left := t.buffer(), t.vector(p)
 	clear(value)
-	for j, variance := range e.variances {
-		for i, left := range k.more[j] {
-			simd.Axpy(t.line(value, i), variance*left, k.more[p+j])
+	for i := range t.rows {
+		for j, variance := range e.variances {
+			left[j] = variance * k.more[j][i]
 		}
+		simd.AddRows(t.line(value, i), features, left)
 	}
 	return value
 }
 
 func (e *expansion) backward(t *tile, k *kept, w []float64, factor float64, grad []float64) {
+	if e.oneScale {
+		grad[e.slots[0]] += 2 * factor * simd.Dot(w, k.value)
+		return
+	}
 	for j, variance := range e.variances {
 		var sum float64
 		for i, left := range k.more[j] {

@@ -34,7 +34,7 @@ func dotShape(f *Function, t *Term) shape {
 }
 
 func (s *dot) forward(t *tile, k *kept) []float64 {
-	base, shifted := simd.Fill(t.buffer(), s.offset*s.offset), t.vector(t.cols)
+	base, shifted := simd.Fill(t.buffer(), s.offset*s.offset+float64(len(s.categories))), t.vector(t.cols)
 	for _, c := range s.numbers {
 		a, b := t.input(c.column)
 		simd.Affine(shifted, b, -c.center, 1)
@@ -42,10 +42,9 @@ func (s *dot) forward(t *tile, k *kept) []float64 {
 			simd.Axpy(t.line(base, i), x-c.center, shifted)
 		}
 	}
-	for _, d := range s.categories {
-		same := t.differ(t.buffer(), d)
-		simd.Affine(same, same, 1, -1)
-		simd.Axpy(base, 1, same)
+	if len(s.categories) > 0 {
+		a, b := t.inputs(s.categories)
+		simd.AddUnlike(base, a, b, simd.Fill(t.vector(len(a)), -1))
 	}
 	k.more = append(k.more, base)
 	return timesPower(t, base, base, s.degree-1)
@@ -54,7 +53,9 @@ func (s *dot) forward(t *tile, k *kept) []float64 {
 func (s *dot) backward(t *tile, k *kept, w []float64, factor float64, grad []float64) {
 	g := timesPower(t, w, k.more[0], s.degree-1)
 	factor *= float64(s.degree)
-	grad[s.offsetSlot] += factor * 2 * s.offset * s.offset * simd.Sum(g)
+	if s.offset != 0 {
+		grad[s.offsetSlot] += factor * 2 * s.offset * s.offset * simd.Sum(g)
+	}
 	shifted := t.vector(t.cols)
 	for _, c := range s.numbers {
 		if c.slot < 0 {

@@ -27,7 +27,7 @@ func (f *Function) Cross(ctx context.Context, dst linalg.Matrix, a, b frame.Poin
 func (f *Function) Line(dst []float64, a, b frame.Points) {
 	t := f.newTile(a, b, false)
 	defer t.release()
-	t.blocked = true
+	t.blocked, t.valuesOnly = true, true
 	for column := 0; column < len(dst); column += tileColumns {
 		t.move(0, 1, column, min(tileColumns, len(dst)-column))
 		simd.Affine(dst[column:column+t.cols], f.top.evaluate(t), 0, f.top.variance)
@@ -78,8 +78,7 @@ func (f *Function) ContractDiagonal(grad []float64, x frame.Points, w []float64)
 	defer t.release()
 	for i := range w {
 		t.move(i, 1, i, 1)
-		f.top.evaluate(t)
-		f.top.contract(t, w[i:i+1], f.top.variance, grad)
+		f.top.differentiate(t, w[i:i+1], f.top.variance, grad)
 	}
 }
 
@@ -97,8 +96,7 @@ func (f *Function) ContractRows(ctx context.Context, dst linalg.Matrix, x frame.
 			clear(dst.Row(i))
 			for column := 0; column < len(w); column += stretch {
 				t.move(i, 1, column, min(stretch, len(w)-column))
-				f.top.evaluate(t)
-				f.top.contract(t, w[column:column+t.cols], f.top.variance, dst.Row(i))
+				f.top.differentiate(t, w[column:column+t.cols], f.top.variance, dst.Row(i))
 			}
 		}
 	})
@@ -155,6 +153,7 @@ func (t *tile) width(i int) int {
 
 func (f *Function) fill(ctx context.Context, dst linalg.Matrix, a, b frame.Points, same bool) {
 	f.sweep(ctx, a, b, same, func(_ int, t *tile) {
+		t.valuesOnly = true
 		value := f.top.evaluate(t)
 		for i := range t.rows {
 			width := t.width(i)
@@ -180,8 +179,7 @@ func (f *Function) contract(ctx context.Context, grad []float64, a, b frame.Poin
 				line[width-1] /= 2
 			}
 		}
-		f.top.evaluate(t)
-		f.top.contract(t, w, factor, partial.Row(band))
+		f.top.differentiate(t, w, factor, partial.Row(band))
 	})
 	for band := range count {
 		simd.Axpy(grad[:len(f.Theta)], 1, partial.Row(band))

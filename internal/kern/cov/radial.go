@@ -76,10 +76,8 @@ func (r *radial) forward(t *tile, k *kept) []float64 {
 		clear(q)
 	}
 	if len(r.categories.columns) > 0 {
-		differ := t.buffer()
-		for i, d := range r.categories.columns {
-			simd.Axpy(q, r.categories.weights[i], t.differ(differ, d))
-		}
+		a, b := t.inputs(r.categories.columns)
+		simd.AddUnlike(q, a, b, r.categories.weights)
 	}
 	k.more = append(k.more, q)
 	return r.value(t, k, q)
@@ -96,20 +94,25 @@ func (r *radial) backward(t *tile, k *kept, w []float64, factor float64, grad []
 		grad[slots[0]] += factor * simd.Dot(g, k.more[0])
 		return
 	}
-	differ := t.buffer()
-	for i, d := range r.categories.columns {
-		grad[r.categories.slots[i]] += factor * r.categories.weights[i] * simd.Dot(g, t.differ(differ, d))
+	if sums := simd.Fill(t.vector(len(r.categories.columns)), 0); len(sums) > 0 {
+		a, b := t.inputs(r.categories.columns)
+		simd.SumUnlike(sums, g, a, b)
+		r.categories.pull(grad, factor, sums)
 	}
-	sums := t.vector(len(r.numbers.columns))
-	clear(sums)
+	sums := simd.Fill(t.vector(len(r.numbers.columns)), 0)
 	if r.wide && t.blocked {
 		r.numbers.wideSquares(t, k, sums, g)
 	} else if len(sums) > 0 {
 		a, b := t.inputs(r.numbers.columns)
 		simd.WeightedSquares(sums, g, a, b)
 	}
-	for i, slot := range r.numbers.slots {
-		grad[slot] += factor * r.numbers.weights[i] * sums[i]
+	r.numbers.pull(grad, factor, sums)
+}
+
+// pull adds to grad the slopes in the log lengths, given those in the weights.
+func (x *axes) pull(grad []float64, factor float64, sums []float64) {
+	for i, slot := range x.slots {
+		grad[slot] += factor * x.weights[i] * sums[i]
 	}
 }
 

@@ -23,6 +23,7 @@ type tile struct {
 	rows, cols  int  // its size
 	same        bool // a and b are the same observations, not just equal places
 	blocked     bool // it is one of many rows and columns, so a matrix product can pay
+	valuesOnly  bool // no backward pass follows, so terms may share their buffers
 
 	recalled []linalg.Matrix // by node, or nil; see memo.go
 
@@ -45,7 +46,7 @@ var tiles = sync.Pool{New: func() any { return new(tile) }}
 
 func (f *Function) newTile(a, b frame.Points, same bool) *tile {
 	t := tiles.Get().(*tile)
-	t.a, t.b, t.same, t.blocked = a, b, same, false
+	t.a, t.b, t.same, t.blocked, t.valuesOnly = a, b, same, false, false
 	for len(t.kept) < f.nodes {
 		t.kept = append(t.kept, kept{})
 	}
@@ -96,15 +97,6 @@ func (t *tile) inputs(columns []int) (a, b [][]float64) {
 	return a, b
 }
 
-// differ returns 1 for each pair at different levels of a category, and 0 for the rest.
-func (t *tile) differ(dst []float64, d int) []float64 {
-	a, b := t.input(d)
-	for i, level := range a {
-		simd.Differ(t.line(dst, i), b, level)
-	}
-	return dst
-}
-
 // shape is a kernel without its variance, differentiated in reverse mode.
 type shape interface {
 	// forward returns the values on the tile, and may append to k.more.
@@ -139,13 +131,31 @@ func (n *node) contract(t *tile, w []float64, factor float64, grad []float64) {
 	t.used = used
 }
 
+// differentiate is evaluate and then contract. The terms of a sum take their turns, so
+// that each finds its values in cache, and their total is never formed.
+func (n *node) differentiate(t *tile, w []float64, factor float64, grad []float64) {
+	if terms, ok := n.shape.(sum); ok {
+		for _, term := range terms {
+			term.differentiate(t, w, factor*term.variance, grad)
+		}
+		return
+	}
+	used := t.used
+	n.evaluate(t)
+	n.contract(t, w, factor, grad)
+	t.used = used
+}
+
 type sum []*node
 
 func (s sum) forward(t *tile, _ *kept) []float64 {
 	value := t.buffer()
 	clear(value)
 	for _, term := range s {
-		simd.Axpy(value, term.variance, term.evaluate(t))
+		used := t.used
+		if simd.Axpy(value, term.variance, term.evaluate(t)); t.valuesOnly {
+			t.used = used
+		}
 	}
 	return value
 }

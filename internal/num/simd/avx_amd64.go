@@ -23,9 +23,6 @@ func affineAVX2(dst []float64, x []float64, c0 float64, c1 float64)
 func quadraticAVX2(dst []float64, x []float64, c0 float64, c1 float64, c2 float64)
 
 //go:noescape
-func differAVX2(dst []float64, x []float64, v float64)
-
-//go:noescape
 func sqrtAVX2(dst []float64, x []float64)
 
 //go:noescape
@@ -48,6 +45,12 @@ func squaredDistancesAVX2(dst []float64, a [][]float64, b [][]float64, weights [
 
 //go:noescape
 func weightedSquaresAVX2(g []float64, a []float64, b []float64) float64
+
+//go:noescape
+func addUnlikeAVX2(dst []float64, a [][]float64, b [][]float64, weights []float64, rows int, cols int)
+
+//go:noescape
+func sumUnlikeAVX2(g []float64, a []float64, b []float64) float64
 
 //go:noescape
 func addRowsAVX2(y []float64, a *float64, x []float64)

@@ -401,70 +401,6 @@ swept:
 	VZEROUPPER
 	RET
 
-// func differAVX2(dst []float64, x []float64, v float64)
-// Requires: AVX
-TEXT ·differAVX2(SB), NOSPLIT, $0-56
-	MOVQ         x_base+24(FP), AX
-	VBROADCASTSD v+48(FP), Y0
-	VMOVUPD      x3ff0000000000000<>+0(SB), Y1
-	MOVQ         dst_base+0(FP), CX
-	MOVQ         dst_len+8(FP), DX
-	XORQ         BX, BX
-	CMPQ         DX, $0x10
-	JLT          by16_done
-
-by16:
-	VCMPPD  $0x04, (AX)(BX*8), Y0, Y2
-	VCMPPD  $0x04, 32(AX)(BX*8), Y0, Y3
-	VCMPPD  $0x04, 64(AX)(BX*8), Y0, Y4
-	VCMPPD  $0x04, 96(AX)(BX*8), Y0, Y5
-	VANDPD  Y1, Y2, Y2
-	VANDPD  Y1, Y3, Y3
-	VANDPD  Y1, Y4, Y4
-	VANDPD  Y1, Y5, Y5
-	VMOVUPD Y2, (CX)(BX*8)
-	VMOVUPD Y3, 32(CX)(BX*8)
-	VMOVUPD Y4, 64(CX)(BX*8)
-	VMOVUPD Y5, 96(CX)(BX*8)
-	ADDQ    $0x10, BX
-	SUBQ    $0x10, DX
-	CMPQ    DX, $0x10
-	JGE     by16
-
-by16_done:
-	CMPQ DX, $0x04
-	JLT  by4_done
-
-by4:
-	VCMPPD  $0x04, (AX)(BX*8), Y0, Y2
-	VANDPD  Y1, Y2, Y2
-	VMOVUPD Y2, (CX)(BX*8)
-	ADDQ    $0x04, BX
-	SUBQ    $0x04, DX
-	CMPQ    DX, $0x04
-	JGE     by4
-
-by4_done:
-	TESTQ      DX, DX
-	JZ         swept
-	NEGQ       DX
-	LEAQ       masks<>+128(SB), SI
-	VMOVUPD    (SI)(DX*8), Y2
-	VMASKMOVPD (AX)(BX*8), Y2, Y3
-	VCMPPD     $0x04, Y3, Y0, Y0
-	VANDPD     Y1, Y0, Y0
-	VMASKMOVPD Y0, Y2, (CX)(BX*8)
-
-swept:
-	VZEROUPPER
-	RET
-
-DATA x3ff0000000000000<>+0(SB)/8, $0x3ff0000000000000
-DATA x3ff0000000000000<>+8(SB)/8, $0x3ff0000000000000
-DATA x3ff0000000000000<>+16(SB)/8, $0x3ff0000000000000
-DATA x3ff0000000000000<>+24(SB)/8, $0x3ff0000000000000
-GLOBL x3ff0000000000000<>(SB), RODATA|NOPTR, $32
-
 // func sqrtAVX2(dst []float64, x []float64)
 // Requires: AVX
 TEXT ·sqrtAVX2(SB), NOSPLIT, $0-48
@@ -1177,6 +1113,12 @@ DATA x43380000000003ff<>+16(SB)/8, $0x43380000000003ff
 DATA x43380000000003ff<>+24(SB)/8, $0x43380000000003ff
 GLOBL x43380000000003ff<>(SB), RODATA|NOPTR, $32
 
+DATA x3ff0000000000000<>+0(SB)/8, $0x3ff0000000000000
+DATA x3ff0000000000000<>+8(SB)/8, $0x3ff0000000000000
+DATA x3ff0000000000000<>+16(SB)/8, $0x3ff0000000000000
+DATA x3ff0000000000000<>+24(SB)/8, $0x3ff0000000000000
+GLOBL x3ff0000000000000<>(SB), RODATA|NOPTR, $32
+
 DATA x3fe6a09e667f3bcd<>+0(SB)/8, $0x3fe6a09e667f3bcd
 DATA x3fe6a09e667f3bcd<>+8(SB)/8, $0x3fe6a09e667f3bcd
 DATA x3fe6a09e667f3bcd<>+16(SB)/8, $0x3fe6a09e667f3bcd
@@ -1783,6 +1725,299 @@ masked_row:
 	VSUBPD       Y11, Y12, Y12
 	VMULPD       Y13, Y12, Y13
 	VFMADD231PD  Y12, Y13, Y3
+	ADDQ         BX, SI
+	INCQ         CX
+	CMPQ         CX, DX
+	JLT          masked_row
+
+swept:
+	VADDPD       Y2, Y0, Y0
+	VADDPD       Y3, Y1, Y1
+	VADDPD       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VHADDPD      X0, X0, X0
+	VZEROUPPER
+	MOVSD        X0, ret+72(FP)
+	RET
+
+// func addUnlikeAVX2(dst []float64, a [][]float64, b [][]float64, weights []float64, rows int, cols int)
+// Requires: AVX
+TEXT ·addUnlikeAVX2(SB), NOSPLIT, $0-112
+	MOVQ a_base+24(FP), AX
+	MOVQ b_base+48(FP), CX
+	MOVQ weights_base+72(FP), DX
+	MOVQ a_len+32(FP), BX
+	MOVQ cols+104(FP), SI
+	XORQ DI, DI
+	CMPQ SI, $0x20
+	JLT  by32_done
+
+by32:
+	MOVQ dst_base+0(FP), R8
+	XORQ R9, R9
+
+row_of32:
+	VMOVUPD (R8)(DI*8), Y0
+	VMOVUPD 32(R8)(DI*8), Y1
+	VMOVUPD 64(R8)(DI*8), Y2
+	VMOVUPD 96(R8)(DI*8), Y3
+	VMOVUPD 128(R8)(DI*8), Y4
+	VMOVUPD 160(R8)(DI*8), Y5
+	VMOVUPD 192(R8)(DI*8), Y6
+	VMOVUPD 224(R8)(DI*8), Y7
+	XORQ    R10, R10
+	XORQ    R11, R11
+
+row_of32_category:
+	MOVQ         (AX)(R11*1), R12
+	VBROADCASTSD (R12)(R9*8), Y8
+	MOVQ         (CX)(R11*1), R12
+	VBROADCASTSD (DX)(R10*8), Y9
+	VCMPPD       $0x04, (R12)(DI*8), Y8, Y10
+	VANDPD       Y9, Y10, Y10
+	VADDPD       Y10, Y0, Y0
+	VCMPPD       $0x04, 32(R12)(DI*8), Y8, Y10
+	VANDPD       Y9, Y10, Y10
+	VADDPD       Y10, Y1, Y1
+	VCMPPD       $0x04, 64(R12)(DI*8), Y8, Y10
+	VANDPD       Y9, Y10, Y10
+	VADDPD       Y10, Y2, Y2
+	VCMPPD       $0x04, 96(R12)(DI*8), Y8, Y10
+	VANDPD       Y9, Y10, Y10
+	VADDPD       Y10, Y3, Y3
+	VCMPPD       $0x04, 128(R12)(DI*8), Y8, Y10
+	VANDPD       Y9, Y10, Y10
+	VADDPD       Y10, Y4, Y4
+	VCMPPD       $0x04, 160(R12)(DI*8), Y8, Y10
+	VANDPD       Y9, Y10, Y10
+	VADDPD       Y10, Y5, Y5
+	VCMPPD       $0x04, 192(R12)(DI*8), Y8, Y10
+	VANDPD       Y9, Y10, Y10
+	VADDPD       Y10, Y6, Y6
+	VCMPPD       $0x04, 224(R12)(DI*8), Y8, Y8
+	VANDPD       Y9, Y8, Y8
+	VADDPD       Y8, Y7, Y7
+	ADDQ         $0x18, R11
+	INCQ         R10
+	CMPQ         R10, BX
+	JLT          row_of32_category
+	VMOVUPD      Y0, (R8)(DI*8)
+	VMOVUPD      Y1, 32(R8)(DI*8)
+	VMOVUPD      Y2, 64(R8)(DI*8)
+	VMOVUPD      Y3, 96(R8)(DI*8)
+	VMOVUPD      Y4, 128(R8)(DI*8)
+	VMOVUPD      Y5, 160(R8)(DI*8)
+	VMOVUPD      Y6, 192(R8)(DI*8)
+	VMOVUPD      Y7, 224(R8)(DI*8)
+	MOVQ         cols+104(FP), R10
+	SHLQ         $0x03, R10
+	ADDQ         R10, R8
+	INCQ         R9
+	MOVQ         rows+96(FP), R10
+	CMPQ         R9, R10
+	JLT          row_of32
+	ADDQ         $0x20, DI
+	SUBQ         $0x20, SI
+	CMPQ         SI, $0x20
+	JGE          by32
+
+by32_done:
+	CMPQ SI, $0x10
+	JLT  by16_done
+
+by16:
+	MOVQ dst_base+0(FP), R8
+	XORQ R9, R9
+
+row_of16:
+	VMOVUPD (R8)(DI*8), Y0
+	VMOVUPD 32(R8)(DI*8), Y1
+	VMOVUPD 64(R8)(DI*8), Y2
+	VMOVUPD 96(R8)(DI*8), Y3
+	XORQ    R10, R10
+	XORQ    R11, R11
+
+row_of16_category:
+	MOVQ         (AX)(R11*1), R12
+	VBROADCASTSD (R12)(R9*8), Y4
+	MOVQ         (CX)(R11*1), R12
+	VBROADCASTSD (DX)(R10*8), Y5
+	VCMPPD       $0x04, (R12)(DI*8), Y4, Y6
+	VANDPD       Y5, Y6, Y6
+	VADDPD       Y6, Y0, Y0
+	VCMPPD       $0x04, 32(R12)(DI*8), Y4, Y6
+	VANDPD       Y5, Y6, Y6
+	VADDPD       Y6, Y1, Y1
+	VCMPPD       $0x04, 64(R12)(DI*8), Y4, Y6
+	VANDPD       Y5, Y6, Y6
+	VADDPD       Y6, Y2, Y2
+	VCMPPD       $0x04, 96(R12)(DI*8), Y4, Y4
+	VANDPD       Y5, Y4, Y4
+	VADDPD       Y4, Y3, Y3
+	ADDQ         $0x18, R11
+	INCQ         R10
+	CMPQ         R10, BX
+	JLT          row_of16_category
+	VMOVUPD      Y0, (R8)(DI*8)
+	VMOVUPD      Y1, 32(R8)(DI*8)
+	VMOVUPD      Y2, 64(R8)(DI*8)
+	VMOVUPD      Y3, 96(R8)(DI*8)
+	MOVQ         cols+104(FP), R10
+	SHLQ         $0x03, R10
+	ADDQ         R10, R8
+	INCQ         R9
+	MOVQ         rows+96(FP), R10
+	CMPQ         R9, R10
+	JLT          row_of16
+	ADDQ         $0x10, DI
+	SUBQ         $0x10, SI
+	CMPQ         SI, $0x10
+	JGE          by16
+
+by16_done:
+	TESTQ   SI, SI
+	JZ      swept
+	NEGQ    SI
+	LEAQ    masks<>+128(SB), R8
+	VMOVUPD (R8)(SI*8), Y0
+	VMOVUPD 32(R8)(SI*8), Y1
+	VMOVUPD 64(R8)(SI*8), Y2
+	VMOVUPD 96(R8)(SI*8), Y3
+	MOVQ    dst_base+0(FP), SI
+	XORQ    R8, R8
+
+masked_row:
+	VMASKMOVPD (SI)(DI*8), Y0, Y4
+	VMASKMOVPD 32(SI)(DI*8), Y1, Y5
+	VMASKMOVPD 64(SI)(DI*8), Y2, Y6
+	VMASKMOVPD 96(SI)(DI*8), Y3, Y7
+	XORQ       R9, R9
+	XORQ       R10, R10
+
+masked_row_category:
+	MOVQ         (AX)(R10*1), R11
+	VBROADCASTSD (R11)(R8*8), Y8
+	MOVQ         (CX)(R10*1), R11
+	VBROADCASTSD (DX)(R9*8), Y9
+	VMASKMOVPD   (R11)(DI*8), Y0, Y10
+	VCMPPD       $0x04, Y10, Y8, Y10
+	VANDPD       Y9, Y10, Y10
+	VADDPD       Y10, Y4, Y4
+	VMASKMOVPD   32(R11)(DI*8), Y1, Y10
+	VCMPPD       $0x04, Y10, Y8, Y10
+	VANDPD       Y9, Y10, Y10
+	VADDPD       Y10, Y5, Y5
+	VMASKMOVPD   64(R11)(DI*8), Y2, Y10
+	VCMPPD       $0x04, Y10, Y8, Y10
+	VANDPD       Y9, Y10, Y10
+	VADDPD       Y10, Y6, Y6
+	VMASKMOVPD   96(R11)(DI*8), Y3, Y10
+	VCMPPD       $0x04, Y10, Y8, Y8
+	VANDPD       Y9, Y8, Y8
+	VADDPD       Y8, Y7, Y7
+	ADDQ         $0x18, R10
+	INCQ         R9
+	CMPQ         R9, BX
+	JLT          masked_row_category
+	VMASKMOVPD   Y4, Y0, (SI)(DI*8)
+	VMASKMOVPD   Y5, Y1, 32(SI)(DI*8)
+	VMASKMOVPD   Y6, Y2, 64(SI)(DI*8)
+	VMASKMOVPD   Y7, Y3, 96(SI)(DI*8)
+	MOVQ         cols+104(FP), R9
+	SHLQ         $0x03, R9
+	ADDQ         R9, SI
+	INCQ         R8
+	MOVQ         rows+96(FP), R9
+	CMPQ         R8, R9
+	JLT          masked_row
+
+swept:
+	VZEROUPPER
+	RET
+
+// func sumUnlikeAVX2(g []float64, a []float64, b []float64) float64
+// Requires: AVX, SSE2
+TEXT ·sumUnlikeAVX2(SB), NOSPLIT, $0-80
+	MOVQ   a_base+24(FP), AX
+	MOVQ   b_base+48(FP), CX
+	MOVQ   a_len+32(FP), DX
+	MOVQ   b_len+56(FP), BX
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	SHLQ   $0x03, BX
+	MOVQ   b_len+56(FP), SI
+	XORQ   DI, DI
+	CMPQ   SI, $0x10
+	JLT    by16_done
+
+by16:
+	MOVQ    g_base+0(FP), R8
+	VMOVUPD (CX)(DI*8), Y4
+	VMOVUPD 32(CX)(DI*8), Y5
+	VMOVUPD 64(CX)(DI*8), Y6
+	VMOVUPD 96(CX)(DI*8), Y7
+	XORQ    R9, R9
+
+row_of16:
+	VBROADCASTSD (AX)(R9*8), Y8
+	VCMPPD       $0x04, Y4, Y8, Y9
+	VANDPD       (R8)(DI*8), Y9, Y9
+	VADDPD       Y9, Y0, Y0
+	VCMPPD       $0x04, Y5, Y8, Y9
+	VANDPD       32(R8)(DI*8), Y9, Y9
+	VADDPD       Y9, Y1, Y1
+	VCMPPD       $0x04, Y6, Y8, Y9
+	VANDPD       64(R8)(DI*8), Y9, Y9
+	VADDPD       Y9, Y2, Y2
+	VCMPPD       $0x04, Y7, Y8, Y8
+	VANDPD       96(R8)(DI*8), Y8, Y8
+	VADDPD       Y8, Y3, Y3
+	ADDQ         BX, R8
+	INCQ         R9
+	CMPQ         R9, DX
+	JLT          row_of16
+	ADDQ         $0x10, DI
+	SUBQ         $0x10, SI
+	CMPQ         SI, $0x10
+	JGE          by16
+
+by16_done:
+	TESTQ      SI, SI
+	JZ         swept
+	NEGQ       SI
+	LEAQ       masks<>+128(SB), R8
+	VMOVUPD    (R8)(SI*8), Y4
+	VMOVUPD    32(R8)(SI*8), Y5
+	VMOVUPD    64(R8)(SI*8), Y6
+	VMOVUPD    96(R8)(SI*8), Y7
+	MOVQ       g_base+0(FP), SI
+	VMASKMOVPD (CX)(DI*8), Y4, Y8
+	VMASKMOVPD 32(CX)(DI*8), Y5, Y9
+	VMASKMOVPD 64(CX)(DI*8), Y6, Y10
+	VMASKMOVPD 96(CX)(DI*8), Y7, Y11
+	XORQ       CX, CX
+
+masked_row:
+	VBROADCASTSD (AX)(CX*8), Y12
+	VMASKMOVPD   (SI)(DI*8), Y4, Y13
+	VCMPPD       $0x04, Y8, Y12, Y14
+	VANDPD       Y13, Y14, Y13
+	VADDPD       Y13, Y0, Y0
+	VMASKMOVPD   32(SI)(DI*8), Y5, Y13
+	VCMPPD       $0x04, Y9, Y12, Y14
+	VANDPD       Y13, Y14, Y13
+	VADDPD       Y13, Y1, Y1
+	VMASKMOVPD   64(SI)(DI*8), Y6, Y13
+	VCMPPD       $0x04, Y10, Y12, Y14
+	VANDPD       Y13, Y14, Y13
+	VADDPD       Y13, Y2, Y2
+	VMASKMOVPD   96(SI)(DI*8), Y7, Y13
+	VCMPPD       $0x04, Y11, Y12, Y12
+	VANDPD       Y13, Y12, Y12
+	VADDPD       Y12, Y3, Y3
 	ADDQ         BX, SI
 	INCQ         CX
 	CMPQ         CX, DX

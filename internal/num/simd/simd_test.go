@@ -93,15 +93,33 @@ func TestVectorRoutines(t *testing.T) {
 	}
 }
 
-func TestDiffer(t *testing.T) {
-	for n := range 40 {
-		x, got, want := make([]float64, n), make([]float64, n), make([]float64, n)
-		for i := range x {
-			x[i] = float64(i % 3)
-			want[i] = math.Abs(x[i] - 1)
+func TestUnlikeLevelsMatchTheirDefinitions(t *testing.T) {
+	rng := seeded()
+	for _, shape := range [][3]int{{1, 1, 1}, {31, 31, 3}, {1, 50, 20}, {16, 256, 8}} {
+		rows, cols, categories := shape[0], shape[1], shape[2]
+		a, b := make([][]float64, categories), make([][]float64, categories)
+		for d := range a {
+			levels := uniform(rng, rows+cols, 0, 3)
+			for i := range levels {
+				levels[i] = math.Floor(levels[i])
+			}
+			a[d], b[d] = levels[:rows], levels[rows:]
 		}
-		Differ(got, x, 1)
-		requireSame(t, "Differ", got, want)
+		weights, g := uniform(rng, categories, 0, 2), uniform(rng, rows*cols, 0, 1)
+		got, want, sums, wantSums := slices.Clone(g), slices.Clone(g), slices.Clone(weights), slices.Clone(weights)
+		AddUnlike(got, a, b, weights)
+		SumUnlike(sums, g, a, b)
+		for at := range want {
+			for d, weight := range weights {
+				if a[d][at/cols] != b[d][at%cols] {
+					want[at], wantSums[d] = want[at]+weight, wantSums[d]+g[at]
+				}
+			}
+		}
+		requireSame(t, "AddUnlike", got, want)
+		for d, want := range wantSums {
+			requireNear(t, "SumUnlike", sums[d], want, 1e-13*want)
+		}
 	}
 }
 

@@ -65,6 +65,11 @@ func TestDistanceTwins(t *testing.T) {
 		weights, g := uniform(rng, dimensions, 0, 2), uniform(rng, rows*cols+17, -1, 1)
 		requireTwins(t, "SquaredDistances", g, func(out []float64) { SquaredDistances(out, a, b, weights) })
 		requireTwins(t, "WeightedSquares", weights, func(out []float64) { WeightedSquares(out, g, a, b) })
+		for d := range b {
+			copy(b[d], a[d]) // so that some levels are alike
+		}
+		requireTwins(t, "AddUnlike", g, func(out []float64) { AddUnlike(out, a, b, weights) })
+		requireTwins(t, "SumUnlike", weights, func(out []float64) { SumUnlike(out, g, a, b) })
 	}
 }
 

@@ -23,8 +23,12 @@ func head(x []float64, n int) []float64 { return x[:len(x):len(x)][:n] }
 
 // Fill sets every element of dst to v, and returns it.
 func Fill(dst []float64, v float64) []float64 {
-	for i := range dst {
+	done := min(len(dst), lanes)
+	for i := range dst[:done] {
 		dst[i] = v
+	}
+	for done < len(dst) {
+		done += copy(dst[done:], dst[:done])
 	}
 	return dst
 }
@@ -98,22 +102,6 @@ func Affine(dst, x []float64, c0, c1 float64) {
 	}
 	for i, v := range x {
 		dst[i] = math.FMA(c1, v, c0)
-	}
-}
-
-// Differ sets dst to 1 where x is not v, and to 0 where it is.
-func Differ(dst, x []float64, v float64) {
-	x = head(x, len(dst))
-	if useAVX2 {
-		differAVX2(dst, x, v)
-		return
-	}
-	for i, own := range x {
-		var differs int // an integer, which compiles to no branch
-		if own != v {
-			differs = 1
-		}
-		dst[i] = float64(differs)
 	}
 }
 
