@@ -21,7 +21,7 @@ import (
 )
 
 // shipped goes into every archive beside the command.
-var shipped = []string{"README.md", "LICENSE", "docs/*.md", "docs/images/*", "examples/data/*.csv", "examples/data/README.md"}
+var shipped = []string{"README.md", "LICENSE", "docs/*.md", "docs/images/*", "examples/*/*.csv", "examples/data/README.md"}
 
 func main() {
 	log.SetFlags(0)
