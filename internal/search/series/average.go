@@ -121,7 +121,7 @@ func (c *chooser) transformOdds(f *fit) float64 {
 	slowness := min(0, c.pace())
 	switch {
 	case f.transform == obs.None:
-		return 0.8 - 0.2*slowness
+		return plainOdds - slowPlainOdds*slowness
 	case !f.transform.Multiplies:
 		return 0
 	}
@@ -129,7 +129,7 @@ func (c *chooser) transformOdds(f *fit) float64 {
 	later, _ := frame.Moments(z[len(z)-third:])
 	earlier, _ := frame.Moments(z[max(0, len(z)-2*third):][:third])
 	growth := max(0, f.spread*(later-earlier)/float64(third)) * f.ahead()
-	return 0.3 + 0.4*slowness - 2*f.doubt() - 2*min(growth, 2)*growth
+	return logarithmOdds + slowLogarithmOdds*slowness - doubtPrice*f.doubt() - growthPrice*min(growth, mostSquaredGrowth)*growth
 }
 
 // ahead is as many steps as a forecast may well take.

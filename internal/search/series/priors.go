@@ -58,6 +58,28 @@ const (
 	leastHorizon = 100
 )
 
+// The log odds of the target itself and of its logarithm, against its root.
+const (
+	plainOdds, logarithmOdds = 0.8, 0.3
+	// Of a monthly series; each unit of pace below that moves them so far toward the target itself.
+	slowPlainOdds, slowLogarithmOdds = 0.2, 0.4
+	// What a logarithm pays for the variance of its trend over the steps ahead, and for the square of
+	// its growth, up to the third.
+	doubtPrice, growthPrice, mostSquaredGrowth = 2, 2, 2
+)
+
+// Bands.
+const (
+	// The latest errors are averaged over so many rows and such a share of all, with further rows of the usual size.
+	unrestRows, unrestShare, calmRows = 11, 0.15, 8
+	// The weight of a more restless future is the first, and the second over the rows and the third.
+	restlessWeight, restlessFewWeight, restlessRows = 0.11, 1.8, 10
+	// It adds these to the logs of the walk and the slope.
+	restlessWalk, restlessSlope = 0.2, 0.45
+	// Its magnification grows with the pace past that of weeks, and under a logarithm shrinks with the doubt.
+	excessPerPace, weeklyPace, excessPerDoubt = 0.4, 1.5, 3.3
+)
+
 // Siblings.
 const (
 	surveyed = 24

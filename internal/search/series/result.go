@@ -32,18 +32,17 @@ func (t *target) magnifiable() bool { return t.censored == nil && !t.given.Given
 
 // unrest is the factor by which the latest errors are larger than those of all the rows.
 func (f *fit) unrest() float64 {
-	const priorRows = 8 // of the usual size
 	if !f.magnifiable() {
 		return 1
 	}
-	memory, usual := 11+0.15*f.heeded, 1e-300+simd.Dot(f.errors, f.errors)/f.heeded
+	memory, usual := unrestRows+unrestShare*f.heeded, 1e-300+simd.Dot(f.errors, f.errors)/f.heeded
 	var recent, rows float64
 	for i, e := range f.errors {
 		if weight := math.Exp(float64(i-len(f.errors)) / memory); !f.aside[i] {
 			recent, rows = recent+weight*e*e/usual, rows+weight*f.heed[i]
 		}
 	}
-	return math.Sqrt((recent + priorRows) / (rows + priorRows))
+	return math.Sqrt((recent + calmRows) / (rows + calmRows))
 }
 
 // restless allows for a future that is less calm than the past, and so gives the average heavy
@@ -55,12 +54,12 @@ func restless(rivals []rival, y []float64) Candidate {
 	}
 	r := rival{fit: new(*wandering[0].fit), name: "more restless " + wandering[0].name}
 	for _, other := range wandering {
-		r.weight += other.weight * (0.11 + 1.8/(10+float64(r.kept)))
+		r.weight += other.weight * (restlessWeight + restlessFewWeight/(restlessRows+float64(r.kept)))
 	}
-	r.walk.log, r.slope.log = r.walk.log+0.2, r.slope.log+0.45
-	excess := 1 + 0.4*max(0, r.pace()-1.5) // frequent rows are forecast many steps ahead
-	if r.transform.Multiplies {            // a wider log-normal has a higher mean, and soon an absurd one
-		excess /= 1 + 3.3*r.doubt()
+	r.walk.log, r.slope.log = r.walk.log+restlessWalk, r.slope.log+restlessSlope
+	excess := 1 + excessPerPace*max(0, r.pace()-weeklyPace) // frequent rows are forecast many steps ahead
+	if r.transform.Multiplies {                             // a wider log-normal has a higher mean, and soon an absurd one
+		excess /= 1 + excessPerDoubt*r.doubt()
 	}
 	r.noise.log -= math.Log1p(excess) / 2 // the noise is the best known part
 	return r.candidate(y, (1+excess)*r.unrest())
