@@ -20,21 +20,22 @@ type local struct {
 	y        []float64 // L⁻¹y once factored
 	variance []float64
 	l        linalg.Matrix
-	u        []float64
+	u, v     []float64
 }
 
 func newLocal(h engine.Hyper, rows engine.Rows, capacity int, leastJitter float64) *local {
-	vectors := linalg.New(3, capacity)
+	vectors := linalg.New(4, capacity)
 	return &local{
 		h: h, rows: rows, least: leastJitter, x: frame.NewPoints(capacity, len(rows.X)),
-		y: vectors.Row(0), variance: vectors.Row(1), u: vectors.Row(2), l: linalg.New(capacity, capacity),
+		y: vectors.Row(0), variance: vectors.Row(1), u: vectors.Row(2), v: vectors.Row(3), l: linalg.New(capacity, capacity),
 	}
 }
 
 // gather copies the given rows in.
 func gather[Row int | int32](l *local, members []Row) {
 	size := len(members)
-	l.y, l.variance, l.u, l.l.Rows, l.l.Cols = l.y[:size], l.variance[:size], l.u[:size], size, size
+	l.y, l.variance, l.u, l.v = l.y[:size], l.variance[:size], l.u[:size], l.v[:size]
+	l.l.Rows, l.l.Cols = size, size
 	for d, column := range l.rows.X {
 		values := l.x[d][:size]
 		for i, row := range members {
@@ -62,23 +63,25 @@ func (l *local) factor(ctx context.Context) (err error) {
 	return err
 }
 
+// standardError is z = (y − μ)/s, where the last row is N(μ, s²) given the others.
+func (l *local) standardError() float64 { return l.y[len(l.y)-1] }
+
 // conditional is the log density of the last row given the others.
 func (l *local) conditional() float64 {
-	last := len(l.y) - 1
-	return -l.y[last]*l.y[last]/2 - math.Log(math.Sqrt(2*math.Pi)*l.l.At(last, last))
+	z, last := l.standardError(), len(l.y)-1
+	return -z*z/2 - math.Log(math.Sqrt(2*math.Pi)*l.l.At(last, last))
 }
 
-// contract adds the conditional's gradient to grad. It is the difference of two
-// exact gradients, ½(ααᵀ − K⁻¹) with and without the last row, and has rank two.
-// With u the last row of L⁻¹, z = u·y, and a the others' α padded with a zero,
+// contract adds byMean·∂μ/s + bySpread·∂log s to grad. With u the last row of L⁻¹, and
+// a the others' α padded with a zero, ∂μ/s = uᵀ∂K a and ∂log s = uᵀ∂K u/2. So the
+// weights have rank two:
 //
-//	W = uvᵀ + vuᵀ,  v = za/2 + (z² − 1)u/4.
-func (l *local) contract(ctx context.Context, grad []float64) {
-	last, u, v := len(l.y)-1, l.u, l.y
-	z := v[last]
+//	W = uvᵀ + vuᵀ,  v = byMean·a/2 + bySpread·u/4.
+func (l *local) contract(ctx context.Context, grad []float64, byMean, bySpread float64) {
+	last, u, v := len(l.y)-1, l.u, l.v
 	clear(u)
-	u[last], v[last] = 1, (z*z-1)/4
-	simd.Affine(v[:last], v, 0, z/2)
+	simd.Affine(v, l.y, 0, byMean/2)
+	u[last], v[last] = 1, bySpread/4
 	linalg.SolveVec(l.l, linalg.Transposed, u)
 	linalg.SolveVec(l.l, linalg.Transposed, v)
 	l.h.Kernel.ContractGram(ctx, grad, l.x, func(w []float64, i, column int) {

@@ -123,24 +123,34 @@ func (f *factors) members(task int) []int32 {
 	return list
 }
 
+// each shows visit every stride'th factor of each task, on spare cores.
+func (f *factors) each(ctx context.Context, h engine.Hyper, stride int, visit func(task int, l *local)) error {
+	least := h.LeastJitter(f.rows)
+	return par.Try(ctx, f.tasks(), func(task int) error {
+		l := newLocal(h, f.rows, f.m+1, least)
+		for k, list := 0, f.members(task); len(list) > 0; k, list = k+1, list[1+list[0]:] {
+			if k%stride != 0 {
+				continue
+			}
+			gather(l, list[1:1+list[0]])
+			if err := l.factor(ctx); err != nil {
+				return err
+			}
+			visit(task, l)
+		}
+		return nil
+	})
+}
+
 // sum returns the log of the product, and the most jitter that a factor needed.
 func (f *factors) sum(ctx context.Context, h engine.Hyper, grad []float64) (evidence, jitter float64, err error) {
-	tasks, least := f.tasks(), h.LeastJitter(f.rows)
+	tasks := f.tasks()
 	values, jitters, partial := make([]float64, tasks), make([]float64, tasks), linalg.New(tasks, len(grad))
-	par.For(ctx, tasks, func(task int) {
-		l := newLocal(h, f.rows, f.m+1, least)
-		for list := f.members(task); len(list) > 0 && ctx.Err() == nil; {
-			size := int(list[0])
-			gather(l, list[1:1+size])
-			if list = list[1+size:]; l.factor(ctx) != nil {
-				values[task] = math.NaN()
-				return
-			}
-			values[task] += l.conditional()
-			jitters[task] = max(jitters[task], l.jitter)
-			if grad != nil {
-				l.contract(ctx, partial.Row(task))
-			}
+	err = f.each(ctx, h, 1, func(task int, l *local) {
+		values[task] += l.conditional()
+		jitters[task] = max(jitters[task], l.jitter)
+		if z := l.standardError(); grad != nil {
+			l.contract(ctx, partial.Row(task), z, z*z-1)
 		}
 	})
 	weight := float64(len(f.rows.Y)) / float64(len(f.places))
@@ -148,17 +158,46 @@ func (f *factors) sum(ctx context.Context, h engine.Hyper, grad []float64) (evid
 	for task := range tasks {
 		simd.Axpy(grad, weight, partial.Row(task))
 	}
-	if evidence = weight * simd.Sum(values); !frame.Finite(evidence) {
+	if evidence = weight * simd.Sum(values); err == nil && !frame.Finite(evidence) {
 		err = engine.ErrNumerical
 	}
 	return evidence, slices.Max(jitters), cmp.Or(ctx.Err(), err)
 }
 
+// information is Fisher's, Σ ∂μ∂μᵀ/s² + 2 ∂log s ∂log sᵀ over the conditionals N(μ, s²).
+// It only steers a climb, so a sample of the factors is enough.
+func (f *factors) information(ctx context.Context, h engine.Hyper) linalg.Matrix {
+	const leastFactors, factorsPerSlot = 512, 16
+	p := h.NoiseIndex() + 1
+	stride := min(max(1, len(f.places)/max(leastFactors, factorsPerSlot*p)), factorsPerTask)
+	each := 2 * ((factorsPerTask + stride - 1) / stride)
+	slopes, filled, information := linalg.New(f.tasks()*each, p), make([]int, f.tasks()), linalg.New(p, p)
+	_ = f.each(ctx, h, stride, func(task int, l *local) { // the objective has factored them all
+		row := task*each + 2*filled[task]
+		l.contract(ctx, slopes.Row(row), 1, 0)
+		l.contract(ctx, slopes.Row(row+1), 0, math.Sqrt2)
+		filled[task]++
+	})
+	count := 0
+	for _, own := range filled {
+		count += own
+	}
+	linalg.Product(ctx, information, float64(len(f.rows.Y))/float64(max(1, count)), slopes, linalg.Transposed, slopes, linalg.Plain, 0)
+	return information
+}
+
 // Objective implements engine.Engine. The order and the neighbours are chosen at
 // its first call, and held.
 func (e Engine) Objective(rows engine.Rows) engine.Objective {
+	objective, _ := e.InformedObjective(rows, 0)
+	return objective
+}
+
+// InformedObjective implements engine.Informed.
+func (e Engine) InformedObjective(rows engine.Rows, _ float64) (engine.Objective, engine.Information) {
 	var f *factors
-	return func(ctx context.Context, h engine.Hyper, grad []float64) (float64, error) {
+	var latest engine.Hyper
+	objective := func(ctx context.Context, h engine.Hyper, grad []float64) (float64, error) {
 		if f == nil {
 			chosen, err := e.newFactors(ctx, h.Kernel, rows)
 			if err != nil {
@@ -166,7 +205,11 @@ func (e Engine) Objective(rows engine.Rows) engine.Objective {
 			}
 			f, chosen.held = chosen, make([][]int32, chosen.tasks())
 		}
+		if grad != nil {
+			latest = h
+		}
 		evidence, _, err := f.sum(ctx, h, grad)
 		return evidence, err
 	}
+	return objective, func(ctx context.Context) linalg.Matrix { return f.information(ctx, latest) }
 }
