@@ -39,6 +39,8 @@ type recipe struct {
 	varies bool // the noise may vary with the inputs
 	// settled says that the likelihood has its values already, which rest on the above.
 	settled bool
+	// trial, if there is one, has tuned the recipe on a sample.
+	trial *trial
 }
 
 // draft is a recipe bound to the rows and ready to tune. Its problem may be

@@ -20,26 +20,25 @@ func (j job) isLarge() bool {
 // new size where more rows bear it out, and is otherwise removed from the trial.
 func (j job) planLargeTable(ctx context.Context, t *trial) (plan, error) {
 	r := t.recipe
-	if r.Engine, r.LogNoise, r.settled = "", nil, false; j.Summable {
+	if r.Engine, r.LogNoise, r.settled, r.trial = "", nil, false, t; j.Summable {
 		r.Engine = catalog.Sparse
 	}
 	p, err := j.planEngine(ctx, r)
 	if err != nil || t.LogNoise == nil {
 		return p, err
 	}
-	var typical float64
-	for i := range t.rows {
-		typical += math.Exp(t.LogNoise.At(p.draft.frame.X, i)) / float64(len(t.rows))
-	}
 	varied, optimum := *p.draft, p.optima[0]
 	optimum.Theta = slices.Clone(optimum.Theta)
 	noise := &optimum.Theta[len(varied.Kernel.Slots)]
-	varied.member.LogNoise = t.LogNoise.Plus(math.Log(*noise * *noise / typical))
+	varied.member.LogNoise = t.LogNoise.Plus(math.Log(*noise * *noise / t.typicalNoise(p.draft)))
 	*noise *= noiseFloor
 	if varied.Rows, err = varied.member.Rows(j.Data); err != nil {
 		return p, err
 	}
-	if varied.sampleEvidence(ctx, optimum.Theta, j.Seed) > p.draft.sampleEvidence(ctx, p.optima[0].Theta, j.Seed) {
+	plain := route.Plan{Problem: p.draft.Problem, Optimum: p.optima[0]}
+	patches := plain.Patches()
+	before, _ := plain.Evidence(ctx, patches)
+	if after, err := (route.Plan{Problem: varied.Problem, Optimum: optimum}).Evidence(ctx, patches); err == nil && after > before {
 		p.draft, p.optima = &varied, []tune.Optimum{optimum}
 	} else {
 		t.LogNoise = nil
@@ -47,11 +46,19 @@ func (j job) planLargeTable(ctx context.Context, t *trial) (plan, error) {
 	return p, ctx.Err()
 }
 
-// sampleEvidence is that of as many rows as one dense factorisation can afford, or −Inf.
-func (d *draft) sampleEvidence(ctx context.Context, theta []float64, seed uint64) float64 {
-	evidence, err := d.Engine.Objective(d.Rows.Sample(denseTableRows, seed))(ctx, d.Hyper(theta), nil)
-	if err != nil {
-		return math.Inf(-1)
+// carryPlain moves a trial's θ to a draft of all the rows whose noise does not vary.
+func (t *trial) carryPlain(to *draft) []float64 {
+	theta := carry(t.tuned.draft, t.tuned.optima[0].Theta, to)
+	if t.LogNoise != nil {
+		theta[len(to.Kernel.Slots)] = math.Sqrt(t.typicalNoise(to))
 	}
-	return evidence
+	return theta
+}
+
+// typicalNoise is the mean variance of a trial's varying noise over a draft's rows.
+func (t *trial) typicalNoise(d *draft) (mean float64) {
+	for i := range d.Rows.Y {
+		mean += math.Exp(t.LogNoise.At(d.frame.X, i)) / float64(len(d.Rows.Y))
+	}
+	return mean
 }

@@ -71,7 +71,7 @@ func (j job) planEngine(ctx context.Context, r recipe) (p plan, err error) {
 	case err != nil:
 		return p, err
 	case j.tunes() && r.Engine.Is(catalog.Sparse, catalog.Vecchia):
-		return j.planApproximate(ctx, d)
+		return j.planApproximate(ctx, d, r.trial)
 	}
 	return j.maximize(ctx, d, d.Rows)
 }
@@ -108,34 +108,39 @@ func (j job) openDraft(r recipe) (*draft, error) {
 // planLarge takes rows that are too many to tune exactly. They are also enough to
 // tell how rough the function is, so a kernel left out may be any Matérn.
 func (j job) planLarge(ctx context.Context, r recipe) (plan, error) {
-	kernels := []cov.Tree{r.Kernel}
-	if j.tunes() && j.isDefault() {
-		kernels = []cov.Tree{withSurface(r.Kernel, "matern52"), withSurface(r.Kernel, "matern32"), withSurface(r.Kernel, "matern12")}
+	d, err := j.openDraft(r)
+	if err != nil {
+		return plan{}, err
 	}
-	drafts, pilots := make([]*draft, len(kernels)), make([]route.Plan, len(kernels))
-	var err error
-	for i := range kernels {
-		r.Kernel = kernels[i]
-		if drafts[i], err = j.openDraft(r); err != nil {
-			return plan{}, err
+	pilot, err := j.pilot(ctx, d, r.trial)
+	if err != nil {
+		return plan{}, err
+	}
+	drafts := map[*cov.Kernel]*draft{d.Kernel: d}
+	if j.tunes() && j.isDefault() {
+		own := r.Kernel.Operands(cov.SumName)[0].Name
+		for _, family := range []string{"matern52", "matern32", "matern12"} {
+			other := d
+			if r.Kernel = withSurface(r.Kernel, family); family != own {
+				if other, err = j.openDraft(r); err != nil {
+					return plan{}, err
+				}
+			}
+			drafts[other.Kernel], pilot.Kernels = other, append(pilot.Kernels, other.Kernel)
 		}
-		if pilots[i], err = j.pilot(ctx, drafts[i]); err != nil {
-			return plan{}, err
-		}
-		pilots[i].Model = i
 	}
 	var chosen route.Plan
 	if j.tunes() {
 		// Full Bayes would factor the dense model thousands of times.
-		dense := j.Tune != TuneNUTS && route.Dense(drafts[0].Rows, route.DenseConditioning)
-		chosen, err = route.Choose(ctx, pilots, dense, j.Seed)
+		chosen, err = route.Choose(ctx, pilot, j.Tune != TuneNUTS && route.Dense(d.Rows, route.DenseConditioning), j.Seed)
 	} else {
-		chosen, err = route.Approximate(ctx, pilots[0], j.Seed)
+		chosen, err = route.Approximate(ctx, pilot, j.Seed)
 	}
 	if err != nil {
 		return plan{}, err
 	}
-	d, name := drafts[chosen.Model], catalog.Vecchia.With("neighbors", vecchia.DefaultNeighbors)
+	d = drafts[chosen.Kernel]
+	name := catalog.Vecchia.With("neighbors", vecchia.DefaultNeighbors)
 	switch chosen.Engine.(type) {
 	case exact.Engine:
 		name = catalog.Exact
@@ -151,8 +156,8 @@ func (j job) planLarge(ctx context.Context, r recipe) (plan, error) {
 
 // planApproximate tunes the approximation that was asked for. Samples are enough
 // unless the optimum of the evidence itself was asked for too.
-func (j job) planApproximate(ctx context.Context, d *draft) (plan, error) {
-	chosen, err := j.pilot(ctx, d)
+func (j job) planApproximate(ctx context.Context, d *draft, t *trial) (plan, error) {
+	chosen, err := j.pilot(ctx, d, t)
 	if err != nil {
 		return plan{}, err
 	}
@@ -160,14 +165,20 @@ func (j job) planApproximate(ctx context.Context, d *draft) (plan, error) {
 	case sparse.Engine:
 		chosen, err = route.Sparse(ctx, chosen, e, j.Tune != TuneAuto, j.Seed)
 	case vecchia.Engine:
-		chosen, err = route.Vecchia(ctx, []route.Plan{chosen}, e, j.Tune != TuneAuto)
+		chosen, err = route.Vecchia(ctx, chosen, e, j.Tune != TuneAuto)
 	}
 	return following(d, chosen), err
 }
 
-// pilot tunes a draft exactly on a sample of its rows, with all the restarts.
-func (j job) pilot(ctx context.Context, d *draft) (route.Plan, error) {
+// pilot tunes a draft exactly on a sample of its rows, with all the restarts, unless a
+// trial has done so.
+func (j job) pilot(ctx context.Context, d *draft, t *trial) (route.Plan, error) {
 	n, small, pilot := len(j.Data.Y), *d, route.Plan{Problem: d.Problem}
+	if t != nil {
+		pilot.Theta, pilot.Converged, pilot.Progress = t.carryPlain(d), true, j.stage("tuning", 0)
+		pilot.Notes = []string{j.sampleNote(len(t.tuned.draft.Rows.Y))}
+		return pilot, nil
+	}
 	if j.tunes() && n > route.PilotRows {
 		rows := frame.Subset(n, route.PilotRows, j.Seed)
 		j.Data, small.Rows = j.Data.Pick(rows), d.Rows.Pick(rows)

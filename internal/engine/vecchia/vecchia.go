@@ -67,6 +67,11 @@ func metric(k *cov.Function) []nearest.Axis {
 	return axes
 }
 
+// Cells parts the rows into sets of at most size that are near one another, as a kernel sees them.
+func Cells(k *cov.Function, x frame.Points, size int) [][]int {
+	return nearest.NewTree(x, metric(k)).Cells(size)
+}
+
 // factorsPerTask fixes the order of summation, whatever the number of cores.
 const factorsPerTask = 128
 

@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
+	"github.com/ockham-gp/ockham/internal/engine"
 	"github.com/ockham-gp/ockham/internal/engine/sparse"
 	"github.com/ockham-gp/ockham/internal/engine/vecchia"
 	"github.com/ockham-gp/ockham/internal/kern/param"
@@ -13,53 +15,86 @@ import (
 )
 
 // An approximation chooses its neighbours or inducing points for the θ that a
-// climb starts from. So it is tuned in rounds, each choosing afresh, on samples
-// that grow as θ settles. A round stops when it could gain only a fraction of a
+// climb starts from. So it is tuned in two rounds, each choosing afresh, the second
+// on a larger sample. A round stops when it could gain only a fraction of a
 // nat on its sample, which is far less than another sample would differ by.
 const (
-	sampleTolerance = 0.05
-	roughSteps      = 20 // evaluations in an early round
-	fineSteps       = 100
+	firstSample, lastSample = 2048, 8192
+	sampleTolerance         = 0.5
+	roughSteps              = 20 // evaluations in the first round
+	fineSteps               = 100
 )
 
 // thorough is the last climb when the caller wants the optimum on every row.
 var thorough = optim.Settings{Tolerance: 1e-3}
 
-// Vecchia tunes the approximation from each pilot, and goes on with the best.
-// Its cost hardly grows with the rows, unless everyRow is set.
-func Vecchia(ctx context.Context, pilots []Plan, e vecchia.Engine, everyRow bool) (Plan, error) {
-	const firstSample, lastSample = 2048, 8192
-	n := len(pilots[0].Rows.Y)
-	climb := func(p Plan, sample, steps int) (Plan, error) {
-		p, weight := p.on(vecchia.Engine{Neighbors: e.Neighbors, Sample: sample}), max(1, float64(n)/float64(sample))
-		var err error
-		p.Optimum, err = tune.Climb(ctx, p.Problem, p.Theta, optim.Settings{MaxEvaluations: steps, Tolerance: sampleTolerance * weight})
-		return p, err
+// held is Vecchia's approximation on the rows and with the neighbours that it first saw.
+// Kernels that share it are compared on equal terms, and search only once.
+type held struct {
+	vecchia.Engine
+	objective   engine.Objective
+	information engine.Information
+}
+
+func (h held) Objective(engine.Rows) engine.Objective { return h.objective }
+
+func (h held) InformedObjective(engine.Rows, float64) (engine.Objective, engine.Information) {
+	return h.objective, h.information
+}
+
+func (p Plan) holding(e vecchia.Engine, sample int) Plan {
+	e.Sample = sample
+	objective, information := e.InformedObjective(p.Rows, 0)
+	return p.on(held{e, objective, information})
+}
+
+// climb goes on from a plan that is holding.
+func (p Plan) climb(ctx context.Context, steps int) (_ Plan, err error) {
+	weight := max(1, float64(len(p.Rows.Y))/float64(p.Engine.(held).Sample))
+	problem := p.Problem
+	problem.Coupled = true
+	p.Optimum, err = tune.Climb(ctx, problem, p.Theta, optim.Settings{MaxEvaluations: steps, Tolerance: sampleTolerance * weight})
+	return p, err
+}
+
+// Vecchia tunes the approximation from a pilot, with the best of its Kernels. The cost
+// hardly grows with the rows, unless everyRow is set.
+func Vecchia(ctx context.Context, pilot Plan, e vecchia.Engine, everyRow bool) (Plan, error) {
+	starts := append([]Plan{pilot}, finer(pilot)...)
+	for i := range starts {
+		starts[i] = starts[i].holding(e, firstSample)
 	}
-	climbed := make([]Plan, len(pilots))
-	plan, _, err := best(ctx, pilots, func(pilot Plan) (float64, error) {
-		starts := append([]Plan{pilot}, finer(pilot)...)
-		start, _, err := best(ctx, starts, func(p Plan) (float64, error) {
-			return vecchia.Engine{Neighbors: e.Neighbors, Sample: firstSample}.Objective(p.Rows)(ctx, p.Hyper(p.Theta), nil)
-		})
-		if err == nil {
-			climbed[pilot.Model], err = climb(start, firstSample, roughSteps)
-		}
-		return climbed[pilot.Model].Objective, err
+	plan, _, err := best(ctx, starts, func(p Plan) (float64, error) {
+		return p.Engine.Objective(p.Rows)(ctx, p.Hyper(p.Theta), nil)
 	})
 	if err == nil {
-		plan, err = climb(climbed[plan.Model], 2*firstSample, roughSteps)
+		plan, err = plan.climb(ctx, roughSteps)
 	}
 	if err == nil {
-		plan, err = climb(plan, lastSample, fineSteps)
+		plan, err = plan.bestKernel(ctx).holding(e, lastSample).climb(ctx, fineSteps)
 	}
 	plan.Engine, plan.Notes = e, nil
-	if err == nil && everyRow {
+	if n := len(pilot.Rows.Y); err == nil && everyRow {
 		plan.Optimum, err = tune.Climb(ctx, plan.Problem, plan.Theta, thorough)
 	} else if n > lastSample {
 		plan.Notes = []string{fmt.Sprintf("tuned on %d of the %d rows, each given its nearest neighbours", lastSample, n)}
 	}
 	return plan, err
+}
+
+// bestKernel moves along the Kernels for as long as that gains: to rougher ones, or else to smoother.
+func (p Plan) bestKernel(ctx context.Context) Plan {
+	first := slices.Index(p.Kernels, p.Kernel)
+	for _, step := range []int{1, -1} {
+		for i := first + step; i >= 0 && i < len(p.Kernels) && p.Kernel == p.Kernels[i-step]; i += step {
+			next := p
+			next.Kernel = p.Kernels[i]
+			if next, err := next.climb(ctx, roughSteps); err == nil && next.Objective > p.Objective {
+				p = next
+			}
+		}
+	}
+	return p
 }
 
 // finer guesses that the pilot took for noise what is only too fine for a subset
@@ -87,8 +122,6 @@ func finer(pilot Plan) []Plan {
 // Sparse tunes the variational bound from a pilot. Its cost does not grow with
 // the rows, unless everyRow is set.
 func Sparse(ctx context.Context, pilot Plan, e sparse.Engine, everyRow bool, seed uint64) (Plan, error) {
-	const firstSample, lastSample = 2048, 8192
-	const tolerance = 10 * sampleTolerance // its evaluations are dearer
 	plan, n := pilot.on(e), len(pilot.Rows.Y)
 	climb := func(sample int, settings optim.Settings) (err error) {
 		problem := plan.Problem
@@ -96,9 +129,9 @@ func Sparse(ctx context.Context, pilot Plan, e sparse.Engine, everyRow bool, see
 		plan.Optimum, err = tune.Climb(ctx, problem, plan.Theta, settings)
 		return err
 	}
-	err := climb(firstSample, optim.Settings{MaxEvaluations: roughSteps, Tolerance: tolerance})
+	err := climb(firstSample, optim.Settings{MaxEvaluations: roughSteps, Tolerance: sampleTolerance})
 	if err == nil {
-		err = climb(lastSample, optim.Settings{MaxEvaluations: fineSteps, Tolerance: tolerance})
+		err = climb(lastSample, optim.Settings{MaxEvaluations: fineSteps, Tolerance: sampleTolerance, Guess: plan.Steeper(float64(min(n, lastSample)) / float64(min(n, firstSample)))})
 	}
 	if plan.Notes = nil; err == nil && everyRow {
 		err = climb(n, thorough)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/ockham-gp/ockham/internal/base/memory"
 	"github.com/ockham-gp/ockham/internal/engine"
+	"github.com/ockham-gp/ockham/internal/engine/common/inducing"
 	"github.com/ockham-gp/ockham/internal/engine/exact"
 	"github.com/ockham-gp/ockham/internal/engine/sparse"
 	"github.com/ockham-gp/ockham/internal/engine/statespace"
@@ -57,10 +58,11 @@ func StateSpace(k *cov.Function, rows int) bool {
 
 // Plan is a model of all the rows with a θ and an engine to condition it.
 type Plan struct {
-	// Model is its pilot's place in the list of pilots.
-	Model int
 	tune.Problem
 	tune.Optimum
+	// Kernels, if any, are those that it may take, its own among them. They have the same
+	// slots, and go from smooth to rough.
+	Kernels []*cov.Kernel
 	// Notes say how the θ and the engine were found.
 	Notes []string
 }
@@ -70,29 +72,25 @@ func (p Plan) on(e engine.Engine) Plan {
 	return p
 }
 
-// Choose returns the best way to go on from pilots: models of the same rows,
-// each tuned exactly on the same subset. The engine is the dense one if dense is
-// set.
+// Choose returns the best way to go on from a pilot, which was tuned exactly on a
+// subset. The engine is the dense one if dense is set.
 //
 // A subset tunes a smooth function well, but is blind to what varies between its
 // rows. So Vecchia's approximation, which sees that, is tuned as its rival.
-func Choose(ctx context.Context, pilots []Plan, dense bool, seed uint64) (Plan, error) {
-	smooth := slices.MaxFunc(pilots, func(a, b Plan) int { return cmp.Compare(a.Objective, b.Objective) })
-	rough, err := Vecchia(ctx, pilots, vecchia.Engine{}, false)
+func Choose(ctx context.Context, pilot Plan, dense bool, seed uint64) (Plan, error) {
+	rough, err := Vecchia(ctx, pilot, vecchia.Engine{}, false)
 	if err != nil {
 		return Plan{}, err
 	}
 	if dense {
-		const judgedRows = DenseConditioning / 2
-		rows := smooth.Rows.Sample(judgedRows, seed)
-		plan, _, err := best(ctx, []Plan{smooth.on(exact.Engine{}), rough.on(exact.Engine{})}, func(p Plan) (float64, error) {
-			return p.Engine.Objective(rows)(ctx, p.Hyper(p.Theta), nil)
+		patches := rough.Patches()
+		plan, _, err := best(ctx, []Plan{pilot.on(exact.Engine{}), rough.on(exact.Engine{})}, func(p Plan) (float64, error) {
+			return p.Evidence(ctx, patches)
 		})
 		return plan, err
 	}
-	judge := holdBack(ctx, smooth.Rows, seed)
-	plans := []Plan{rough, smooth.on(sparse.Engine{})}
-	plan, scores, err := best(ctx, plans, judge)
+	judge := holdBack(ctx, pilot.Rows, seed)
+	plan, scores, err := best(ctx, []Plan{rough, pilot.on(sparse.Engine{})}, judge)
 	if _, local := plan.Engine.(vecchia.Engine); err == nil && !local {
 		// Inducing points suit these rows, and can now be tuned on many more.
 		tuned, err := Sparse(ctx, plan, sparse.Engine{}, false, seed)
@@ -141,28 +139,45 @@ func best(ctx context.Context, plans []Plan, score func(Plan) (float64, error)) 
 // holdBack returns a judge of plans: the mean log density of some rows given the
 // rest. The two approximations' evidences would not do, since each falls short
 // of the truth by more than its predictions do, and by a different amount.
+//
+// Inducing points learn first from a sample. More rows could gain them no more than half a
+// nat for each point, shared among the sample, so they get no more unless they could then lead.
 func holdBack(ctx context.Context, rows engine.Rows, seed uint64) func(Plan) (float64, error) {
-	const mostHeld, share = 2000, 5
+	const mostHeld, share, mostGain = 2000, 5, inducing.DefaultCount / 2.0 / lastSample
 	n := len(rows.Y)
 	held := frame.Subset(n, min(mostHeld, n/share), seed+1)
-	test, train := rows.Pick(held), rows.Pick(frame.Others(n, held))
+	test, train, lead := rows.Pick(held), rows.Pick(frame.Others(n, held)), math.Inf(-1)
 	return func(p Plan) (float64, error) {
-		if e, ok := p.Engine.(vecchia.Engine); ok {
+		switch e := p.Engine.(type) {
+		case vecchia.Engine:
 			e.Sample = 1 // its evidence is not wanted
 			p.Engine = e
+		case sparse.Engine:
+			if score, err := p.density(ctx, train.Sample(lastSample, seed), test); len(train.Y) <= lastSample || score+mostGain < lead {
+				return score, err
+			}
 		}
-		h := p.Hyper(p.Theta)
-		posterior, err := p.Engine.Condition(ctx, h, train)
-		if err != nil {
-			return 0, err
+		score, err := p.density(ctx, train, test)
+		if err == nil && score > lead {
+			lead = score
 		}
-		mean, variance := make([]float64, len(held)), make([]float64, len(held))
-		posterior.(engine.Regressor).Latent(ctx, test.X, mean, variance)
-		var density float64
-		for i, y := range test.Y {
-			v := variance[i] + h.Variance(test, i)
-			density -= (math.Log(2*math.Pi*v) + (y-mean[i])*(y-mean[i])/v) / 2
-		}
-		return density / float64(len(held)), nil
+		return score, err
 	}
+}
+
+// density is the mean log density of the test rows.
+func (p Plan) density(ctx context.Context, train, test engine.Rows) (float64, error) {
+	h := p.Hyper(p.Theta)
+	posterior, err := p.Engine.Condition(ctx, h, train)
+	if err != nil {
+		return 0, err
+	}
+	mean, variance := make([]float64, len(test.Y)), make([]float64, len(test.Y))
+	posterior.(engine.Regressor).Latent(ctx, test.X, mean, variance)
+	var density float64
+	for i, y := range test.Y {
+		v := variance[i] + h.Variance(test, i)
+		density -= (math.Log(2*math.Pi*v) + (y-mean[i])*(y-mean[i])/v) / 2
+	}
+	return density / float64(len(test.Y)), nil
 }

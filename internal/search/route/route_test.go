@@ -46,7 +46,7 @@ func TestChooseFindsDetailThatThePilotTookForNoise(t *testing.T) {
 	if noiseOf(start) < 0.3 {
 		t.Fatalf("the pilot saw the wave: noise %g", noiseOf(start))
 	}
-	plan, err := Choose(t.Context(), []Plan{start}, true, 0)
+	plan, err := Choose(t.Context(), start, true, 0)
 	et.Must(t, err)
 	if _, dense := plan.Engine.(exact.Engine); !dense || math.Abs(noiseOf(plan)-0.05) > 0.01 {
 		t.Errorf("got %T with noise %g, want the dense engine and 0.05", plan.Engine, noiseOf(plan))
@@ -78,7 +78,7 @@ func TestOnEveryRowTheApproximationsReachTheDenseOptimum(t *testing.T) {
 	start := pilot(t, "rbf", wave(40, 2, 0.2))
 	want := start.Objective
 	start.Theta = param.Starts(start.Slots())
-	byNeighbours, err := Vecchia(t.Context(), []Plan{start}, vecchia.Engine{Neighbors: 40}, true)
+	byNeighbours, err := Vecchia(t.Context(), start, vecchia.Engine{Neighbors: 40}, true)
 	et.Must(t, err)
 	byPoints, err := Sparse(t.Context(), start, sparse.Engine{}, true, 0)
 	et.Must(t, err)
@@ -106,7 +106,7 @@ func TestExactEnginesOnlyWhereAffordable(t *testing.T) {
 func TestCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := Choose(ctx, []Plan{pilot(t, "rbf", wave(200, 2, 0.2))}, false, 0); !errors.Is(err, context.Canceled) {
+	if _, err := Choose(ctx, pilot(t, "rbf", wave(200, 2, 0.2)), false, 0); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v, want the context's error", err)
 	}
 }

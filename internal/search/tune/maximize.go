@@ -38,6 +38,9 @@ type Optimum struct {
 // Steeper guesses the optimum's curvature on so many times the rows. They make the same hill
 // steeper: in proportion for the noise, and far less for a length.
 func (o Optimum) Steeper(times float64) *mat.SymDense {
+	if o.curvature == nil {
+		return nil
+	}
 	guess := mat.NewSymDense(o.curvature.SymmetricDim(), nil)
 	guess.ScaleSym(math.Sqrt(times), o.curvature)
 	return guess

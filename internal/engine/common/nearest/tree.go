@@ -119,15 +119,27 @@ func (t *Tree) swap(i, j int) {
 // caller must not change it.
 func (t *Tree) Rows() []int { return t.rows }
 
+// Cells cuts Rows into the largest nodes that hold at most size points, or into leaves.
+func (t *Tree) Cells(size int) (cells [][]int) {
+	end := 0
+	for _, n := range t.nodes {
+		if n.from == end && (n.to-n.from <= size || n.second == 0) {
+			cells, end = append(cells, t.rows[n.from:n.to]), n.to
+		}
+	}
+	return cells
+}
+
 // Searcher is one goroutine's workspace for searching a tree.
 type Searcher struct {
 	*Tree
-	query        []float64
-	point, leaf  [][]float64 // views, as vector code wants them
-	squares      [leafSize]float64
-	count, below int
-	found        []neighbour // a heap with the farthest on top
-	result       []int
+	query           []float64
+	point, leaf     [][]float64 // views, as vector code wants them
+	squares, differ [leafSize]float64
+	count, below    int
+	found           []neighbour // a heap with the farthest on top
+	reach           float64     // the square of its distance, once there are enough; till then NaN, which bars nothing
+	result          []int
 }
 
 type neighbour struct {
@@ -168,6 +180,7 @@ func (s *Searcher) aim(place int) {
 
 func (s *Searcher) search(count, below int) []int {
 	s.count, s.below, s.found, s.result = count, below, s.found[:0], s.result[:0]
+	s.reach = math.NaN()
 	s.descend(0, 0)
 	for _, n := range s.found {
 		s.result = append(s.result, s.rows[n.place])
@@ -176,9 +189,7 @@ func (s *Searcher) search(count, below int) []int {
 }
 
 // wants reports whether a point so far away would be among those found.
-func (s *Searcher) wants(square float64) bool {
-	return len(s.found) < s.count || square < s.found[0].square
-}
+func (s *Searcher) wants(square float64) bool { return !(square >= s.reach) }
 
 func (s *Searcher) descend(index int, gap float64) {
 	n := &s.nodes[index]
@@ -218,7 +229,7 @@ func (s *Searcher) gap(index int) (square float64) {
 
 // measure returns the squared distances from the query to a leaf's points.
 func (s *Searcher) measure(n *node) []float64 {
-	squares := s.squares[:n.to-n.from]
+	squares, differ := s.squares[:n.to-n.from], s.differ[:n.to-n.from]
 	for d := range s.leaf {
 		s.leaf[d] = s.points[d][n.from:n.to]
 	}
@@ -228,11 +239,8 @@ func (s *Searcher) measure(n *node) []float64 {
 		clear(squares)
 	}
 	for d := s.numbers; d < len(s.axes); d++ {
-		for i, level := range s.points[d][n.from:n.to] {
-			if level != s.query[d] {
-				squares[i] += s.weights[d]
-			}
-		}
+		simd.Differ(differ, s.points[d][n.from:n.to], s.query[d])
+		simd.Axpy(squares, s.weights[d], differ)
 	}
 	return squares
 }
@@ -257,5 +265,7 @@ func (s *Searcher) keep(n neighbour) {
 			s.found[i] = s.found[child]
 		}
 	}
-	s.found[i] = n
+	if s.found[i] = n; len(s.found) == s.count {
+		s.reach = s.found[0].square
+	}
 }
