@@ -133,13 +133,13 @@ func (t *Tree) Cells(size int) (cells [][]int) {
 // Searcher is one goroutine's workspace for searching a tree.
 type Searcher struct {
 	*Tree
-	query           []float64
-	point, leaf     [][]float64 // views, as vector code wants them
-	squares, differ [leafSize]float64
-	count, below    int
-	found           []neighbour // a heap with the farthest on top
-	reach           float64     // the square of its distance, once there are enough; till then NaN, which bars nothing
-	result          []int
+	query        []float64
+	point, leaf  [][]float64 // views, as vector code wants them
+	squares      [leafSize]float64
+	count, below int
+	found        []neighbour // a heap with the farthest on top
+	reach        float64     // the square of its distance, once there are enough; till then NaN, which bars nothing
+	result       []int
 }
 
 type neighbour struct {
@@ -149,8 +149,8 @@ type neighbour struct {
 
 // NewSearcher returns a workspace.
 func (t *Tree) NewSearcher() *Searcher {
-	s := &Searcher{Tree: t, query: make([]float64, len(t.axes)), leaf: make([][]float64, t.numbers)}
-	for d := range t.numbers {
+	s := &Searcher{Tree: t, query: make([]float64, len(t.axes)), leaf: make([][]float64, len(t.axes))}
+	for d := range t.axes {
 		s.point = append(s.point, s.query[d:d+1])
 	}
 	return s
@@ -229,18 +229,17 @@ func (s *Searcher) gap(index int) (square float64) {
 
 // measure returns the squared distances from the query to a leaf's points.
 func (s *Searcher) measure(n *node) []float64 {
-	squares, differ := s.squares[:n.to-n.from], s.differ[:n.to-n.from]
+	squares, k := s.squares[:n.to-n.from], s.numbers
 	for d := range s.leaf {
 		s.leaf[d] = s.points[d][n.from:n.to]
 	}
-	if s.numbers > 0 {
-		simd.SquaredDistances(squares, s.point, s.leaf, s.weights[:s.numbers])
+	if k > 0 {
+		simd.SquaredDistances(squares, s.point[:k], s.leaf[:k], s.weights[:k])
 	} else {
 		clear(squares)
 	}
-	for d := s.numbers; d < len(s.axes); d++ {
-		simd.Differ(differ, s.points[d][n.from:n.to], s.query[d])
-		simd.Axpy(squares, s.weights[d], differ)
+	if k < len(s.axes) {
+		simd.AddUnlike(squares, s.point[k:], s.leaf[k:], s.weights[k:])
 	}
 	return squares
 }
