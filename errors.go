@@ -6,7 +6,8 @@ import (
 )
 
 // The kinds of error, to test for with errors.Is. An error of this package or of
-// package table has one of them, unless it is a context's or the file system's.
+// package table has one of them, unless it is a context's, the file system's, or that
+// of a reader or writer given to this package.
 var (
 	// ErrBadData is a fault in the rows, such as an infinity or a missing column.
 	ErrBadData = fault.ErrData

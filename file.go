@@ -1,8 +1,10 @@
 package ockham
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -60,6 +62,20 @@ func load[T any](ctx context.Context, path string, options LoadOptions, read fun
 	return loaded, nil
 }
 
+// source keeps a reader's own error, which is no fault of the model.
+type source struct {
+	io.Reader
+	err error
+}
+
+func (s *source) Read(p []byte) (int, error) {
+	n, err := s.Reader.Read(p)
+	if !errors.Is(err, io.EOF) {
+		s.err = cmp.Or(s.err, err)
+	}
+	return n, err
+}
+
 // Read reads what [Posterior.Write] wrote. A dense model factors its covariance
 // matrix again, in O(n³) time. It fails with [ErrDamaged] or [ErrNewerVersion],
 // or if a definition in the options is absent or gives other values than it did.
@@ -71,9 +87,10 @@ func Read(ctx context.Context, r io.Reader, options LoadOptions) (*Posterior, er
 	for _, d := range options.Bases {
 		known.Bases = append(known.Bases, specOf(basis.Custom(d)).Terms[0].Custom)
 	}
-	fitted, summaries, err := model.Read(ctx, r, known)
+	in := &source{Reader: r}
+	fitted, summaries, err := model.Read(ctx, in, known)
 	if err != nil {
-		return nil, failed(err)
+		return nil, cmp.Or(in.err, failed(err))
 	}
 	return result(eachTarget(fitted, func(t int, fitted *model.Posterior) (*Posterior, error) {
 		p := &Posterior{handle: model.Hold(fitted)}

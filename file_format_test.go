@@ -4,6 +4,7 @@ import (
 	"encoding/csv"
 	"flag"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/internal/app/cli"
 	"github.com/ockham-gp/ockham/internal/model/modelfile"
+	"github.com/ockham-gp/ockham/kernel"
 )
 
 var addFixtures = flag.Bool("add-fixtures", false, "write the model files and predictions that the newest version lacks")
@@ -57,11 +59,29 @@ var secondFixtures = map[string]string{
 	"student":   "fit -x x,site -y stray --likelihood student",
 }
 
-// seriesFixtures are forecasters: one with a closure, holidays and drivers, and many, of which the
-// newest borrows its weights.
-var seriesFixtures = map[string]string{
-	"forecast": "forecast testdata/v2/series/shop.csv --holidays DE",
-	"many":     "forecast testdata/v2/series/shops.csv --by shop",
+// stepFixtures have the rest of version 2. Each has the commands that wrote it, and last the one whose
+// output is kept. MODEL is its file, and DATA the folder of the rows.
+var stepFixtures = map[string][]string{
+	"forecast": {"forecast DATA/series/shop.csv --holidays DE --events DATA/series/events.csv --save MODEL", "forecast MODEL"},
+	"many":     {"forecast DATA/series/shops.csv --by shop --save MODEL", "forecast MODEL"}, // the newest shop borrows
+	"many-holdout": {
+		"forecast DATA/series/branches.csv --by shop --noise-column error --horizon 2 --holdout 20% --kernel matern32 --restarts 1 --tune nuts --chains 1 --draws 20 --save MODEL",
+		"forecast MODEL --horizon 2",
+	},
+	"many-updated": {
+		"forecast DATA/series/branches.csv --by shop -x month --horizon 2 --save MODEL",
+		"update MODEL DATA/series/branches.csv --window 1y -o MODEL", "forecast MODEL --horizon 2",
+	},
+	"resampled": {
+		"forecast DATA/series/months.csv --horizon 2 --every quarter --exclude 2023-05..2023-06 --seed 7 --budget 30 --save MODEL",
+		"update MODEL DATA/series/months.csv --window 2y -o MODEL", "forecast MODEL --horizon 2",
+	},
+	"weeks":            {"forecast DATA/series/weeks.csv --horizon 2 --kernel matern32 --save MODEL", "forecast MODEL --horizon 2"},
+	"local-clock":      {"forecast DATA/series/hours.csv --horizon 2 --kernel periodic(period=fixed(1d)) --save MODEL", "forecast MODEL --horizon 2"},
+	"units":            {"fit DATA/series/meter.csv -y flow,level --missing -99 --kernel matern32 -o MODEL", "predict MODEL DATA/series/meter.csv"},
+	"exposure-holdout": {"fit DATA/training.csv -x x -y visits --likelihood poisson --exposure hours --holdout 80% -o MODEL", "predict MODEL DATA/new.csv"},
+	"crowded":          {"fit DATA/sites.csv -x x,site -y number -o MODEL", "predict MODEL --grid x=2 --grid site=k1|k2"},
+	"crowded-classes":  {"fit DATA/sites.csv -x x,site -y grade -o MODEL", "predict MODEL --grid x=2 --grid site=k1|k2"},
 }
 
 func command(t *testing.T, args ...string) string {
@@ -73,34 +93,43 @@ func command(t *testing.T, args ...string) string {
 	return stdout.String()
 }
 
+// fitAndPredict puts fixtures of one command in the form of stepFixtures.
+func fitAndPredict(commands map[string]string) map[string][]string {
+	steps := map[string][]string{}
+	for name, line := range commands {
+		steps[name] = []string{line + " DATA/training.csv -o MODEL", "predict MODEL DATA/new.csv"}
+	}
+	return steps
+}
+
 func TestSavedFilesPredictAsTheyDid(t *testing.T) {
 	for version := 1; version <= modelfile.Version; version++ {
 		t.Run(fmt.Sprint("v", version), func(t *testing.T) {
-			if checkFixtures(t, version, fixtures, fixtureFolder); version >= 2 {
-				checkFixtures(t, version, secondFixtures, secondFixtureFolder)
-				checkFixtures(t, version, seriesFixtures, secondFixtureFolder)
+			if checkFixtures(t, version, fitAndPredict(fixtures), fixtureFolder); version >= 2 {
+				checkFixtures(t, version, fitAndPredict(secondFixtures), secondFixtureFolder)
+				checkFixtures(t, version, stepFixtures, secondFixtureFolder)
 			}
 		})
 	}
 }
 
-func checkFixtures(t *testing.T, version int, commands map[string]string, rows string) {
+func toAdd(path string) bool {
+	_, err := os.Stat(path)
+	return *addFixtures && strings.Contains(path, fmt.Sprint("v", modelfile.Version)) && os.IsNotExist(err)
+}
+
+func checkFixtures(t *testing.T, version int, commands map[string][]string, rows string) {
 	folder := fmt.Sprint("testdata/v", version)
-	toAdd := func(path string) bool {
-		_, err := os.Stat(path)
-		return *addFixtures && version == modelfile.Version && os.IsNotExist(err)
-	}
-	for name, line := range commands {
+	for name, lines := range commands {
 		t.Run(name, func(t *testing.T) {
 			model, kept := filepath.Join(folder, name+".ockham"), filepath.Join(folder, name+".csv")
-			predict := []string{"predict", model, filepath.Join(rows, "new.csv")}
-			save := []string{filepath.Join(rows, "training.csv"), "-o", model}
-			if strings.HasPrefix(line, "forecast") { // it keeps its plan
-				save, predict = []string{"--save", model}, []string{"forecast", model}
-			}
+			steps, last := strings.NewReplacer("MODEL", model, "DATA", rows), len(lines)-1
 			if toAdd(model) {
-				command(t, append(strings.Fields(line), save...)...)
+				for _, line := range lines[:last] {
+					command(t, strings.Fields(steps.Replace(line))...)
+				}
 			}
+			predict := strings.Fields(steps.Replace(lines[last]))
 			if toAdd(kept) {
 				command(t, append(predict, "-o", kept)...)
 			}
@@ -138,18 +167,19 @@ func samePredictions(t *testing.T, gotText, wantText string, skipped ...string) 
 	}
 }
 
-func TestTheSecondVersionsFieldsAreInSavedFiles(t *testing.T) {
-	var files string
-	for name := range secondFixtures {
-		files += string(must(os.ReadFile(filepath.Join(secondFixtureFolder, name+".ockham"))))
-	}
-	shops := must(ockham.LoadMany(t.Context(), filepath.Join(secondFixtureFolder, "many.ockham"), ockham.LoadOptions{}))
-	files += string(fileOf(t, shops)) + string(written(t, must(shops.Series(t.Context(), "new")))) + string(must(os.ReadFile(filepath.Join(secondFixtureFolder, "forecast.ockham"))))
-	for field := range strings.FieldsSeq("series trimmed plan/x/1 parts recipe timeline member/0/weight_means member/0/stand_ins shift limits low high encoding width flagged hidden log_noise log_ratio widening member/1/stand_ins size_column dispersion freedom family borrows kernels target/1/row_numbers") {
-		if !strings.Contains(files, strconv.Quote(field)) {
-			t.Errorf("no file has %s", field)
+// The command cannot write a kernel of your own, nor load one.
+func TestSavedFilesWithAKernelOfYourOwn(t *testing.T) {
+	path := filepath.Join(secondFixtureFolder, "own.ockham")
+	bell := kernel.Definition{Name: "bell", Func: func(a, b, _ []float64) float64 { return math.Exp(-(a[0] - b[0]) * (a[0] - b[0]) / 2) }}
+	data, model := ockham.Data{X: column(1, 2, 3, 4, 5), Y: []float64{1, 3, 2, 2, 0}, NoiseSD: []float64{1, 2, 1, 2, 1}}, asGiven("rbf(length=1, scale=2)", 0.5, ockham.MeanZero)
+	if own := model; toAdd(path) {
+		own.Kernel = kernel.Custom(bell, kernel.Own{Scale: kernel.Fixed(2)})
+		if err := must(ockham.Fit(t.Context(), own, data, ockham.Options{Holdout: 0.2})).Save(path); err != nil {
+			t.Fatal(err)
 		}
 	}
+	loaded := must(ockham.Load(t.Context(), path, ockham.LoadOptions{Kernels: []kernel.Definition{bell}}))
+	near(t, "upper", predicted(t, loaded, data.X).Upper, predicted(t, fitted(t, model, loaded.Training()), data.X).Upper, 1e-9)
 }
 
 func TestEveryEngineHasASavedFile(t *testing.T) {

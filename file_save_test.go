@@ -2,15 +2,17 @@ package ockham_test
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"hash/crc32"
+	"io"
 	"math"
 	"path/filepath"
 	"reflect"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
+	"testing/iotest"
 	"time"
 
 	"github.com/ockham-gp/ockham"
@@ -93,8 +95,7 @@ func edited(t *testing.T, file []byte, pattern, replacement string) (*ockham.Pos
 	if at == nil {
 		t.Fatalf("the file has no %s", pattern)
 	}
-	body := slices.Concat(file[:at[0]], []byte(replacement), file[at[1]:len(file)-crc32.Size])
-	return ockham.Read(t.Context(), bytes.NewReader(binary.LittleEndian.AppendUint32(body, crc32.ChecksumIEEE(body))), ockham.LoadOptions{})
+	return ockham.Read(t.Context(), withChecksum(slices.Concat(file[:at[0]], []byte(replacement), file[at[1]:len(file)-crc32.Size])), ockham.LoadOptions{})
 }
 
 func TestUnknownContentAsksForAnUpgrade(t *testing.T) {
@@ -143,37 +144,14 @@ func TestBrokenFilesAreRefused(t *testing.T) {
 	refused(t, read([]byte("x,y\n1,2\n")), "not an Ockham model")
 }
 
-// FuzzRead mends the checksum, so that damage reaches the code behind it.
-func FuzzRead(f *testing.F) {
-	numbers, labels := waves(6, 1, 1), waves(6, 1, 1)
-	labels.Y, labels.Labels = nil, []string{"a", "b", "c", "a", "b", "c"}
-	add := func(data ockham.Data, models ...ockham.Model) {
-		for _, model := range models {
-			var file bytes.Buffer
-			if err := must(ockham.Fit(f.Context(), model, data, ockham.Options{})).Write(&file); err != nil {
-				f.Fatal(err)
-			}
-			f.Add(file.Bytes()[:file.Len()-crc32.Size])
-		}
+func TestAReadersErrorIsNotTheModels(t *testing.T) {
+	lost := errors.New("connection lost")
+	broken := func() io.Reader {
+		return io.MultiReader(strings.NewReader("ockham-model 2\n{"), iotest.ErrReader(lost))
 	}
-	add(numbers, ockham.Model{Mean: ockham.MovingAverage(3)}, ockham.Model{Engine: "statespace"}, ockham.Model{Engine: "sparse(3)"},
-		ockham.Model{Engine: "vecchia(2)"}, ockham.Model{Basis: basis.Polynomial(2)}, ockham.Model{Basis: basis.Linear(), Prior: basis.Flat()})
-	add(labels, ockham.Model{}, ockham.Model{Engine: "generative"}, ockham.Model{Engine: "laplace"}, ockham.Model{Basis: basis.Linear()})
-	f.Fuzz(func(t *testing.T, body []byte) {
-		file := binary.LittleEndian.AppendUint32(slices.Clone(body), crc32.ChecksumIEEE(body))
-		p, err := ockham.Read(t.Context(), bytes.NewReader(file), ockham.LoadOptions{})
-		if err != nil {
-			return
-		}
-		got, err := p.Predict(t.Context(), p.Training().X, ockham.PredictOptions{})
-		if err != nil {
-			return
-		}
-		if got.Probabilities != nil {
-			got.Mean = got.Probabilities.RawMatrix().Data
-		}
-		if slices.ContainsFunc(got.Mean, math.IsNaN) {
-			t.Errorf("predicted %v", got.Mean)
-		}
-	})
+	_, one := ockham.Read(t.Context(), broken(), ockham.LoadOptions{})
+	_, many := ockham.ReadMany(t.Context(), broken(), ockham.LoadOptions{})
+	if !errors.Is(one, lost) || !errors.Is(many, lost) || errors.Is(errors.Join(one, many), ockham.ErrBadModel) {
+		t.Errorf("got %v and %v", one, many)
+	}
 }

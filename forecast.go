@@ -16,7 +16,8 @@ type Forecast struct {
 	Times []float64
 	*Prediction
 	Warnings []string
-	// Dates are the Times as dates, or nil if the input is a plain number.
+	// Dates are the Times as dates, or nil if the input is a plain number. Read a whole day by
+	// its Date or Format, in the zone that it has: a saved model keeps no rules of daylight saving.
 	Dates []time.Time
 	// Keys is set by [Many.Forecast], and has the series of each entry.
 	Keys [][]string
@@ -26,7 +27,7 @@ type Forecast struct {
 
 // newForecast takes the rows that were predicted, whose inputs are so many keys, time and the drivers.
 func newForecast(rows Data, keys int, prediction *Prediction, warnings []string) *Forecast {
-	f := &Forecast{Times: mat.Col(nil, keys, rows.X), Prediction: prediction, Warnings: warnings, Data: rows}
+	f := &Forecast{Times: mat.Col(nil, keys, rows.X), Prediction: prediction, Warnings: append([]string{}, warnings...), Data: rows}
 	if calendar := rows.Inputs[keys].Calendar; calendar != nil {
 		f.Dates = convert(f.Times, calendar.Time)
 	}

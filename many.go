@@ -109,11 +109,11 @@ func summariseSeries(p *panel.Panel) []SeriesSummary {
 	})
 }
 
-func keptScores(s *model.Scores) *Scores {
+func keptScores(s *panel.Scores) *Scores {
 	if s == nil {
 		return nil
 	}
-	return Scores{Rows: s.Rows, RegressionScores: RegressionScores(s.Numbers), R2: s.R2, Baseline: (*Baseline)(s.Baseline), MASE: s.MASE}.clone()
+	return Scores{Rows: s.Rows, RegressionScores: RegressionScores(s.NumberScores), R2: s.R2, Baseline: (*Baseline)(s.Baseline), MASE: s.MASE}.clone()
 }
 
 // Inputs describes the columns that tell the series apart, then time, and then any drivers.
@@ -217,6 +217,10 @@ func LoadMany(ctx context.Context, path string, options LoadOptions) (*Many, err
 
 // ReadMany is [Read] for many series. It is quick, since it conditions none of them.
 func ReadMany(ctx context.Context, r io.Reader, options LoadOptions) (*Many, error) {
-	p, err := panel.Read(r)
-	return result(&Many{p, Options{Progress: options.Progress}.inner().Progress}, cmp.Or(ctx.Err(), err))
+	in := &source{Reader: r}
+	p, err := panel.Read(in)
+	if err = cmp.Or(ctx.Err(), in.err, failed(err)); err != nil {
+		return nil, err
+	}
+	return &Many{p, Options{Progress: options.Progress}.inner().Progress}, nil
 }

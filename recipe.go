@@ -26,8 +26,8 @@ func writeRecipe(m Model, o Options) (json.RawMessage, error) {
 
 func readRecipe(text json.RawMessage) (fit.Spec, fit.Options, error) {
 	var r recipe
-	if err := json.Unmarshal(text, &r); err != nil {
-		return fit.Spec{}, fit.Options{}, modelfile.Damaged(err)
+	if err := modelfile.Decode(text, &r); err != nil {
+		return fit.Spec{}, fit.Options{}, err
 	}
 	return r.Model.spec(), fit.Options{Seed: r.Seed, Restarts: r.Restarts, Budget: r.Budget, Chains: r.Chains, Draws: r.Draws, Holidays: r.Holidays, Events: r.Events}, nil
 }

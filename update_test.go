@@ -1,10 +1,12 @@
 package ockham_test
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/dataset"
@@ -74,6 +76,20 @@ func TestAModelKeepsToItsWindow(t *testing.T) {
 	}
 	_, err := table.UpdateWith(t.Context(), waves(20, 2, 2), ockham.UpdateOptions{Window: "1y"})
 	refused(t, err, "has no dates")
+}
+
+func TestASeriesOfDaysRefusesInstants(t *testing.T) {
+	first := time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC)
+	days := dataset.Series([]time.Time{first, first.AddDate(0, 0, 1), first.AddDate(0, 0, 2)}, []float64{1, 2, 3})
+	now := dataset.Series([]time.Time{first.Add(87 * time.Hour)}, []float64{4})
+	model := asGiven("matern32(length=1, scale=9)", 2, ockham.MeanAverage)
+	_, err := must(ockham.FitSeries(t.Context(), model, days, ockham.Options{})).Update(t.Context(), now)
+	refused(t, err, "midnight")
+	if err := errors.Join(days.AddCategory("shop", []string{"a", "a", "a"}), now.AddCategory("shop", []string{"a"})); err != nil {
+		t.Fatal(err)
+	}
+	_, err = must(ockham.FitMany(t.Context(), model, days, byShop, ockham.Options{})).Update(t.Context(), now, ockham.UpdateOptions{})
+	refused(t, err, "midnight")
 }
 
 func TestAnUpdateResamplesAsTheFitDid(t *testing.T) {

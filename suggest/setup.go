@@ -11,6 +11,7 @@ import (
 	"github.com/ockham-gp/ockham/internal/base/fault"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/text/spelling"
+	"github.com/ockham-gp/ockham/internal/text/words"
 )
 
 // The limits. The model is exact, so its cost grows as the cube of the runs, and that of a
@@ -109,7 +110,7 @@ func (s *Study) checkRun(i int, x, y []float64) error {
 	case i >= mostRuns:
 		return fault.TooLarge("there are more than %d runs; keep the best and a sample of the rest", mostRuns)
 	case len(x) != len(s.inputs) || len(y) != len(s.runs.Measured):
-		return fault.Data("%s has %d inputs and %d results; give those of %v and of %v", place(s.runs, i), len(x), len(y), frame.Names(s.runs.Inputs), s.runs.Measured)
+		return fault.Data("%s has %s and %s; give those of %v and of %v", place(s.runs, i), words.Count(len(x), "input"), words.Count(len(y), "result"), frame.Names(s.runs.Inputs), s.runs.Measured)
 	}
 	for d, v := range x {
 		if levels := s.runs.Inputs[d].Levels; !(math.Abs(v) < largest) || s.inputs[d].Log && v < 1/largest || levels != nil && !isCode(v, levels) {

@@ -18,10 +18,13 @@ import (
 
 // Candidate is one of the models that were weighed against each other.
 type Candidate struct {
-	Name, Kernel, Transform  string
-	Engine                   catalog.Engine
-	EvidenceKind             string
-	LogEvidence, Probability float64
+	Name         string         `json:"name"`
+	Kernel       string         `json:"kernel"`
+	Transform    string         `json:"transform"`
+	Engine       catalog.Engine `json:"engine"`
+	EvidenceKind string         `json:"evidence_kind"`
+	LogEvidence  float64        `json:"log_evidence"`
+	Probability  float64        `json:"probability"`
 }
 
 // candidate describes a conditioned member.

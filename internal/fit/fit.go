@@ -21,23 +21,27 @@ import (
 
 // Result is a model with an account of how it was fitted.
 type Result struct {
-	*model.Posterior `json:"-"` // so that the account can be saved beside it
-	Tuning           string
-	Converged        bool
+	*model.Posterior `json:"-"` // so that the rest can be saved as its summary
+	Tuning           string     `json:"tuning"`
+	Converged        bool       `json:"converged"`
 	// Basis and Prior are a linear model's.
-	Basis, Prior             string
-	Optima                   []Optimum
-	Candidates               []Candidate
-	Sampling                 *Sampling
-	Choices, Notes, Warnings []string
+	Basis      string      `json:"basis,omitempty"`
+	Prior      string      `json:"prior,omitempty"`
+	Optima     []Optimum   `json:"optima,omitempty"`
+	Candidates []Candidate `json:"candidates,omitempty"`
+	Sampling   *Sampling   `json:"sampling,omitempty"`
+	Choices    []string    `json:"choices,omitempty"`
+	Notes      []string    `json:"notes,omitempty"`
+	Warnings   []string    `json:"warnings,omitempty"`
 
 	planWarnings []string // those of the Warnings that are not about the tuned values
 }
 
 // Optimum is a local maximum of the evidence.
 type Optimum struct {
-	Kernel             string
-	Noise, LogEvidence float64
+	Kernel      string  `json:"kernel"`
+	Noise       float64 `json:"noise"`
+	LogEvidence float64 `json:"log_evidence"`
 }
 
 // Fit fits one model. The result still has all its rows.

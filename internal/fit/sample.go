@@ -18,14 +18,21 @@ import (
 
 // Sampling describes the chains of full Bayes. The root package documents it.
 type Sampling struct {
-	Chains, Draws, Kept, Divergences int
-	Parameters                       []SampledParameter
+	Chains      int                `json:"chains"`
+	Draws       int                `json:"draws"`
+	Kept        int                `json:"kept"`
+	Divergences int                `json:"divergences"`
+	Parameters  []SampledParameter `json:"parameters"`
 }
 
 // SampledParameter is the posterior of one hyperparameter.
 type SampledParameter struct {
-	Name                            string
-	Median, Lower, Upper, RHat, ESS float64
+	Name   string  `json:"name"`
+	Median float64 `json:"median"`
+	Lower  float64 `json:"lower"`
+	Upper  float64 `json:"upper"`
+	RHat   float64 `json:"r_hat"`
+	ESS    float64 `json:"ess"`
 }
 
 // draw returns the mode, with no weight, and then members at draws of θ.

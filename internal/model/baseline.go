@@ -12,8 +12,10 @@ import (
 
 // Baseline is the scores of a prediction that uses no inputs. The root package documents it.
 type Baseline struct {
-	Season                               int
-	RMSE, MAE, ErrorRate, LogLoss, Brier float64
+	Season                    int     `json:"season"`
+	RMSE                      float64 `json:"rmse"`
+	MAE                       float64 `json:"mae"`
+	ErrorRate, LogLoss, Brier float64 `json:"-"` // only a series' is saved
 }
 
 // average predicts every row by the training rows' mean, or by the shares of their classes.

@@ -132,7 +132,7 @@ func (p *Posterior) loadRows(saved savedModel, arrays modelfile.Arrays) error {
 		schema.Classes = saved.Classes
 	}
 	for _, c := range saved.Inputs {
-		schema.Columns = append(schema.Columns, frame.Column{Column: c.described(), Mean: c.Mean, Spread: c.Spread, Min: c.Min, Max: c.Max})
+		schema.Columns = append(schema.Columns, frame.Column{Column: c.Column(), Mean: c.Mean, Spread: c.Spread, Min: c.Min, Max: c.Max})
 	}
 	if saved.Rows < len(arrays["training/y"]) {
 		return errors.New("it holds more rows than it was fitted to")

@@ -22,8 +22,11 @@ import (
 
 // Changes are what Refresh did. The root package documents them.
 type Changes struct {
-	Added, Revised, Unchanged, Dropped int
-	Notes                              []string
+	Added     int      `json:"added"`
+	Revised   int      `json:"revised"`
+	Unchanged int      `json:"unchanged"`
+	Dropped   int      `json:"dropped"`
+	Notes     []string `json:"notes,omitempty"`
 }
 
 // GoesByTime reports whether the model knows a row by its date, so that it can tell a new
@@ -72,6 +75,9 @@ func (p *Posterior) Merge(data dataset.Data, window string, r dataset.Resampling
 		for d, c := range WithLabels(p.Data.Inputs(), data.Inputs) {
 			p.Data.Columns[d].Column = c
 		}
+	}
+	if err := CheckWholeDays(p.Data.Columns[0].Column, data); err != nil && p.GoesByTime() {
+		return nil, err
 	}
 	data, passed := p.withoutGaps(data)
 	more, plan, series, notes, err := p.further(data, r)
@@ -153,6 +159,19 @@ func (p *Posterior) SeriesRows() dataset.Data {
 		}
 	}
 	return o.Copy()
+}
+
+// CheckWholeDays refuses instants, such as time.Now, for a series of days that is not resampled:
+// they would move its forecasts to their hour, and revise nothing.
+func CheckWholeDays(own dataset.Column, data dataset.Data) error {
+	c := own.Calendar
+	if c == nil || c.Zoned || !slices.Contains([]string{"year", "quarter", "month", "day"}, c.Precision) || Resampling(own).Every != "" || len(data.Inputs) == 0 {
+		return nil
+	}
+	if given := data.Inputs[checked.TimeInput(data)]; given.Calendar != nil && given.Calendar.Zoned {
+		return fault.Cell(-1, given.Name, "%s has times of day, and the model's series has whole days; give the midnight that starts each day", given.Name)
+	}
+	return nil
 }
 
 // withoutGaps drops the rows of an export that have no target and are no plan, since a later row has one.

@@ -40,41 +40,29 @@ type savedModel struct {
 }
 
 type savedColumn struct {
+	SavedInput
+	Mean   float64 `json:"mean"`
+	Spread float64 `json:"spread"`
+	Min    float64 `json:"min"`
+	Max    float64 `json:"max"`
+}
+
+// SavedInput is a dataset.Column in a model file.
+type SavedInput struct {
 	Name     string          `json:"name"`
-	Levels   []string        `json:"levels,omitempty"`
+	Levels   []string        `json:"levels,omitzero"`
 	Calendar *savedCalendar  `json:"calendar,omitempty"`
 	Notation notation.Column `json:"notation,omitzero"`
-	Mean     float64         `json:"mean"`
-	Spread   float64         `json:"spread"`
-	Min      float64         `json:"min"`
-	Max      float64         `json:"max"`
 }
 
-// Columns describe inputs, in the JSON of a model's own.
-type Columns []dataset.Column
-
-// MarshalJSON leaves the summaries of their values zero.
-func (columns Columns) MarshalJSON() ([]byte, error) {
-	saved := make([]savedColumn, len(columns))
-	for d, c := range columns {
-		saved[d] = savedColumn{Name: c.Name, Levels: c.Levels, Calendar: saveCalendar(c.Calendar), Notation: notation.Open(c.Notation)}
-	}
-	return json.Marshal(saved)
+// SaveInput is the inverse of Column.
+func SaveInput(c dataset.Column) SavedInput {
+	return SavedInput{c.Name, c.Levels, saveCalendar(c.Calendar), notation.Open(c.Notation)}
 }
 
-// UnmarshalJSON reads what MarshalJSON wrote.
-func (columns *Columns) UnmarshalJSON(text []byte) error {
-	var saved []savedColumn
-	err := json.Unmarshal(text, &saved)
-	*columns = nil
-	for _, c := range saved {
-		*columns = append(*columns, c.described())
-	}
-	return err
-}
-
-func (c savedColumn) described() dataset.Column {
-	return dataset.Column{Name: c.Name, Levels: c.Levels, Calendar: c.Calendar.calendar(), Notation: notation.Seal(c.Notation)}
+// Column returns what was saved.
+func (s SavedInput) Column() dataset.Column {
+	return dataset.Column{Name: s.Name, Levels: s.Levels, Calendar: s.Calendar.calendar(), Notation: notation.Seal(s.Notation)}
 }
 
 // savedCalendar is a dataset.Calendar.
@@ -172,7 +160,7 @@ func (p *Posterior) saved(summary json.RawMessage) (savedModel, modelfile.Arrays
 	saved.Series, saved.Window, saved.Recipe = p.Series, p.Window, p.Recipe
 	arrays := modelfile.Arrays{}
 	for _, c := range p.Data.Columns {
-		saved.Inputs = append(saved.Inputs, savedColumn{c.Name, c.Levels, saveCalendar(c.Calendar), notation.Open(c.Notation), c.Mean, c.Spread, c.Min, c.Max})
+		saved.Inputs = append(saved.Inputs, savedColumn{SaveInput(c.Column), c.Mean, c.Spread, c.Min, c.Max})
 	}
 	saveRows(p.Data, arrays, "training")
 	if p.HeldOut != nil {

@@ -27,7 +27,12 @@ type Scores struct {
 }
 
 // NumberScores are those of a numeric target.
-type NumberScores struct{ RMSE, MAE, NLPD, Coverage95 float64 }
+type NumberScores struct {
+	RMSE       float64 `json:"rmse"`
+	MAE        float64 `json:"mae"`
+	NLPD       float64 `json:"nlpd"`
+	Coverage95 float64 `json:"coverage95"`
+}
 
 // CalibrationBin is a group of decisions that were about as sure.
 type CalibrationBin struct {

@@ -130,8 +130,8 @@ func (p *Panel) judge(v *fit.Validation, forecasts [][]*model.Prediction, times 
 			s.Failure = cmp.Or(s.Failure, "no origin has rows both before and after it")
 		} else {
 			all := model.Pool(forecasts[i])
-			s.First, s.Last, s.Level, s.Scores = times[i][0], times[i][s.Rows-1], stat.Mean(all.Truth, nil), new(all.Scores())
-			if s.Warnings = all.NaiveWarnings(); s.Scores.Baseline.MAE < s.Scores.Numbers.MAE {
+			s.First, s.Last, s.Level, s.Scores = times[i][0], times[i][s.Rows-1], stat.Mean(all.Truth, nil), scoresOf(all)
+			if s.Warnings = all.NaiveWarnings(); s.Scores.Baseline.MAE < s.Scores.MAE {
 				beaten = append(beaten, s.Name())
 			}
 		}

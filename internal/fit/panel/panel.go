@@ -28,10 +28,10 @@ import (
 // Panel is immutable once fitted. docs/model-file.md describes its JSON.
 type Panel struct {
 	// Inputs are so many Keys, then time, and then the drivers.
-	Inputs      model.Columns `json:"inputs"`
-	Keys        int           `json:"keys"`
-	Target      string        `json:"target"`
-	NoiseColumn string        `json:"noise_column,omitempty"`
+	Inputs      []dataset.Column `json:"-"`
+	Keys        int              `json:"keys"`
+	Target      string           `json:"target"`
+	NoiseColumn string           `json:"noise_column,omitempty"`
 	// Timeline has the latest times, which forecasts continue. If the panel is Staggered, each
 	// series that can continues its own instead.
 	Timeline  []float64 `json:"timeline"`
@@ -39,23 +39,37 @@ type Panel struct {
 	Window    string    `json:"window,omitempty"`
 	// Recipe is the caller's record of how to fit a further series.
 	Recipe  json.RawMessage `json:"recipe"`
-	Holdout *model.Scores   `json:"holdout,omitempty"`
+	Holdout *Scores         `json:"holdout,omitempty"`
 	Changes *model.Changes  `json:"update,omitempty"`
 	Series  []Series        `json:"series"`
 }
 
 // Series is one of a panel. It has a Failure in place of a model if it could not be fitted.
 type Series struct {
-	Key      []string      `json:"key"`
-	Rows     int           `json:"rows"`
-	First    float64       `json:"first"`
-	Last     float64       `json:"last"`
-	Level    float64       `json:"level"`
-	Surprise float64       `json:"surprise"`
-	Failure  string        `json:"failure,omitempty"`
-	Warnings []string      `json:"warnings,omitempty"`
-	Scores   *model.Scores `json:"scores,omitempty"`
+	Key      []string `json:"key"`
+	Rows     int      `json:"rows"`
+	First    float64  `json:"first"`
+	Last     float64  `json:"last"`
+	Level    float64  `json:"level"`
+	Surprise float64  `json:"surprise"`
+	Failure  string   `json:"failure,omitempty"`
+	Warnings []string `json:"warnings,omitempty"`
+	Scores   *Scores  `json:"scores,omitempty"`
 	saved    []byte
+}
+
+// Scores are the part of a model.Scores that forecasts have.
+type Scores struct {
+	Rows int `json:"rows"`
+	model.NumberScores
+	R2       *float64        `json:"r2,omitempty"`
+	MASE     *float64        `json:"mase,omitempty"`
+	Baseline *model.Baseline `json:"baseline,omitempty"`
+}
+
+func scoresOf(p *model.Prediction) *Scores {
+	s := p.Scores()
+	return &Scores{s.Rows, s.Numbers, s.R2, s.MASE, s.Baseline}
 }
 
 // Name is the key as it is written in a message.
@@ -93,7 +107,7 @@ func (p *Panel) fit(ctx context.Context, spec fit.Spec, siblings []dataset.Data,
 		if err == nil && r.HeldOut != nil {
 			if heldOut[i], err = r.Test(ctx, r.HeldOut); err == nil {
 				heldOut[i].AgainstNaive(r.Data, r.HeldOut, model.Season(r.Data))
-				s.Scores = new(heldOut[i].Scores())
+				s.Scores = scoresOf(heldOut[i])
 			}
 		}
 		if err != nil {
@@ -101,7 +115,7 @@ func (p *Panel) fit(ctx context.Context, spec fit.Spec, siblings []dataset.Data,
 		}
 	})
 	if heldOut = slices.DeleteFunc(heldOut, isNil); len(heldOut) > 0 {
-		p.Holdout = new(model.Pool(heldOut).Scores())
+		p.Holdout = scoresOf(model.Pool(heldOut))
 	}
 	return err
 }

@@ -67,21 +67,35 @@ func (p *Panel) Open(ctx context.Context, i int) (*fit.Result, error) {
 	return r, nil
 }
 
+// savedPanel is the JSON of a panel's file.
+type savedPanel struct {
+	Inputs []model.SavedInput `json:"inputs"`
+	*Panel
+}
+
 // Write writes the panel, with each series' file as a part.
 func (p *Panel) Write(w io.Writer) error {
 	parts := make([][]byte, len(p.Series))
 	for i, s := range p.Series {
 		parts[i] = s.saved
 	}
-	return modelfile.WriteParts(w, p, parts)
+	saved := savedPanel{Panel: p}
+	for _, c := range p.Inputs {
+		saved.Inputs = append(saved.Inputs, model.SaveInput(c))
+	}
+	return modelfile.WriteParts(w, saved, parts)
 }
 
 // Read reads what Write wrote.
 func Read(r io.Reader) (*Panel, error) {
 	p := new(Panel)
-	parts, err := modelfile.ReadParts(r, p)
+	saved := savedPanel{Panel: p}
+	parts, err := modelfile.ReadParts(r, &saved)
 	if err != nil {
 		return nil, err
+	}
+	for _, c := range saved.Inputs {
+		p.Inputs = append(p.Inputs, c.Column())
 	}
 	if len(parts) != len(p.Series) || p.Keys < 1 || p.Keys >= len(p.Inputs) || len(p.Timeline) == 0 ||
 		slices.ContainsFunc(p.Series, func(s Series) bool { return len(s.Key) != p.Keys }) {

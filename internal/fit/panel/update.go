@@ -78,6 +78,9 @@ func (p *Panel) adopt(inputs []dataset.Column, data dataset.Data) (_ dataset.Dat
 	if !checked.IsRectangular(data) || data.Labels != nil {
 		return data, fault.Data("the data has no rows, labels for a target, or fields that differ in size; give X and Y a row for each observation")
 	}
+	if err := model.CheckWholeDays(inputs[p.Keys], data); err != nil {
+		return data, err
+	}
 	p.Inputs = model.WithLabels(inputs, data.Inputs)
 	from := data.Inputs[checked.TimeInput(data)]
 	if resampled := data.Groups != nil && notation.Open(from.Notation).Series.Aggregate != ""; !resampled {

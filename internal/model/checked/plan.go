@@ -1,6 +1,7 @@
 package checked
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -71,7 +72,7 @@ func SplitPlan(data dataset.Data) (past, plan dataset.Data, err error) {
 	case len(planned) == rows:
 		return past, plan, fault.Data("the target has no values; give it at least one")
 	case !(times[planned[0]] > end):
-		return past, plan, fault.Cell(planned[0], data.Target, "the target is NaN in %s, and only the last rows, which are to be forecast, may lack it; correct it or leave the row out", Place(planned[0], rows, data.Lines))
+		return past, plan, fault.Cell(planned[0], cmp.Or(data.Target, "y"), "the target is NaN in %s, and only the last rows, which are to be forecast, may lack it; correct it or leave the row out", Place(planned[0], rows, data.Lines))
 	}
 	plan = Part(data, planned, inputs)
 	for k, i := range planned {

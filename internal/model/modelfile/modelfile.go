@@ -32,7 +32,7 @@ type header struct {
 	// Parts has the sizes of the files of many series. It comes first, for HasParts.
 	Parts  []int           `json:"parts,omitempty"`
 	Model  json.RawMessage `json:"model"`
-	Arrays []entry         `json:"arrays"`
+	Arrays []entry         `json:"arrays,omitempty"`
 }
 
 type entry struct {
@@ -113,7 +113,7 @@ func Read(r io.Reader, model any) (arrays Arrays, version int, err error) {
 func ReadParts(r io.Reader, model any) (parts [][]byte, err error) {
 	buffered := bufio.NewReader(r)
 	if start, _ := buffered.Peek(sniffed); bytes.Contains(start, []byte(`{"model":`)) {
-		return nil, errors.New("the file holds one model, and many series belong here; read it with Read or Load")
+		return nil, errors.New("the file holds one model, and many series belong here; read it with Load or Read")
 	}
 	_, parts, _, err = read(buffered, model)
 	return parts, err
@@ -168,20 +168,23 @@ func read(buffered *bufio.Reader, model any) (arrays Arrays, parts [][]byte, ver
 	if len(rest) > crc32.Size || binary.LittleEndian.Uint32(rest) != crc32.ChecksumIEEE(file[:len(file)-crc32.Size]) {
 		return nil, nil, 0, Damaged(errors.New("its checksum does not match"))
 	}
-	if err := json.Unmarshal(h.Model, model); err != nil {
-		return nil, nil, 0, Damaged(err)
-	}
-	// All else has decoded once, so only an unknown field can fail now.
-	if err := cmp.Or(decodeStrictly(line, &header{}), decodeStrictly(h.Model, model)); err != nil {
-		return nil, nil, 0, Newer("it has an %s", strings.TrimPrefix(err.Error(), "json: "))
+	if err := cmp.Or(Decode(h.Model, model), Decode(line, &header{})); err != nil {
+		return nil, nil, 0, err
 	}
 	return arrays, parts, version, nil
 }
 
-func decodeStrictly(encoded []byte, into any) error {
+// Decode is json.Unmarshal for a part of a file. It tells damage from an unknown field.
+func Decode(encoded []byte, into any) error {
+	if err := json.Unmarshal(encoded, into); err != nil {
+		return Damaged(err)
+	}
 	decoder := json.NewDecoder(bytes.NewReader(encoded))
 	decoder.DisallowUnknownFields()
-	return decoder.Decode(into)
+	if err := decoder.Decode(into); err != nil { // all else has decoded once
+		return Newer("it has an %s", strings.TrimPrefix(err.Error(), "json: "))
+	}
+	return nil
 }
 
 // Sniff reports whether the reader starts as a model file does, without

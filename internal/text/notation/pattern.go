@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 )
 
-// A pattern has the verbs of strftime. Where two fit, the earlier one here is taken.
+// A pattern has the verbs of strftime. Where two fit, the earlier one here is taken, but each only once.
 var verbs = []struct {
 	name  string
 	write func(time.Time) string
@@ -43,7 +43,7 @@ func FindPattern(cells []string, times []time.Time) string {
 next:
 	for slices.Max(cells) != "" {
 		for _, verb := range verbs {
-			if take(verb.write) {
+			if !strings.Contains(pattern.String(), verb.name) && take(verb.write) {
 				pattern.WriteString(verb.name)
 				continue next
 			}
