@@ -40,7 +40,7 @@ func Advice(ctx context.Context, advice *suggest.Advice, options Options) (*Figu
 		if err != nil {
 			return nil, err
 		}
-		if panels = append(panels, panel); len(varied) > 1 {
+		if panels = append(panels, panel); len(a.Ranges) > 1 {
 			c.Note = "Each curve holds the other inputs at the first suggestion. The runs differ in those too, so they need not lie on it."
 		}
 	}
@@ -48,7 +48,7 @@ func Advice(ctx context.Context, advice *suggest.Advice, options Options) (*Figu
 	if len(a.Goals) > 1 && !a.Goals[1].IsLimit() && a.Next[0].Predicted != nil {
 		c.Rows = slices.Insert(c.Rows, 0, []*chart.Panel{a.scatter(a.result(0), a.result(1))})
 	}
-	return finish(c, options), nil
+	return finish(c, options, use{of: "a picture of advice"}), nil
 }
 
 type adviceScene struct{ *suggest.Advice }
@@ -70,7 +70,7 @@ func (a adviceScene) input(d int) measure {
 func (a adviceScene) result(goal int) measure {
 	name := a.Goals[goal].Name
 	return measure{
-		chart.Axis{Label: name},
+		chart.Axis{Label: name, Robust: true},
 		apply(a.Runs.Y, func(y []float64) float64 { return y[slices.Index(a.Runs.Measured, name)] }),
 		apply(a.Next, func(s suggest.Suggestion) float64 { return s.Predicted[name].Mean }),
 	}

@@ -5,8 +5,10 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/model"
+	"github.com/ockham-gp/ockham/internal/text/words"
 )
 
 // The rows that a picture averages over are as many as take about so long.
@@ -31,6 +33,23 @@ func (s *scene) averageNote(along ...int) string {
 		return "Each prediction and interval is an average over training rows, which keep their other inputs."
 	}
 	return ""
+}
+
+// rowsNote says how a picture along some inputs stands to the rows.
+func (s *scene) rowsNote(along ...int) string {
+	note, gaps := s.averageNote(along...), 0
+	for i := range s.training.count() {
+		if slices.ContainsFunc(along, func(d int) bool { return !s.training.has(i, d) }) {
+			gaps++
+		}
+	}
+	if gaps > 0 && note == "" {
+		note = "Not drawn: " + words.GroupedCount(gaps, "row") + " with a gap."
+	}
+	if s.borrows() {
+		note += " It also learns from the rows of " + list(apply(s.summary.Correlations, func(c ockham.Correlation) string { return c.Target })) + ", which are not drawn."
+	}
+	return paragraph(note)
 }
 
 // others returns up to count rows that supply the inputs which a picture leaves out.

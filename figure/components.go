@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -9,12 +10,11 @@ import (
 	"github.com/ockham-gp/ockham/internal/app/chart"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/model"
-	"github.com/ockham-gp/ockham/internal/obs"
 	"github.com/ockham-gp/ockham/internal/text/words"
 )
 
 func (s *scene) hasComponents() bool {
-	return obs.Adds(s.observation.Likelihood) && (!s.hasWeights() || model.Of(s.posterior).CheckComponents(s.ctx) == nil)
+	return model.Of(s.posterior).CheckComponents(s.ctx) == nil
 }
 
 // components draws each part along its own input, or else along the first.
@@ -46,10 +46,14 @@ func (s *scene) components() (chart.Figure, error) {
 	if err != nil {
 		return chart.Figure{}, err
 	}
-	target := s.observation.Transform.Of(s.summary.Target)
+	transform := s.observation.Transform
+	target, combine := transform.Of(shifted(s.summary.Target, transform)), "add up to"
+	if transform.Multiplies {
+		target, combine = shifted(s.summary.Target, transform), "multiply to"
+	}
 	var panels []*chart.Panel
 	var slight []string
-	for _, part := range parts {
+	for j, part := range parts {
 		k := slices.IndexFunc(shown, func(d int) bool { return strings.HasSuffix(part.Name, "_"+s.inputs[d].Name) })
 		if k < 0 && slices.ContainsFunc(s.summary.Inputs, func(name string) bool { return strings.HasSuffix(strings.TrimSuffix(part.Name, " missing"), "_"+name) }) {
 			continue // its input is not shown, or is the flag of an input's gaps
@@ -59,7 +63,11 @@ func (s *scene) components() (chart.Figure, error) {
 			continue
 		}
 		from, to := starts[k], starts[k]+len(lines[k])*others.Len()
-		panel := s.partPanel(shown[k], lines[k], model.Average(part.Mean[from:to], others.Len()), model.Average(part.SD[from:to], others.Len()))
+		value := chart.Axis{Label: target, Log: transform.Multiplies}
+		if value.Log && j > 0 { // the first part holds the level
+			value.Label = "factor"
+		}
+		panel := s.partPanel(shown[k], value, lines[k], model.Average(part.Mean[from:to], others.Len()), model.Average(part.SD[from:to], others.Len()))
 		panel.Title = part.Name
 		if len(s.inputs) == 1 && part.Description != "" {
 			panel.Title = part.Description
@@ -69,17 +77,17 @@ func (s *scene) components() (chart.Figure, error) {
 		}
 		panels = append(panels, panel)
 	}
-	for _, panel := range panels[:len(panels)-1] {
-		if columns == 1 && panel.Y.Levels == nil {
+	for i, panel := range panels[:len(panels)-1] {
+		if columns == 1 && panel.Y.Levels == nil || panel.X.Calendar != nil && panel.X.Label == panels[i+1].X.Label {
 			panel.X.Label = "" // the last one's serves them all
 		}
 	}
-	note := "The parts add up to " + target + ", without its noise."
+	note := "The parts " + combine + " " + target + ", without its noise."
 	if s.posterior.TakesGaps() && len(parts) > 2 {
 		note += " Several parts share each input's effect; the effects picture shows it whole."
 	}
-	if s.observation.Limits != nil {
-		note += " Its limits then apply to the sum."
+	if l := s.observation.Limits; l != nil && (l.Low > transform.Inverse(math.Inf(-1)) || !math.IsInf(l.High, 1)) {
+		note += " Its limits then apply to the whole."
 	}
 	if len(s.summary.Candidates) > 1 && !s.posterior.TakesGaps() {
 		note += " They are those of the best of the models weighed."
@@ -87,13 +95,20 @@ func (s *scene) components() (chart.Figure, error) {
 	if slight != nil {
 		note += " Left out as too slight or unsure to tell: " + words.List(slight) + "."
 	}
-	return chart.Figure{Title: "The parts of " + target, Note: paragraph(note, s.averageNote(shown[0])), Rows: chart.Grid(columns, panels...)}, nil
+	if !s.hasDrivers() { // each part of a series reads one input
+		note = paragraph(note, s.averageNote(shown[0]))
+	}
+	return chart.Figure{Title: "The parts of " + target, Note: note, Rows: arrange(columns, panels)}, nil
 }
 
-func (s *scene) partPanel(d int, x, mean, sd []float64) *chart.Panel {
+// partPanel takes a part on the model's scale, which on a logarithmic axis it undoes.
+func (s *scene) partPanel(d int, value chart.Axis, x, mean, sd []float64) *chart.Panel {
 	lower := floats.AddScaledTo(make([]float64, len(x)), mean, -zScore(s.Level), sd)
 	upper := floats.AddScaledTo(make([]float64, len(x)), mean, zScore(s.Level), sd)
-	label, value := words.ShortPercent(s.Level)+" interval", chart.Axis{Label: s.observation.Transform.Of(s.summary.Target)}
+	if value.Log {
+		mean, lower, upper = apply(mean, math.Exp), apply(lower, math.Exp), apply(upper, math.Exp)
+	}
+	label := words.ShortPercent(s.Level) + " interval"
 	if s.inputs[d].Levels != nil {
 		at := indices(len(x))
 		return &chart.Panel{X: value, Y: chart.Axis{Levels: apply(x, s.inputs[d].Format)}, Layers: []chart.Layer{

@@ -54,6 +54,11 @@ func (s *scene) along(k, d int, f fineness) ([]float64, error) {
 	if err != nil {
 		return nil, err
 	}
+	if axis := s.axis(d); axis.Log {
+		values := axis.Spread(f.least, low, high, 0)
+		values[0], values[len(values)-1] = low, high // or rounding would leave out the rows at the ends
+		return values, nil
+	}
 	step, isSeries := regularStep(known, s.inputs[d].Calendar != nil || s.Horizon > 0)
 	known = slices.DeleteFunc(known, func(v float64) bool { return v <= low || v >= high })
 	if len(known) > f.most || len(known) > f.most/2 && !isSeries {
@@ -90,11 +95,11 @@ func regularStep(values []float64, times bool) (step float64, isSeries bool) {
 
 func (s *scene) curve() (chart.Figure, error) {
 	d := s.shown[0]
-	title := s.summary.Target + " by " + s.inputs[d].Name
+	title := s.drawnTarget() + " by " + s.inputs[d].Name
 	if s.inputs[d].Levels != nil {
 		const mostLevels = 24
 		panel, err := s.levelsPanel(d, mostLevels, true)
-		return single(title, paragraph(s.averageNote(d), someOf(mostLevels, len(s.inputs[d].Levels), "commonest levels")), panel), err
+		return single(title, paragraph(s.rowsNote(d), someOf(mostLevels, len(s.inputs[d].Levels), "commonest levels")), panel), err
 	}
 	if s.Horizon > 0 && d == 0 {
 		return s.forecast()
@@ -103,7 +108,7 @@ func (s *scene) curve() (chart.Figure, error) {
 	if s.followsRows(d) {
 		return single(title, "", panel), err
 	}
-	return single(title, s.averageNote(d), panel), err
+	return single(title, s.rowsNote(d), panel), err
 }
 
 // dataPanel is the prediction along an input with the rows, and the values drawn.
@@ -126,7 +131,12 @@ func (s *scene) dataPanel(d int) (*chart.Panel, []float64, error) {
 	}
 	panel := s.predictionPanel(d, x, p, true)
 	mean := panel.Layers[len(panel.Layers)-1]
-	if s.addData(panel, d, x); s.training.count() > 1000 {
+	if s.followsRows(d) {
+		s.addRows(panel, d, x)
+	} else {
+		s.addData(panel, d, x)
+	}
+	if s.training.count() > 1000 {
 		panel.Add(mean) // again, or so many dots would bury it
 	}
 	s.markPresent(panel, d)
@@ -189,13 +199,6 @@ func (s *scene) predictionPanel(d int, x []float64, p *model.Prediction, noisy b
 	return panel
 }
 
-func (s *scene) targetAxis() chart.Axis {
-	if s.isNumeric() {
-		return chart.Axis{Label: s.drawnTarget()}
-	}
-	return chart.Axis{Label: "probability", Percent: true, Min: -0.04, Max: 1.04}
-}
-
 // drawnClasses leaves out the first of two, whose probability is the remainder.
 func (s *scene) drawnClasses() []int {
 	if len(s.summary.Classes) == 2 {
@@ -204,18 +207,27 @@ func (s *scene) drawnClasses() []int {
 	return frame.All(len(s.summary.Classes))
 }
 
-// addData draws the rows that lie within a curve.
+// addData draws the rows that lie within a curve, or only their places if it leaves inputs out.
 func (s *scene) addData(panel *chart.Panel, d int, x []float64) {
+	if !s.hides(d) {
+		s.addRows(panel, d, x)
+	} else if chosen, _ := s.training.sample(s.training.within(d, x)); len(chosen) > 0 && !s.followsRows(d) {
+		panel.Add(chart.Rug{Pen: chart.Pen{Label: s.training.name, Color: chart.Translucent(chart.Ink, 0.5), Width: 0.6}, X: s.training.column(d, chosen)})
+	}
+}
+
+// within tests whether a row lies between the ends of a curve along input d.
+func (r rows) within(d int, x []float64) func(row int) bool {
+	return func(row int) bool { return r.X.At(row, d) >= x[0] && r.X.At(row, d) <= x[len(x)-1] }
+}
+
+func (s *scene) addRows(panel *chart.Panel, d int, x []float64) {
 	var crowd int
 	for set, r := range []rows{s.training, s.unseen} {
-		chosen, label := r.sample(func(i int) bool { return r.X.At(i, d) >= x[0] && r.X.At(i, d) <= x[len(x)-1] })
+		chosen, label := r.sample(r.within(d, x))
 		crowd += len(chosen)
 		switch {
 		case len(chosen) == 0:
-		case s.hides(d) && !s.followsRows(d):
-			if set == 0 {
-				panel.Add(chart.Rug{Pen: chart.Pen{Label: r.name, Color: chart.Translucent(chart.Ink, 0.5), Width: 0.6}, X: r.column(d, chosen)})
-			}
 		case len(s.summary.Classes) > 2:
 			for c, members := range s.byClass(r, chosen) {
 				panel.Add(chart.Rug{Pen: chart.Pen{Color: chart.Hue(c), Width: 0.8}, X: r.column(d, members)})

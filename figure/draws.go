@@ -53,7 +53,7 @@ func (s *scene) draws() (chart.Figure, error) {
 		if err != nil {
 			return chart.Figure{}, err
 		}
-		panels := m.maps(functions)
+		panels := m.maps(functions, s.functionScale([]float64{mat.Min(functions), mat.Max(functions)}))
 		for _, panel := range panels {
 			s.addPlaces(panel, s.shown[0], s.shown[1])
 		}
@@ -74,6 +74,9 @@ func (s *scene) draws() (chart.Figure, error) {
 		return chart.Figure{}, err
 	}
 	panel := &chart.Panel{X: s.axis(d), Y: chart.Axis{Label: label}}
+	if s.isNumeric() {
+		panel.Y = s.targetAxis()
+	}
 	panel.Add(chart.Band{Label: s.functionLabel(), Color: outerBand, X: x, Lower: p.Function.Lower, Upper: p.Function.Upper})
 	if addCurves(panel, x, functions); s.isNumeric() {
 		s.addData(panel, d, x)
@@ -101,14 +104,16 @@ func addCurves(panel *chart.Panel, x []float64, functions *mat.Dense) {
 }
 
 // maps shades functions on one scale.
-func (m plane) maps(functions *mat.Dense) []*chart.Panel {
+func (m plane) maps(functions *mat.Dense, scale chart.Axis) []*chart.Panel {
 	panels := make([]*chart.Panel, functions.RawMatrix().Rows)
 	for k := range panels {
-		steps := chart.Steps(mat.Min(functions), mat.Max(functions))
+		steps := scale.Steps(mat.Min(functions), mat.Max(functions))
 		panels[k] = m.panel("", chart.Field{Mesh: m.Mesh, Z: functions.RawRowView(k), Steps: steps, Ramp: chart.Cool})
 	}
 	return panels
 }
+
+func priorUse(inputs int) use { return use{of: "draws from a prior", ends: inputs, random: true} }
 
 // Prior draws random functions from a kernel's prior, as [ockham.DrawPrior]
 // does. They run from 0 to 10, unless From and To say otherwise, and are maps
@@ -138,12 +143,12 @@ func Prior(ctx context.Context, k kernel.Kernel, options Options) (*Figure, erro
 		}
 		panel := &chart.Panel{X: chart.Axis{Label: "x1"}, Y: chart.Axis{Label: "y"}}
 		addCurves(panel, x, functions)
-		return finish(single(title, note, panel), options), nil
+		return finish(single(title, note, panel), options, priorUse(inputs)), nil
 	}
 	m := plane{chart.Mesh{X: knots[0], Y: knots[1]}, chart.Axis{Label: "x1"}, chart.Axis{Label: "x2"}}
 	functions, err := ockham.DrawPrior(ctx, k, m.points().Matrix(), ockham.DrawOptions{Count: cmp.Or(options.Count, drawnMaps), Seed: options.Seed})
 	if err != nil {
 		return nil, err
 	}
-	return finish(chart.Figure{Title: title, Note: note, Rows: chart.Grid(drawnMaps, m.maps(functions)...)}, options), nil
+	return finish(chart.Figure{Title: title, Note: note, Rows: chart.Grid(drawnMaps, m.maps(functions, chart.Axis{})...)}, options, priorUse(inputs)), nil
 }

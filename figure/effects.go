@@ -40,16 +40,25 @@ func (s *scene) effects() (chart.Figure, error) {
 	if s.isNumeric() {
 		shareTargetAxis(panels)
 	}
-	columns := 3
-	if len(panels) == 4 {
-		columns = 2
-	}
 	which := "inputs that matter most"
 	if s.Inputs != nil || !s.hasRelevance() {
 		which = "inputs that come first"
 	}
 	note := paragraph(s.averageNote(shown[0]), someOf(len(shown), len(s.shown), which))
-	return chart.Figure{Title: "The effect of each input on " + s.summary.Target, Note: note, Rows: chart.Grid(columns, panels...)}, nil
+	return chart.Figure{Title: "The effect of each input on " + s.drawnTarget(), Note: note, Rows: arrange(3, panels)}, nil
+}
+
+// arrange deals panels into rows, of which a square is better than one with a panel left over.
+// Those that lead and run along a date get a row each, for their seasons.
+func arrange(columns int, panels []*chart.Panel) [][]*chart.Panel {
+	dated := 0
+	for ; len(panels) > 1 && dated < len(panels) && panels[dated].X.Calendar != nil; dated++ {
+		panels[dated].Shape = chart.Strip
+	}
+	if len(panels)-dated == 4 {
+		columns = min(columns, 2)
+	}
+	return append(chart.Grid(1, panels[:dated]...), chart.Grid(columns, panels[dated:]...)...)
 }
 
 func (s *scene) effectPanel(k, d int) (*chart.Panel, error) {
@@ -71,6 +80,7 @@ func (s *scene) effectPanel(k, d int) (*chart.Panel, error) {
 	panel, err := s.curvePanel(d, x, false)
 	if err == nil {
 		s.addData(panel, d, x)
+		s.markPresent(panel, d)
 	}
 	return panel, err
 }

@@ -12,6 +12,8 @@ import (
 
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/internal/app/chart"
+	"github.com/ockham-gp/ockham/internal/model"
+	"github.com/ockham-gp/ockham/internal/obs"
 )
 
 // evidenceSteps are in nats below the peak. They double, because the evidence
@@ -24,7 +26,7 @@ func (s *scene) free() []ockham.Parameter {
 }
 
 func (s *scene) hasEvidence() bool {
-	return s.summary.EvidenceKind != ockham.EvidenceNone && s.training.count() == s.summary.Rows && (len(s.free()) >= 2 || s.Parameters != nil)
+	return s.summary.EvidenceKind != ockham.EvidenceNone && !s.borrows() && s.training.count() == s.summary.Rows && (len(s.free()) >= 2 || s.Parameters != nil)
 }
 
 // evidenceAxes are by default the length of the input that matters most, and
@@ -34,8 +36,12 @@ func (s *scene) evidenceAxes() []ockham.Axis {
 		return slices.Clone(s.Parameters)
 	}
 	names := apply(s.free(), func(p ockham.Parameter) string { return p.Name })
+	second := []string{"noise", ".scale", ""}
+	if _, heavy := s.observation.Likelihood.(obs.HeavyTailed); heavy || model.Of(s.posterior).Best().LogNoise != nil {
+		second = second[1:] // the rows' own variances hold much of the noise, and would not change with it
+	}
 	var axes []ockham.Axis
-	for _, endings := range [][]string{{".length[" + s.inputs[s.shown[0]].Name + "]", ".length", ""}, {"noise", ".scale", ""}} {
+	for _, endings := range [][]string{{".length[" + s.inputs[s.shown[0]].Name + "]", ".length", ""}, second} {
 		for _, ending := range endings {
 			if i := slices.IndexFunc(names, func(name string) bool { return strings.HasSuffix(name, ending) }); i >= 0 {
 				axes, names = append(axes, ockham.Axis{Name: names[i]}), slices.Delete(names, i, i+1)

@@ -23,7 +23,11 @@ import (
 )
 
 // Figure is a picture, ready to be written. It is immutable.
-type Figure struct{ chart chart.Figure }
+type Figure struct {
+	chart chart.Figure
+	// unused has the warnings about options.
+	unused []string
+}
 
 // New draws a fitted model. It predicts at a few thousand points at most; see
 // each [Kind] for any other cost. If the kind does not suit the model, the error
@@ -41,20 +45,27 @@ func New(ctx context.Context, p *ockham.Posterior, options Options) (*Figure, er
 	if err != nil {
 		return nil, err
 	}
-	return finish(c, options), ctx.Err()
+	if kind.of = "this model's picture"; kind.name != Auto {
+		kind.of += " of the kind " + string(kind.name)
+	}
+	if kind.name != Weights {
+		kind.ends = min(kind.ends, len(s.shown))
+	}
+	return finish(c, options, kind.use), ctx.Err()
 }
 
 // finish applies the options that any picture takes.
-func finish(c chart.Figure, o Options) *Figure {
+func finish(c chart.Figure, o Options, u use) *Figure {
 	c.Title = cmp.Or(o.Title, c.Title)
 	first := c.Rows[0][0]
 	if o.Bottom < o.Top {
-		first.Y.Min, first.Y.Max = o.Bottom, o.Top
+		first.Y.Min, first.Y.Max, first.Y.Robust = o.Bottom, o.Top, false
+		first.Y.Log = first.Y.Log && o.Bottom+first.Y.Shift > 0
 	}
 	for i, series := range o.Series {
 		first.Add(series.layer(chart.Hue(i+1), true)) // the first hue is the model's
 	}
-	return &Figure{c}
+	return &Figure{c, u.unused(o, c)}
 }
 
 // Grid sets figures' panels side by side under one title and legend, in rows of
@@ -67,14 +78,14 @@ func Grid(title string, columns int, figures ...*Figure) (*Figure, error) {
 	}
 	var all []*chart.Panel
 	for _, f := range figures {
-		panels := slices.DeleteFunc(slices.Concat(f.chart.Rows...), func(p *chart.Panel) bool { return p == nil || p.Optional })
+		panels := slices.DeleteFunc(f.chart.Panels(), func(p *chart.Panel) bool { return p.Optional })
 		if len(panels) == 1 {
 			panels[0] = new(*panels[0])
 			panels[0].Title = f.chart.Title
 		}
 		all = append(all, panels...)
 	}
-	return &Figure{chart.Figure{Title: title, Rows: chart.Grid(columns, all...)}}, nil
+	return &Figure{chart: chart.Figure{Title: title, Rows: chart.Grid(columns, all...)}}, nil
 }
 
 // Format is a kind of file, named by its extension.

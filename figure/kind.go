@@ -55,23 +55,26 @@ type kind struct {
 	// suits reports whether a model can be drawn in this way, and needs says why not.
 	suits func(*scene) bool
 	needs string
+	use
 }
 
 func kinds() []kind {
 	always := func(*scene) bool { return true }
+	along := func(inputs int) use { return use{inputs: inputs, ends: inputs, level: true, horizon: true, test: true} }
 	return []kind{
-		{Auto, (*scene).auto, always, ""},
-		{Curve, (*scene).curve, always, ""},
-		{Map, (*scene).plane, (*scene).hasPlane, "it needs two inputs that are numbers or dates"},
-		{Effects, (*scene).effects, always, ""},
-		{Relevance, (*scene).relevance, (*scene).hasRelevance, "this model does not rank its inputs"},
-		{Predicted, tested((*scene).predicted), always, ""},
-		{Residuals, tested((*scene).residuals), (*scene).isNumeric, "they need a numeric target"},
-		{Calibration, tested((*scene).calibration), always, ""},
-		{Components, (*scene).components, (*scene).hasComponents, "they belong to a regression with a kernel"},
-		{Draws, (*scene).draws, (*scene).hasDraws, "they need one function with a posterior, of an input that is a number or a date"},
-		{Evidence, (*scene).evidence, (*scene).hasEvidence, "it needs a Bayesian model with two hyperparameters that holds all its rows"},
-		{Weights, (*scene).weights, (*scene).hasWeights, "they belong to a model with a basis"},
+		{Auto, (*scene).auto, always, "", along(mostInputs)},
+		{Curve, (*scene).curve, always, "", along(1)},
+		{Map, (*scene).plane, (*scene).hasPlane, "it needs two inputs that are numbers or dates, other than the time of a series", use{inputs: 2, ends: 2, test: true}},
+		{Effects, (*scene).effects, always, "", along(mostInputs)},
+		{Relevance, (*scene).relevance, (*scene).hasRelevance, "this model does not rank its inputs", use{}},
+		{Predicted, tested((*scene).predicted), always, "", use{test: true}},
+		{Residuals, tested((*scene).residuals), (*scene).isNumeric, "they need a numeric target", use{inputs: 1, test: true}},
+		{Calibration, tested((*scene).calibration), always, "", use{test: true}},
+		{Components, (*scene).components, (*scene).hasComponents, "they need a measured target, fitted alone, with a kernel whose terms the engine can separate", along(mostInputs)},
+		{Draws, (*scene).draws, (*scene).hasDraws, "they need one function with a posterior, of an input that is a number or a date",
+			use{inputs: 2, ends: 2, level: true, horizon: true, test: true, random: true}},
+		{Evidence, (*scene).evidence, (*scene).hasEvidence, "it needs a Bayesian model of one target, with two hyperparameters, that holds all its rows", use{inputs: 1, parameters: true}},
+		{Weights, (*scene).weights, (*scene).hasWeights, "they belong to a model with a basis", use{ends: 2, level: true, parameters: true}},
 	}
 }
 
@@ -92,7 +95,7 @@ func (s *scene) suitableKinds() []string {
 
 func (s *scene) auto() (chart.Figure, error) {
 	switch {
-	case len(s.shown) == 1:
+	case len(s.shown) == 1 || s.Inputs == nil && s.hasDrivers():
 		return s.curve()
 	case len(s.shown) == 2 && s.hasPlane():
 		return s.plane()

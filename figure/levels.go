@@ -60,10 +60,8 @@ func (s *scene) curvesByLevel() (chart.Figure, error) {
 		}
 		panel.Add(chart.Band{Color: chart.Translucent(chart.Hue(k), 0.18), X: x, Lower: p.Function.Lower, Upper: p.Function.Upper})
 		for set, r := range []rows{s.training, s.unseen} {
-			chosen, label := r.sample(func(i int) bool {
-				return !s.hides(d, category) && r.X.At(i, d) >= x[0] && r.X.At(i, d) <= x[len(x)-1]
-			})
-			if chosen = slices.DeleteFunc(chosen, func(i int) bool { return r.X.At(i, category) != level }); len(chosen) == 0 {
+			chosen, label := r.sample(r.within(d, x))
+			if chosen = slices.DeleteFunc(chosen, func(i int) bool { return r.X.At(i, category) != level }); len(chosen) == 0 || s.hides(d, category) {
 				continue
 			}
 			dots := chart.Dots{Label: name, Color: chart.Hue(k), Marker: k, X: r.column(d, chosen), Y: apply(chosen, r.drawn), Crowd: s.training.count()}
@@ -74,6 +72,6 @@ func (s *scene) curvesByLevel() (chart.Figure, error) {
 		front = append(front, chart.Line{Pen: chart.Pen{Label: name, Color: chart.Hue(k)}, X: x, Y: p.Function.Mean})
 	}
 	panel.Add(slices.Concat(front, rings)...)
-	note := paragraph("Each band is the "+s.functionLabel()+".", s.averageNote(d, category), someOf(len(levels), len(s.inputs[category].Levels), "commonest levels"))
-	return single(s.summary.Target+" by "+s.inputs[d].Name+" and "+s.inputs[category].Name, note, panel), nil
+	note := paragraph("Each band is the "+s.functionLabel()+".", s.rowsNote(d, category), someOf(len(levels), len(s.inputs[category].Levels), "commonest levels"))
+	return single(s.drawnTarget()+" by "+s.inputs[d].Name+" and "+s.inputs[category].Name, note, panel), nil
 }

@@ -17,7 +17,7 @@ import (
 )
 
 // Many draws the forecasts of the four largest of many series, and of the four others whose last
-// values were least expected. Of the options it uses Title, Level and Horizon, which is by
+// values were least expected. The Horizon is by
 // default that of the plan or else the usual one. To draw any one series, pass [ockham.Many.Series] to [New].
 func Many(ctx context.Context, m *ockham.Many, options Options) (*Figure, error) {
 	if m == nil {
@@ -27,7 +27,7 @@ func Many(ctx context.Context, m *ockham.Many, options Options) (*Figure, error)
 	if err != nil {
 		return nil, err
 	}
-	return finish(c, Options{Title: options.Title}), ctx.Err()
+	return finish(c, options, use{of: "a picture of many series", level: true, horizon: true}), ctx.Err()
 }
 
 func drawMany(ctx context.Context, m *ockham.Many, summary ockham.ManySummary, o Options) (chart.Figure, error) {

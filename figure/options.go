@@ -13,7 +13,7 @@ import (
 )
 
 // Options adjust a picture. The zero value works, and a picture ignores the
-// options that it has no use for.
+// options that it has no use for; [Figure.Warnings] names them.
 type Options struct {
 	Kind Kind
 	// Title replaces the picture's own.
@@ -24,7 +24,8 @@ type Options struct {
 	// From and To are where the picture starts and ends, with a value for each
 	// input that it is drawn along. By default it spans the data.
 	From, To []float64
-	// Bottom and Top fix the first panel's vertical axis, unless they are equal.
+	// Bottom and Top fix the first panel's vertical axis, unless they are equal. The
+	// target's axis is then even, where it might have been logarithmic.
 	Bottom, Top float64
 	// Horizon continues a series by this many steps; by default, to the end of any plan.
 	Horizon int
@@ -125,7 +126,7 @@ func Plot(x, y string, options Options) (*Figure, error) {
 		panel.Add(s.layer(chart.Hue(slices.Index(names, s.Name)), false))
 	}
 	options.Series = nil
-	return finish(single("", "", panel), options), nil
+	return finish(single("", "", panel), options, use{of: "a plot of your own series"}), nil
 }
 
 func single(title, note string, panel *chart.Panel) chart.Figure {

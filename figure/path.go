@@ -61,5 +61,5 @@ func Path(path *ockham.Path, options Options) (*Figure, error) {
 		panel.Add(chart.Rule{Pen: guide, At: best.Lambda, Vertical: true})
 	}
 	note := "The upright line is at λ = " + words.Number(best.Lambda) + ", which validates best."
-	return finish(chart.Figure{Title: "The regularization path", Note: note, Rows: chart.Grid(2, weights, fit)}, options), nil
+	return finish(chart.Figure{Title: "The regularization path", Note: note, Rows: chart.Grid(2, weights, fit)}, options, use{of: "a picture of a path"}), nil
 }

@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/ockham-gp/ockham/internal/app/chart"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/model"
 	"github.com/ockham-gp/ockham/internal/obs"
 )
 
@@ -31,29 +33,56 @@ func (m plane) panel(title string, layers ...chart.Layer) *chart.Panel {
 	return &chart.Panel{Title: title, X: m.x, Y: m.y, Shape: chart.Square, Layers: layers}
 }
 
-func (m plane) field(z []float64, ramp chart.Ramp) chart.Field {
-	return chart.Field{Mesh: m.Mesh, Z: z, Steps: chart.Steps(slices.Min(z), slices.Max(z)), Ramp: ramp}
+// field shades values in steps that are even on a scale.
+func (m plane) field(z []float64, scale chart.Axis, ramp chart.Ramp) chart.Field {
+	return chart.Field{Mesh: m.Mesh, Z: z, Steps: scale.Steps(slices.Min(z), slices.Max(z)), Ramp: ramp, Percent: scale.Percent}
 }
 
-func (s *scene) hasPlane() bool { return len(s.numeric()) >= 2 }
+// mapped lists the shown inputs that a map can have. Its mesh is too coarse for the seasons of a series.
+func (s *scene) mapped() []int { return slices.DeleteFunc(s.numeric(), s.followsRows) }
 
-// mesh spans the first two numeric inputs, with a border around the data.
+func (s *scene) hasPlane() bool { return len(s.mapped()) >= 2 }
+
+// mesh spans the first two of those inputs, with a border around the data.
 func (s *scene) mesh(side int) (plane, error) {
 	const border = 0.06
 	var knots [2][]float64
-	for k, d := range s.numeric()[:2] {
+	var axes [2]chart.Axis
+	for k, d := range s.mapped()[:2] {
+		axes[k] = s.axis(d)
 		low, high := s.extent(d)
-		low, high, err := s.limits(k, s.inputs[d].Name, low-border*(high-low), high+border*(high-low))
+		ends := axes[k].Spread(2, low, high, border)
+		low, high, err := s.limits(k, s.inputs[d].Name, ends[0], ends[1])
 		if err != nil {
 			return plane{}, err
 		}
-		knots[k] = floats.Span(make([]float64, side), low, high)
+		knots[k] = axes[k].Spread(side, low, high, 0)
 	}
-	return plane{chart.Mesh{X: knots[0], Y: knots[1]}, s.axis(s.numeric()[0]), s.axis(s.numeric()[1])}, nil
+	return plane{chart.Mesh{X: knots[0], Y: knots[1]}, axes[0], axes[1]}, nil
+}
+
+// doubtPanel maps the function's standard deviation. Where errors grow with the level it would
+// only repeat the map of the mean, so it is then relative.
+func (s *scene) doubtPanel(m plane, p *model.Prediction) *chart.Panel {
+	const largestShare = 100 // which keeps it finite where the mean is 0
+	title, z, scale := "Standard deviation of the function", p.LatentSD, chart.Axis{}
+	switch traits, transform := s.observation.Likelihood.Traits(), s.observation.Transform; {
+	case traits.Size == obs.Trials:
+		title = "Standard deviation of the log odds"
+	case traits.Link != nil:
+		title = "Standard deviation of the " + traits.Link.Of("rate")
+	case transform.Multiplies:
+		title, z = "Standard deviation, as a share of the "+shifted("mean", transform), slices.Clone(z)
+		for i, mean := range p.Function.Mean {
+			z[i] /= max(mean+transform.Shift, z[i]/largestShare, math.SmallestNonzeroFloat64)
+		}
+		scale = byRatio(chart.Axis{Percent: true}, 0, z)
+	}
+	return m.panel(title, m.field(z, scale, chart.Warm))
 }
 
 func (s *scene) plane() (chart.Figure, error) {
-	a, b, side := s.numeric()[0], s.numeric()[1], 64
+	a, b, side := s.mapped()[0], s.mapped()[1], 64
 	if s.hides(a, b) {
 		side = 28 // each point is an average over many rows
 	}
@@ -66,17 +95,11 @@ func (s *scene) plane() (chart.Figure, error) {
 		return chart.Figure{}, err
 	}
 	var panels []*chart.Panel
-	note := s.averageNote(a, b)
+	note := s.rowsNote(a, b)
 	switch classes := s.summary.Classes; {
 	case classes == nil:
-		spread := "Standard deviation of the function"
-		if traits := s.observation.Likelihood.Traits(); traits.Size == obs.Trials {
-			spread = "Standard deviation of the log odds"
-		} else if traits.Link != nil {
-			spread = "Standard deviation of the " + traits.Link.Of("rate")
-		}
-		if panels = append(panels, m.panel("Mean", m.field(p.Mean, chart.Cool))); slices.Max(p.LatentSD) > 0 {
-			panels = append(panels, m.panel(spread, m.field(p.LatentSD, chart.Warm)))
+		if panels = append(panels, m.panel("Mean", m.field(p.Mean, s.functionScale(p.Mean), chart.Cool))); slices.Max(p.LatentSD) > 0 {
+			panels = append(panels, s.doubtPanel(m, p))
 		}
 	case len(classes) == 2:
 		z := mat.Col(nil, 1, p.Probabilities)

@@ -14,7 +14,6 @@ import (
 
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/internal/app/chart"
-	"github.com/ockham-gp/ockham/internal/kern/frame"
 )
 
 //go:embed report.html
@@ -86,11 +85,11 @@ func Report(ctx context.Context, w io.Writer, p *ockham.Posterior, options Optio
 		{Auto, &found, true},
 		{Effects, &found, s.hasDrivers()},
 		{Components, &found, len(s.summary.Explanation) > 1},
-		{Predicted, &validation, len(s.shown) == 1 || len(s.shown) == 2 && (s.hasPlane() || s.hasCurvesByLevel())},
+		{Predicted, &validation, s.hasDrivers() || len(s.shown) == 1 || len(s.shown) == 2 && (s.hasPlane() || s.hasCurvesByLevel())},
 		{Residuals, &validation, true},
 		{Calibration, &validation, true},
 		{Weights, &model, true},
-		{Evidence, &model, s.summary.Rows <= quickRows && s.summary.EvidenceKind == ockham.EvidenceExact && s.summary.Correlations == nil},
+		{Evidence, &model, s.summary.Rows <= quickRows && s.summary.EvidenceKind == ockham.EvidenceExact},
 	} {
 		if kind := kindNamed(wanted.kind); wanted.when && kind.suits(s) {
 			if err := wanted.section.addPicture(s, kind); err != nil {
@@ -114,10 +113,6 @@ func Report(ctx context.Context, w io.Writer, p *ockham.Posterior, options Optio
 
 // addPicture embeds a picture as an image, in which a browser runs nothing.
 func (to *section) addPicture(s *scene, k kind) error {
-	if s.hasDrivers() && (k.name == Effects || k.name == Components) {
-		s = new(*s)
-		s.shown = slices.DeleteFunc(frame.All(len(s.inputs)), func(d int) bool { return d > 0 && !s.varies(d) })
-	}
 	c, err := k.draw(s)
 	if err != nil {
 		return fmt.Errorf("drawing the report's %s picture: %w", k.name, err)

@@ -14,7 +14,6 @@ import (
 
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/dataset"
-	"github.com/ockham-gp/ockham/internal/app/chart"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/model"
 	"github.com/ockham-gp/ockham/internal/obs"
@@ -98,9 +97,6 @@ func (s *scene) varies(d int) bool { return s.sorted[d][0] < s.sorted[d][len(s.s
 
 func (s *scene) chooseInputs() error {
 	names := s.Inputs
-	if names == nil && s.hasDrivers() && s.Kind != Effects && s.Kind != Components && s.Kind != Map {
-		names = s.summary.Inputs[:1]
-	}
 	if names == nil && s.varying > 2 {
 		for _, r := range s.summary.Relevance {
 			names = append(names, r.Name)
@@ -108,6 +104,9 @@ func (s *scene) chooseInputs() error {
 	}
 	if len(names) == 0 {
 		names = s.summary.Inputs
+	}
+	if s.Inputs == nil && s.hasDrivers() {
+		names = slices.Concat(s.summary.Inputs[:1], names)
 	}
 	for _, name := range names {
 		d := slices.Index(s.summary.Inputs, name)
@@ -144,6 +143,9 @@ func (s *scene) chooseUnseen() error {
 
 func (s *scene) isNumeric() bool { return s.summary.Classes == nil }
 
+// borrows reports whether the target has learned from other targets' rows too.
+func (s *scene) borrows() bool { return s.summary.Correlations != nil }
+
 // numeric lists the shown inputs that are numbers or dates.
 func (s *scene) numeric() []int {
 	return slices.DeleteFunc(slices.Clone(s.shown), func(d int) bool { return s.inputs[d].Levels != nil })
@@ -163,7 +165,7 @@ func (s *scene) commonest(d, count int) []float64 {
 // extent is the range of an input over all the rows that are drawn.
 func (s *scene) extent(d int) (low, high float64) {
 	low, high = s.sorted[d][0], s.sorted[d][len(s.sorted[d])-1]
-	if s.summary.Correlations != nil { // it has learned from the other targets' rows too
+	if s.borrows() {
 		column := model.Of(s.posterior).Data.Columns[d]
 		low, high = column.Min, column.Max
 	}
@@ -173,17 +175,6 @@ func (s *scene) extent(d int) (low, high float64) {
 		}
 	}
 	return low, high
-}
-
-func (s *scene) axis(d int) chart.Axis {
-	axis := chart.Axis{Label: s.inputs[d].Name, Calendar: s.inputs[d].Calendar}
-	if s.Horizon > 0 && d == 0 {
-		axis.Step = s.future[0] - s.present()
-		for i := 1; i < len(s.future); i++ {
-			axis.Step = min(axis.Step, s.future[i]-s.future[i-1])
-		}
-	}
-	return axis
 }
 
 // predict takes points in the model's own terms. Counts are of a row of the typical
@@ -202,8 +193,11 @@ func (s *scene) predict(fitted *model.Posterior, points frame.Points) (*model.Pr
 	return p, err
 }
 
-// typicalSize is the median of the training rows', which must have them.
+// typicalSize is the median of the training rows', or 1 if they have none.
 func (s *scene) typicalSize() float64 {
+	if s.training.Size == nil {
+		return 1
+	}
 	return slices.Sorted(slices.Values(s.training.Size))[len(s.training.Size)/2]
 }
 

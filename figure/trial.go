@@ -2,6 +2,7 @@ package figure
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 	"sort"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/model"
 	"github.com/ockham-gp/ockham/internal/model/checked"
+	"github.com/ockham-gp/ockham/internal/obs"
 	"github.com/ockham-gp/ockham/internal/text/words"
 )
 
@@ -79,14 +81,16 @@ func (s *scene) predictedPanel(t *trial) *chart.Panel {
 	const mostWhiskers = 150
 	chosen, label := t.sample(nil)
 	observed, p := frame.Pick(t.Y, chosen), t.prediction
-	panel := &chart.Panel{X: chart.Axis{Label: "observed " + s.summary.Target}, Y: chart.Axis{Label: "predicted"}, Shape: chart.Square}
+	panel := &chart.Panel{X: s.rowAxis("observed "+s.summary.Target, t.Y, 1), Y: s.rowAxis("predicted", t.Y, 1), Shape: chart.Square}
 	if len(chosen) <= mostWhiskers {
 		pen := chart.Pen{Color: chart.Tint(chart.Grey, 0.5), Width: 0.7, Label: words.ShortPercent(trialLevel) + " interval of the row"}
 		panel.Add(chart.Whiskers{Pen: pen, At: observed, Lower: frame.Pick(p.Lower, chosen), Upper: frame.Pick(p.Upper, chosen), Vertical: true})
 	}
-	dots := dotsOf(min(1, s.unseen.count()), label, observed, frame.Pick(p.Mean, chosen), 0)
-	ends := []float64{min(slices.Min(dots.X), slices.Min(dots.Y)), max(slices.Max(dots.X), slices.Max(dots.Y))}
-	panel.Add(dots, chart.Line{Pen: guide, X: ends, Y: ends})
+	panel.Add(dotsOf(min(1, s.unseen.count()), label, observed, frame.Pick(p.Mean, chosen), 0))
+	x, y := panel.Ranges()
+	low, high := min(x[0], y[0]), max(x[1], y[1])
+	panel.X.Min, panel.X.Max, panel.Y.Min, panel.Y.Max = low, high, low, high
+	panel.Add(chart.Line{Pen: guide, X: []float64{low, high}, Y: []float64{low, high}})
 	return panel
 }
 
@@ -103,14 +107,31 @@ func confusion(scores model.Scores, classes []string) *chart.Panel {
 	return &chart.Panel{X: chart.Axis{Label: "predicted", Levels: names}, Y: chart.Axis{Label: label, Levels: names}, Shape: chart.Square, Layers: []chart.Layer{chart.Tiles{Counts: counts}}}
 }
 
+// standardScores are normal if the model is right. For that, a value that has a probability of
+// its own takes a random rank within it, as in Dunn and Smyth's quantile residuals; the note says so.
+func (s *scene) standardScores(t *trial) (scores []float64, note string) {
+	const farthest = 5 // past which a rank has too few digits
+	scores, limits := slices.Clone(t.prediction.StandardScore), s.observation.Limits
+	whole, random := s.observation.Likelihood.Traits().Values == obs.Counts || limits != nil && limits.Whole, rand.New(rand.NewPCG(1, 0))
+	for i, z := range scores {
+		if (whole || limits.Reached(t.Y[i])) && math.Abs(z) < farthest {
+			rank := distuv.UnitNormal.CDF(z) + (random.Float64()-0.5)*math.Exp(t.prediction.LogDensity[i])
+			scores[i] = max(-farthest, min(farthest, distuv.UnitNormal.Quantile(max(0, min(1, rank)))))
+			note = "A whole number, or a value on a limit, is placed at random among the errors that it could stand for."
+		}
+	}
+	return scores, note
+}
+
 func (s *scene) residuals(t *trial) chart.Figure {
 	chosen, label := t.sample(nil)
-	z, errorAxis := frame.Pick(t.prediction.StandardScore, chosen), chart.Axis{Label: "error in standard deviations"}
+	all, note := s.standardScores(t)
+	z, errorAxis := frame.Pick(all, chosen), chart.Axis{Label: "error in standard deviations", Robust: true}
 	bound := guide
 	bound.Label = words.ShortPercent(trialLevel) + " of errors belong between"
 	against := func(axis chart.Axis, x []float64, chosen []int) *chart.Panel {
 		return &chart.Panel{X: axis, Y: errorAxis, Layers: []chart.Layer{
-			chart.Dots{Label: label, Color: chart.Blue, X: x, Y: frame.Pick(t.prediction.StandardScore, chosen)},
+			chart.Dots{Label: label, Color: chart.Blue, X: x, Y: frame.Pick(all, chosen)},
 			chart.Rule{Pen: bound, At: zScore(trialLevel)}, chart.Rule{Pen: bound, At: -zScore(trialLevel)},
 		}}
 	}
@@ -118,14 +139,16 @@ func (s *scene) residuals(t *trial) chart.Figure {
 	normal := &chart.Panel{X: chart.Axis{Label: "quantile of a normal distribution"}, Y: errorAxis}
 	ends := []float64{min(-1, quantiles[0]), max(1, quantiles[len(z)-1])}
 	normal.Add(chart.Dots{Color: chart.Blue, X: quantiles, Y: slices.Sorted(slices.Values(z))}, chart.Line{Pen: chart.Pen{Color: chart.Ink, Width: 0.7}, X: ends, Y: ends})
-	grid := chart.Grid(2, against(chart.Axis{Label: "predicted " + s.summary.Target}, frame.Pick(t.prediction.Mean, chosen), chosen), normal)
+	predicted := s.functionScale(t.prediction.Mean)
+	predicted.Label = "predicted " + s.summary.Target
+	grid := chart.Grid(2, against(predicted, frame.Pick(t.prediction.Mean, chosen), chosen), normal)
 	if numeric := s.numeric(); len(numeric) > 0 {
 		chosen = slices.DeleteFunc(chosen, func(i int) bool { return !t.has(i, numeric[0]) })
 		first := against(s.axis(numeric[0]), t.column(numeric[0], chosen), chosen)
-		first.Shape, first.Y.Label = chart.Strip, "error"
+		first.Shape, first.X.Step, first.Y.Label = chart.Strip, 0, "error"
 		grid = append(grid, []*chart.Panel{first})
 	}
-	return chart.Figure{Title: "Residuals of " + s.summary.Target, Note: t.note(), Rows: grid}
+	return chart.Figure{Title: "Residuals of " + s.summary.Target, Note: paragraph(t.note(), note), Rows: grid}
 }
 
 func (s *scene) calibration(t *trial) chart.Figure {
@@ -138,7 +161,8 @@ func (s *scene) calibration(t *trial) chart.Figure {
 	}
 	const byChance = "95% range of a calibrated model"
 	if s.isNumeric() {
-		sizes := slices.Sorted(slices.Values(apply(t.prediction.StandardScore, math.Abs)))
+		scores, _ := s.standardScores(t)
+		sizes := slices.Sorted(slices.Values(apply(scores, math.Abs)))
 		for _, level := range floats.Span(make([]float64, 51), 0, 1) {
 			inside, _ := slices.BinarySearch(sizes, zScore(level))
 			add(level, float64(inside)/float64(len(sizes)), len(sizes))

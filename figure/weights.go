@@ -77,7 +77,7 @@ func Normal(distribution *gaussian.Normal, names []string, options Options) (*Fi
 	if err != nil {
 		return nil, err
 	}
-	return finish(single("The distribution of "+panel.X.Label+" and "+panel.Y.Label, "", panel), options), nil
+	return finish(single("The distribution of "+panel.X.Label+" and "+panel.Y.Label, "", panel), options, use{of: "a picture of a normal distribution", ends: 2, parameters: true}), nil
 }
 
 func jointPanel(g *gaussian.Normal, names []string, o Options) (*chart.Panel, error) {

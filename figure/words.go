@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/ockham-gp/ockham/internal/app/chart"
+	"github.com/ockham-gp/ockham/internal/obs"
 	"github.com/ockham-gp/ockham/internal/text/words"
 )
 
@@ -29,6 +30,14 @@ func someOf(shown, total int, which string) string {
 		return ""
 	}
 	return fmt.Sprintf("Shown: the %d %s, of %s.", shown, which, words.Grouped(total))
+}
+
+// shifted names a value to which a transform first adds its shift.
+func shifted(name string, t *obs.Transform) string {
+	if t.Shift != 0 {
+		return name + " + " + words.Number(t.Shift)
+	}
+	return name
 }
 
 // sentence makes one of a message, which starts in lower case and has no stop.

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
@@ -16,8 +17,12 @@ type Axis struct {
 	Label string
 	// Min and Max fix the range, unless they are equal: it then fits the layers.
 	Min, Max float64
-	Log      bool
-	Percent  bool // 1 is 100%
+	// Log makes the axis even in the logarithm of a value plus the Shift, which lets it reach zero.
+	Log   bool
+	Shift float64
+	// Robust keeps a few far dots from flattening the rest. They are marked at the edge, with their values.
+	Robust  bool
+	Percent bool // 1 is 100%
 	// Calendar makes the values dates.
 	Calendar *dataset.Calendar
 	// Step is that of a series. Ticks are no finer, unless there would be too few.
@@ -26,19 +31,46 @@ type Axis struct {
 	Levels []string
 }
 
-// span is a range of values that grows.
+// span is a range that grows, in the coordinate in which its axis is even.
 type span struct {
+	Axis
 	low, high float64
-	positive  bool // it ignores what has no logarithm
+	// dots are values that the range may yet leave out.
+	dots []float64
 }
 
-func newSpan(axis Axis) *span { return &span{math.Inf(1), math.Inf(-1), axis.Log} }
+func newSpan(axis Axis) *span { return &span{Axis: axis, low: math.Inf(1), high: math.Inf(-1)} }
 
 func (s *span) add(values ...float64) {
 	for _, v := range values {
-		if frame.Finite(v) && (v > 0 || !s.positive) {
+		if v = s.linear(v); frame.Finite(v) {
 			s.low, s.high = min(s.low, v), max(s.high, v)
 		}
+	}
+}
+
+// addDots takes in the dots. A robust axis leaves out those that lie far from the bulk of
+// them and from all else that is drawn, and makes room for their marks.
+func (s *span) addDots() {
+	const outerShare, widthsAway, markRoom = 0.1, 2, 0.12
+	slices.Sort(s.dots)
+	outer := int(outerShare * float64(len(s.dots)))
+	s.add(s.dots[outer : len(s.dots)-outer]...)
+	reach := widthsAway * (s.high - s.low)
+	low, high := s.low-reach, s.high+reach
+	var below, above float64
+	for _, v := range s.dots {
+		switch far := s.Robust && reach > 0; {
+		case far && s.linear(v) < low:
+			below = markRoom
+		case far && s.linear(v) > high:
+			above = markRoom
+		default:
+			s.add(v)
+		}
+	}
+	if width := s.high - s.low; width > 0 {
+		s.low, s.high = s.low-below*width, s.high+above*width
 	}
 }
 
@@ -61,7 +93,7 @@ type tick struct {
 func newScale(axis Axis, data *span) scale {
 	const padding = 0.03
 	s := scale{Axis: axis}
-	switch {
+	switch data.addDots(); {
 	case axis.Levels != nil:
 		s.low, s.high = -0.5, float64(len(axis.Levels))-0.5
 	case axis.Min < axis.Max:
@@ -69,9 +101,8 @@ func newScale(axis Axis, data *span) scale {
 	case data.low > data.high:
 		s.low, s.high = 0, 1
 	default:
-		s.low, s.high = s.linear(data.low), s.linear(data.high)
-		room := padding * (s.high - s.low)
-		s.low, s.high = s.low-room, s.high+room
+		room := padding * (data.high - data.low)
+		s.low, s.high = data.low-room, data.high+room
 	}
 	s.low, s.high = Widen(s.low, s.high)
 	return s
@@ -90,11 +121,29 @@ func Widen(low, high float64) (float64, float64) {
 }
 
 // linear maps a value to the coordinate in which the axis is even.
-func (s *scale) linear(v float64) float64 {
-	if s.Log {
-		return math.Log10(v)
+func (a *Axis) linear(v float64) float64 {
+	if a.Log {
+		return math.Log10(max(0, v+a.Shift))
 	}
 	return v
+}
+
+// restore is the inverse of linear.
+func (a *Axis) restore(v float64) float64 {
+	if a.Log {
+		return math.Pow(10, v) - a.Shift
+	}
+	return v
+}
+
+// Spread returns values that are evenly spaced on the axis, and pass each end by a share of the range.
+func (a *Axis) Spread(count int, low, high, border float64) []float64 {
+	low, high = a.linear(low), a.linear(high)
+	values := floats.Span(make([]float64, count), low-border*(high-low), high+border*(high-low))
+	for i, v := range values {
+		values[i] = a.restore(v)
+	}
+	return values
 }
 
 // position is a value's distance along the axis. What is far outside is brought
@@ -109,13 +158,7 @@ func (s *scale) position(v float64) vg.Length {
 }
 
 // value is the inverse of position, for a share of the length.
-func (s *scale) value(share float64) float64 {
-	v := s.low + share*(s.high-s.low)
-	if s.Log {
-		return math.Pow(10, v)
-	}
-	return v
-}
+func (s *scale) value(share float64) float64 { return s.restore(s.low + share*(s.high-s.low)) }
 
 // fit picks the finest ticks whose labels have room.
 func (s *scale) fit(length vg.Length, horizontal bool) {
@@ -243,10 +286,10 @@ func (a *area) drawAxes() {
 	body.upright(a, vg.Point{X: a.cellLeft + body.lines(1)/2, Y: middle.Y}, body.shorten(a.y.Label, a.height+gap))
 }
 
-// Ranges returns the ends that a panel's even axes would have.
+// Ranges returns the ends that a panel's axes would have.
 func (p *Panel) Ranges() (x, y [2]float64) {
 	across, up := p.scales()
-	return [2]float64{across.low, across.high}, [2]float64{up.low, up.high}
+	return [2]float64{across.value(0), across.value(1)}, [2]float64{up.value(0), up.value(1)}
 }
 
 func (p *Panel) scales() (across, up scale) {

@@ -51,6 +51,11 @@ type Layer interface {
 // Add puts layers in front of those already there.
 func (p *Panel) Add(layers ...Layer) { p.Layers = append(p.Layers, layers...) }
 
+// Panels lists the figure's, without the gaps.
+func (f *Figure) Panels() []*Panel {
+	return slices.DeleteFunc(slices.Concat(f.Rows...), func(p *Panel) bool { return p == nil })
+}
+
 // Grid deals panels into rows of the given length.
 func Grid(columns int, panels ...*Panel) [][]*Panel {
 	var rows [][]*Panel
@@ -79,6 +84,7 @@ type area struct {
 	cellLeft, cellWidth vg.Length
 	left, right, height vg.Length
 	title               []string
+	tags                []vg.Rectangle // where dots have been named so far
 }
 
 func (a *area) at(x, y float64) vg.Point {

@@ -67,11 +67,25 @@ type Field struct {
 	Percent bool
 }
 
-// Steps returns round edges that cut a range into about ten.
-func Steps(low, high float64) []float64 {
+// Steps returns round edges that cut a range into about ten, of like lengths on the axis.
+func (a *Axis) Steps(low, high float64) []float64 {
+	const mostSteps, mostDecades = 12, 24 // the second bounds a range that starts at zero
 	low, high = Widen(low, high)
-	step := roundStep((high - low) / 5)
 	var edges []float64
+	if s := (scale{Axis: *a, low: max(a.linear(low), a.linear(high)-mostDecades), high: a.linear(high)}); a.Log {
+		for _, ticks := range s.logTicks() {
+			first := max(0, sort.Search(len(ticks), func(i int) bool { return ticks[i].at > low })-1)
+			last := sort.Search(len(ticks)-1, func(i int) bool { return ticks[i].at >= high })
+			if last-first <= mostSteps {
+				edges = nil
+				for _, t := range ticks[first : last+1] {
+					edges = append(edges, t.at)
+				}
+			}
+		}
+		return edges
+	}
+	step := roundStep((high - low) / 5)
 	for i := math.Floor(low / step); len(edges) < 2 || edges[len(edges)-1] < high; i++ {
 		edges = append(edges, i*step)
 	}
@@ -110,7 +124,11 @@ func newColorBar(f Field, height vg.Length) *colorBar {
 	// A step such as 0.1 is a difference of rounded numbers.
 	finest, _ = strconv.ParseFloat(strconv.FormatFloat(finest, 'e', 1, 64), 64)
 	for i := steps; i >= 0; i -= int(math.Ceil(float64(vg.Length(steps) * small.lines(1) / height))) {
-		s.ticks = append(s.ticks, tick{at: float64(i), label: s.number(f.Steps[i], finest, size)})
+		label := s.number(f.Steps[i], finest, size)
+		if own := max(finest, math.Abs(f.Steps[i])); f.Steps[steps]-f.Steps[0] > 1.5*finest*float64(steps) {
+			label = s.number(f.Steps[i], own, own) // uneven steps share no last digit
+		}
+		s.ticks = append(s.ticks, tick{at: float64(i), label: label})
 	}
 	return &colorBar{f, s}
 }

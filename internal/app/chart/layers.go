@@ -5,11 +5,13 @@ import (
 	"image/color"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/text/words"
 )
 
 // Pen is a style of line. A layer with a Label appears in the legend.
@@ -110,7 +112,7 @@ func (w Whiskers) cover(x, y *span) {
 	}
 	x.add(w.Lower...)
 	x.add(w.Upper...)
-	y.add(w.At...)
+	y.dots = append(y.dots, w.At...)
 }
 
 func (w Whiskers) draw(a *area) {
@@ -184,9 +186,17 @@ type Dots struct {
 	Edged bool
 	// Rings encircle other dots.
 	Rings bool
+	// Names, if there are any, are written beside the dots where there is room.
+	Names []string
 }
 
-func (d Dots) cover(x, y *span) { x.add(d.X...); y.add(d.Y...) }
+// The markers that point up, down, right and left.
+const (
+	pointsUp, pointsDown    = 1, 4
+	pointsRight, pointsLeft = 5, 6
+)
+
+func (d Dots) cover(x, y *span) { x.dots, y.dots = append(x.dots, d.X...), append(y.dots, d.Y...) }
 
 func (d Dots) draw(a *area) {
 	size := a.Size()
@@ -197,19 +207,69 @@ func (d Dots) draw(a *area) {
 	} else if room < 150 {
 		fill = Translucent(fill, max(0.3, math.Sqrt(room/150)))
 	}
-	for _, at := range a.points(d.X, d.Y) {
-		if a.Contains(at) {
+	for i := range d.X {
+		at, name := a.at(d.X[i], d.Y[i]), ""
+		if d.Names != nil {
+			name = d.Names[i]
+		}
+		switch {
+		case a.Contains(at):
 			if d.Edged && radius > 1.7 {
 				d.mark(a.Canvas, at, radius+0.7, paper)
 			}
 			d.mark(a.Canvas, at, radius, fill)
+			a.tag(at, name)
+		case d.Rings:
+		case a.y.Robust && at.X >= a.Min.X && at.X <= a.Max.X:
+			d.markBeyond(a, at, name, d.Y[i])
+		case a.x.Robust && at.Y >= a.Min.Y && at.Y <= a.Max.Y:
+			d.markBeyond(a, at, name, d.X[i])
 		}
+	}
+}
+
+// markBeyond points from the edge of the panel to a dot outside it, and gives its value.
+func (d Dots) markBeyond(a *area, at vg.Point, name string, value float64) {
+	const radius, inset = 2.8, 5
+	switch {
+	case at.Y > a.Max.Y:
+		d.Marker, at.Y = pointsUp, a.Max.Y-inset
+	case at.Y < a.Min.Y:
+		d.Marker, at.Y = pointsDown, a.Min.Y+inset
+	case at.X > a.Max.X:
+		d.Marker, at.X = pointsRight, a.Max.X-inset
+	case at.X < a.Min.X:
+		d.Marker, at.X = pointsLeft, a.Min.X+inset
+	default:
+		return // it is not a number
+	}
+	d.mark(a.Canvas, at, radius, d.Color)
+	a.tag(at, name+" "+strings.Replace(words.Number(value), "-", "−", 1))
+}
+
+// tag writes beside a point, on the side of the panel's middle, unless it would cover an earlier tag.
+func (a *area) tag(at vg.Point, text string) {
+	if text == "" {
+		return
+	}
+	text = small.shorten(text, a.x.length/2-2*gap)
+	size := vg.Point{X: small.width(text), Y: small.lines(1)}
+	corner := vg.Point{X: at.X + gap, Y: at.Y - size.Y/2}
+	if at.X > a.Center().X {
+		corner.X = at.X - gap - size.X
+	}
+	box := vg.Rectangle{Min: corner, Max: corner.Add(size)}
+	if !slices.ContainsFunc(a.tags, func(old vg.Rectangle) bool {
+		return old.Min.X < box.Max.X+gap && box.Min.X < old.Max.X+gap && old.Min.Y < box.Max.Y && box.Min.Y < old.Max.Y
+	}) {
+		a.tags = append(a.tags, box)
+		small.write(a, vg.Point{X: corner.X, Y: at.Y}, flushLeft, text)
 	}
 }
 
 func (d Dots) mark(c draw.Canvas, at vg.Point, radius vg.Length, fill color.Color) {
 	// Regular polygons, each with the reach that gives it a disc's weight.
-	shapes := [...]struct{ corners, turn, reach float64 }{{}, {3, 0, 1.4}, {4, 0.5, 1.25}, {4, 0, 1.3}, {3, 0.5, 1.4}}
+	shapes := [...]struct{ corners, turn, reach float64 }{{}, {3, 0, 1.4}, {4, 0.5, 1.25}, {4, 0, 1.3}, {3, 0.5, 1.4}, {3, 0.75, 1.4}, {3, 0.25, 1.4}}
 	shape := shapes[d.Marker%len(shapes)]
 	if shape.corners == 0 {
 		style := draw.GlyphStyle{Color: fill, Radius: radius, Shape: draw.CircleGlyph{}}

@@ -28,9 +28,9 @@ func (k key) width() vg.Length { return sampleWidth + body.width(k.label) + 4*ga
 // keys lists the layers in the order in which they are drawn.
 func (f *Figure) keys() []key {
 	var keys []key
-	for _, panel := range slices.Concat(f.Rows...) {
-		for i := 0; panel != nil && i < len(panel.Layers); i++ {
-			layer, ok := panel.Layers[i].(keyed)
+	for _, panel := range f.Panels() {
+		for _, layer := range panel.Layers {
+			layer, ok := layer.(keyed)
 			if !ok {
 				continue
 			}

@@ -3,6 +3,7 @@ package chart
 import (
 	"image/color"
 	"math"
+	"slices"
 	"sort"
 	"strings"
 	"sync"
@@ -63,31 +64,82 @@ func (l lettering) face() font.Face {
 
 func (l lettering) lines(count int) vg.Length { return 1.3 * l.size * vg.Length(count) }
 
-// width allows a full square for a character that the font lacks, which is what
-// a browser's substitute for it takes at most.
+// width allows for what a browser will put in the place of a character that the font lacks.
 func (l lettering) width(text string) vg.Length {
 	face := l.face()
 	total := face.Width(text)
 	for _, r := range text {
-		if r <= unicode.MaxASCII {
-			continue
-		}
-		if glyph, err := face.Face.GlyphIndex(nil, r); err != nil || glyph == 0 {
-			total += l.size - face.Width(string(r))
+		if lacks(r) {
+			total += l.size*substituteWidth(r) - face.Width(string(r))
 		}
 	}
 	return total
 }
 
-// Clean makes text one line of visible characters. It drops what XML forbids
-// and what would reorder the text around it.
+func lacks(r rune) bool {
+	if r <= unicode.MaxASCII {
+		return false
+	}
+	glyph, err := regular().Face.GlyphIndex(nil, r)
+	return err != nil || glyph == 0
+}
+
+// substituteWidth is typical of common fonts, as a share of the size. An SVG stretches its
+// text to this, so it has to be near.
+func substituteWidth(r rune) vg.Length {
+	const firstSquare = 0x2e80 // of the scripts of East Asia, and then the emoji
+	switch {
+	case unicode.In(r, unicode.Mn, unicode.Cf):
+		return 0
+	case unicode.Is(unicode.Arabic, r):
+		return 0.48
+	case r >= firstSquare || unicode.Is(unicode.So, r):
+		return 1
+	}
+	return 0.6
+}
+
+// Clean makes text one line of visible characters, and the joiners that shape them. It
+// drops what XML forbids and what would reorder the text around it.
 func Clean(text string) string {
 	return strings.Join(strings.Fields(strings.Map(func(r rune) rune {
-		if unicode.IsGraphic(r) || unicode.IsSpace(r) {
+		if unicode.IsGraphic(r) || unicode.IsSpace(r) || unicode.Is(unicode.Join_Control, r) {
 			return r
 		}
 		return -1
 	}, text)), " ")
+}
+
+// Illegible lists the labels that only a browser can set: the font lacks their letters, or they
+// run from right to left. A text that is so only by quoting another is left out.
+func (f *Figure) Illegible() []string {
+	texts := []string{f.Title, f.Note}
+	for _, k := range f.keys() {
+		texts = append(texts, k.label)
+	}
+	for _, p := range f.Panels() {
+		texts = slices.Concat(texts, []string{p.Title, p.X.Label, p.Y.Label}, p.X.Levels, p.Y.Levels)
+		for _, layer := range p.Layers {
+			switch layer := layer.(type) {
+			case Field:
+				texts = append(texts, layer.Label)
+			case Dots:
+				texts = append(texts, layer.Names...)
+			}
+		}
+	}
+	slices.SortStableFunc(texts, func(a, b string) int { return len(a) - len(b) })
+	var found []string
+	for _, text := range texts {
+		rest := Clean(text)
+		for _, label := range slices.Backward(found) {
+			rest = strings.ReplaceAll(rest, label, "")
+		}
+		if strings.ContainsFunc(rest, func(r rune) bool { return lacks(r) || unicode.Is(unicode.Hebrew, r) }) {
+			found = append(found, Clean(text))
+		}
+	}
+	return found
 }
 
 // shorten cuts from the middle, since similar names tend to differ at an end.

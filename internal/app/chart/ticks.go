@@ -51,12 +51,19 @@ func (s *scale) evenTicks(low, high, step float64) []tick {
 	return ticks
 }
 
+// logTicks pass both ends of the axis.
 func (s *scale) logTicks() [][]tick {
 	decades := func(every int, factors ...float64) []tick {
 		var ticks []tick
-		for power := (int(math.Floor(s.low))/every - 1) * every; float64(power) <= s.high; power += every {
+		if s.Shift > 0 {
+			ticks = append(ticks, tick{label: s.number(0, 1, 1)})
+		}
+		for power := (int(math.Floor(s.low))/every - 1) * every; float64(power) < s.high+float64(every); power += every {
 			for _, factor := range factors {
 				v := factor * math.Pow10(power)
+				if s.Shift > 0 && s.linear(v)-s.linear(0) < 0.55*float64(every)/float64(len(factors)) {
+					continue // it is hardly half a step from zero
+				}
 				size := v
 				if s.low < -4 {
 					size = 0 // exponents for all, if any needs one

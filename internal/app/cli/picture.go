@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -34,7 +36,17 @@ func (a *app) draw(path string, makePicture func() (*figure.Figure, error)) erro
 	if err != nil {
 		return err
 	}
+	for _, warning := range picture.Warnings(format) {
+		option, rest, _ := strings.Cut(warning, " ")
+		a.Warn(cmp.Or(optionFlags[option], option) + " " + rest)
+	}
 	return a.write(path, func(w io.Writer) error { return picture.Write(w, format) })
+}
+
+// optionFlags say how the command sets each option that a figure may warn of.
+var optionFlags = map[string]string{
+	"Options.Inputs": "-x", "Options.From": "--from", "Options.To": "--to", "Options.Bottom": "--y-range", "Options.Horizon": "--horizon",
+	"Options.Level": "--level", "Options.Test": "DATA", "Options.Parameters": "--parameter", "Options.Count": "--count", "Options.Seed": "--seed",
 }
 
 func (a *app) drawModel(path string, p *ockham.Posterior, options figure.Options) error {

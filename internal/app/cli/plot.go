@@ -13,6 +13,7 @@ import (
 	"github.com/ockham-gp/ockham/dataset"
 	"github.com/ockham-gp/ockham/figure"
 	"github.com/ockham-gp/ockham/internal/app/cmdline"
+	"github.com/ockham-gp/ockham/internal/model"
 	"github.com/ockham-gp/ockham/kernel"
 	"github.com/ockham-gp/ockham/table"
 )
@@ -139,33 +140,12 @@ has not seen, to draw and to judge it by. The kinds of picture are:
 		case *yRange != nil:
 			return cmdline.Usagef("--y-range needs two numbers, as in --y-range 0,100")
 		}
-		if err := cmp.Or(f.readParameters(), checkPicture(f.output), f.refuseUnused(), f.check(args)); err != nil {
+		if err := cmp.Or(f.readParameters(), checkPicture(f.output), f.check(args)); err != nil {
 			return err
 		}
 		return a.draw(f.output, func() (*figure.Figure, error) { return f.draw(a, args) })
 	})
 	return command
-}
-
-// refuseUnused checks the flags that only some kinds of picture read.
-func (f *plotFlags) refuseUnused() error {
-	kind := f.options.Kind
-	switch {
-	case !slices.Contains(figure.Kinds(), kind):
-		return nil // which has a better error
-	case f.kernel != "" && (kind == figure.Auto || kind == figure.Draws):
-		return cmdline.Refuse(f.command, "on draws from a prior; give a MODEL", "inputs", "parameter", "horizon", "level")
-	case f.kernel != "":
-		return cmdline.Refuse(f.command, "on draws from a prior; give a MODEL", "kind")
-	}
-	var draws, axes error
-	if kind != figure.Draws {
-		draws = cmdline.Refuse(f.command, "on this picture; add --kind draws", "count", "seed")
-	}
-	if kind != figure.Evidence && kind != figure.Weights {
-		axes = cmdline.Refuse(f.command, "on this picture; add --kind evidence or weights", "parameter")
-	}
-	return cmp.Or(draws, axes)
 }
 
 func (f *plotFlags) readParameters() error {
@@ -180,9 +160,13 @@ func (f *plotFlags) readParameters() error {
 }
 
 func (f *plotFlags) draw(a *app, args []string) (*figure.Figure, error) {
+	kind := f.options.Kind
 	if f.kernel != "" {
+		if kind != figure.Auto && kind != figure.Draws {
+			return nil, cmdline.Usagef("cannot draw %s: a kernel's prior has only draws; give a MODEL", kind)
+		}
 		k, err := kernel.Parse(f.kernel)
-		if err := cmp.Or(cmdline.InFlag("kernel", err), f.readEnds(nil)); err != nil {
+		if err := cmp.Or(cmdline.InFlag("kernel", err), f.readEnds(nil), cmdline.Refuse(f.command, "on draws from a prior; give a MODEL", "series", "target")); err != nil {
 			return nil, err
 		}
 		return figure.Prior(a.ctx, k, f.options)
@@ -192,9 +176,10 @@ func (f *plotFlags) draw(a *app, args []string) (*figure.Figure, error) {
 		return nil, err
 	}
 	if many != nil {
-		if err := cmdline.Refuse(f.command, "on many series; pick one with --series", "kind", "inputs", "from", "to", "y-range"); err != nil {
-			return nil, err
+		if kind != figure.Auto {
+			return nil, cmdline.Usagef("cannot draw %s: many series have only the kind auto; pick one with --series for the others", kind)
 		}
+		f.options.From, f.options.To = make([]float64, len(f.from)), make([]float64, len(f.to)) // for the warning that they are unused
 		return figure.Many(a.ctx, many, f.options)
 	}
 	along := p.Inputs()
@@ -205,13 +190,21 @@ func (f *plotFlags) draw(a *app, args []string) (*figure.Figure, error) {
 				along[k] = input
 			}
 		}
-	} else if len(along) > 2 && len(f.from)+len(f.to) > 0 && f.options.Kind != figure.Weights {
+	} else if len(f.from)+len(f.to) > 0 && choosesInputs(p, kind) {
 		return nil, cmdline.Usagef("--from and --to need to know their inputs; name them with -x")
 	}
 	if err := f.readEnds(along); err != nil {
 		return nil, err
 	}
 	return figure.New(a.ctx, p, f.options)
+}
+
+// choosesInputs reports whether a picture runs along inputs that are not simply the model's first.
+func choosesInputs(p *ockham.Posterior, kind figure.Kind) bool {
+	if model.Of(p).HasDrivers() {
+		return kind == figure.Map
+	}
+	return len(p.Inputs()) > 2 && slices.Contains([]figure.Kind{figure.Auto, figure.Curve, figure.Map, figure.Effects, figure.Components, figure.Draws}, kind)
 }
 
 // readEnds reads --from and --to, as dates where the inputs are.

@@ -66,3 +66,24 @@ func TestPictureMistakesAreCaughtBeforeTheWork(t *testing.T) {
 		t.Errorf("the folder holds %v", files)
 	}
 }
+
+func TestWhatAPictureCannotUseOrShowGetsAWarning(t *testing.T) {
+	s := pictureSession(t)
+	for line, want := range map[string]string{
+		"plot m --count 2 -o a.svg":                                   "--count has no effect",
+		"plot m --seed 2 -o a.svg":                                    "--seed has no effect",
+		"plot m --parameter a --parameter b -o a.svg":                 "--parameter has no effect",
+		"plot m --kind predicted -x month -o a.svg":                   "-x has no effect",
+		"plot m --kind predicted --from 2021 -o a.svg":                "--from has no effect",
+		"plot m --to 2022,5 -o a.svg":                                 "--to has no effect on this model's picture past its first value",
+		"plot m --kind residuals --horizon 2 -o a.svg":                "--horizon has no effect",
+		"plot --kernel rbf --level 50% -o a.svg":                      "--level has no effect on draws from a prior",
+		"plot m --title 売上 -o a.pdf":                                  `a PDF cannot show "売上"`,
+		"plot m --title 売上 -o a.svg":                                  "",
+		"plot m --kind draws --count 2 --seed 2 --horizon 2 -o a.svg": "",
+	} {
+		if status, _, stderr := s.run("", line); status != 0 || (stderr == "") != (want == "") || want != "" && !strings.Contains(stderr, "warning: "+want) {
+			t.Errorf("%s exited %d with %q, want %q", line, status, stderr, want)
+		}
+	}
+}

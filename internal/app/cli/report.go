@@ -43,6 +43,9 @@ these, such as a classifier, is scored on its training rows, and the page says s
 		if err != nil {
 			return err
 		}
+		if p != nil && p.Classes() != nil && p.Summary().Weights == nil && f.options.Level != 0 {
+			a.Warn("--level has no effect on the report of a classifier, which has no intervals")
+		}
 		a.Bar.Show(ockham.Progress{Stage: "drawing"})
 		var page bytes.Buffer
 		if many != nil {

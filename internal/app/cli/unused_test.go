@@ -37,8 +37,6 @@ func TestAFlagThatCannotApplyIsRefused(t *testing.T) {
 		"sample m --separator ;":                             "give DATA",
 		"components m --skip 1":                              "give DATA",
 		"report m -o r.html --header no":                     "give DATA",
-		"plot m -o p.svg --count 2":                          "--kind draws",
-		"plot m -o p.svg --parameter 1 --parameter x":        "--kind evidence or weights",
 		"plot --kernel rbf -o p.svg --kind map":              "give a MODEL",
 		"--json plot m -o p.svg":                             "no JSON form",
 	} {
