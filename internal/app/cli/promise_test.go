@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -53,14 +54,44 @@ func TestTheCommandIsAsPromised(t *testing.T) {
 var (
 	shellBlock = regexp.MustCompile("(?s)```sh\r?\n(.*?)```")
 	shellWord  = regexp.MustCompile(`"[^"]*"|'[^']*'|#.*|\S+`)
+
+	codeBlock   = regexp.MustCompile("(?s)```.*?```")
+	localLink   = regexp.MustCompile(`\]\(([^:#)]*)(?:#([^)]*))?\)`)
+	heading     = regexp.MustCompile(`(?m)^#+ (.*)`)
+	notInAnchor = regexp.MustCompile(`[^\pL\pN _-]`)
 )
+
+func manualPages() []string {
+	pages, _ := filepath.Glob(filepath.Join(repository, "docs/*.md"))
+	return append(pages, filepath.Join(repository, "README.md"))
+}
+
+func TestTheManualsLinksHold(t *testing.T) {
+	prose := func(page string) string {
+		text, _ := os.ReadFile(page) // a page that is missing has no headings
+		return codeBlock.ReplaceAllString(string(text), "")
+	}
+	for _, page := range manualPages() {
+		for _, link := range localLink.FindAllStringSubmatch(prose(page), -1) {
+			target, anchor := page, link[2]
+			if link[1] != "" {
+				target = filepath.Join(filepath.Dir(page), link[1])
+			}
+			named := func(h []string) bool { // as GitHub spells a heading's anchor
+				return strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(h[1]), ""), " ", "-") == anchor
+			}
+			if _, err := os.Stat(target); err != nil || anchor != "" && !slices.ContainsFunc(heading.FindAllStringSubmatch(prose(target), -1), named) {
+				t.Errorf("%s: the link %s leads nowhere", filepath.Base(page), link[0][1:])
+			}
+		}
+	}
+}
 
 // TestTheManualsCommandsRun runs each page's ockham commands in order, in a
 // folder that has the example data where a clone has it.
 func TestTheManualsCommandsRun(t *testing.T) {
-	pages, _ := filepath.Glob(filepath.Join(repository, "docs/*.md"))
 	ran := 0
-	for _, page := range append(pages, filepath.Join(repository, "README.md")) {
+	for _, page := range manualPages() {
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			t.Chdir(t.TempDir())
 			text, err := os.ReadFile(page)

@@ -16,7 +16,7 @@ import (
 	"github.com/ockham-gp/ockham/internal/base/fault"
 )
 
-// The limits on input. docs/input.md states them.
+// The limits on input. docs/reference.md states them.
 const (
 	maxTableBytes = 4 << 30 // of text held whole, after unpacking; a stream has no limit
 	maxRows       = 100_000_000

@@ -20,7 +20,7 @@ import (
 )
 
 // The limits on a workbook, which is held in memory with the text of one sheet.
-// docs/input.md states them.
+// docs/reference.md states them.
 const (
 	maxWorkbookBytes = 128 << 20
 	maxUnpackedBytes = 512 << 20 // of all its parts, and of a sheet as CSV
