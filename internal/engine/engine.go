@@ -85,12 +85,14 @@ type Hyper struct {
 	// Offset is the constant prior mean of the latent function under a likelihood
 	// that is not additive, and so cannot have it subtracted from Y.
 	Offset float64
+	// Rough asks an Estimator's informed objective for its estimate of the gradient.
+	Rough bool
 }
 
 // NewHyper takes the values of the likelihood's parameters from the likelihood.
 func NewHyper(k *cov.Function, l obs.Likelihood, offset float64) Hyper {
 	_, own := obs.Parameters(l)
-	return Hyper{k, own, obs.Noise(l), offset}
+	return Hyper{Kernel: k, Own: own, Noise: obs.Noise(l), Offset: offset}
 }
 
 // Site returns an engine's likelihood at these values.
@@ -141,6 +143,14 @@ type Informed interface {
 	// InformedObjective is Objective with its Information, which may be nil. The
 	// objective may be wrong by the accuracy, if that makes it cheaper.
 	InformedObjective(rows Rows, accuracy float64) (Objective, Information)
+}
+
+// Estimator is an Informed engine that can estimate its gradient for less than it costs.
+// The objective's value stays exact.
+type Estimator interface {
+	// Roughness is how far short of the optimum the estimate is expected to lead at most, in
+	// nats for each free parameter. It is 0 if on these rows an estimate would save nothing.
+	Roughness(rows Rows) float64
 }
 
 // Information returns a positive semi-definite stand-in for minus the Hessian,

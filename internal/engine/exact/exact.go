@@ -9,6 +9,7 @@ package exact
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/ockham-gp/ockham/internal/engine"
 	"github.com/ockham-gp/ockham/internal/kern/cov"
@@ -39,6 +40,15 @@ type system struct {
 	l      linalg.Matrix
 	alpha  []float64
 	jitter float64
+}
+
+// tuner is a system that is solved at one θ after another.
+type tuner struct {
+	*system
+	// factored says that l is still the factor, as it is after a value with no gradient.
+	factored bool
+	// roughInformation is set by a rough gradient, which leaves no K⁻¹ to find it from.
+	roughInformation linalg.Matrix
 }
 
 func newSystem(rows engine.Rows) *system {
@@ -76,26 +86,39 @@ func (e Engine) InformedObjective(rows engine.Rows, _ float64) (engine.Objective
 	if e.LeaveOneOut {
 		return (&leaveOneOut{system: s}).objective, nil
 	}
-	return s.objective, s.information
+	t := &tuner{system: s}
+	return t.objective, t.information
 }
 
-func (s *system) objective(ctx context.Context, h engine.Hyper, grad []float64) (float64, error) {
-	evidence, err := s.solve(ctx, h, h.LeastJitter(s.rows))
-	if err != nil || grad == nil {
+func (t *tuner) objective(ctx context.Context, h engine.Hyper, grad []float64) (evidence float64, err error) {
+	if was := t.hyper; t.factored && was.Kernel.Kernel == h.Kernel.Kernel && slices.Equal(was.Kernel.Theta, h.Kernel.Theta) && was.Noise == h.Noise {
+		t.hyper, evidence = h, t.evidence()
+	} else {
+		evidence, err = t.solve(ctx, h, h.LeastJitter(t.rows))
+	}
+	if t.factored = err == nil && grad == nil; err != nil || grad == nil {
 		return evidence, err
 	}
-	linalg.InverseFromCholesky(ctx, s.l)
+	if h.Rough {
+		t.roughInformation = t.informationFromFactor(ctx)
+		t.estimateInverse(ctx)
+	} else {
+		linalg.InverseFromCholesky(ctx, t.l)
+	}
 	// W = ½(ααᵀ − K⁻¹), equation 5.9, a line at a time.
-	s.contract(ctx, h, grad, func(w []float64, i, column int) {
-		simd.Affine(w, s.l.Row(i)[column:column+len(w)], 0, -0.5)
-		simd.Axpy(w, s.alpha[i]/2, s.alpha[column:column+len(w)])
+	t.contract(ctx, h, grad, func(w []float64, i, column int) {
+		simd.Affine(w, t.l.Row(i)[column:column+len(w)], 0, -0.5)
+		simd.Axpy(w, t.alpha[i]/2, t.alpha[column:column+len(w)])
 	})
 	return evidence, ctx.Err()
 }
 
 // information finds K⁻¹ where objective left it.
-func (s *system) information(ctx context.Context) linalg.Matrix {
-	return engine.AverageInformation(ctx, s.hyper, s.rows.X, s.alpha, s.l)
+func (t *tuner) information(ctx context.Context) linalg.Matrix {
+	if t.hyper.Rough {
+		return t.roughInformation
+	}
+	return engine.AverageInformation(ctx, t.hyper, t.rows.X, t.alpha, t.l)
 }
 
 // contract sets grad to Σ W∘∂K, counting the noise and the jitter in K.

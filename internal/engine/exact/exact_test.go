@@ -7,6 +7,8 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/ockham-gp/ockham/internal/engine"
 	et "github.com/ockham-gp/ockham/internal/engine/common/enginetest"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
@@ -121,7 +123,35 @@ func TestInformationMatchesItsDefinition(t *testing.T) {
 	rows := et.Rows(30, 2, 1)
 	h := et.Hyper(t, "matern52(length=[1, 2], scale=1.5) + white(scale=0.05)", rows.X, 0.3)
 	objective, information := Engine{}.InformedObjective(rows, 0)
-	_, err := objective(t.Context(), h, make([]float64, 5))
-	et.Must(t, err)
-	et.Near(t, "information", information(t.Context()).Data, et.Information(t, h, rows), 1e-7)
+	for _, h.Rough = range []bool{false, true} {
+		_, err := objective(t.Context(), h, make([]float64, 5))
+		et.Must(t, err)
+		et.Near(t, "information", information(t.Context()).Data, et.Information(t, h, rows), 1e-7)
+	}
+}
+
+func TestARoughGradientLosesNoMoreThanItsRoughness(t *testing.T) {
+	const draws, slots = 4, 4
+	var loss float64
+	for seed := range uint64(draws) {
+		rows := et.Rows(leastProbedRows, 2, seed)
+		h := et.Hyper(t, "matern52(length=[1, 2], scale=1.5)", rows.X, 0.1)
+		objective, information := Engine{}.InformedObjective(rows, 0)
+		exact, rough := make([]float64, slots), make([]float64, slots)
+		want, err := objective(t.Context(), h, exact)
+		et.Must(t, err)
+		h.Rough = true
+		for _, grad := range [][]float64{nil, rough} { // the second finds the factor of the first
+			if got, err := objective(t.Context(), h, grad); got != want || err != nil {
+				t.Fatalf("the evidence is %g, %v; want %g", got, err, want)
+			}
+		}
+		var miss, step mat.VecDense
+		miss.SubVec(mat.NewVecDense(slots, rough), mat.NewVecDense(slots, exact))
+		et.Must(t, step.SolveVec(mat.NewDense(slots, slots, information(t.Context()).Data), &miss))
+		loss += mat.Dot(&miss, &step) / 2 / (draws * slots)
+	}
+	if most := 2 * (Engine{}).Roughness(et.Rows(leastProbedRows, 1, 0)); loss == 0 || loss > most {
+		t.Errorf("a Newton step loses %g nats for each parameter, want up to %g", loss, most)
+	}
 }

@@ -40,3 +40,26 @@ func TestKnownCurvatureSavesEvaluationsAndAWrongOneDoesNoHarm(t *testing.T) {
 	}
 	evaluations(Settings{Guess: hessian(1e-3)})
 }
+
+func TestARoughGradientIsSharpenedOnlyIfTheToleranceNeedsIt(t *testing.T) {
+	const bias, roughness = 2, 0.04 // the bias leads 0.02 short of the minimum
+	hessian := mat.NewSymDense(2, []float64{100, 0, 0, 400})
+	for _, tolerance := range []float64{1e-5, 0.1} {
+		rough := true
+		result, err := Minimize(func(x, grad []float64) (float64, error) {
+			copy(grad, multiply(hessian, x))
+			value := floats.Dot(x, grad) / 2
+			if rough {
+				grad[0] += bias
+			}
+			return value, nil
+		}, []float64{1, -2}, nil, nil, Settings{
+			Tolerance: tolerance, Curvature: func() *mat.SymDense { return hessian },
+			Roughness: roughness, Sharpen: func() { rough = false },
+		})
+		left := floats.Dot(result.X, multiply(hessian, result.X)) / 2
+		if err != nil || !result.Converged || left > tolerance || math.Abs(result.Value-left) > tolerance || rough != (tolerance > roughness) {
+			t.Errorf("at tolerance %g: %+v, %v, with %g left and rough %t", tolerance, result, err, left, rough)
+		}
+	}
+}

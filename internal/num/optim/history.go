@@ -11,6 +11,7 @@ import (
 const (
 	memory  = 60  // secants kept
 	damping = 0.2 // the least share of the model's curvature that an update keeps
+	recent  = 10  // the most that correct an estimate of the Hessian
 	fading  = 0.7 // the weight of a secant in the diagonal, relative to the next
 )
 
@@ -86,7 +87,8 @@ func (h history) hessian(diagonal []float64) *mat.SymDense {
 	return h.update(b)
 }
 
-// correct makes a model from an estimate of the Hessian and the latest secant.
+// correct makes a model from an estimate of the Hessian and the latest secants,
+// back to the last long one, which tells of the curvature somewhere else.
 // Such estimates leave out the curvature of the coordinates themselves, which
 // for logarithms goes with the gradient; a share of it keeps flat directions
 // from leaping.
@@ -95,7 +97,11 @@ func (h history) correct(estimate *mat.SymDense, grad []float64) *mat.SymDense {
 	for i, g := range grad {
 		estimate.SetSym(i, i, estimate.At(i, i)*(1+rounding)+share*min(math.Abs(g), 1)+rounding)
 	}
-	return h[max(0, len(h)-1):].update(estimate)
+	first := len(h)
+	for first > max(0, len(h)-recent) && floats.Norm(h[first-1].s, math.Inf(1)) < sameCurvature {
+		first--
+	}
+	return h[first:].update(estimate)
 }
 
 func (h history) update(b *mat.SymDense) *mat.SymDense {

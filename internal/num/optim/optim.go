@@ -36,14 +36,20 @@ type Settings struct {
 	Tolerance float64
 	// Curvature, if set, returns a positive semi-definite estimate of the Hessian
 	// at the point that the function last saw. The model then starts from it at
-	// each step, and the latest secant only corrects it.
+	// each step, and the latest secants only correct it.
 	Curvature func() *mat.SymDense
 	// Guess, if set, is a positive definite Hessian for the secants to start from,
 	// such as the Model of a search on a similar function. It is not changed.
 	Guess *mat.SymDense
+	// Roughness, if set with Curvature, says that the gradient is an estimate, which may lead so far
+	// short of the minimum. If the tolerance asks for more, the search calls Sharpen
+	// once it comes near, and from then on the gradient must be exact.
+	Roughness float64
+	Sharpen   func()
 }
 
-// Result is the best point that a search saw.
+// Result is the best point that a search saw. With a Curvature it may be one short step
+// further, and the Value is then the model's.
 type Result struct {
 	X           []float64
 	Value       float64
@@ -77,6 +83,12 @@ const (
 
 	// flatCurvature is assumed of unexplored directions when judging convergence.
 	flatCurvature = 0.01
+
+	// A step is taken to leave at least this share of its gain to the next.
+	bestContraction = 0.1
+
+	// A rough gradient serves while a step promises so many times its Roughness.
+	roughMargin = 4
 )
 
 // Minimize searches for a local minimum of f in the box lower ≤ x ≤ upper,
@@ -157,11 +169,8 @@ func (p *problem) evaluate(x []float64) (point, error) {
 		return point{}, errExhausted
 	}
 	p.evaluations++
-	for i := range x {
-		x[i] = clamp(x[i], p.lower[i], p.upper[i])
-	}
 	grad := make([]float64, len(x))
-	value, err := p.f(x, grad)
+	value, err := p.f(p.confine(x), grad)
 	if err != nil {
 		return point{}, err
 	}
@@ -180,6 +189,14 @@ func (p *problem) evaluate(x []float64) (point, error) {
 	return at, nil
 }
 
+// confine moves x into the box.
+func (p *problem) confine(x []float64) []float64 {
+	for i := range x {
+		x[i] = clamp(x[i], p.lower[i], p.upper[i])
+	}
+	return x
+}
+
 // descend iterates from here and reports whether it converged.
 func (p *problem) descend(here point) (bool, error) {
 	if len(here.x) == 0 {
@@ -192,8 +209,16 @@ func (p *problem) descend(here point) (bool, error) {
 		informed := p.Curvature != nil
 		model := p.buildModel(past, here, radius)
 		step, gain := minimizeQuadratic(model, here.grad, lo, hi)
-		if gain < p.Tolerance && informed {
-			return true, nil // No direction is unexplored.
+		if p.tooRough() && gain < roughMargin*p.Roughness {
+			var err error
+			if here, err = p.sharpen(here, step); err != nil {
+				return false, err
+			}
+			lastGain = gain
+			continue
+		}
+		if informed && !p.tooRough() && p.finish(here, gain, lastGain) {
+			return true, nil
 		}
 		if gain < p.Tolerance {
 			// The model may only be too stiff in directions that it has not
@@ -214,6 +239,11 @@ func (p *problem) descend(here point) (bool, error) {
 			leastGain = p.Tolerance
 		}
 		found, err := p.lineSearch(here, step, leastGain)
+		if err == nil && found.fraction == 0 && p.tooRough() {
+			if here, err = p.sharpen(here, make([]float64, len(step))); err == nil {
+				continue // The gradient may have misled.
+			}
+		}
 		if err != nil || found.fraction == 0 && nearlyDone {
 			return err == nil, err
 		}
@@ -238,6 +268,38 @@ func (p *problem) descend(here point) (bool, error) {
 		radius = min(radius, maxStep)
 		here, lastGain = found.point, here.value-found.value
 	}
+}
+
+// finish ends a search that has a Curvature, and so no unexplored direction, if one short step
+// should leave less than the tolerance. Such a search converges linearly, so the step will leave
+// the share of its gain that the last one did, and an evaluation would only confirm that.
+func (p *problem) finish(here point, gain, lastGain float64) bool {
+	contraction := max(bestContraction, gain/lastGain)
+	if !(contraction < 0.5) {
+		return gain < p.Tolerance
+	}
+	lo, hi := p.room(here.x, sameCurvature)
+	step, near := minimizeQuadratic(p.model, here.grad, lo, hi)
+	if gain-near+contraction*near >= p.Tolerance {
+		return false
+	}
+	p.best = point{x: p.confine(floats.AddTo(step, step, here.x)), value: here.value - near}
+	return true
+}
+
+func (p *problem) tooRough() bool { return p.Roughness > p.Tolerance }
+
+// sharpen makes the gradient exact, and returns the point to go on from. The step is too
+// doubtful for a line search, so it is taken unless it loses more than the roughness.
+func (p *problem) sharpen(here point, step []float64) (point, error) {
+	worst := here.value + p.Roughness
+	p.Sharpen()
+	p.Roughness = 0
+	there, err := p.evaluate(floats.AddTo(step, step, here.x))
+	if err != nil || there.value < worst {
+		return there, err
+	}
+	return p.evaluate(here.x)
 }
 
 // buildModel makes the quadratic model from the best that is known.

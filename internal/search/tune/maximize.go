@@ -145,7 +145,7 @@ func (p Problem) climb(f logPosterior, s space, start []float64, settings optim.
 		result.Value, err = f.density(nil, nil)
 		result.Value = -result.Value
 	} else {
-		settings.Curvature = f.curvature
+		settings.Curvature, settings.Roughness, settings.Sharpen = f.curvature, f.roughness, f.sharpen
 		result, err = optim.Minimize(func(position, grad []float64) (float64, error) {
 			value, err := f.density(position, grad)
 			for j := range grad {

@@ -124,6 +124,9 @@ type density func(position, grad []float64) (float64, error)
 type logPosterior struct {
 	density
 	curvature func() *mat.SymDense
+	// The gradient is an estimate of this roughness, if any, until sharpen is called.
+	roughness float64
+	sharpen   func()
 }
 
 func (p Problem) logPosterior(ctx context.Context, s space, tolerance float64) logPosterior {
@@ -133,7 +136,16 @@ func (p Problem) logPosterior(ctx context.Context, s space, tolerance float64) l
 		return logPosterior{density: p.density(ctx, s, p.Engine.Objective(p.Rows))}
 	}
 	objective, information := informed.InformedObjective(p.Rows, tolerance)
-	l := logPosterior{density: p.density(ctx, s, objective)}
+	var l logPosterior
+	if estimator, ok := p.Engine.(engine.Estimator); ok {
+		l.roughness = estimator.Roughness(p.Rows) * float64(len(s.free))
+	}
+	rough := l.roughness > 0
+	l.sharpen = func() { rough = false }
+	l.density = p.density(ctx, s, func(ctx context.Context, h engine.Hyper, grad []float64) (float64, error) {
+		h.Rough = rough
+		return objective(ctx, h, grad)
+	})
 	if information != nil {
 		l.curvature = func() *mat.SymDense { return p.curvature(s, information(ctx)) }
 	}
