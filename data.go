@@ -51,4 +51,6 @@ func (p *Posterior) HeldOut() (Data, bool) {
 
 // TakesGaps reports whether an input may be NaN in the rows to predict or to add. The
 // band of such a row is wider by what the gap hides. See [Model.IsAutomatic].
+//
+//	layout := table.Layout{Inputs: p.Inputs(), Gaps: p.TakesGaps()}
 func (p *Posterior) TakesGaps() bool { return model.Of(p).Data.Gaps }

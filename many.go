@@ -40,6 +40,8 @@ func FitMany(ctx context.Context, m Model, data Data, by []string, options Optio
 
 // BacktestMany is [Backtest] for [FitMany]. The scores pool all the series, and Series has those
 // of each. A horizon counts the times of the whole table, and one season serves all.
+//
+//	v, err := ockham.BacktestMany(ctx, ockham.Model{}, data, []string{"store"}, ockham.Origins{Horizon: 3}, ockham.Options{})
 func BacktestMany(ctx context.Context, m Model, data Data, by []string, origins Origins, options Options) (*Validation, error) {
 	p, found, err := panel.Backtest(ctx, m.spec(), data, by, fit.Origins(origins), options.inner())
 	v, err := newValidation(MethodBacktest, found, err)
@@ -120,6 +122,9 @@ func keptScores(s *panel.Scores) *Scores {
 func (m *Many) Inputs() []dataset.Column { return checked.CloneColumns(m.panel.Inputs) }
 
 // Series returns the model of the series with a key, which has a label for each of the Summary's By.
+// Each call conditions it anew, so keep the result to serve one series often:
+//
+//	p, err := many.Series(ctx, "Airport", "coffee")
 func (m *Many) Series(ctx context.Context, key ...string) (*Posterior, error) {
 	i := slices.IndexFunc(m.panel.Series, func(s panel.Series) bool { return slices.Equal(s.Key, key) })
 	if i < 0 {
@@ -145,7 +150,12 @@ func (m *Many) Forecast(ctx context.Context, horizon int, options PredictOptions
 }
 
 // PredictData is [Posterior.PredictData] for the rows whose series has a model. It lists
-// those in order, and the prediction has an entry for each.
+// those in order, and the prediction has an entry for each:
+//
+//	answered, p, err := many.PredictData(ctx, data, ockham.PredictOptions{})
+//	for i, row := range answered {
+//		fmt.Println(row, p.Mean[i])
+//	}
 func (m *Many) PredictData(ctx context.Context, data Data, options PredictOptions) (answered []int, _ *Prediction, _ error) {
 	request := options.forMany()
 	if request.NoiseSD = options.NoiseSD; options.NoiseSD == nil {
@@ -194,6 +204,8 @@ func (m *Many) Anomalies(ctx context.Context, options AnomalyOptions) (*Anomalie
 
 // Update is [Posterior.UpdateWith] for every series. One that is new, or has a new label of a
 // driver, is fitted as [FitMany] would. In a series of sums or counts, a new period with no rows is zero.
+//
+//	many, err = many.Update(ctx, yesterday, ockham.UpdateOptions{})
 func (m *Many) Update(ctx context.Context, data Data, options UpdateOptions) (*Many, error) {
 	spec, fitting, err := readRecipe(m.panel.Recipe)
 	if err != nil {
@@ -210,7 +222,9 @@ func (m *Many) Write(w io.Writer) error { return m.panel.Write(w) }
 // Save is as [Posterior.Save], for [LoadMany].
 func (m *Many) Save(path string) error { return atomicfile.Write(path, m.Write) }
 
-// LoadMany is [Load] for many series.
+// LoadMany is [Load] for many series:
+//
+//	many, err := ockham.LoadMany(ctx, "stores.ockham", ockham.LoadOptions{})
 func LoadMany(ctx context.Context, path string, options LoadOptions) (*Many, error) {
 	return load(ctx, path, options, ReadMany)
 }

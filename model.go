@@ -51,7 +51,9 @@ func (m Model) Validate() error { return failed(m.spec().Validate()) }
 // NegativeBinomial or Binomial likelihood. Given no known noise, the rest of such a model
 // is chosen from the data: warps of the inputs; for classes the kernel too; and for a
 // measured target also a transform, limits and the kind of noise. The Summary's Choices
-// say what was chosen. It alone takes NaN for a gap in an input.
+// say what was chosen. It alone takes NaN for a gap in an input:
+//
+//	data, notes, err := t.Data(table.Selection{Gaps: model.IsAutomatic()})
 func (m Model) IsAutomatic() bool { return m.spec().IsAutomatic() }
 
 func (m Model) spec() fit.Spec {

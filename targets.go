@@ -77,6 +77,9 @@ func (p *Posterior) updateTargets(ctx context.Context, data Data, options Update
 
 // CrossValidateTargets is [CrossValidate] for several data.Targets, with a result for each.
 // A fold holds out whole rows, so no target is predicted from another's value in the same row.
+//
+//	each, err := ockham.CrossValidateTargets(ctx, ockham.Model{}, data, ockham.Folds{Count: 5}, ockham.Options{})
+//	fmt.Println(data.Targets[0].Name, each[0].RMSE)
 func CrossValidateTargets(ctx context.Context, m Model, data Data, folds Folds, options Options) ([]*Validation, error) {
 	found, err := fit.CrossValidateTargets(ctx, m.spec(), data, folds.Count, folds.LeaveOneOut, options.inner())
 	return result(convert(found, func(one *fit.Validation) *Validation {

@@ -51,7 +51,10 @@ type Prediction struct {
 	Upper float64 `json:"upper"`
 }
 
-// At returns what the model behind the advice expects of any points.
+// At returns what the model behind the advice expects of any points:
+//
+//	expected, err := advice.At(ctx, []float64{80, 2})
+//	fmt.Println(expected[0].Predicted["yield"].Mean)
 func (a *Advice) At(ctx context.Context, points ...[]float64) ([]Suggestion, error) {
 	all := make([]Suggestion, len(points))
 	for i, x := range points {

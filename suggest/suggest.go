@@ -79,7 +79,8 @@ func (s *Study) Tell(x []float64, results ...float64) error {
 }
 
 // Best returns a copy of the runs, and which is the best of those that meet the limits. With
-// several goals those are all that no other run beats: the Pareto front.
+// several goals those are all that no other run beats: the Pareto front. The runs include
+// those under way, so a later study resumes from them as its Options.Runs.
 func (s *Study) Best() (runs dataset.Runs, best []int) {
 	s.lock.Lock()
 	defer s.lock.Unlock()

@@ -22,6 +22,8 @@ import (
 // cost no rows. With no date column, a year and its quarter, month, week, or month and day
 // make one. The rows then go through [dataset.Resample]. A warning says if they seem to be
 // transactions that want adding up, or several series.
+//
+//	data, notes, warnings, err := t.Series(table.Selection{Resampling: dataset.Resampling{Every: "week"}})
 func (t *Table) Series(s Selection) (data dataset.Data, notes, warnings []string, err error) {
 	s.Gaps = false // a row with no time has no place in a series
 	s.By = slices.DeleteFunc(slices.Clone(s.By), func(name string) bool { return name == "" })
