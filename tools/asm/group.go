@@ -21,10 +21,13 @@ const (
 // each hiding the latency of the others. A group of one is shared by all.
 type group []Op
 
+// vector makes a register of the width that the current routine uses.
+var vector = YMM
+
 func vectors(n int) group {
 	g := make(group, n)
 	for i := range g {
-		g[i] = YMM()
+		g[i] = vector()
 	}
 	return g
 }

@@ -16,6 +16,8 @@ func main() {
 	arithmetic()
 	reductions()
 	exp()
+	maternAVX2()
+	maternAVX512()
 	log()
 	sinCosPi()
 	squaredDistances()

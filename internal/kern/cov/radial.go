@@ -138,21 +138,14 @@ type matern struct{ twiceNu int }
 func (m matern) constant() float64 { return float64(m.twiceNu) }
 
 func (m matern) value(t *tile, k *kept, q []float64) []float64 {
-	a, decay := t.buffer(), t.buffer()
-	simd.Sqrt(a, q)
-	simd.Affine(decay, a, 0, -1)
-	simd.Exp(decay, decay)
-	k.more = append(k.more, a, decay)
-	if m.twiceNu == 1 {
+	value, a, decay, square := t.buffer(), t.buffer(), t.buffer(), 0.0
+	if m.twiceNu == 5 {
+		square = 1.0 / 3
+	}
+	simd.Matern(value, a, decay, q, 1, square)
+	if k.more = append(k.more, a, decay); m.twiceNu == 1 {
 		return decay
 	}
-	value := t.buffer()
-	if m.twiceNu == 3 {
-		simd.Affine(value, a, 1, 1)
-	} else {
-		simd.Quadratic(value, a, 1, 1, 1.0/3)
-	}
-	simd.Mul(value, value, decay)
 	return value
 }
 

@@ -35,6 +35,12 @@ func sumAVX2(x []float64) float64
 func expAVX2(dst []float64, x []float64)
 
 //go:noescape
+func maternAVX2(value []float64, root []float64, decay []float64, q []float64, c1 float64, c2 float64)
+
+//go:noescape
+func maternAVX512(value []float64, root []float64, decay []float64, q []float64, c1 float64, c2 float64)
+
+//go:noescape
 func logAVX2(dst []float64, x []float64)
 
 //go:noescape

@@ -9,13 +9,15 @@ var (
 	mulAVX2, divAVX2, mulAddAVX2, sinCosPiAVX2 func(_, _, _ []float64)
 	sqrtAVX2, expAVX2, logAVX2                 func(_, _ []float64)
 
-	axpyAVX2, differAVX2 func(_, _ []float64, _ float64)
-	affineAVX2           func(_, _ []float64, _, _ float64)
-	quadraticAVX2        func(_, _ []float64, _, _, _ float64)
-	sumAVX2              func(_ []float64) float64
-	dotAVX2              func(_, _ []float64) float64
-	weightedSquaresAVX2  func(_, _, _ []float64) float64
-	squaredDistancesAVX2 func(_ []float64, _, _ [][]float64, _ []float64, _, _ int)
+	axpyAVX2                            func(_, _ []float64, _ float64)
+	affineAVX2                          func(_, _ []float64, _, _ float64)
+	quadraticAVX2                       func(_, _ []float64, _, _, _ float64)
+	sumAVX2                             func(_ []float64) float64
+	dotAVX2                             func(_, _ []float64) float64
+	weightedSquaresAVX2, sumUnlikeAVX2  func(_, _, _ []float64) float64
+	squaredDistancesAVX2, addUnlikeAVX2 func(_ []float64, _, _ [][]float64, _ []float64, _, _ int)
+
+	maternAVX2, maternAVX512 func(_, _, _, _ []float64, _, _ float64)
 
 	subtractProductAVX2, subtractProductAVX512 func(_ *float64, _, _, _ int, _ *float64, _, _, _, _ int, _ *float64, _ int)
 

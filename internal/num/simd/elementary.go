@@ -62,6 +62,26 @@ func Exp(dst, x []float64) {
 	}
 }
 
+// Matern sets root = √q, decay = exp(−root) and value = (1 + c1·root + c2·root²)·decay.
+// No two of the slices may overlap.
+func Matern(value, root, decay, q []float64, c1, c2 float64) {
+	root, decay, q = head(root, len(value)), head(decay, len(value)), head(q, len(value))
+	if useAVX512 {
+		done := len(value) &^ 31
+		maternAVX512(value[:done], root, decay, q, c1, c2)
+		value, root, decay, q = value[done:], root[done:], decay[done:], q[done:]
+	}
+	if useAVX2 {
+		maternAVX2(value, root, decay, q, c1, c2)
+		return
+	}
+	Sqrt(root, q)
+	Affine(decay, root, 0, -1)
+	Exp(decay, decay)
+	Quadratic(value, root, 1, c1, c2)
+	Mul(value, value, decay)
+}
+
 // Log sets dst to the natural logarithm of x, to about one unit in the last
 // place. Special cases are those of math.Log.
 func Log(dst, x []float64) {

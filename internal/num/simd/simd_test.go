@@ -53,7 +53,7 @@ func requireNear(t *testing.T, name string, got, want, tolerance float64) {
 	}
 }
 
-var spare = make([]float64, 1<<13)
+var spare, otherSpare = make([]float64, 1<<13), make([]float64, 1<<13)
 
 var vectorRoutines = []struct {
 	name string
@@ -68,6 +68,11 @@ var vectorRoutines = []struct {
 	{"Quadratic", func(dst, a, _ []float64) { Quadratic(dst, a, 0.3, 7, 2) }, func(_, a, _ float64) float64 { return 0.3 + 7*a + 2*a*a }},
 	{"Sqrt", func(dst, a, _ []float64) { Sqrt(dst, a) }, func(_, a, _ float64) float64 { return math.Sqrt(a) }},
 	{"Exp", func(dst, a, _ []float64) { Exp(dst, a) }, func(_, a, _ float64) float64 { return math.Exp(a) }},
+	{"MaternRoot", func(dst, a, _ []float64) { Matern(spare[:len(dst)], dst, otherSpare, a, 1, 0) }, func(_, a, _ float64) float64 { return math.Sqrt(a) }},
+	{"MaternDecay", func(dst, a, _ []float64) { Matern(spare[:len(dst)], otherSpare, dst, a, 1, 0) }, func(_, a, _ float64) float64 { return math.Exp(-math.Sqrt(a)) }},
+	{"MaternValue", func(dst, a, _ []float64) { Matern(dst, spare, otherSpare, a, 2, 7) }, func(_, a, _ float64) float64 {
+		return (1 + 2*math.Sqrt(a) + 7*a) * math.Exp(-math.Sqrt(a))
+	}},
 	{"Log", func(dst, a, _ []float64) { Log(dst, a) }, func(_, a, _ float64) float64 { return math.Log(a) }},
 	{"Sin", func(dst, a, _ []float64) { SinCosPi(dst, spare, a) }, func(_, a, _ float64) float64 { return math.Sin(math.Pi * a) }},
 	{"Cos", func(dst, a, _ []float64) { SinCosPi(spare[:len(dst)], dst, a) }, func(_, a, _ float64) float64 { return math.Cos(math.Pi * a) }},
