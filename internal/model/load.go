@@ -196,7 +196,7 @@ func (s savedMember) observationModel() (obs.Model, error) {
 	if len(s.Parameters) > len(slots) {
 		return obs.Model{}, modelfile.Newer("its %s likelihood has an unknown parameter", s.Likelihood)
 	}
-	m := obs.Model{Likelihood: obs.With(l, values), Transform: obs.FindTransform(s.Transform).Shifted(s.Shift), Trimmed: s.Trimmed}
+	m := obs.Model{Likelihood: obs.With(l, values), Transform: obs.FindTransform(s.Transform).Shifted(s.Shift), Trimmed: s.Trimmed, Highest: max(0, s.Highest)}
 	if saved := s.Limits; saved != nil {
 		m.Limits = &obs.Limits{Low: *cmp.Or(saved.Low, new(math.Inf(-1))), High: *cmp.Or(saved.High, new(math.Inf(1))), Whole: saved.Whole}
 	}

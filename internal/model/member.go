@@ -150,7 +150,22 @@ func (m *Member) Condition(ctx context.Context, o *checked.Observations) error {
 	if err != nil {
 		return err
 	}
+	m.raiseHighest(o, rows.X)
 	return m.adopt(m.Method.Condition(ctx, m.Hyper, rows))
+}
+
+// raiseHighest takes account of some training rows, if the model is a table's and chose a logarithm.
+func (m *Member) raiseHighest(o *checked.Observations, encoded frame.Points) {
+	const reach = 3 // standard deviations of the noise
+	if !m.Trimmed || !m.Transform.Multiplies || m.Encoding == nil {
+		return
+	}
+	y, _ := m.Targets(o) // conditioning has checked them
+	top, noise := math.Inf(-1), m.Noise()
+	for i := range y {
+		top = max(top, y[i]+reach*math.Sqrt(noise*noise+m.varying(encoded, i)))
+	}
+	m.Highest = min(max(m.Highest, math.Exp(top)), obs.LargestValue)
 }
 
 // adopt takes what an engine returned.

@@ -101,6 +101,7 @@ type savedMember struct {
 	Shift           float64         `json:"shift,omitempty"`
 	Limits          *savedLimits    `json:"limits,omitempty"`
 	Trimmed         bool            `json:"trimmed,omitempty"`
+	Highest         float64         `json:"highest,omitempty"`
 	Encoding        encode.Encoding `json:"encoding,omitempty"`
 	LogNoise        encode.Curves   `json:"log_noise,omitempty"`
 	Effects         encode.Curves   `json:"effects,omitempty"`
@@ -128,7 +129,7 @@ func (m *Member) saved() savedMember {
 	s := savedMember{
 		Weight: m.Weight, Likelihood: m.Likelihood.Traits().Name, Parameters: map[string]float64{}, Transform: m.Transform.Name,
 		Engine: m.Engine, Kernel: m.Kernel.String(), Mean: m.Mean, Offset: m.Offset, MeanKernel: m.Terms.String(),
-		Shift: m.Transform.Shift, Trimmed: m.Trimmed && m.Encoding == nil, Encoding: m.Encoding, LogNoise: m.LogNoise, Effects: m.Effects, EffectVariances: m.EffectVariances, LogRatio: m.LogRatio, Widening: m.Widening, Odds: m.Odds,
+		Shift: m.Transform.Shift, Trimmed: m.Trimmed && m.Encoding == nil, Highest: m.Highest, Encoding: m.Encoding, LogNoise: m.LogNoise, Effects: m.Effects, EffectVariances: m.EffectVariances, LogRatio: m.LogRatio, Widening: m.Widening, Odds: m.Odds,
 	}
 	if l := m.Limits; l != nil {
 		if s.Limits = (&savedLimits{Whole: l.Whole}); frame.Finite(l.Low) {

@@ -184,6 +184,7 @@ func (m *Member) update(ctx context.Context, more *checked.Observations, wild wi
 	if err := cmp.Or(err, m.Engine.CheckMemory(m.Method, m.Hyper.Kernel, rows)); err != nil {
 		return nil, err
 	}
+	next.raiseHighest(all, rows.X)
 	posterior, err := updater.Update(ctx, rows.Pick(frame.All(len(all.Y))[len(all.Y)-len(more.Y):]))
 	if err == nil && recentres {
 		posterior = posterior.(engine.Retargeter).Retarget(rows.Y)

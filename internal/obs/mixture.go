@@ -1,6 +1,7 @@
 package obs
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -42,8 +43,10 @@ const LargestValue = 1e60
 
 // ceiling is the value at which moments cut off the tail of a Trimmed logarithm, or +Inf.
 // Where the logarithm is very uncertain, the mean would be owed to values that never occur.
+// Nor does mere doubt about the function, as at a mistyped input, take it far above all that was seen.
 func (m Mixture) ceiling() float64 {
 	const upper, normalUpper, factor, reach = 0.975, 1.96, 100, 4.5 // the last in standard deviations
+	const overMedian = 2
 	if !m[0].Trimmed || !m[0].Transform.Multiplies {
 		return math.Inf(1)
 	}
@@ -54,10 +57,14 @@ func (m Mixture) ceiling() float64 {
 		sd := math.Sqrt(variance)
 		leastUpper, farthest = min(leastUpper, mean+normalUpper*sd), max(farthest, mean+2*variance+reach*sd)
 	}
-	if farthest < min(leastUpper+math.Log(factor), math.Log(LargestValue)) {
+	shift, highest := m[0].Transform.Shift, cmp.Or(m[0].Highest, LargestValue)
+	if farthest < min(leastUpper+math.Log(factor), math.Log(min(highest, LargestValue))) {
 		return math.Inf(1) // the variance would hardly notice
 	}
-	return min(factor*(m.unlimitedQuantile(upper)+m[0].Transform.Shift), LargestValue)
+	if highest < LargestValue {
+		highest = max(highest, overMedian*(m.unlimitedQuantile(0.5)+shift))
+	}
+	return min(factor*(m.unlimitedQuantile(upper)+shift), highest, LargestValue)
 }
 
 // moments pools those of the components, each of which is normal before its transform is

@@ -40,3 +40,15 @@ func TestATrimmedLogNormalHasTheMeanOfOneCutOff(t *testing.T) {
 		}
 	}
 }
+
+func TestDoubtAloneTakesNoMeanFarAboveTheHighestRow(t *testing.T) {
+	const highest = 10
+	for _, f := range []Normal{{0, 0.01}, {0, 25}, {5, 0.01}, {5, 4}} {
+		mean, _ := Mixture{{Model: Model{Likelihood: Gaussian{}, Transform: Log, Trimmed: true, Highest: highest}, Weight: 1, Function: f}}.Moments()
+		sd, top := math.Sqrt(f.Variance), max(highest, 2*math.Exp(f.Mean))
+		z := (math.Log(top) - f.Mean) / sd
+		if want := math.Exp(f.Mean+f.Variance/2)*normalCDF(z-sd) + top*normalCDF(-z); !(math.Abs(mean/want-1) < 1e-6) {
+			t.Errorf("at %v the mean is %g, want %g", f, mean, want)
+		}
+	}
+}
