@@ -28,7 +28,16 @@ func (p *Posterior) Write(w io.Writer) error {
 		}
 		summaries = append(summaries, summary)
 	}
-	return model.Of(p).Write(w, summaries...)
+	return model.Of(p).Write(w, p.withFactor, summaries...)
+}
+
+// WithFactor returns the same model, but that its Write and Save keep the exact engine's
+// Cholesky factor. For n rows that adds 4n² bytes to the file, and spares the first prediction
+// after each Load O(n³) time. It changes no digit, and does nothing under another engine.
+func (p *Posterior) WithFactor() *Posterior {
+	kept := *p
+	kept.withFactor = true
+	return &kept
 }
 
 // Save writes the model to a file. If it fails, the path holds what it held
@@ -77,7 +86,8 @@ func (s *source) Read(p []byte) (int, error) {
 }
 
 // Read reads what [Posterior.Write] wrote. A dense model factors its covariance
-// matrix again, in O(n³) time. It fails with [ErrDamaged] or [ErrNewerVersion],
+// matrix again, in O(n³) time, here or when it first needs to; but see [Posterior.WithFactor].
+// It fails with [ErrDamaged] or [ErrNewerVersion],
 // or if a definition in the options is absent or gives other values than it did.
 func Read(ctx context.Context, r io.Reader, options LoadOptions) (*Posterior, error) {
 	var known cov.Known

@@ -2,6 +2,7 @@ package ockham_test
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"hash/crc32"
 	"io"
@@ -14,6 +15,8 @@ import (
 	"testing"
 	"testing/iotest"
 	"time"
+
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/basis"
@@ -35,6 +38,35 @@ func TestALoadedModelIsTheSavedOne(t *testing.T) {
 		loaded, x := must(ockham.Load(t.Context(), path, ockham.LoadOptions{})), column(-1, 2.51, 20)
 		if !reflect.DeepEqual(predicted(t, loaded, x), predicted(t, p, x)) || !slices.Equal(written(t, loaded), written(t, p)) {
 			t.Errorf("%s changed in saving and loading", p.Kernel())
+		}
+	}
+}
+
+func TestADeferredOrKeptFactorChangesNoDigit(t *testing.T) {
+	const n = 1000 // from which the factor is deferred
+	data := ockham.Data{X: mat.NewDense(n, 1, nil), Y: make([]float64, n)}
+	for i := range n {
+		data.X.(*mat.Dense).Set(i, 0, float64(i)/100)
+		data.Y[i] = math.Sin(float64(i) / 100)
+	}
+	model, x := asGiven("rbf(length=1, scale=1)", 0, ockham.MeanZero), column(-1, 2.51, 20)
+	model.Engine = ockham.EngineExact
+	p := must(ockham.Fit(t.Context(), model, data, ockham.Options{}))
+	if grown := len(written(t, p.WithFactor())) - len(written(t, p)); grown < 4*n*n || grown > 4*n*(n+2) {
+		t.Errorf("the factor takes %d bytes, want 4n²", grown)
+	}
+	more := ockham.Data{X: column(11), Y: []float64{math.Sin(11)}}
+	want, updated := predicted(t, p, x), predicted(t, must(p.Update(t.Context(), more)), x)
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	for _, saved := range []*ockham.Posterior{p, p.WithFactor()} {
+		loaded := reloaded(t, saved)
+		if _, err := loaded.Predict(cancelled, x, ockham.PredictOptions{}); !errors.Is(err, context.Canceled) {
+			t.Errorf("a cancelled prediction gives %v", err)
+		}
+		if !reflect.DeepEqual(predicted(t, loaded, x), want) || must(reloaded(t, saved).PredictOne([]float64{-1})) != must(p.PredictOne([]float64{-1})) ||
+			!reflect.DeepEqual(predicted(t, must(reloaded(t, saved).Update(t.Context(), more)), x), updated) {
+			t.Error("the predictions changed in saving and loading")
 		}
 	}
 }

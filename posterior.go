@@ -19,6 +19,8 @@ type Posterior struct {
 	handle
 	summary Summary
 	targets []*Posterior // if there are several, this among them
+
+	withFactor bool
 }
 
 type handle = model.Handle

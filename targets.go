@@ -69,7 +69,7 @@ func (p *Posterior) updateTargets(ctx context.Context, data Data, options Update
 	if err != nil {
 		return nil, err
 	}
-	return eachTarget(next.Targets[slices.Index(p.targets, p)], func(t int, fitted *model.Posterior) (*Posterior, error) {
+	return eachTarget(next.Targets[slices.Index(model.Of(p).Family.Targets, model.Of(p))], func(t int, fitted *model.Posterior) (*Posterior, error) {
 		s := p.targets[t].Summary()
 		return s.updated(Changes{Added: fitted.Rows - s.Rows}, warnings[t]).describe(ctx, fitted, fitted.Best().Transform.LogJacobian(fitted.Data.Y))
 	})

@@ -76,8 +76,21 @@ def first_fit(h: Harness) -> None:
     h.race(job, ours.seconds, "scikit-learn", seconds)
 
 
+def opening(h: Harness) -> None:
+    """A few predictions from a saved model, from starting the command to its last row."""
+    x, y = smooth_table(10_000, COLUMNS)
+    data, few, model = h.csv("opening", x, y), h.csv("few", x[:5] / 2), h.scratch / "opening.ockham"
+    kernel = f"matern52(length={[LENGTH] * COLUMNS}, scale=1)"
+    fit = ("fit", data, "--kernel", kernel, "--noise", str(NOISE), "--tune", "none", "--engine", "exact")
+    h.ockham(*fit, "-o", str(model), "--keep-factor")
+    seconds = h.quickest(3, "predict", str(model), few).seconds
+    h.in_units("Five predictions from a saved 10,000-row model, with `--keep-factor`", seconds, 1)
+    model.unlink()
+
+
 def run(h: Harness) -> None:
     for rows in (2000, 4000):
         evidence(h, rows)
         cholesky(h, rows)
     first_fit(h)
+    opening(h)

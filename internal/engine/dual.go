@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 
 	"github.com/ockham-gp/ockham/internal/kern/cov"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
@@ -23,7 +24,10 @@ type Dual struct {
 	Offset float64
 	Alpha  []float64
 	Scale  []float64 // nil stands for ones
+	// Factor is empty while it is deferred. AsDual returns a Dual that has it.
 	Factor linalg.Matrix
+
+	deferred atomic.Pointer[deferredFactor]
 
 	packing sync.Once
 	packed  *linalg.Packed // Factor, once LatentAt has been called; or nil
@@ -52,6 +56,7 @@ func (d *Dual) Latent(ctx context.Context, x frame.Points, mean, variance []floa
 // LatentAt is Latent for the first point of x, with the same digits and, after
 // the first call, no allocation.
 func (d *Dual) LatentAt(x frame.Points) (mean, variance float64) {
+	d.NeedFactor(context.Background())
 	n, size := d.X.Len(), d.X.Len()
 	if n <= mostPacked {
 		d.packing.Do(func() { d.packed = linalg.Pack(d.Factor) })
@@ -88,6 +93,7 @@ func (d *Dual) Part(ctx context.Context, summands []int, x frame.Points, mean, v
 }
 
 func (d *Dual) marginals(ctx context.Context, k *cov.Function, offset float64, x frame.Points, mean, variance []float64) {
+	d.NeedFactor(ctx) // before the blocks take the spare cores
 	Blocks(ctx, x.Len(), func(from, to int) {
 		v, release := Scratch(to-from, d.X.Len())
 		defer release()
@@ -131,6 +137,9 @@ func (d *Dual) means(ctx context.Context, k *cov.Function, offset float64, x fra
 
 // whiten replaces each row k of v with Factor⁻¹ (Scale∘k).
 func (d *Dual) whiten(ctx context.Context, v linalg.Matrix) {
+	if d.NeedFactor(ctx); ctx.Err() != nil {
+		return
+	}
 	for i := range v.Rows {
 		d.scale(v.Row(i))
 	}
@@ -144,4 +153,35 @@ func (d *Dual) scale(k []float64) {
 }
 
 // AsDual returns d to those who hold a posterior that embeds it.
-func (d *Dual) AsDual() *Dual { return d }
+func (d *Dual) AsDual() *Dual {
+	d.NeedFactor(context.Background())
+	return d
+}
+
+type deferredFactor struct {
+	sync.Mutex
+	compute func(context.Context) linalg.Matrix
+}
+
+// DeferFactor leaves the Factor to be computed when it is first needed, as it never is for a
+// mean or a summary.
+func (d *Dual) DeferFactor(compute func(context.Context) linalg.Matrix) {
+	d.deferred.Store(&deferredFactor{compute: compute})
+}
+
+// NeedFactor computes a deferred Factor. If the context is done, it may stay deferred.
+func (d *Dual) NeedFactor(ctx context.Context) {
+	deferred := d.deferred.Load()
+	if deferred == nil {
+		return
+	}
+	deferred.Lock()
+	defer deferred.Unlock()
+	if d.deferred.Load() == nil || ctx.Err() != nil {
+		return
+	}
+	if factor := deferred.compute(ctx); ctx.Err() == nil {
+		d.Factor = factor
+		d.deferred.Store(nil)
+	}
+}

@@ -187,6 +187,11 @@ type Summariser interface {
 	Summarises()
 }
 
+// FactorKeeper can save a factor that Restore would otherwise compute again.
+type FactorKeeper interface {
+	StateWithFactor() State
+}
+
 // Classifier gives class probabilities, averaged over the posterior.
 type Classifier interface {
 	// Probabilities fills a row of dst per point and a column per class.

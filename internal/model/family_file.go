@@ -29,10 +29,10 @@ const numbersArray = "row_numbers"
 
 func targetPrefix(t int) string { return fmt.Sprintf("target/%d/", t) }
 
-func (f *Family) write(w io.Writer, target int, summaries []json.RawMessage) error {
+func (f *Family) write(w io.Writer, target int, factors bool, summaries []json.RawMessage) error {
 	saved, all := savedFamily{Borrows: f.Borrows, Saved: target}, modelfile.Arrays{}
 	for t, alone := range f.Alone {
-		own, arrays := alone.saved(summaries[t])
+		own, arrays := alone.saved(summaries[t], factors)
 		saved.Targets, arrays[numbersArray] = append(saved.Targets, own), f.Numbers[t]
 		for name, values := range arrays {
 			all[targetPrefix(t)+name] = values

@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/ockham-gp/ockham/dataset"
+	"github.com/ockham-gp/ockham/internal/engine"
 	"github.com/ockham-gp/ockham/internal/kern/encode"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/model/catalog"
@@ -147,16 +148,16 @@ func (m *Member) saved() savedMember {
 }
 
 // Write writes the model, with a summary that it does not read. One of a Family writes all
-// the targets, and takes a summary for each.
-func (p *Posterior) Write(w io.Writer, summaries ...json.RawMessage) error {
+// the targets, and takes a summary for each. With factors, each member that can keeps its own.
+func (p *Posterior) Write(w io.Writer, factors bool, summaries ...json.RawMessage) error {
 	if p.Family != nil {
-		return p.Family.write(w, slices.Index(p.Family.Targets, p), summaries)
+		return p.Family.write(w, slices.Index(p.Family.Targets, p), factors, summaries)
 	}
-	saved, arrays := p.saved(summaries[0])
+	saved, arrays := p.saved(summaries[0], factors)
 	return modelfile.Write(w, saved, arrays)
 }
 
-func (p *Posterior) saved(summary json.RawMessage) (savedModel, modelfile.Arrays) {
+func (p *Posterior) saved(summary json.RawMessage, factors bool) (savedModel, modelfile.Arrays) {
 	saved := savedModel{Rows: p.Rows, Target: p.Data.Target, Classes: p.Data.Classes, NoiseColumn: p.Data.NoiseColumn, SizeColumn: p.Data.SizeColumn, Summary: summary}
 	saved.Series, saved.Window, saved.Recipe = p.Series, p.Window, p.Recipe
 	arrays := modelfile.Arrays{}
@@ -172,10 +173,14 @@ func (p *Posterior) saved(summary json.RawMessage) (savedModel, modelfile.Arrays
 	}
 	for k, m := range p.Members {
 		saved.Members = append(saved.Members, m.saved())
-		if m.Posterior != nil { // a lazy fit has left only those that have no state
-			for name, values := range m.Posterior.State() {
-				arrays[fmt.Sprintf("member/%d/state/%s", k, name)] = values
-			}
+		var state engine.State
+		if keeper, ok := m.Posterior.(engine.FactorKeeper); ok && factors {
+			state = keeper.StateWithFactor()
+		} else if m.Posterior != nil { // a lazy fit has left only those that have no state
+			state = m.Posterior.State()
+		}
+		for name, values := range state {
+			arrays[fmt.Sprintf("member/%d/state/%s", k, name)] = values
 		}
 		if m.Kernel.HasOwn() {
 			arrays[fmt.Sprintf("member/%d/probe", k)], _ = m.probe(p.Data.X)

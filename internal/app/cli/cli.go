@@ -25,6 +25,8 @@ type app struct {
 	stdin io.Reader
 	// target is the one to use, of a model that has several.
 	target string
+	// keepFactor is --keep-factor.
+	keepFactor bool
 	show.Printer
 }
 

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/spf13/cobra"
+
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/internal/app/cmdline"
 	"github.com/ockham-gp/ockham/internal/app/show"
@@ -125,7 +127,14 @@ func (a *app) saveModel(path string, p *ockham.Posterior) error {
 	if path == "" {
 		return nil
 	}
+	if a.keepFactor {
+		p = p.WithFactor()
+	}
 	return a.write(path, p.Write)
+}
+
+func (a *app) addFactorFlag(command *cobra.Command) {
+	command.Flags().BoolVar(&a.keepFactor, "keep-factor", false, "save an exact model's factor too: 4n² bytes more, and much quicker to predict from")
 }
 
 // writeTable is write for a table, whose format the path or --json settles.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/figure"
+	"github.com/ockham-gp/ockham/internal/app/cmdline"
 )
 
 const kernelHelp = `
@@ -34,9 +35,13 @@ Several targets, as in -y A,B, learn from each other, and any may be blank.
 	}
 	command.Flags().SortFlags = false
 	output := command.Flags().StringP("output", "o", "", "save the model to this `file`")
+	a.addFactorFlag(command)
 	picture := addPlotFlag(command)
 	flags := a.addModelFlags(command)
 	command.RunE = action(func(args []string) error {
+		if *output == "" && a.keepFactor {
+			return cmdline.Refuse(command, "with no model to save; add -o", "keep-factor")
+		}
 		data, err := a.trainingData(args[0], flags)
 		if err != nil {
 			return err

@@ -31,6 +31,7 @@ again. Any other model adds every row.`,
 	output := command.Flags().StringP("output", "o", "", "save the updated model to this `file`, which may be MODEL")
 	cobra.CheckErr(command.MarkFlagRequired("output"))
 	command.Flags().StringVar(&options.Window, "window", "", "from now on keep only the latest rows: a `count`, a length of time such as 3y, or none")
+	a.addFactorFlag(command)
 	picture := addPlotFlag(command)
 	tableOptions := cmdline.AddTableFlags(command)
 	command.RunE = action(func(args []string) error {

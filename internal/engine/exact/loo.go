@@ -57,6 +57,9 @@ func (s *leaveOneOut) objective(ctx context.Context, h engine.Hyper, grad []floa
 
 // LeaveOneOut implements engine.LeaveOneOut.
 func (p *posterior) LeaveOneOut(ctx context.Context, mean, variance []float64) {
+	if p.NeedFactor(ctx); ctx.Err() != nil {
+		return
+	}
 	inverse := p.Factor.Clone()
 	linalg.InvertTriangle(ctx, inverse)
 	clear(variance)

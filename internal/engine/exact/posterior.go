@@ -10,24 +10,17 @@ import (
 
 type posterior struct {
 	engine.Dual
-	engine.Record
-	hyper engine.Hyper
-	rows  engine.Rows
+	hyper  engine.Hyper
+	rows   engine.Rows
+	report engine.Report
 }
+
+// Report implements engine.Posterior.
+func (p *posterior) Report() engine.Report { return p.report }
 
 // Condition implements engine.Engine.
 func (Engine) Condition(ctx context.Context, h engine.Hyper, rows engine.Rows) (engine.Posterior, error) {
 	return condition(ctx, h, rows, h.LeastJitter(rows))
-}
-
-// Restore implements engine.Engine. It factors K again, so that a model file
-// holds O(n) numbers and not O(n²).
-func (Engine) Restore(ctx context.Context, h engine.Hyper, rows engine.Rows, state engine.State) (engine.Posterior, error) {
-	jitter, err := state.Take("jitter", 1)
-	if err != nil {
-		return nil, err
-	}
-	return condition(ctx, h, rows, jitter[0])
 }
 
 func condition(ctx context.Context, h engine.Hyper, rows engine.Rows, jitter float64) (engine.Posterior, error) {
@@ -43,8 +36,7 @@ func (s *system) posterior(h engine.Hyper, evidence float64) *posterior {
 	report := engine.Report{LogEvidence: evidence, Kind: engine.Exact, Jitter: s.jitter}
 	return &posterior{
 		Dual:  engine.Dual{Kernel: h.Kernel, X: s.rows.X, Alpha: s.alpha, Factor: s.l},
-		hyper: h, rows: s.rows,
-		Record: engine.Record{Reported: report, Saved: engine.State{"jitter": {s.jitter}}},
+		hyper: h, rows: s.rows, report: report,
 	}
 }
 
@@ -54,11 +46,14 @@ func (s *system) posterior(h engine.Hyper, evidence float64) *posterior {
 func (p *posterior) Update(ctx context.Context, more engine.Rows) (engine.Posterior, error) {
 	h, all := p.hyper, p.rows.Join(more)
 	old, n := len(p.rows.Y), len(all.Y)
-	if least := h.LeastJitter(all); least > p.Reported.Jitter {
+	if least := h.LeastJitter(all); least > p.report.Jitter {
 		return condition(ctx, h, all, least)
 	}
+	if p.NeedFactor(ctx); ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
 	s := newSystem(all)
-	s.jitter = p.Reported.Jitter
+	s.jitter = p.report.Jitter
 	s.l.Slice(0, old, 0, old).CopyFrom(p.Factor)
 	border, corner := s.l.Slice(old, n, 0, old), s.l.Slice(old, n, old, n)
 	h.Kernel.Cross(ctx, border, more.X, p.X)
@@ -76,7 +71,7 @@ func (p *posterior) Update(ctx context.Context, more engine.Rows) (engine.Poster
 
 // Retarget implements engine.Retargeter.
 func (p *posterior) Retarget(y []float64) engine.Posterior {
-	s := &system{rows: p.rows, l: p.Factor, alpha: make([]float64, len(y)), jitter: p.Reported.Jitter}
+	s := &system{rows: p.rows, l: p.AsDual().Factor, alpha: make([]float64, len(y)), jitter: p.report.Jitter}
 	s.rows.Y = y
 	return s.posterior(p.hyper, s.evidence())
 }

@@ -41,7 +41,7 @@ func (s *Series) keep(ctx context.Context, r *fit.Result) error {
 	w := compressors.Get().(*flate.Writer)
 	defer compressors.Put(w)
 	w.Reset(&file)
-	err = errors.Join(r.Write(w, summary), w.Close())
+	err = errors.Join(r.Write(w, false, summary), w.Close())
 	s.saved = bytes.Clone(file.Bytes())
 	return err
 }

@@ -14,7 +14,6 @@ import (
 	"hash/crc32"
 	"io"
 	"maps"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -66,9 +65,7 @@ func write(w io.Writer, model any, arrays Arrays, parts [][]byte) error {
 	body := bufio.NewWriter(io.MultiWriter(w, checksum)) // keeps its first error for Flush
 	fmt.Fprintf(body, "%s%d\n%s\n", magic, Version, line)
 	for _, e := range h.Arrays {
-		for _, v := range arrays[e.Name] {
-			_, _ = body.Write(binary.LittleEndian.AppendUint64(body.AvailableBuffer(), math.Float64bits(v)))
-		}
+		writeArray(body, arrays[e.Name])
 	}
 	for _, part := range parts {
 		_, _ = body.Write(part)
@@ -97,8 +94,16 @@ func Newer(format string, args ...any) error {
 
 var errCut = Damaged(errors.New("it is cut short"))
 
-// Read decodes the JSON into model and returns the arrays. It allocates no
-// more than the file holds, whatever the file claims. A field that model lacks
+// cut takes an early end for damage, and leaves any other error to the reader.
+func cut(err error) error {
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return errCut
+	}
+	return err
+}
+
+// Read decodes the JSON into model and returns the arrays. It allocates in
+// proportion to what the file holds, whatever the file claims. A field that model lacks
 // could change the predictions, so it is an error.
 func Read(r io.Reader, model any) (arrays Arrays, version int, err error) {
 	buffered := bufio.NewReader(r)
@@ -132,30 +137,30 @@ func read(buffered *bufio.Reader, model any) (arrays Arrays, parts [][]byte, ver
 	if version, err = readVersion(buffered); err != nil {
 		return nil, nil, 0, err
 	}
-	file, err := io.ReadAll(buffered)
-	if err != nil {
-		return nil, nil, 0, err
+	var lines [2][]byte
+	checksum := crc32.NewIEEE()
+	for i := range lines {
+		if lines[i], err = buffered.ReadBytes('\n'); err != nil {
+			return nil, nil, 0, cut(err)
+		}
+		_, _ = checksum.Write(lines[i])
 	}
-	_, rest, _ := bytes.Cut(file, []byte("\n"))
-	line, rest, whole := bytes.Cut(rest, []byte("\n"))
-	if !whole {
-		return nil, nil, 0, errCut
-	}
+	line := lines[1]
 	var h header
 	if err := json.Unmarshal(line, &h); err != nil {
 		return nil, nil, 0, Damaged(err)
 	}
 	arrays = Arrays{}
 	for _, e := range h.Arrays {
-		if e.Count < 0 || e.Count > len(rest)/8 {
-			return nil, nil, 0, errCut
+		if arrays[e.Name], err = readArray(io.TeeReader(buffered, checksum), e.Count); err != nil {
+			return nil, nil, 0, cut(err)
 		}
-		values := make([]float64, e.Count)
-		for i := range values {
-			values[i] = math.Float64frombits(binary.LittleEndian.Uint64(rest[8*i:]))
-		}
-		arrays[e.Name], rest = values, rest[8*e.Count:]
 	}
+	tail, err := io.ReadAll(buffered)
+	if err != nil {
+		return nil, nil, 0, err
+	}
+	rest := tail
 	for _, size := range h.Parts {
 		if size < 0 || size > len(rest) {
 			return nil, nil, 0, errCut
@@ -165,7 +170,7 @@ func read(buffered *bufio.Reader, model any) (arrays Arrays, parts [][]byte, ver
 	if len(rest) < crc32.Size {
 		return nil, nil, 0, errCut
 	}
-	if len(rest) > crc32.Size || binary.LittleEndian.Uint32(rest) != crc32.ChecksumIEEE(file[:len(file)-crc32.Size]) {
+	if len(rest) > crc32.Size || binary.LittleEndian.Uint32(rest) != crc32.Update(checksum.Sum32(), crc32.IEEETable, tail[:len(tail)-crc32.Size]) {
 		return nil, nil, 0, Damaged(errors.New("its checksum does not match"))
 	}
 	if err := cmp.Or(Decode(h.Model, model), Decode(line, &header{})); err != nil {

@@ -97,18 +97,14 @@ func (m Matrix) ScaleRows(scales []float64) {
 
 // Lower lists the lower triangle, row by row.
 func (m Matrix) Lower() []float64 {
-	lower := make([]float64, 0, m.Rows*(m.Rows+1)/2)
-	for i := range m.Rows {
-		lower = append(lower, m.Row(i)[:i+1]...)
-	}
+	lower := memory.Floats(m.Rows * (m.Rows + 1) / 2)
+	EachRow(m.Rows, func(i int) { copy(lower[i*(i+1)/2:], m.Row(i)[:i+1]) })
 	return lower
 }
 
 // SetLower is the inverse of Lower.
 func (m Matrix) SetLower(lower []float64) {
-	for i := range m.Rows {
-		lower = lower[copy(m.Row(i)[:i+1], lower):]
-	}
+	EachRow(m.Rows, func(i int) { copy(m.Row(i)[:i+1], lower[i*(i+1)/2:]) })
 }
 
 // Transpose returns a transposed copy.
