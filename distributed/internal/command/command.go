@@ -41,8 +41,8 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		fmt.Fprintln(stderr, "interrupted; a job on a cluster goes on until it is cancelled there")
 		return cmdline.ExitInterrupted
 	}
-	for line := range strings.Lines(err.Error()) {
-		fmt.Fprintln(stderr, "ockham-beam:", strings.TrimSpace(line))
+	for _, line := range cmdline.Lines(err) {
+		fmt.Fprintln(stderr, "ockham-beam:", line)
 	}
 	if a.started {
 		return cmdline.ExitFailed
@@ -61,13 +61,12 @@ DATA is any number of files or quoted patterns: local, gs:// or s3://. Beam's ow
 flags, such as --runner and --endpoint, are accepted; --beam-flags lists them.
 With none, the job runs in this process on Prism, whose job server listens on
 every network interface for as long as the job lasts.`,
-		SilenceErrors: true,
-		SilenceUsage:  true,
 	}
 	root.PersistentFlags().BoolVar(&a.JSON, "json", false, "print one JSON object")
 	root.PersistentFlags().BoolVar(&a.verbose, "verbose", false, "show the embedded runner's log")
 	addBeamFlags(root)
 	root.AddCommand(a.fitCommand(), a.predictCommand(), a.forecastCommand())
+	cmdline.Finish(root)
 	return root
 }
 
@@ -80,7 +79,6 @@ func addJobFlags(command *cobra.Command, outputUsage, reportSuffix string, partM
 	report := flags.String("report", "", "the `folder` for bad rows and report.json (default: the output + "+reportSuffix+")")
 	maxBad := flags.String("max-bad", "0.1%", "the `share` of the rows that may be bad, or 0")
 	part := flags.Float64("part-mb", partMB, "cut files into parts of about this many `megabytes`")
-	cobra.CheckErr(command.MarkFlagRequired("output"))
 	return func(reading *table.Options) (job pipeline.Job, err error) {
 		job = pipeline.Job{Table: tabular.Options(*reading), Output: *output, ReportFolder: cmp.Or(*report, strings.TrimSuffix(*output, "/")+reportSuffix)}
 		if err := job.Table.ValidateFlags(); err != nil {
@@ -108,13 +106,13 @@ Hyperparameters, the mean and inducing points come from a seeded sample, and the
 model is then conditioned on every row. The result is an ordinary model file.`,
 		Example: `  ockham-beam fit 'trips/*.csv' -y minutes --basis linear -o model.ockham
   ockham-beam fit 'trips/*.csv' -y minutes --engine 'sparse(inducing=1000)' -o model.ockham`,
-		Args: cobra.MinimumNArgs(1),
+		Args: cmdline.Arguments(1, "DATA..."),
 	}
 	readJob := addJobFlags(command, "save the model to this `file`", ".report", 64)
 	sample := command.Flags().Int("sample", 20_000, "tune on this many `rows`")
 	flags := cmdline.AddModelFlags(command)
 	command.Flags().Lookup("engine").Usage = "weights, sparse or sparse(inducing=512) (default: weights for a basis, else sparse)"
-	command.Flags().Lookup("tune").Usage = "how to choose hyperparameters: auto, none or evidence"
+	command.Flags().Lookup("tune").Usage = "`how` to choose hyperparameters: auto, none or evidence"
 	command.Flags().Lookup("prior").Usage = "the `prior` on basis weights: normal(sd=2) or ard"
 	command.Flags().Lookup("mean").Usage = "the prior `mean`: zero, average, constant or linear"
 	command.Flags().Lookup("kernel").Usage = "a kernel `expression` (default: chosen with the whole model, as by ockham fit)"
@@ -164,7 +162,7 @@ func (a *app) predictCommand() *cobra.Command {
 The files' names sort in the order of the rows, and each has a header. An empty
 file _SUCCESS marks the folder as complete.`,
 		Example: "  ockham-beam predict model.ockham 'new/*.csv.gz' -o predictions",
-		Args:    cobra.MinimumNArgs(2),
+		Args:    cmdline.Arguments(2, "MODEL", "DATA..."),
 	}
 	readJob := addJobFlags(command, "write the predictions in this `folder`", "/_report", 64)
 	readOptions, reading := cmdline.AddPredictFlags(command), cmdline.AddTableFlags(command)

@@ -147,7 +147,7 @@ func TestTheEmbeddedRunnerMustBeWaitedFor(t *testing.T) {
 
 func TestMisuse(t *testing.T) {
 	for line, words := range map[string]string{
-		"fit a":                                   "output",
+		"fit a":                                   "-o is missing",
 		"fit a -o -":                              "standard output",
 		"fit a -o m --engine exact":               "weights and sparse",
 		"fit a -o m --likelihood poisson":         "only regression",

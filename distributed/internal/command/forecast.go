@@ -22,7 +22,7 @@ func (a *app) forecastCommand() *cobra.Command {
 ockham forecast --by would print for a file of its rows. An empty file _SUCCESS
 marks the folder as complete.`,
 		Example: "  ockham-beam forecast 'sales/*.csv' --by store,product --horizon 13w -o forecasts",
-		Args:    cobra.MinimumNArgs(1),
+		Args:    cmdline.Arguments(1, "DATA..."),
 	}
 	const partMB = 4 // some 1,500 monthly series: plenty to learn from, and under a minute's work
 	readJob := addJobFlags(command, "write the forecasts in this `folder`", "/_report", partMB)

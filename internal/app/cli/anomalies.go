@@ -21,15 +21,14 @@ func (a *app) anomaliesCommand() *cobra.Command {
 		Use:   "anomalies DATA|MODEL",
 		Short: "List the rows that the other rows do not explain",
 		Long: `Print the rows whose target is far from what the other rows predict, each with
-mean, lower, upper and p_value. A series is modelled as by forecast, and any other
-table as by fit. The test allows for the number of rows, so a clean file seldom
-gets an alarm however long it is.`,
+mean, lower, upper and p_value. A series is modelled as by forecast, and any
+other table as by fit. The test allows for the number of rows, so a clean file
+seldom gets an alarm however long it is.`,
 		Example: `  ockham anomalies sales.csv --plot anomalies.png
-  ockham anomalies orders.csv --every day --aggregate sum
+  ockham anomalies orders.csv -y amount --by store --every day
   ockham anomalies model.ockham --false-alarms 20%`,
-		Args: arguments(1, "DATA or MODEL"),
+		Args: cmdline.Arguments(1, "DATA or MODEL"),
 	}
-	command.Flags().SortFlags = false
 	output := command.Flags().StringP("output", "o", "", "write the rows to this `file`")
 	falseAlarms := command.Flags().String("false-alarms", "5%", "the `chance` that a clean file gets any alarm; raise it to see more rows")
 	level := cmdline.AddLevelFlag(command)

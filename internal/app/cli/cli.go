@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -79,11 +78,7 @@ func (a *app) report(command *cobra.Command, err error) int {
 		a.Say("", "interrupted")
 		return cmdline.ExitInterrupted
 	}
-	for line := range strings.Lines(err.Error()) {
-		if line = strings.TrimSpace(line); line != "" {
-			a.Say("ockham: ", line)
-		}
-	}
+	a.Say("ockham: ", cmdline.Lines(err)...)
 	if _, failed := errors.AsType[failure](err); failed {
 		return cmdline.ExitFailed
 	}
@@ -93,52 +88,40 @@ func (a *app) report(command *cobra.Command, err error) int {
 
 func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:   "ockham",
+		Use:   "ockham COMMAND",
 		Short: "Bayesian regression, classification and forecasting, with honest error bars",
 		Long: `Ockham fits Gaussian processes and linear models to a table as it is, chooses
-the model, says what it chose, and says how sure it is.
-
-A file named - is standard input. Results go to standard output, and progress
-and warnings to standard error.`,
-		Example: `  ockham demo
+the model, says what it chose, and says how sure it is. A file named - is
+standard input. Results go to standard output, and messages to standard error.`,
+		Example: `  ockham fit houses.csv -o model.ockham && ockham predict model.ockham new.csv
   ockham forecast sales.csv --horizon 24
-  ockham fit experiments.csv -o model.ockham
-  ockham predict model.ockham new.csv`,
-		Version:       version(),
-		SilenceErrors: true,
-		SilenceUsage:  true,
+  ockham suggest runs.csv --maximize`,
+		Version: version(),
 	}
 	root.PersistentFlags().BoolVar(&a.JSON, "json", false, "print one JSON object")
-	root.SetFlagErrorFunc(cmdline.SuggestFlag)
 	root.PersistentPreRunE = func(command *cobra.Command, args []string) error {
 		return action(func(args []string) error { return a.checkOutputs(command, args) })(command, args)
 	}
-	root.AddCommand(
-		a.fitCommand(), a.predictCommand(), a.forecastCommand(), a.anomaliesCommand(), a.scoreCommand(), a.cvCommand(), a.compareCommand(),
-		a.sampleCommand(), a.updateCommand(), a.showCommand(), a.surfaceCommand(), a.demoCommand(),
-		a.weightsCommand(), a.pathCommand(), a.componentsCommand(), a.effectsCommand(), a.plotCommand(), a.reportCommand(),
-		a.suggestCommand(),
-	)
+	cmdline.AddJob(root, "Predict from a table", a.fitCommand(), a.predictCommand())
+	cmdline.AddJob(root, "Forecast a series", a.forecastCommand(), a.anomaliesCommand(), a.updateCommand())
+	cmdline.AddJob(root, "Suggest experiments", a.suggestCommand())
+	cmdline.AddJob(root, "Understand a model", a.showCommand(), a.effectsCommand(), a.plotCommand(), a.reportCommand(),
+		a.componentsCommand(), a.weightsCommand(), a.sampleCommand(), a.surfaceCommand())
+	cmdline.AddJob(root, "Check and choose a model", a.scoreCommand(), a.cvCommand(), a.compareCommand(), a.pathCommand())
+	cmdline.AddJob(root, "Get started", a.demoCommand())
 	for _, command := range root.Commands() {
+		command.SuggestFor = otherWords[command.Name()]
 		a.addTargetFlag(command)
-		cmdline.RefuseRepeats(command)
+		a.completeColumns(command)
 	}
+	cmdline.Finish(root)
 	return root
 }
 
-// arguments wants the named files, of which the last few may be optional.
-func arguments(required int, names ...string) cobra.PositionalArgs {
-	return func(command *cobra.Command, args []string) error {
-		switch {
-		case len(args) < required:
-			return fmt.Errorf("%s is missing; the form is: %s", names[len(args)], command.UseLine())
-		case len(args) > len(names):
-			return fmt.Errorf("unexpected argument %q; the form is: %s, with quotes around any value that has spaces", args[len(names)], command.UseLine())
-		case len(args) == 2 && args[0] == "-" && args[1] == "-":
-			return errors.New("only one file can be standard input; name the other")
-		}
-		return nil
-	}
+// otherWords are what other programs call the commands.
+var otherWords = map[string][]string{
+	"fit": {"train", "learn", "regress", "classify"}, "anomalies": {"outliers"}, "suggest": {"optimize", "optimise", "next"},
+	"show": {"summary", "info"}, "effects": {"importance", "explain"}, "score": {"evaluate", "test"}, "cv": {"backtest", "validate"},
 }
 
 // released is the version, which the linker sets in a release.

@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ockham-gp/ockham"
+	"github.com/ockham-gp/ockham/internal/app/cmdline"
 )
 
 func (a *app) compareCommand() *cobra.Command {
@@ -14,9 +15,8 @@ func (a *app) compareCommand() *cobra.Command {
 probability. The saved model predicts with their weighted average.`,
 		Example: `  ockham compare data.csv --kernel rbf --kernel matern32 --basis linear
   ockham compare data.csv --basis "polynomial(degree=1)" --basis "polynomial(degree=2)" -o average.ockham`,
-		Args: arguments(1, "DATA"),
+		Args: cmdline.Arguments(1, "DATA"),
 	}
-	command.Flags().SortFlags = false
 	output := command.Flags().StringP("output", "o", "", "save the averaged model to this `file`")
 	picture := addPlotFlag(command)
 	flags := a.addModelFlags(command)

@@ -20,7 +20,7 @@ The parts add up to the function of the best model, or to its logarithm if the
 model has the log transform.`,
 		Example: `  ockham components sales.ockham -o parts.csv
   ockham components sales.ockham next-year.csv`,
-		Args: arguments(1, "MODEL", "DATA"),
+		Args: cmdline.Arguments(1, "MODEL", "DATA"),
 	}
 	output := command.Flags().StringP("output", "o", "", "write the parts to this `file`")
 	tableOptions := cmdline.AddTableFlags(command)

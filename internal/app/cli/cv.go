@@ -16,19 +16,18 @@ func (a *app) cvCommand() *cobra.Command {
 		Short: "Score a model on rows that it has not seen",
 		Long: `Cross-validate: fit the model once for each fold without that fold's rows, and
 score it on them. Folds are stratified by class. Leave-one-out takes a single
-fit for regression. With --group, rows that belong together, such as those of one
-patient, stay in one fold, and loo leaves out each group.
+fit for regression. With --group, rows that belong together, such as those of
+one patient, stay in one fold, and loo leaves out each group.
 
 With --backtest, forecast the end of a series from several origins instead, as
 forecast would, beside the seasonal-naive baseline, and score each step ahead.`,
-		Example: `  ockham cv experiments.csv --folds 5
+		Example: `  ockham cv experiments.csv -y yield --folds 5
   ockham cv experiments.csv --folds loo --kernel matern32
   ockham cv visits.csv --group patient
   ockham cv sales.csv --backtest --horizon 12`,
-		Args: arguments(1, "DATA"),
+		Args: cmdline.Arguments(1, "DATA"),
 	}
 	var origins ockham.Origins
-	command.Flags().SortFlags = false
 	folds := command.Flags().String("folds", "", "the `number` of folds or origins, or loo (default: 10 folds, or 5 origins)")
 	group := command.Flags().String("group", "", "a `column` whose rows of one value stay in one fold; it is no input")
 	backtest := command.Flags().Bool("backtest", false, "forecast from rolling origins")

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ockham-gp/ockham/examples/data"
+	"github.com/ockham-gp/ockham/internal/app/cmdline"
 	"github.com/ockham-gp/ockham/internal/text/spelling"
 )
 
@@ -31,7 +32,7 @@ func (a *app) demoCommand() *cobra.Command {
 		Use:       "demo [" + strings.Join(names, "|") + "]",
 		Short:     "See a result on built-in data, before you have a file",
 		Example:   "  ockham demo\n  ockham demo regression --plot diabetes.png",
-		Args:      arguments(0, "the demo's name"),
+		Args:      cmdline.Arguments(0, "the demo's name"),
 		ValidArgs: names,
 	}
 	plot := command.Flags().String("plot", "", "draw the result in this PNG, SVG or PDF `file`")

@@ -3,6 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/ockham-gp/ockham/internal/app/cmdline"
 	"github.com/ockham-gp/ockham/internal/app/show"
 )
 
@@ -15,7 +16,7 @@ to each pair (a:b) beyond what its two inputs do alone. The largest comes first.
 
 To see the shape of each input's effect, use plot --kind effects.`,
 		Example: "  ockham effects model.ockham\n  ockham effects model.ockham -o effects.csv",
-		Args:    arguments(1, "MODEL"),
+		Args:    cmdline.Arguments(1, "MODEL"),
 	}
 	output := command.Flags().StringP("output", "o", "", "write the shares to this `file`")
 	command.RunE = action(func(args []string) error {

@@ -17,6 +17,7 @@ import (
 	"github.com/ockham-gp/ockham/internal/app/show"
 	"github.com/ockham-gp/ockham/internal/base/atomicfile"
 	"github.com/ockham-gp/ockham/internal/model/modelfile"
+	"github.com/ockham-gp/ockham/internal/text/spelling"
 	"github.com/ockham-gp/ockham/internal/text/words"
 )
 
@@ -35,10 +36,31 @@ func (a *app) open(path string) (*source, error) {
 		return nil, fmt.Errorf("%s is a folder; name a file in it", path)
 	}
 	file, err := os.Open(path)
-	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, fmt.Errorf("cannot read %s: %w; check its name and folder", path, cause.Err)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("cannot read %s: there is no such file; %s", path, cureForName(path))
+	case errors.Is(err, fs.ErrPermission):
+		return nil, fmt.Errorf("cannot read %s: you lack permission; ask its owner, or use a copy", path)
+	case err != nil:
+		return nil, fmt.Errorf("cannot read %s: %w; check its name and folder", path, errors.Unwrap(err))
 	}
-	return &source{bufio.NewReader(file), file, path}, err
+	return &source{bufio.NewReader(file), file, path}, nil
+}
+
+// cureForName offers the nearest file in the folder of one that is absent.
+func cureForName(path string) string {
+	folder, name := filepath.Split(path)
+	entries, _ := os.ReadDir(folder + ".")
+	var names []string
+	for _, entry := range entries {
+		if entry.Name() != name { // as that of a broken link is
+			names = append(names, entry.Name())
+		}
+	}
+	if meant, ok := spelling.Nearest(name, names); ok {
+		return fmt.Sprintf("did you mean %q?", folder+meant)
+	}
+	return "check its name and folder"
 }
 
 // loadModel is for a command that works on one target.
@@ -94,6 +116,9 @@ func (a *app) readMany(file *source) (*ockham.Many, error) {
 }
 
 func (a *app) readTargets(file *source) ([]*ockham.Posterior, error) {
+	if modelfile.HasParts(file.Reader) {
+		return nil, fmt.Errorf("%s holds many series, and one model belongs here; it is for forecast, predict, update, anomalies, show, and plot or report with no DATA", file.name)
+	}
 	p, err := ockham.Read(a.ctx, file, ockham.LoadOptions{})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file.name, err)

@@ -10,9 +10,9 @@ import (
 
 const kernelHelp = `
 Kernels: rbf, matern12, matern32, matern52, rq, damped, periodic, linear,
-polynomial, constant, white, before, after and loadings, joined by + and *. Values
-are in the data's units; each is left out, a start, fixed(v), or a prior such as
-lognormal(2, 0.5):
+polynomial, constant, white, before, after and loadings, joined by + and *.
+Values are in the data's units; each is left out, a start, fixed(v), or a prior
+such as lognormal(2, 0.5):
 
   rbf(length=67) + rbf * periodic(period=fixed(1y)) + matern32(on=[a, b])`
 
@@ -22,18 +22,19 @@ func (a *app) fitCommand() *cobra.Command {
 		Short: "Fit a model, print what it found, and save it",
 		Long: `Fit a model to a table and print what it found. With no flags, the last column
 is predicted from the others: by Gaussian process regression if it holds
-numbers, and by a classifier if it holds text. Rows with gaps are used, and the
-kernel, any transform, limits and the kind of noise are chosen from the table.
-Name any part of the model but --bounds, and you get the model that you named.
+numbers, and by a classifier if it holds text.
+
+Rows with gaps are used, and the kernel, any transform, limits and the kind of
+noise are chosen from the table. Name any part of the model but --bounds, and
+you get the model that you named. A column goes by its name or its number.
 Several targets, as in -y A,B, learn from each other, and any may be blank.
 ` + kernelHelp,
 		Example: `  ockham fit experiments.csv -o model.ockham
   ockham fit experiments.csv -y yield -x temperature,pressure --holdout 15%
-  ockham fit co2.csv --kernel "rbf + rbf * periodic(period=fixed(1y))"
-  ockham fit calibration.csv --basis "polynomial(degree=2)"`,
-		Args: arguments(1, "DATA"),
+  ockham fit patients.csv -y stage --classify --drop ward --plot stages.png
+  ockham fit co2.csv --kernel "rbf + rbf * periodic(period=fixed(1y))"`,
+		Args: cmdline.Arguments(1, "DATA"),
 	}
-	command.Flags().SortFlags = false
 	output := command.Flags().StringP("output", "o", "", "save the model to this `file`")
 	a.addFactorFlag(command)
 	picture := addPlotFlag(command)
@@ -74,7 +75,7 @@ func (a *app) showCommand() *cobra.Command {
 		Use:     "show MODEL",
 		Short:   "Print a saved model's summary",
 		Example: "  ockham show model.ockham\n  ockham show model.ockham --json",
-		Args:    arguments(1, "MODEL"),
+		Args:    cmdline.Arguments(1, "MODEL"),
 		RunE: action(func(args []string) error {
 			targets, many, err := a.loadAny(args[0])
 			if err != nil {

@@ -17,26 +17,22 @@ func (a *app) forecastCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "forecast DATA|MODEL [--horizon N]",
 		Short: "Find a series' trend and seasons, and predict its next steps",
-		Long: `Predict the next steps of a time series, continuing its calendar or its numeric
-step. Given data, it chooses a model unless a kernel is named, and says on
-standard error what it found.
+		Long: `Predict the next steps of a time series, or of one for each store or product.
+The forecast is CSV, and standard error says what was found.
 
-Last rows whose target is blank are the plan. With no --horizon they are what is
-forecast, and the columns that they fill in, such as a price, are drivers.
+It continues the calendar or the numeric step, and chooses a model unless a
+kernel is named. Last rows whose target is blank are the plan. With no --horizon
+they are what is forecast, and the columns that they fill in, such as a price,
+are drivers.
 ` + kernelHelp,
-		Example: `  ockham forecast sales.csv --horizon 24
-  ockham forecast sales.csv --horizon 24 --save sales.ockham --plot sales.png
-  ockham forecast planned.csv --holidays US --events matches.csv
-  ockham forecast stores.csv --by store --horizon 3mo --totals all
-  ockham forecast sales.ockham --horizon 6 --level 80%
-  ockham forecast orders.csv --every day --aggregate sum --horizon 1y --totals quarter
-  ockham forecast sales.csv --horizon 1y --exclude 2020-03..2020-06`,
-		Args: arguments(1, "DATA or MODEL"),
+		Example: `  ockham forecast sales.csv --horizon 24 --plot sales.png
+  ockham forecast orders.csv --by store --every month --horizon 3 --totals all
+  ockham forecast planned.csv -y units --holidays US --save sales.ockham
+  ockham forecast sales.ockham --horizon 6 -o next.csv`,
+		Args: cmdline.Arguments(1, "DATA or MODEL"),
 	}
-	command.Flags().SortFlags = false
 	r := forecastRequest{horizon: cmdline.AddHorizonFlag(command, "how many `steps` to predict")}
-	command.Flags().StringVar(&r.per, "totals", "", "print the total of each `period` in place of the steps: week, month, quarter, year or all")
-	cmdline.Complete(command, "totals", []string{"day", "week", "month", "quarter", "year", "all"})
+	command.Flags().StringVar(&r.per, "totals", "", "total each `period`: week, month, quarter, year or all")
 	command.Flags().StringVarP(&r.output, "output", "o", "", "write the forecast to this `file`")
 	command.Flags().StringVar(&r.save, "save", "", "save the model to this `file`")
 	level := cmdline.AddPredictFlags(command)

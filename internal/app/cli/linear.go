@@ -13,16 +13,16 @@ import (
 func (a *app) weightsCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "weights MODEL",
-		Short: "Print a linear model's weights with their covariance, or draw from them",
+		Short: "Print a linear model's weights and their covariance, or draws",
 		Long: `Print a row for each weight: its name, mean and standard deviation, and then its
 covariance with every weight. With --count, print a row for each random draw from
 their posterior instead.`,
 		Example: "  ockham weights calibration.ockham\n  ockham weights calibration.ockham --count 1000",
-		Args:    arguments(1, "MODEL"),
+		Args:    cmdline.Arguments(1, "MODEL"),
 	}
 	output := command.Flags().StringP("output", "o", "", "write the table to this `file`")
-	count := command.Flags().Int("count", 0, "how many sets of weights to draw")
-	seed := command.Flags().Uint64("seed", 0, "the seed of the draws")
+	count := command.Flags().Int("count", 0, "how many `sets` of weights to draw")
+	seed := command.Flags().Uint64("seed", 0, "the `number` that seeds the draws")
 	command.RunE = action(func(args []string) error {
 		const mostNumbers = 100_000_000
 		if err := cmdline.Refuse(command, "with nothing to draw; give a positive --count", "seed", "count"); err != nil && *count == 0 {
@@ -69,12 +69,10 @@ As in fit, the penalty is on the standardized basis unless the prior has a
 lambda. With one, of any value, it is on the basis as written.`,
 		Example: `  ockham path data.csv --prior lasso
   ockham path curve.csv --basis "polynomial(degree=9)" --prior "ridge(lambda=1)" --lambdas 1e-8,1e-4,1`,
-		Args: arguments(1, "DATA"),
+		Args: cmdline.Arguments(1, "DATA"),
 	}
-	command.Flags().SortFlags = false
 	output := command.Flags().StringP("output", "o", "", "write the table to this `file`")
 	lambdas := command.Flags().Float64Slice("lambdas", nil, "the `values` of lambda (default: all that matter)")
-	command.Flags().Lookup("lambdas").DefValue = "" // or the help would add "(default [])"
 	picture := addPlotFlag(command)
 	flags := a.addModelFlags(command)
 	flags.DefaultBasis = "linear"

@@ -14,7 +14,7 @@ import (
 
 // addPlotFlag is for a command that makes a model.
 func addPlotFlag(command *cobra.Command) *string {
-	return command.Flags().String("plot", "", "draw the result in this `file`, ending in .png, .svg or .pdf")
+	return command.Flags().String("plot", "", "draw the result in this PNG, SVG or PDF `file`")
 }
 
 func checkPicture(path string) error {

@@ -32,7 +32,6 @@ func (f *pictureFlags) addTo(command *cobra.Command, outputHelp string) {
 	flags := command.Flags()
 	f.command = command
 	flags.StringVarP(&f.output, "output", "o", "", outputHelp)
-	cobra.CheckErr(command.MarkFlagRequired("output"))
 	flags.StringVar(&f.options.Title, "title", "", "a `title` in place of the usual one")
 	flags.IntVar(&f.options.Horizon, "horizon", 0, "continue a series by this many `steps`")
 	flags.StringSliceVar(&f.series, "series", nil, "of many series, show the one with these `labels`")
@@ -108,7 +107,7 @@ has not seen, to draw and to judge it by. The kinds of picture are:
   ockham plot model.ockham test.csv --kind calibration -o calibration.pdf
   ockham plot model.ockham -x temperature,pressure -o map.png
   ockham plot --kernel "rbf * periodic(period=2)" -o prior.png`,
-		Args: arguments(0, "MODEL", "DATA"),
+		Args: cmdline.Arguments(0, "MODEL", "DATA"),
 	}
 	flags := command.Flags()
 	flags.SortFlags = false
@@ -120,10 +119,9 @@ has not seen, to draw and to judge it by. The kinds of picture are:
 	flags.StringSliceVar(&f.from, "from", nil, "where the picture starts, with a number or date `value` for each input drawn")
 	flags.StringSliceVar(&f.to, "to", nil, "where the picture ends, with a number or date `value` for each input drawn")
 	yRange := flags.Float64Slice("y-range", nil, "the `bottom,top` of the vertical axis")
-	flags.Lookup("y-range").DefValue = "" // or the help would add "(default [])"
 	flags.StringArrayVar(&f.parameters, "parameter", nil, "twice, the `NAME` or NAME=LOW:HIGH of each axis of evidence or weights")
-	flags.IntVar(&o.Count, "count", 0, "how many functions to draw (default: 5 curves or 3 maps)")
-	flags.Uint64Var(&o.Seed, "seed", 0, "the seed of the draws")
+	flags.IntVar(&o.Count, "count", 0, "how many `functions` to draw (default: 5 curves or 3 maps)")
+	flags.Uint64Var(&o.Seed, "seed", 0, "the `number` that seeds the draws")
 	flags.StringVar(&f.kernel, "kernel", "", "draw from this `kernel`'s prior, in place of a model")
 	f.addTo(command, "the picture's `file`, ending in .png, .svg or .pdf")
 	var kinds []string

@@ -17,8 +17,9 @@ func (a *app) predictCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "predict MODEL [DATA]",
 		Short: "Predict each row of a table, or of a grid",
-		Long: `Print the table with predictions added. Columns are matched by name, and the
-rows are streamed, so the table may be of any length.
+		Long: `Print the table with a saved model's predictions added: mean, lower and upper,
+or class and its probabilities. Columns are matched by name, and the table may
+be of any length.
 
 Regression adds mean, sd, lower, upper and median, which describe a new
 observation, and latent_sd, the uncertainty of the function without the noise.
@@ -29,9 +30,9 @@ With several targets, each one's columns start with its name, as in yield_mean.
 In place of DATA, give --grid once for each input, and get every combination, of
 which there may be a million. A category's name alone stands for all its levels.`,
 		Example: `  ockham predict model.ockham new.csv
-  ockham predict model.ockham new.csv --level 80% --slopes -o predictions.csv
-  ockham predict model.ockham --grid temperature=20:80:7 --grid line=B --above 95`,
-		Args: arguments(1, "MODEL", "DATA"),
+  ockham predict model.ockham --grid heat=20:80:7 --grid line=B --above 95
+  ockham predict model.ockham new.csv --level 80% --slopes -o predictions.csv`,
+		Args: cmdline.Arguments(1, "MODEL", "DATA"),
 	}
 	output := command.Flags().StringP("output", "o", "", "write the predictions to this `file`")
 	readOptions := cmdline.AddPredictFlags(command)

@@ -27,7 +27,7 @@ these, such as a classifier, is scored on its training rows, and the page says s
 		Example: `  ockham report model.ockham -o report.html
   ockham report model.ockham test.csv -o report.html
   ockham report sales.ockham --horizon 24 --title "Sales, two years ahead" -o sales.html`,
-		Args: arguments(1, "MODEL", "DATA"),
+		Args: cmdline.Arguments(1, "MODEL", "DATA"),
 	}
 	command.Flags().SortFlags = false
 	var f pictureFlags

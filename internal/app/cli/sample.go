@@ -47,16 +47,16 @@ the training inputs. A prior's inputs are named x1, x2 and so on.`,
   ockham sample --kernel "rbf(length=1)" --from -5 --to 5
   ockham sample --kernel "matern32(length=1)" --from 0,0 --to 4,4 --points 30
   ockham sample --kernel "basis(linear, scale=0.7)" --from -1 --to 1`,
-		Args: arguments(0, "MODEL", "DATA"),
+		Args: cmdline.Arguments(0, "MODEL", "DATA"),
 	}
 	f, flags := &sampleFlags{}, command.Flags()
 	output := flags.StringP("output", "o", "", "write the draws to this `file`")
 	flags.StringVar(&f.kernel, "kernel", "", "draw from this `kernel`'s prior, in place of a model")
-	flags.IntVar(&f.count, "count", 5, "how many functions to draw")
+	flags.IntVar(&f.count, "count", 5, "how many `functions` to draw")
 	flags.StringSliceVar(&f.from, "from", nil, "where the grid starts, with a number or date `value` for each input (default for a prior: 0)")
 	flags.StringSliceVar(&f.to, "to", nil, "where the grid ends, with a number or date `value` for each input (default for a prior: 10)")
-	flags.IntVar(&f.points, "points", 0, "grid points along each input (default: 200 for one input, 30 for two)")
-	flags.Uint64Var(&f.seed, "seed", 0, "the seed of the draws")
+	flags.IntVar(&f.points, "points", 0, "grid `points` along each input (default: 200 for one input, 30 for two)")
+	flags.Uint64Var(&f.seed, "seed", 0, "the `number` that seeds the draws")
 	f.table = cmdline.AddTableFlags(command)
 	command.RunE = action(func(args []string) error {
 		switch {

@@ -15,7 +15,7 @@ func (a *app) scoreCommand() *cobra.Command {
 		Use:     "score MODEL DATA",
 		Short:   "Score a model on rows whose targets are known",
 		Example: "  ockham score model.ockham test.csv\n  ockham score model.ockham test.csv --json",
-		Args:    arguments(2, "MODEL", "DATA"),
+		Args:    cmdline.Arguments(2, "MODEL", "DATA"),
 	}
 	tableOptions := cmdline.AddTableFlags(command)
 	command.RunE = action(func(args []string) error {

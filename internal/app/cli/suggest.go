@@ -38,35 +38,35 @@ A table may start as a header alone. Leave the target blank in a row that is
 under way, and write failed in one that gave no result. The best row so far, the
 predicted optimum and the chance of an improvement go to standard error.`,
 		Example: `  ockham suggest runs.csv --maximize
-  ockham suggest runs.csv --minimize --count 4 --vary heat=20:200 --vary 'rate=log(1e-5:1)'
+  ockham suggest runs.csv --minimize --count 3 --vary heat=20:200 --drop cost
+  ockham suggest runs.csv --aim 60 --vary 'rate=log(1e-5:1)'
   ockham suggest runs.csv -y yield --maximize --require 'cost<=5'
   ockham suggest runs.csv --maximize=yield --minimize=cost`,
 		Args: func(command *cobra.Command, args []string) error {
 			if len(args) == 2 && (command.Flags().Changed("minimize") || command.Flags().Changed("maximize")) {
 				return cmdline.Usagef("unexpected argument %q; a direction takes its column after an equals sign, as in --maximize=yield", args[1])
 			}
-			return arguments(1, "DATA")(command, args)
+			return cmdline.Arguments(1, "DATA")(command, args)
 		},
 	}
 	var f suggestFlags
 	var options suggest.Options
 	flags := command.Flags()
-	flags.SortFlags = false
-	flags.StringVarP(&f.target, "target", "y", "", "the measured `column`, or several as A,B (default: the last)")
-	flags.StringSliceVar(&f.minimize, "minimize", nil, "seek the lowest value; of several targets, =COL says which `columns`")
-	flags.StringSliceVar(&f.maximize, "maximize", nil, "seek the highest value; =COL says which `columns`")
+	flags.StringVarP(&f.target, "target", "y", "", "the measured `column`, or A,B (default: the last)")
+	flags.StringSliceVar(&f.minimize, "minimize", nil, "seek the lowest value, of these `columns` if given")
+	flags.StringSliceVar(&f.maximize, "maximize", nil, "seek the highest value, of these `columns` if given")
 	flags.Lookup("minimize").NoOptDefVal, flags.Lookup("maximize").NoOptDefVal = everyTarget, everyTarget
-	flags.StringArrayVar(&f.aim, "aim", nil, "seek this `value`; of several targets, COL=V says which")
-	flags.StringArrayVar(&f.require, "require", nil, "a `limit` on another measured column: 'COL<=V' or 'COL>=V'")
-	flags.StringArrayVar(&f.vary, "vary", nil, "a `range`: NAME=LO:HI, =log(LO:HI), =int(LO:HI), =a|b|c, or =V to hold it (default: every input, as the rows show)")
-	count := flags.Int("count", 1, "how many `rows` to suggest, to run side by side")
+	flags.StringArrayVar(&f.aim, "aim", nil, "seek this `value`, or COL=V among several targets")
+	flags.StringArrayVar(&f.require, "require", nil, "a `limit` on another result: 'COL<=V' or 'COL>=V'")
+	flags.StringArrayVar(&f.vary, "vary", nil, "a `range`: NAME=LO:HI, =log(LO:HI), =int(LO:HI), =a|b|c, or =V to hold it (default: as in the rows)")
+	count := flags.Int("count", 1, "how many `rows` to run side by side")
 	flags.StringSliceVarP(&f.selection.Inputs, "inputs", "x", nil, "the `columns` that the result depends on (default: all the others)")
 	flags.StringSliceVar(&f.selection.Drop, "drop", nil, "`columns` to leave out of the inputs")
 	flags.StringSliceVar(&f.selection.Categorical, "categorical", nil, "`columns` whose numbers are category labels")
 	for _, list := range []string{"minimize", "maximize", "inputs", "drop", "categorical"} {
 		cmdline.AllowQuotes(flags.Lookup(list))
 	}
-	flags.Uint64Var(&options.Seed, "seed", 0, "the seed of every random choice")
+	flags.Uint64Var(&options.Seed, "seed", 0, "the `number` that seeds every random choice")
 	output := flags.StringP("output", "o", "", "write the suggestions to this `file`")
 	level, plot, reading := cmdline.AddLevelFlag(command), addPlotFlag(command), cmdline.AddTableFlags(command)
 	command.RunE = action(func(args []string) error {

@@ -21,7 +21,7 @@ func (a *app) surfaceCommand() *cobra.Command {
 		Long: `Print the log evidence as two hyperparameters vary and the rest keep their fitted
 values. show --json lists their names. NAME=LOW:HIGH sets an axis's range.`,
 		Example: "  ockham surface model.ockham rbf.length noise\n  ockham surface model.ockham rbf.length=0.1:100 noise=0.01:3",
-		Args:    arguments(3, "MODEL", "PARAMETER", "the second PARAMETER"),
+		Args:    cmdline.Arguments(3, "MODEL", "PARAMETER", "the second PARAMETER"),
 	}
 	output := command.Flags().StringP("output", "o", "", "write the grid to this `file`")
 	command.RunE = action(func(args []string) error {

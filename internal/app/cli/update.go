@@ -17,19 +17,20 @@ import (
 func (a *app) updateCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "update MODEL DATA -o MODEL2",
-		Short: "Add rows to a model, keeping its hyperparameters",
-		Long: `Add rows to a model, keeping its hyperparameters. A model that forecast saved, whose
-times are dates, takes a fresh export: it adds only the new times, takes revised
-values, and keeps to its --every, --aggregate and --exclude. Last rows whose
-target is blank are its new plan. Unless its kernel was named, it is then fitted
-again. Any other model adds every row.`,
+		Short: "Bring a saved model up to date with new rows",
+		Long: `Bring a saved model up to date. One that forecast saved, whose times are dates,
+takes a fresh export and is fitted again, unless its kernel was named. Any other
+adds every row, and keeps its hyperparameters.
+
+From an export it adds only the new times, takes revised values, and keeps to
+its --every, --aggregate and --exclude. Last rows whose target is blank are its
+new plan.`,
 		Example: `  ockham update model.ockham this-week.csv -o model.ockham
   ockham update sales.ockham export.csv -o sales.ockham --window 5y`,
-		Args: arguments(2, "MODEL", "DATA"),
+		Args: cmdline.Arguments(2, "MODEL", "DATA"),
 	}
 	var options ockham.UpdateOptions
 	output := command.Flags().StringP("output", "o", "", "save the updated model to this `file`, which may be MODEL")
-	cobra.CheckErr(command.MarkFlagRequired("output"))
 	command.Flags().StringVar(&options.Window, "window", "", "from now on keep only the latest rows: a `count`, a length of time such as 3y, or none")
 	a.addFactorFlag(command)
 	picture := addPlotFlag(command)

@@ -1,5 +1,5 @@
 // Package cmdline is what ockham and ockham-beam share of a command line: the
-// flags of models and tables, errors of usage, signals and exit statuses.
+// flags of models and tables, the help, errors of usage, signals and exit statuses.
 package cmdline
 
 import (

@@ -1,16 +1,12 @@
 package cmdline
 
 import (
-	"errors"
-	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/ockham-gp/ockham/internal/text/spelling"
 	"github.com/ockham-gp/ockham/table"
 )
 
@@ -56,7 +52,7 @@ type nameList struct {
 
 // AllowQuotes lets the names in a list hold quotes.
 func AllowQuotes(list *pflag.Flag) {
-	list.Value, list.DefValue = nameList{list.Value, list.Value.(pflag.SliceValue)}, "" // or the help would add "(default [])"
+	list.Value = nameList{list.Value, list.Value.(pflag.SliceValue)}
 }
 
 // Set takes text that is not CSV for names between commas.
@@ -71,23 +67,4 @@ func flagNames(command *cobra.Command) []string {
 	var names []string
 	command.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, f.Name) })
 	return names
-}
-
-// SuggestFlag adds the cure to the error for an unknown flag.
-func SuggestFlag(command *cobra.Command, err error) error {
-	unknown, ok := errors.AsType[*pflag.NotExistError](err)
-	if !ok || unknown.GetSpecifiedShortnames() != "" {
-		return err
-	}
-	if lacks := withoutFlags[command.Name()]; slices.Contains(lacks.names, unknown.GetSpecifiedName()) {
-		return fmt.Errorf("%w; %s %s, so leave the flag out", err, command.Name(), lacks.reason)
-	}
-	var names []string
-	command.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, "--"+f.Name) })
-	return fmt.Errorf("%w; %s", err, spelling.Hint("--"+unknown.GetSpecifiedName(), names))
-}
-
-// Complete has the shell offer a flag's choices.
-func Complete(command *cobra.Command, flag string, choices []string) {
-	cobra.CheckErr(command.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)))
 }

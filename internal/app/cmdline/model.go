@@ -12,7 +12,6 @@ import (
 
 	"github.com/ockham-gp/ockham"
 	"github.com/ockham-gp/ockham/basis"
-	"github.com/ockham-gp/ockham/internal/kern/cov"
 	"github.com/ockham-gp/ockham/internal/model/catalog"
 	"github.com/ockham-gp/ockham/internal/obs"
 	"github.com/ockham-gp/ockham/kernel"
@@ -53,30 +52,30 @@ func AddModelFlags(command *cobra.Command) *ModelFlags {
 	f, flags := &ModelFlags{command: command}, pflag.NewFlagSet("model", pflag.ContinueOnError)
 	flags.SortFlags, command.Flags().SortFlags = false, false
 	before := flagNames(command)
-	flags.StringVarP(&f.Selection.Target, "target", "y", "", "the `column` to predict, by name or number, or several as A,B (default: the last)")
-	flags.StringSliceVarP(&f.Selection.Inputs, "inputs", "x", nil, "the `columns` to predict from (default: all the others)")
+	flags.StringVarP(&f.Selection.Target, "target", "y", "", "the `column` to predict (default: the last)")
+	flags.StringSliceVarP(&f.Selection.Inputs, "inputs", "x", nil, "the `columns` to predict from (default: the others)")
 	flags.StringSliceVar(&f.Selection.Drop, "drop", nil, "`columns` to leave out of the inputs")
 	flags.Func("kernel", "a kernel `expression`, or auto to search for one", f.addShape(false))
 	flags.Func("basis", "a linear model's `basis`: linear, interactions, polynomial(degree=3), gaussian, fourier, wavelet, or a sum", f.addShape(true))
 	flags.StringVar(&f.prior, "prior", "", "the `prior` on basis weights: normal(sd=2), ard, flat, ridge, lasso or lq(q=1.5)")
 	flags.StringVar(&f.mean, "mean", "", "the prior `mean`: zero, average, constant, linear or moving-average(window=9)")
-	flags.StringVar(&f.noise, "noise", "", "the noise's standard deviation: a start, fixed(0), a prior or varying (default: fitted)")
+	flags.StringVar(&f.noise, "noise", "", "the noise's `sd`: a start, fixed(0), a prior or varying (default: fitted)")
 	flags.StringVar(&f.Selection.NoiseColumn, "noise-column", "", "a `column` of known noise standard deviations")
-	flags.StringVar(&f.likelihood, "likelihood", "", strings.Join(obs.LikelihoodNames(), ", ")+" (default: by the target)")
+	flags.StringVar(&f.likelihood, "likelihood", "", "the `kind` of observation: "+strings.Join(obs.LikelihoodNames(), ", ")+" (default: by the target)")
 	flags.StringVar(&f.exposure, "exposure", "", "a `column` that multiplies each count's rate; the likelihood is then negbin by default")
 	flags.StringVar(&f.trials, "trials", "", "a `column` of trials, of which the target counts the successes; the likelihood is then binomial")
 	flags.BoolVar(&f.Selection.Classify, "classify", false, "the target's numbers are class labels")
 	flags.StringSliceVar(&f.Selection.Categorical, "categorical", nil, "`columns` whose numbers are category labels")
-	flags.StringVar(&f.transform, "transform", "", "what to model in the target's place: auto, "+strings.Join(obs.TransformNames(), ", "))
+	flags.StringVar(&f.transform, "transform", "", "the `function` of the target to model: auto, "+strings.Join(obs.TransformNames(), ", "))
 	flags.StringVar(&f.bounds, "bounds", "", "the target's limits, as `LOW:HIGH`; a side may be blank, and : says that there are none")
-	flags.StringVar(&f.engine, "engine", "", strings.Join(catalog.Names(), ", "))
-	flags.StringVar(&f.tune, "tune", "", "how to choose hyperparameters: auto, none, evidence, loo or nuts")
-	flags.IntVar(&f.restarts, "restarts", 0, "further starts for tuning; 0 for none (default: chosen by the size of the data)")
-	flags.IntVar(&f.Options.Budget, "budget", 0, "how many `models` a forecast or a kernel search may tune (default 160)")
-	flags.IntVar(&f.Options.Chains, "chains", 4, "chains for --tune nuts")
-	flags.IntVar(&f.Options.Draws, "draws", 500, "draws in each chain for --tune nuts")
-	flags.StringVar(&f.holdout, "holdout", "", "a `share` of the rows, such as 15%, to keep out of the fit and score on")
-	flags.Uint64Var(&f.Options.Seed, "seed", 0, "the seed of every random choice")
+	flags.StringVar(&f.engine, "engine", "", "the `method` of inference: "+strings.Join(catalog.Names(), ", "))
+	flags.StringVar(&f.tune, "tune", "", "`how` to choose hyperparameters: auto, none, evidence, loo or nuts")
+	flags.IntVar(&f.restarts, "restarts", 0, "further `starts` for tuning; 0 for none (default: chosen by the size of the data)")
+	flags.IntVar(&f.Options.Budget, "budget", 0, "how many `models` a forecast or a kernel search may tune (default: 160)")
+	flags.IntVar(&f.Options.Chains, "chains", 4, "the `number` of chains for --tune nuts")
+	flags.IntVar(&f.Options.Draws, "draws", 500, "the `number` of draws in each chain for --tune nuts")
+	flags.StringVar(&f.holdout, "holdout", "", "score on this `share` of rows, such as 15%, kept unseen")
+	flags.Uint64Var(&f.Options.Seed, "seed", 0, "the `number` that seeds every random choice")
 	AllowQuotes(flags.Lookup("inputs"))
 	AllowQuotes(flags.Lookup("drop"))
 	AllowQuotes(flags.Lookup("categorical"))
@@ -87,20 +86,6 @@ func AddModelFlags(command *cobra.Command) *ModelFlags {
 	})
 	f.Table = AddTableFlags(command)
 	f.names = flagNames(command)[len(before):]
-	for name, choices := range map[string][]string{
-		"kernel":     append(cov.FamilyNames(), "auto"),
-		"basis":      {"linear", "interactions", "polynomial", "gaussian", "fourier", "wavelet"},
-		"prior":      {"normal", "ard", "flat", "ridge", "lasso", "lq"},
-		"mean":       {"zero", "average", "constant", "linear", "moving-average"},
-		"likelihood": obs.LikelihoodNames(),
-		"transform":  append([]string{"auto"}, obs.TransformNames()...),
-		"engine":     catalog.Names(),
-		"tune":       {"auto", "none", "evidence", "loo", "nuts"},
-	} {
-		if slices.Contains(f.names, name) {
-			Complete(command, name, choices)
-		}
-	}
 	return f
 }
 

@@ -15,7 +15,7 @@ import (
 
 // AddLevelFlag leaves the Level zero unless the flag is given.
 func AddLevelFlag(command *cobra.Command) func() (ockham.PredictOptions, error) {
-	level := command.Flags().String("level", "95%", "the `probability` between lower and upper")
+	level := command.Flags().String("level", "95%", "the `chance` between lower and upper")
 	return func() (ockham.PredictOptions, error) {
 		if !command.Flags().Changed("level") {
 			return ockham.PredictOptions{}, nil
@@ -28,7 +28,7 @@ func AddLevelFlag(command *cobra.Command) func() (ockham.PredictOptions, error) 
 // AddPredictFlags adds --level, and the flags that ask more of each prediction.
 func AddPredictFlags(command *cobra.Command) func() (ockham.PredictOptions, error) {
 	level, flags := AddLevelFlag(command), command.Flags()
-	quantiles := flags.StringSlice("quantiles", nil, "add the quantiles at these `probabilities`, as q0.1 and q0.9 for 0.1,0.9")
+	quantiles := flags.StringSlice("quantiles", nil, "add the quantiles at these `shares`, as q0.1 and q0.9 for 0.1,0.9")
 	flags.String("above", "", "add p_above, the chance of more than this `value`")
 	flags.String("below", "", "add p_below, the chance of less than this `value`")
 	threshold := func(name string) (*float64, error) {

@@ -16,12 +16,10 @@ var ResamplingFlags = []string{"every", "aggregate", "exclude"}
 // AddResampling adds the ResamplingFlags.
 func (f *ModelFlags) AddResampling() {
 	r, flags := &f.Selection.Resampling, f.command.Flags()
-	flags.StringVar(&r.Every, "every", "", "make a row of each `period`: hour, day, week, month, quarter, year, or several, as in 15min")
+	flags.StringVar(&r.Every, "every", "", "add up the rows of each `period`: hour, day, week, month, quarter, year, or as in 15min")
 	flags.StringVar((*string)(&r.Aggregate), "aggregate", "", "`how` a period's rows become one: sum, mean, count or last (default with --every: sum)")
 	flags.StringArrayVar(&r.Exclude, "exclude", nil, "leave out the times `FROM..TO`, both included, as in 2020-03..2020-06; may be repeated")
 	f.names = append(f.names, ResamplingFlags...)
-	Complete(f.command, "every", []string{"hour", "day", "week", "month", "quarter", "year"})
-	Complete(f.command, "aggregate", []string{"sum", "mean", "count", "last"})
 }
 
 // OccasionFlags are those that name a series' special days.
@@ -30,7 +28,7 @@ var OccasionFlags = []string{"holidays", "events"}
 // AddOccasions adds the OccasionFlags. The command reads the EventsFile.
 func (f *ModelFlags) AddOccasions() {
 	flags := f.command.Flags()
-	flags.StringVar(&f.Options.Holidays, "holidays", "", "give the public holidays of a country or region their own effects, by its `code`, such as US or DE-BY")
+	flags.StringVar(&f.Options.Holidays, "holidays", "", "learn the holidays of this `country`, as US or DE-BY")
 	flags.StringVar(&f.EventsFile, "events", "", "a `file` of your own occasions, past and future, as date,event or from,to,event")
 	f.names = append(f.names, OccasionFlags...)
 }
@@ -49,7 +47,7 @@ type Horizon string
 // AddHorizonFlag adds --horizon.
 func AddHorizonFlag(command *cobra.Command, usage string) *Horizon {
 	h := new(Horizon)
-	command.Flags().Var(h, "horizon", usage+", or a length of time such as 1y, 3mo, 6w or 30d")
+	command.Flags().Var(h, "horizon", usage+", or 1y, 3mo, 6w, 30d")
 	return h
 }
 

@@ -94,21 +94,23 @@ func (r *singleValue) Set(text string) error {
 	return r.Value.Set(text)
 }
 
-// RefuseRepeats makes two values for a flag of one an error. The last would win.
-func RefuseRepeats(command *cobra.Command) {
+// keepValues prepares a command for refuseRepeats.
+func keepValues(command *cobra.Command) {
 	command.Flags().VisitAll(func(f *pflag.Flag) {
 		if _, list := f.Value.(pflag.SliceValue); !list && f.Value.Type() != "func" && f.Value.Type() != "bool" {
 			f.Value = &singleValue{Value: f.Value}
 		}
 	})
-	command.PreRunE = func(*cobra.Command, []string) (err error) {
-		command.Flags().Visit(func(f *pflag.Flag) {
-			if r, ok := f.Value.(*singleValue); ok && len(r.given) > 1 {
-				err = errors.Join(err, Usagef("--%s takes one value, and was given %q and %q; keep one", f.Name, r.given[0], r.given[1]))
-			}
-		})
-		return err
-	}
+}
+
+// refuseRepeats makes two values for a flag of one an error. The last would win.
+func refuseRepeats(command *cobra.Command) (err error) {
+	command.Flags().Visit(func(f *pflag.Flag) {
+		if r, ok := f.Value.(*singleValue); ok && len(r.given) > 1 {
+			err = errors.Join(err, Usagef("--%s takes one value, and was given %q and %q; keep one", f.Name, r.given[0], r.given[1]))
+		}
+	})
+	return err
 }
 
 // RefuseAll is for a model that has already been fitted.

@@ -109,10 +109,22 @@ func onExit(ctx context.Context, cleanup func()) func() {
 	}
 }
 
+// noFolder is fs.ErrNotExist for a path to write, in plain words.
+type noFolder string
+
+func (path noFolder) Error() string {
+	return fmt.Sprintf("cannot write %s: its folder does not exist; make it, or name another", string(path))
+}
+
+func (noFolder) Unwrap() error { return fs.ErrNotExist }
+
 // explain names the user's path in place of the temporary one.
 func explain(path string, err error) error {
 	if err == nil {
 		return nil
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return noFolder(path)
 	}
 	return fmt.Errorf("cannot write %s: %w; check that its folder exists, is writable and has room", path, cmp.Or(errors.Unwrap(err), err))
 }

@@ -65,7 +65,7 @@ func TestBadKernelsNameThePlaceAndTheCure(t *testing.T) {
 		"rbf(length=lognormal(1))":      "needs its sigma",
 		"rbf(length=loguniform(2, 1))":  "low < high",
 		"rbf rbf":                       "expected +, * or the end",
-		"2 * rbf":                       "expected the name of a kernel",
+		"2 * rbf":                       "expected the kernel's name",
 		"polynomial(degree=1.5)":        "whole number",
 		`periodic(on="the kind")`:       "not categories",
 		"after":                         "one column",

@@ -92,7 +92,10 @@ func Newer(format string, args ...any) error {
 	return fmt.Errorf("%w: %s; upgrade Ockham", ErrNewer, fmt.Sprintf(format, args...))
 }
 
-var errCut = Damaged(errors.New("it is cut short"))
+var (
+	errCut     = Damaged(errors.New("it is cut short"))
+	errGarbled = Damaged(errors.New("its description is unreadable"))
+)
 
 // cut takes an early end for damage, and leaves any other error to the reader.
 func cut(err error) error {
@@ -124,6 +127,14 @@ func ReadParts(r io.Reader, model any) (parts [][]byte, err error) {
 	return parts, err
 }
 
+// ReadDescription decodes what model has of the JSON. It reads no further, and so checks nothing.
+func ReadDescription(r *bufio.Reader, model any) error {
+	if _, err := r.ReadString('\n'); err != nil {
+		return errCut
+	}
+	return json.NewDecoder(r).Decode(&struct{ Model any }{model})
+}
+
 // sniffed is enough for the version line and the first name after it.
 const sniffed = len(magic) + 16
 
@@ -148,7 +159,7 @@ func read(buffered *bufio.Reader, model any) (arrays Arrays, parts [][]byte, ver
 	line := lines[1]
 	var h header
 	if err := json.Unmarshal(line, &h); err != nil {
-		return nil, nil, 0, Damaged(err)
+		return nil, nil, 0, errGarbled
 	}
 	arrays = Arrays{}
 	for _, e := range h.Arrays {
@@ -182,7 +193,7 @@ func read(buffered *bufio.Reader, model any) (arrays Arrays, parts [][]byte, ver
 // Decode is json.Unmarshal for a part of a file. It tells damage from an unknown field.
 func Decode(encoded []byte, into any) error {
 	if err := json.Unmarshal(encoded, into); err != nil {
-		return Damaged(err)
+		return errGarbled
 	}
 	decoder := json.NewDecoder(bytes.NewReader(encoded))
 	decoder.DisallowUnknownFields()

@@ -69,7 +69,7 @@ func errorAt(source string, offset int, message string) error {
 // name should have been, as in "kernel".
 func (n *Node) Choice(what string, known ...string) (int, error) {
 	if n.Kind != Call {
-		return 0, n.Errorf("expected the name of a %s; %s", what, spelling.Hint("", known))
+		return 0, n.Errorf("expected the %s's name; %s", what, spelling.Hint("", known))
 	}
 	i := slices.Index(known, strings.ToLower(n.Text))
 	if i < 0 {

@@ -6,23 +6,24 @@ import (
 	"strings"
 )
 
-// longestList is how many known names a message lists before it says "…".
-const longestList = 14
+// longestList is how many known names a message lists at most.
+const longestList = 15
 
 // Hint offers the known name nearest to the given one, when one is near, and
 // lists the choices: `did you mean "matern52"? (choices: rbf, matern52)`.
 func Hint(name string, known []string) string {
-	list := strings.Join(known[:min(len(known), longestList)], ", ")
+	list := strings.Join(known, ", ")
 	if len(known) > longestList {
-		list += fmt.Sprintf(" and %d more", len(known)-longestList)
+		list = fmt.Sprintf("%s and %d more", strings.Join(known[:longestList-1], ", "), len(known)-longestList+1)
 	}
-	if best, ok := nearest(name, known); ok {
+	if best, ok := Nearest(name, known); ok {
 		return fmt.Sprintf("did you mean %q? (choices: %s)", best, list)
 	}
 	return "choose from: " + list
 }
 
-func nearest(name string, known []string) (string, bool) {
+// Nearest returns the known name that the given one is likely a slip for, if any.
+func Nearest(name string, known []string) (string, bool) {
 	const longestName = 100 // the distance is quadratic, and no typo is this long
 	name = strings.ToLower(name)
 	best, least := "", max(1, len(name)/3)+1

@@ -48,7 +48,7 @@ func (in *rows) openParquet(ctx context.Context, original, stream io.Reader, s s
 	defer recoverDamage(&err)
 	p := &parquetRows{ctx: ctx}
 	if p.file, err = parquet.OpenFile(whole, whole.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true)); err != nil {
-		return damagedParquet(err)
+		return errDamagedParquet
 	}
 	p.groups = p.file.RowGroups()
 	var rows int64
@@ -56,7 +56,7 @@ func (in *rows) openParquet(ctx context.Context, original, stream io.Reader, s s
 		rows += max(0, group.NumRows())
 	}
 	if rows != p.file.NumRows() {
-		return damagedParquet(fmt.Errorf("%d of its %d rows are listed", rows, p.file.NumRows()))
+		return errDamagedParquet
 	}
 	if p.columns = parquetColumns(p.file); len(p.columns) == 0 {
 		return errors.New("the file has no columns; save the table again")
@@ -108,15 +108,12 @@ func scratchFile() (file *os.File, err error) {
 	return nil, fmt.Errorf("cannot make a temporary file for Parquet (%w); set TMPDIR to a folder that can be written", err)
 }
 
-// damagedParquet does not wrap its cause, which may be io.EOF.
-func damagedParquet(cause any) error {
-	return fmt.Errorf("the Parquet file is damaged or cut short (%s); copy or write it again", quote(fmt.Sprint(cause)))
-}
+var errDamagedParquet = errors.New("the Parquet file is damaged or cut short; copy or write it again")
 
 // recoverDamage is deferred around decoding, which trusts the offsets in a file.
 func recoverDamage(err *error) {
-	if cause := recover(); cause != nil {
-		*err = damagedParquet(cause)
+	if recover() != nil {
+		*err = errDamagedParquet
 	}
 }
 
@@ -156,7 +153,7 @@ func (p *parquetRows) decode() (err error) {
 			if c.leaf != rowNumber {
 				n, err := p.readers[c.leaf].ReadValues(values[:rows-i])
 				if err != nil {
-					return fmt.Errorf("column %s: %w", quote(c.name), damagedParquet(err))
+					return fmt.Errorf("column %s: %w", quote(c.name), errDamagedParquet)
 				}
 				values = values[:n]
 			}
@@ -182,7 +179,7 @@ func (p *parquetRows) nextGroup() error {
 			continue
 		}
 		if _, err := p.readers[c.leaf].ReadValues(make([]parquet.Value, 1)); !errors.Is(err, io.EOF) {
-			return fmt.Errorf("column %s: %w", quote(c.name), damagedParquet("it runs past the last row"))
+			return fmt.Errorf("column %s: %w", quote(c.name), errDamagedParquet)
 		}
 	}
 	for _, r := range p.readers {

@@ -6,7 +6,6 @@ import (
 	"compress/gzip"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"strings"
 
@@ -191,7 +190,7 @@ func (g *gzipReader) Read(into []byte) (int, error) {
 		return 0, fault.TooLarge("the file unpacks to over %d times its size, which is past the limit; unpack it first if that is right", maxExpansion)
 	}
 	if err != nil && !errors.Is(err, io.EOF) && g.packed.ctx.Err() == nil {
-		return 0, fmt.Errorf("the gzip data is damaged or cut short (%w); copy or download it again", err)
+		return 0, errors.New("the gzip data is damaged or cut short; copy or download it again")
 	}
 	return n, err
 }

@@ -16,7 +16,6 @@ import (
 	"golang.org/x/net/html/charset"
 
 	"github.com/ockham-gp/ockham/internal/base/fault"
-	"github.com/ockham-gp/ockham/internal/text/notation"
 )
 
 // The limits on a workbook, which is held in memory with the text of one sheet.
@@ -88,8 +87,8 @@ func openWorkbook(ctx context.Context, r io.Reader, wanted string, n *notes) (io
 	return strings.NewReader(""), nil
 }
 
-func damagedWorkbook(place string, err error) error {
-	return fmt.Errorf("the workbook is damaged or cut short (%s: %s); save it again, or as CSV", place, notation.Tidy(err.Error()))
+func damagedWorkbook(place string) error {
+	return fmt.Errorf("the workbook is damaged or cut short, in %s; save it again, or as CSV", place)
 }
 
 // partKey gives one spelling to the name of a part, which writers vary.
@@ -108,7 +107,7 @@ func (w *workbook) unzip(r io.Reader) (index string, err error) {
 	}
 	archive, err := zip.NewReader(bytes.NewReader(packed), int64(len(packed)))
 	if err != nil {
-		return "", damagedWorkbook("its list of parts", err)
+		return "", damagedWorkbook("its list of parts")
 	}
 	var size uint64
 	for _, f := range archive.File {
@@ -168,11 +167,11 @@ func (w *workbook) readIndex(index string) error {
 func (w *workbook) decode(name string, into any) error {
 	part := w.parts[partKey(name)]
 	if part == nil {
-		return damagedWorkbook(quote(name), errors.New("the part is missing"))
+		return damagedWorkbook(quote(name))
 	}
 	r, err := part.Open()
 	if err != nil {
-		return damagedWorkbook(quote(name), err)
+		return damagedWorkbook(quote(name))
 	}
 	defer r.Close()
 	rest := newContextReader(w.ctx, r)
@@ -184,7 +183,7 @@ func (w *workbook) decode(name string, into any) error {
 	if err == nil || w.ctx.Err() != nil || errors.Is(err, errVastSheet) {
 		return err
 	}
-	return damagedWorkbook(quote(name), err)
+	return damagedWorkbook(quote(name))
 }
 
 // richText is the text of a cell, without its fonts and its phonetic guide.

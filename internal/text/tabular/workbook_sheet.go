@@ -234,7 +234,7 @@ func (s *sheet) csv() (io.Reader, error) {
 		for _, r := range s.merged[i] {
 			for j := r.left; j <= min(r.right, width-1); j++ {
 				if ends[j] > i {
-					return nil, damagedWorkbook("sheet "+quote(s.name), fmt.Errorf("merged ranges overlap at cell %s", placeName(i, j)))
+					return nil, damagedWorkbook(fmt.Sprintf("sheet %s, where merged ranges overlap at cell %s", quote(s.name), placeName(i, j)))
 				}
 				if values[j], ends[j] = cells[r.left], r.bottom+1; j > r.left && (prose || !s.used[j]) {
 					values[j] = ""
