@@ -3,7 +3,6 @@ package ockham
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io"
 	"slices"
 
@@ -128,7 +127,7 @@ func (m *Many) Inputs() []dataset.Column { return checked.CloneColumns(m.panel.I
 func (m *Many) Series(ctx context.Context, key ...string) (*Posterior, error) {
 	i := slices.IndexFunc(m.panel.Series, func(s panel.Series) bool { return slices.Equal(s.Key, key) })
 	if i < 0 {
-		return nil, failed(fmt.Errorf("there is no series %q; give a key such as %q", key, m.panel.Series[0].Key))
+		return nil, failed(m.panel.NoSeries(key))
 	}
 	r, err := m.panel.Open(ctx, i)
 	return result(newPosterior(ctx, r, err))

@@ -29,11 +29,14 @@ func (s *resampler) aggregate(r Resampling) error {
 	series := Data{Inputs: s.Inputs, Target: s.Target, NoiseColumn: s.NoiseColumn, SizeColumn: s.SizeColumn}
 	var x, times []float64
 	var leftOut []bool
-	var empty int
+	var empty, late int
 	for _, rows := range s.byGroup() {
 		group, index := pick(s.Groups, rows[:1]), g.indices[rows[0]]
 		if int64(len(times))+g.last-index > mostPeriods {
 			return fault.TooLarge("a row for every %s would make over %s rows; choose longer periods, or correct any stray date", s.every, words.Grouped(mostPeriods))
+		}
+		if s.opensLate(g, rows) {
+			rows, index, late = rows[count(rows, func(row int) bool { return g.indices[row] == index }):], index+1, late+1
 		}
 		inputs := make([]float64, len(s.Inputs))
 		for planned := false; index <= g.last; index++ {
@@ -57,8 +60,31 @@ func (s *resampler) aggregate(r Resampling) error {
 	}
 	series.X, s.column().Calendar = mat.NewDense(len(times), len(s.Inputs), x), g.calendar
 	s.describe(g, r.Aggregate, len(times), empty)
+	if late > 0 {
+		s.note("left out the first %s of %d series that began partway through it", s.every, late)
+	}
 	s.Data, s.times, s.leftOut = series, times, leftOut
 	return nil
+}
+
+// opensLate reports whether a series that starts after the table does, as a new store's, covers its
+// first period only in part. One with few periods needs even that, and one with few rows shows no habits.
+func (s *resampler) opensLate(g grid, rows []int) bool {
+	const leastPeriods, leastRowsEach = 3, 5
+	known := slices.DeleteFunc(slices.Clone(rows), s.isPlanned)
+	if len(known) == 0 || s.every == (period.Length{}) {
+		return false
+	}
+	first := g.indices[rows[0]]
+	if periods := g.indices[known[len(known)-1]] - first; first == g.first || periods < leastPeriods || int64(len(known)) < leastRowsEach*periods {
+		return false
+	}
+	var ticks []int64
+	for _, row := range known {
+		ticks = append(ticks, period.Reading(s.column().Calendar.Time(s.times[row])).Unix())
+	}
+	slices.Sort(ticks)
+	return !reachesBack(slices.Compact(ticks), s.every.Start(first).Unix(), s.every.Seconds())
 }
 
 // count is how many values at the start pass the test.
@@ -160,11 +186,11 @@ func (s *resampler) addTarget(series *Data, rows []int, a Aggregate) {
 
 // grid numbers the periods of a series.
 type grid struct {
-	indices  []int64 // of each row
-	last     int64
-	end      int64 // the last period that has a value, after which there is only a plan
-	partial  []int64
-	calendar *Calendar
+	indices     []int64 // of each row
+	first, last int64
+	end         int64 // the last period that has a value, after which there is only a plan
+	partial     []int64
+	calendar    *Calendar
 	// time is a period's on the calendar. The period does not exist if the clock skips it.
 	time func(index int64) (t float64, exists bool)
 }
@@ -208,7 +234,7 @@ func (s *resampler) grid(every string) (g grid, err error) {
 	}
 	first, ending := slices.Min(g.indices), period.Reading(c.Time(end))
 	g.end, ticks = s.every.Index(ending), ticks[:slices.Index(ticks, ending.Unix())+1]
-	g.last, g.partial, g.calendar = slices.Max(g.indices), partialPeriods(ticks, s.every), c.ofPeriods(s.every, first)
+	g.first, g.last, g.partial, g.calendar = first, slices.Max(g.indices), partialPeriods(ticks, s.every), c.ofPeriods(s.every, first)
 	steady := g.calendar.steady()
 	g.time = func(index int64) (float64, bool) {
 		start, clock := s.every.Start(index), g.calendar.Clock

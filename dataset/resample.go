@@ -69,7 +69,7 @@ func (r Resampling) Validate() error {
 //	weekly, notes, err := dataset.Resample(orders, dataset.Resampling{Every: "week", Aggregate: dataset.Sum})
 //
 // A period is dated by its start. One at either end that the rows cover only in part is left
-// out. Any other input takes its mean over the period, or its commonest level, and keeps its
+// out, as is the first of a group that begins partway through it. Any other input takes its mean over the period, or its commonest level, and keeps its
 // value through a period with no rows. Each of data.Groups is a series of its own, which runs
 // on to the last value of them all. A period with a NaN target is NaN, and so part of the plan.
 //

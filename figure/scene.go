@@ -109,7 +109,7 @@ func (s *scene) chooseInputs() error {
 		names = slices.Concat(s.summary.Inputs[:1], names)
 	}
 	for _, name := range names {
-		d := slices.Index(s.summary.Inputs, name)
+		d := spelling.Find(name, s.summary.Inputs)
 		if d < 0 {
 			return fmt.Errorf("the model has no input %q; %s", name, spelling.Hint(name, s.summary.Inputs))
 		}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/ockham-gp/ockham/dataset"
 	"github.com/ockham-gp/ockham/internal/base/fault"
@@ -49,12 +48,8 @@ func clone(r dataset.Runs) dataset.Runs {
 	return dataset.Runs{Inputs: slices.Clone(r.Inputs), X: rows(r.X), Measured: slices.Clone(r.Measured), Y: rows(r.Y), Lines: slices.Clone(r.Lines)}
 }
 
-// find takes a name exactly, or else in any case.
 func find(names []string, name, noun string) (int, error) {
-	i := slices.Index(names, name)
-	if i < 0 {
-		i = slices.IndexFunc(names, func(own string) bool { return strings.EqualFold(own, name) })
-	}
+	i := spelling.Find(name, names)
 	if i < 0 {
 		return 0, fault.Model("there is no %s %q; %s", noun, name, spelling.Hint(name, names))
 	}

@@ -51,11 +51,22 @@ func (t *Table) Series(s Selection) (data dataset.Data, notes, warnings []string
 // alongTime reads the series' columns, and names the inputs that it does without. A first
 // reading shows what the columns and the blanks are, and often no other is needed.
 func (t *Table) alongTime(s Selection) (data dataset.Data, unused, notes []string, err error) {
-	data, notes, err = t.series(s, func(int) bool { return s.Plan })
+	planned := func(int) bool { return s.Plan }
+	data, notes, err = t.series(s, planned)
+	fault := err
+	if err != nil && s.Inputs == nil { // the fault may be in a column that is of no use
+		loose := s
+		loose.Gaps = true
+		data, _, err = hold(t.inner().Lenient()).series(loose, planned)
+	}
 	if err != nil {
-		return data, nil, notes, err
+		return data, nil, notes, fault
 	}
 	keys, time := len(s.By), timeOf(data, len(s.By))
+	addsUp, lone := s.Resampling.Every != "" || s.Resampling.Aggregate != "", time >= 0
+	if !lone && addsUp && s.Inputs == nil { // an order's date comes before that of its delivery
+		time = slices.IndexFunc(data.Inputs, isDate)
+	}
 	if time < 0 {
 		data, notes, err = t.series(s, nil)
 		return data, nil, notes, err
@@ -74,14 +85,18 @@ func (t *Table) alongTime(s Selection) (data dataset.Data, unused, notes []strin
 	}
 	var more []string
 	if unused != nil {
+		var choices string
 		if s.Inputs = []string{clock.Name}; s.Target == "" {
-			s.Target = data.Target
+			s.Target, choices = data.Target, "; "+t.inner().TargetOption()+" picks another column"
+		}
+		if !lone {
+			choices += "; " + t.inner().InputsOption() + " picks another date"
 		}
 		for _, part := range notation.Open(clock.Notation).DateParts {
 			s.Inputs = append(s.Inputs, part.Name)
 		}
 		if drivers == nil {
-			more = append(more, fmt.Sprintf("forecasting %s from %s alone; %s picks another column", data.Target, strings.Join(s.Inputs, " and "), t.inner().TargetOption()))
+			more = append(more, fmt.Sprintf("forecasting %s from %s alone%s", data.Target, strings.Join(s.Inputs, " and "), choices))
 		}
 		if hours := notation.Open(clock.Notation).TimeColumn; hours != "" {
 			s.Inputs = append(s.Inputs, hours)
@@ -92,11 +107,11 @@ func (t *Table) alongTime(s Selection) (data dataset.Data, unused, notes []strin
 				s.Categorical = append(s.Categorical, c.Name)
 			}
 		}
-		if s.Plan && !strings.EqualFold(string(s.Resampling.Aggregate), string(dataset.Count)) {
+		if s.Plan && !addsUp {
 			more = append(more, fmt.Sprintf("to use %s too, end the file with the rows to forecast, with that filled in and %s blank", words.List(unused), data.Target))
 		}
 	}
-	if unused != nil || len(p.lines) < p.blanks {
+	if unused != nil || len(p.lines) < p.blanks || fault != nil {
 		data, notes, err = t.series(s, func(line int) bool { return p.lines[line] })
 	}
 	return data, unused, append(notes, more...), err

@@ -109,7 +109,7 @@ func (a *app) readMany(file *source) (*ockham.Many, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file.name, err)
 	}
-	if target := m.Summary().Target; a.target != "" && !strings.EqualFold(a.target, target) {
+	if target := m.Summary().Target; a.target != "" && spelling.Find(a.target, []string{target}) < 0 {
 		return nil, cmdline.Usagef("the model has no target %q, only %s", a.target, target)
 	}
 	return m, nil

@@ -83,6 +83,7 @@ func (a *app) forecast(path string, flags *cmdline.ModelFlags, r forecastRequest
 	if err := reader.Check(data); err != nil {
 		return err
 	}
+	a.Warn(warnings...) // before a long fit of the wrong rows
 	if flags.Selection.By != nil {
 		if many, err = ockham.FitMany(a.ctx, flags.Models[0], data, reader.Keys(data), flags.Options); err != nil {
 			return err
@@ -95,8 +96,8 @@ func (a *app) forecast(path string, flags *cmdline.ModelFlags, r forecastRequest
 	return a.forecastOne(p, r, warnings)
 }
 
-// forecastOne takes any warnings about the choice of columns.
-func (a *app) forecastOne(p *ockham.Posterior, r forecastRequest, warnings []string) error {
+// forecastOne takes the warnings that have been told, for the JSON.
+func (a *app) forecastOne(p *ockham.Posterior, r forecastRequest, told []string) error {
 	if err := cmdline.CheckPredict(r.options, p); err != nil {
 		return err
 	}
@@ -112,11 +113,11 @@ func (a *app) forecastOne(p *ockham.Posterior, r forecastRequest, warnings []str
 		return err
 	}
 	s := p.Summary()
-	warnings = slices.Concat(warnings, s.Warnings, t.Warnings)
+	warnings := slices.Concat(told, s.Warnings, t.Warnings)
 	if err := a.writeColumns(r.output, t.Rows, t.Inputs, t.Results, show.Extra{Name: "model", Value: s}, show.Warnings(warnings)); err != nil {
 		return err
 	}
-	return cmp.Or(a.Findings(s, warnings), a.drawModel(*r.picture, p, figure.Options{Horizon: steps, Level: r.options.Level}))
+	return cmp.Or(a.Findings(s, warnings[len(told):]), a.drawModel(*r.picture, p, figure.Options{Horizon: steps, Level: r.options.Level}))
 }
 
 // forecastTable has a row for each step, or for each period if there are to be totals.

@@ -51,7 +51,7 @@ func readGrid(settings []string, layout table.Layout) (data ockham.Data, echoed 
 		}
 	}
 	if absent := slices.DeleteFunc(frame.All(needed), func(d int) bool { return axes[d] != nil }); len(absent) > 0 {
-		return data, nil, fmt.Errorf("the model also needs %s; hold or vary each, as in --grid %s=VALUE", words.List(frame.Pick(names, absent)), names[absent[0]])
+		return data, nil, fmt.Errorf("the model also needs %s; hold or vary each, as in --grid %s=VALUE, or fit again without it", words.List(frame.Pick(names, absent)), names[absent[0]])
 	}
 	points, run := make(frame.Points, len(columns)), rows
 	for _, d := range order {
@@ -72,11 +72,9 @@ func readGrid(settings []string, layout table.Layout) (data ockham.Data, echoed 
 
 // splitSetting finds the column that a setting starts with, whose name may hold an equals sign.
 func splitSetting(setting string, names []string) (column int, values string, err error) {
-	for _, same := range []func(a, b string) bool{func(a, b string) bool { return a == b }, strings.EqualFold} {
-		for end := len(setting); end >= 0; end = strings.LastIndex(setting[:end], "=") {
-			if d := slices.IndexFunc(names, func(name string) bool { return same(name, strings.TrimSpace(setting[:end])) }); d >= 0 {
-				return d, strings.TrimSpace(strings.TrimPrefix(setting[end:], "=")), nil
-			}
+	for end := len(setting); end >= 0; end = strings.LastIndex(setting[:end], "=") {
+		if d := spelling.Find(setting[:end], names); d >= 0 {
+			return d, strings.TrimSpace(strings.TrimPrefix(setting[end:], "=")), nil
 		}
 	}
 	name, _, _ := strings.Cut(setting, "=")

@@ -112,7 +112,7 @@ func isBinary(y []float64) bool {
 const blockRows = 4800
 
 // stream opens a file, and hands its columns' names to start and then each
-// block of its rows to visit. It returns the warnings that it has printed.
+// block of its rows to visit. It returns the notes and warnings that it has printed.
 func (a *app) stream(path string, o table.Options, layout table.Layout, start func(names []string), visit func(*table.Block) error) ([]string, error) {
 	file, err := a.open(path)
 	if err != nil {
@@ -127,11 +127,14 @@ func (a *app) stream(path string, o table.Options, layout table.Layout, start fu
 		return nil, err
 	}
 	start(stream.Names())
+	form := len(stream.Notes()) // those on how the file is written come before any on its rows
 	for rows := 0; ; {
 		block, err := stream.Next(max(64, min(blockRows, 200*blockRows/len(stream.Names()))))
 		if errors.Is(err, io.EOF) {
-			a.Warn(stream.Notes()...)
-			return stream.Notes(), nil
+			notes := stream.Notes()
+			a.Note(notes[:form]...)
+			a.Warn(notes[form:]...)
+			return notes, nil
 		}
 		if err != nil {
 			return nil, err

@@ -20,7 +20,7 @@ func (a *app) fitMany(t *table.Table, flags *cmdline.ModelFlags) (*ockham.Many, 
 	return ockham.FitMany(a.ctx, flags.Models[0], data, flags.SeriesReader("").Keys(data), flags.Options)
 }
 
-func (a *app) forecastMany(m *ockham.Many, r forecastRequest, warnings []string) error {
+func (a *app) forecastMany(m *ockham.Many, r forecastRequest, told []string) error {
 	steps, err := m.Steps(r.horizon.OrPlan())
 	if err != nil {
 		return cmdline.InFlag("horizon", err)
@@ -35,11 +35,11 @@ func (a *app) forecastMany(m *ockham.Many, r forecastRequest, warnings []string)
 			return err
 		}
 	}
-	warnings = slices.Concat(warnings, s.Warnings, t.Warnings)
+	warnings := slices.Concat(told, s.Warnings, t.Warnings)
 	if err := a.writeColumns(r.output, t.Rows, t.Inputs, t.Results, show.Extra{Name: "model", Value: s}, show.Warnings(warnings)); err != nil {
 		return err
 	}
-	return cmp.Or(a.ManyFindings(s, warnings), a.drawMany(*r.picture, m, figure.Options{Horizon: steps, Level: r.options.Level}))
+	return cmp.Or(a.ManyFindings(s, warnings[len(told):]), a.drawMany(*r.picture, m, figure.Options{Horizon: steps, Level: r.options.Level}))
 }
 
 func (a *app) drawMany(path string, m *ockham.Many, options figure.Options) error {

@@ -14,6 +14,7 @@ import (
 	"github.com/ockham-gp/ockham/figure"
 	"github.com/ockham-gp/ockham/internal/app/cmdline"
 	"github.com/ockham-gp/ockham/internal/model"
+	"github.com/ockham-gp/ockham/internal/text/spelling"
 	"github.com/ockham-gp/ockham/kernel"
 	"github.com/ockham-gp/ockham/table"
 )
@@ -183,9 +184,9 @@ func (f *plotFlags) draw(a *app, args []string) (*figure.Figure, error) {
 	along := p.Inputs()
 	if names := f.options.Inputs; names != nil {
 		along = make([]dataset.Column, len(names))
-		for _, input := range p.Inputs() {
-			if k := slices.Index(names, input.Name); k >= 0 {
-				along[k] = input
+		for k, name := range names {
+			if d := spelling.Find(name, p.Summary().Inputs); d >= 0 {
+				along[k] = p.Inputs()[d]
 			}
 		}
 	} else if len(f.from)+len(f.to) > 0 && choosesInputs(p, kind) {

@@ -27,10 +27,7 @@ func (a *app) chooseTargets(targets []*ockham.Posterior) ([]*ockham.Posterior, e
 		return targets, nil
 	}
 	names := targetNames(targets)
-	t := slices.Index(names, a.target)
-	if t < 0 {
-		t = slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, a.target) })
-	}
+	t := spelling.Find(a.target, names)
 	if t < 0 {
 		return nil, cmdline.Usagef("the model has no target %q; %s", a.target, spelling.Hint(a.target, names))
 	}

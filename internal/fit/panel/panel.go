@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -76,6 +77,16 @@ func scoresOf(p *model.Prediction) *Scores {
 func (s Series) Name() string { return strings.Join(s.Key, " / ") }
 
 func (s Series) id() string { return strings.Join(s.Key, "\x00") }
+
+// NoSeries is the error for a key that no series has.
+func (p *Panel) NoSeries(key []string) error {
+	var known []string
+	for _, s := range p.Series {
+		known = append(known, strings.Join(s.Key, ","))
+	}
+	name := strings.Join(key, ",")
+	return fmt.Errorf("there is no series %q; %s", name, spelling.Hint(name, known))
+}
 
 // Time is the input along which the series run.
 func (p *Panel) Time() dataset.Column { return p.Inputs[p.Keys] }

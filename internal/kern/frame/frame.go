@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/ockham-gp/ockham/dataset"
 	"github.com/ockham-gp/ockham/internal/text/spelling"
@@ -119,10 +118,7 @@ func (f Frame) Find(references []string) ([]int, error) {
 	names := f.Names()
 	var found []int
 	for _, reference := range references {
-		d := slices.Index(names, reference)
-		if d < 0 {
-			d = slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, strings.TrimSpace(reference)) })
-		}
+		d := spelling.Find(reference, names)
 		if number, err := strconv.Atoi(reference); d < 0 && err == nil && number <= len(names) {
 			d = number - 1
 		}

@@ -1,10 +1,33 @@
-// Package spelling words the cure for a misspelt name.
+// Package spelling finds a name as a user types it, and words the cure for a misspelt one.
 package spelling
 
 import (
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 )
+
+var unit = regexp.MustCompile(`[.,]?\s*(\(.*\)|\[.*\])$`)
+
+// Find returns the index of a name: exactly, or else in any case, or else without the unit of
+// the only one that it could be, as yield is "Yield (%)". Failing all three it returns -1.
+func Find(name string, known []string) int {
+	if i := slices.Index(known, name); i >= 0 {
+		return i
+	}
+	name = strings.TrimSpace(name)
+	if i := slices.IndexFunc(known, func(own string) bool { return strings.EqualFold(own, name) }); i >= 0 || name == "" {
+		return i
+	}
+	isStem := func(own string) bool {
+		return strings.EqualFold(unit.ReplaceAllString(own, ""), strings.TrimSuffix(name, "."))
+	}
+	if i := slices.IndexFunc(known, isStem); !slices.ContainsFunc(known[i+1:], isStem) {
+		return i
+	}
+	return -1
+}
 
 // longestList is how many known names a message lists at most.
 const longestList = 15

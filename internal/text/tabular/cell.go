@@ -131,6 +131,9 @@ func choose(names []string, name, noun string) (int, error) {
 	}
 	number, err := strconv.Atoi(trim(name))
 	if err != nil {
+		if i := spelling.Find(notation.Tidy(name), names); i >= 0 {
+			return i, nil
+		}
 		return 0, fault.Model("there is no %s %s; %s", noun, quote(name), spelling.Hint(notation.Tidy(name), names))
 	}
 	if number < 1 || number > len(names) {

@@ -28,7 +28,8 @@ const (
 type column struct {
 	index int
 	kind  kind
-	noise bool
+	// noise and result say that it holds standard deviations, or a target.
+	noise, result bool
 	// keepsGaps says that a missing cell costs no row.
 	keepsGaps bool
 	// digits is the date format, if the dates are written as plain numbers.
@@ -136,7 +137,7 @@ func (t *Table) read(c *column, values []float64, cure string, n *notes) error {
 		return nil
 	}
 	name := t.names[c.index]
-	r := numberReader{form: t.form, name: name, notes: n, clock: c.kind == clocks, noise: c.noise}
+	r := numberReader{form: t.form, name: name, notes: n, clock: c.kind == clocks, noise: c.noise, result: c.result}
 	if err := r.prepare(t.cells(c.index)); err != nil {
 		return err
 	}

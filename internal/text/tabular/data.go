@@ -28,8 +28,8 @@ func (t *Table) Series(s Selection, planned func(line int) bool) (data dataset.D
 
 func (t *Table) data(s Selection, series bool, planned func(line int) bool) (data dataset.Data, said []string, err error) {
 	n := slices.Clone(t.notes)
-	b := builder{Table: t, said: &n, taken: map[int]string{}, gaps: gaps{counts: map[string]int{}}, incomplete: make([]bool, t.Rows())}
-	if err = b.assign(s, series); err == nil {
+	b := builder{Table: t, series: series, said: &n, taken: map[int]string{}, gaps: gaps{counts: map[string]int{}}, incomplete: make([]bool, t.Rows())}
+	if err = b.assign(s); err == nil {
 		b.markPlanned(planned)
 		err = b.readAll(s)
 	}
@@ -43,6 +43,7 @@ func (t *Table) data(s Selection, series bool, planned func(line int) bool) (dat
 // have one.
 type builder struct {
 	*Table
+	series        bool
 	target, noise *column
 	group, size   *column
 	keys, inputs  []*column      // in the end the inputs start with the keys

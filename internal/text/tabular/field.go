@@ -123,6 +123,7 @@ func (s *Stream) newField(c dataset.Column, index int, noise bool) (*field, erro
 		return f, nil
 	}
 	r := &numberReader{form: s.in.form, name: f.name, notes: &s.in.notes, noise: noise, trainedUnit: notation.Open(c.Notation).Unit}
+	r.result = c.Name == s.layout.Target && !s.layout.Plan || slices.Contains(s.layout.Targets, c.Name)
 	f.read = func(cell string, _ []string) (float64, error) { return r.read(cell) }
 	r.clock = 2*countFunc(first, isClock) > len(first)
 	return f, r.prepare(slices.Values(first))

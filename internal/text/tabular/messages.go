@@ -56,6 +56,9 @@ func termsOf(ctx context.Context) *terms {
 // TargetOption is what messages about the table call Selection.Target.
 func (t *Table) TargetOption() string { return t.option.target }
 
+// InputsOption is what messages about the table call Selection.Inputs.
+func (t *Table) InputsOption() string { return t.option.inputs }
+
 // ByOption is what messages about the table call Selection.By.
 func (t *Table) ByOption() string { return t.option.by }
 

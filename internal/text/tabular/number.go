@@ -189,8 +189,10 @@ type numberReader struct {
 	mark  byte // 0 while no cell has depended on it
 	clock bool // the cells are times, read as hours
 	noise bool // the cells are standard deviations
-	unit  string
-	bare  bool // some value other than zero had no unit
+	// result says that the cells are a target's, in which a failed run is a gap.
+	result bool
+	unit   string
+	bare   bool // some value other than zero had no unit
 	// trainedUnit is the column's in the model that the file is for, if any.
 	trainedUnit string
 }
@@ -250,6 +252,10 @@ func (r *numberReader) read(cell string) (float64, error) {
 	unit := ""
 	if !plain || r.clock || r.mark != '.' && strings.IndexByte(cell, '.') >= 0 {
 		if r.missing.noValue(cell) {
+			return math.NaN(), nil
+		}
+		if r.result && failedRun.MatchString(cell) {
+			r.notes.once(fmt.Sprintf("column %s: took %s for a run with no result", quote(r.name), quote(cell)))
 			return math.NaN(), nil
 		}
 		var err error

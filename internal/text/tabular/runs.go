@@ -48,7 +48,7 @@ func (b *builder) assignRuns(s Selection, measured, varied []string) (results []
 		categorical[j] = true
 	}
 	if k := slices.Index(results, -1); k >= 0 && err == nil {
-		if err = b.defaultTarget(); err == nil {
+		if err = b.defaultTarget(false); err == nil {
 			results[k] = b.target.index
 		}
 	}

@@ -26,8 +26,8 @@ type Selection struct {
 	By          []string
 }
 
-func (b *builder) assign(s Selection, series bool) (err error) {
-	if err := b.takeTargets(s, series); err != nil {
+func (b *builder) assign(s Selection) (err error) {
+	if err := b.takeTargets(s); err != nil {
 		return err
 	}
 	if b.noise, err = b.take(s.NoiseColumn, b.option.noiseColumn); err != nil {
@@ -71,11 +71,11 @@ func (b *builder) assign(s Selection, series bool) (err error) {
 		categorical[j] = true
 	}
 	var joined *column
-	if series {
+	if b.series {
 		joined = b.joinParts(categorical)
 	}
 	if b.target == nil {
-		if err := b.defaultTarget(); err != nil {
+		if err := b.defaultTarget(len(s.By) > 0 || s.Resampling.Every != "" || s.Resampling.Aggregate != ""); err != nil {
 			return err
 		}
 	}
@@ -141,7 +141,8 @@ func (b *builder) isRemarks(j int, name string) bool {
 	return remarksName.MatchString(name) && b.survey(j).kind != numbers
 }
 
-func (b *builder) defaultTarget() error {
+// defaultTarget takes the last free column, or the last of numbers if nothing else will do.
+func (b *builder) defaultTarget(numeric bool) error {
 	var free []int
 	for j, name := range b.names {
 		if b.taken[j] == "" && b.unreadable(j) == "" && !b.isRemarks(j, name) && (!b.isUnnamed(j) || j == 0 || len(b.names) == 2) {
@@ -152,6 +153,12 @@ func (b *builder) defaultTarget() error {
 		return fault.Model("no column is left to predict; name one with %s, and leave it out of %s", b.option.target, b.option.inputs)
 	}
 	b.target = b.survey(free[len(free)-1])
+	for k := len(free) - 2; k >= 0 && numeric && (b.target.kind == text || b.target.kind == dates); k-- {
+		if other := b.survey(free[k]); other.kind == numbers && !b.isCounter(other.index) {
+			b.said.add("the target is %s, the last column of numbers; %s changes that", quote(b.names[other.index]), b.option.target)
+			b.target = other
+		}
+	}
 	if b.target.kind == dates && len(free) == 2 && len(b.inputs) == 0 {
 		if other := b.survey(free[0]); other.kind != dates {
 			b.said.add("the last column is a date, so the target is %s; %s changes that", quote(b.names[other.index]), b.option.target)
@@ -200,10 +207,13 @@ func (b *builder) defaultInputs(categorical map[int]bool) {
 
 var counterName = regexp.MustCompile(`^(?i:id|idx|index|#|no\.?|nr\.?|row|row[ _.]?(names?|number|no)|unnamed: 0|.*[ _.-]id)$|[a-z](ID|Id)$`)
 
-// isCounter reports whether a column is named like an identifier, or is an
+// numberedRun leaves out names such as test and exp, which may as well be a score or an experience.
+var numberedRun = regexp.MustCompile(`(?i)^(run|experiment|(run|trial|exp(t|eriment)?|test)[ _.-]*(#|no\.?|nr\.?|num(ber)?|order)|std[ _.]?order)$`)
+
+// isCounter reports whether a column is named like an identifier or a run's number, or is an
 // unnamed first column, and holds whole numbers that all differ.
 func (b *builder) isCounter(j int) bool {
-	return (counterName.MatchString(b.names[j]) || j == 0 && b.isUnnamed(j)) && b.numbersRows(j)
+	return (counterName.MatchString(b.names[j]) || numberedRun.MatchString(b.names[j]) || j == 0 && b.isUnnamed(j)) && b.numbersRows(j)
 }
 
 func (b *builder) numbersRows(j int) bool {

@@ -118,6 +118,13 @@ func (t *Table) Rows() int { return len(t.lines) }
 // Line returns where a row is in the file.
 func (t *Table) Line(row int) int { return int(t.lines[row]) }
 
+// Lenient returns the table as one that takes a cell which does not fit its column for a missing one.
+func (t *Table) Lenient() *Table {
+	lenient := *t
+	lenient.lenient = true
+	return &lenient
+}
+
 // WithOnes returns the table with a further column, last, that is 1 in every row.
 func (t *Table) WithOnes(name string) *Table {
 	wider, f := *t, *t.form

@@ -14,12 +14,12 @@ import (
 )
 
 // takeTargets takes the column of that name, or else those of a list.
-func (b *builder) takeTargets(s Selection, series bool) (err error) {
+func (b *builder) takeTargets(s Selection) (err error) {
 	if !strings.Contains(s.Target, ",") || find(b.names, s.Target) >= 0 {
 		b.target, err = b.take(s.Target, b.option.target)
 		return err
 	}
-	if series {
+	if b.series {
 		return fault.Model("there is no column %s, and a forecast or a backtest takes one target; give %s one column", quote(s.Target), b.option.target)
 	}
 	names, err := csv.NewReader(strings.NewReader(s.Target)).Read()
@@ -47,10 +47,11 @@ func (b *builder) takeTargets(s Selection, series bool) (err error) {
 // readTargets counts a row as incomplete only if it has none of them.
 func (b *builder) readTargets() error {
 	if b.targets == nil {
+		b.target.result = !b.series
 		return b.readColumn(b.target, make([]float64, b.Rows()), b.option.classify)
 	}
 	for _, c := range b.targets {
-		c.keepsGaps = true
+		c.keepsGaps, c.result = true, true
 		if err := b.readColumn(c, make([]float64, b.Rows()), ""); err != nil {
 			return err
 		}
