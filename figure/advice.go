@@ -46,6 +46,7 @@ func Advice(ctx context.Context, advice *suggest.Advice, options Options) (*Figu
 	}
 	c.Note, c.Rows = paragraph(c.Note, someOf(len(shown), len(varied), "inputs that come first")), chart.Grid(min(len(panels), 2+len(panels)/5, 3), panels...)
 	if len(a.Goals) > 1 && !a.Goals[1].IsLimit() && a.Next[0].Predicted != nil {
+		c.Title += " and " + a.Goals[1].Name
 		c.Rows = slices.Insert(c.Rows, 0, []*chart.Panel{a.scatter(a.result(0), a.result(1))})
 	}
 	return finish(c, options, use{of: "a picture of advice"}), nil
@@ -70,7 +71,7 @@ func (a adviceScene) input(d int) measure {
 func (a adviceScene) result(goal int) measure {
 	name := a.Goals[goal].Name
 	return measure{
-		chart.Axis{Label: name, Robust: true},
+		chart.Axis{Label: name},
 		apply(a.Runs.Y, func(y []float64) float64 { return y[slices.Index(a.Runs.Measured, name)] }),
 		apply(a.Next, func(s suggest.Suggestion) float64 { return s.Predicted[name].Mean }),
 	}
@@ -118,5 +119,7 @@ func (a adviceScene) along(ctx context.Context, d int) (*chart.Panel, error) {
 	if !math.IsInf(goal.Low, 0) {
 		layers = append(layers, chart.Rule{Pen: guide, At: goal.Low})
 	}
-	return a.scatter(a.input(d), a.result(0), layers...), nil
+	panel := a.scatter(a.input(d), a.result(0), layers...)
+	panel.Y.Robust = true
+	return panel, nil
 }

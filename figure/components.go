@@ -63,8 +63,8 @@ func (s *scene) components() (chart.Figure, error) {
 			continue
 		}
 		from, to := starts[k], starts[k]+len(lines[k])*others.Len()
-		value := chart.Axis{Label: target, Log: transform.Multiplies}
-		if value.Log && j > 0 { // the first part holds the level
+		value := chart.Axis{Label: target}
+		if transform.Multiplies && j > 0 { // the first part holds the level
 			value.Label = "factor"
 		}
 		panel := s.partPanel(shown[k], value, lines[k], model.Average(part.Mean[from:to], others.Len()), model.Average(part.SD[from:to], others.Len()))
@@ -101,12 +101,13 @@ func (s *scene) components() (chart.Figure, error) {
 	return chart.Figure{Title: "The parts of " + target, Note: note, Rows: arrange(columns, panels)}, nil
 }
 
-// partPanel takes a part on the model's scale, which on a logarithmic axis it undoes.
+// partPanel takes a part on the model's scale. One of a logarithm is drawn as the factor that it stands for.
 func (s *scene) partPanel(d int, value chart.Axis, x, mean, sd []float64) *chart.Panel {
 	lower := floats.AddScaledTo(make([]float64, len(x)), mean, -zScore(s.Level), sd)
 	upper := floats.AddScaledTo(make([]float64, len(x)), mean, zScore(s.Level), sd)
-	if value.Log {
+	if s.observation.Transform.Multiplies {
 		mean, lower, upper = apply(mean, math.Exp), apply(lower, math.Exp), apply(upper, math.Exp)
+		value = byRatio(value, 0, slices.Concat(lower, upper))
 	}
 	label := words.ShortPercent(s.Level) + " interval"
 	if s.inputs[d].Levels != nil {

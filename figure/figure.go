@@ -46,7 +46,7 @@ func New(ctx context.Context, p *ockham.Posterior, options Options) (*Figure, er
 		return nil, err
 	}
 	if kind.of = "this model's picture"; kind.name != Auto {
-		kind.of += " of the kind " + string(kind.name)
+		kind.of = "this model's " + string(kind.name) + " picture"
 	}
 	if kind.name != Weights {
 		kind.ends = min(kind.ends, len(s.shown))

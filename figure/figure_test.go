@@ -191,3 +191,19 @@ func TestCountsAreDrawnAsRates(t *testing.T) {
 		}
 	}
 }
+
+func TestATargetThatLearnsFromAnotherSaysSo(t *testing.T) {
+	data := waves(24, named("a")...)
+	dear := apply(data.Y, func(y float64) float64 { return 2 * y })
+	copy(dear[10:], slices.Repeat([]float64{math.NaN()}, 14))
+	data.Targets, data.Y, data.Target = []dataset.Target{{Name: "cheap", Y: data.Y}, {Name: "dear", Y: dear}}, nil, ""
+	p := fit(t, ockham.Model{Kernel: must(kernel.Parse("rbf"))}, data, 0).Targets()[1]
+	if text := texts(t, must(New(t.Context(), p, Options{}))); !strings.Contains(text, "the rows of cheap") {
+		t.Errorf("the text is %s", text)
+	}
+	for _, kind := range []Kind{Components, Evidence} {
+		if _, err := New(t.Context(), p, Options{Kind: kind}); err == nil || !strings.Contains(err.Error(), "this model has curve") {
+			t.Errorf("%s gave %v", kind, err)
+		}
+	}
+}

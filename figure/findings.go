@@ -70,7 +70,7 @@ func (s *scene) validation(t *trial) section {
 		scores.add("Brier score", words.Number(found.Brier), "The mean squared error of the probabilities")
 		scores.add("Calibration error", words.ShortPercent(found.CalibrationError), "The mean gap between confidence and accuracy")
 	} else {
-		if len(s.inputs) == 1 && s.inputs[0].Calendar != nil && s.unseen.count() == 0 && model.Of(s.posterior).HasClosedForm() {
+		if (s.hasDrivers() || len(s.inputs) == 1 && s.inputs[0].Calendar != nil) && s.unseen.count() == 0 && model.Of(s.posterior).HasClosedForm() {
 			said = append(said, "In a series it measures the filling of gaps; to measure forecasts, hold out the end or run a backtest.")
 		}
 		rival := "the training average"

@@ -110,7 +110,7 @@ func ReportMany(ctx context.Context, w io.Writer, m *ockham.Many, options Option
 	largest, surprising := notable(summary, mostListed)
 	for k, series := range [][]ockham.SeriesSummary{largest, surprising} {
 		t := table{Caption: []string{"The largest", "The least expected of the rest"}[k], numbers: 7,
-			Head: []string{strings.Join(summary.By, " / "), "Rows", "Level", "Last value", "Steps", "Total", "Lower", "Upper"}}
+			Head: []string{strings.Join(summary.By, " / "), "Rows", "Level", "Last value, in sd", "Steps", "Total", "Lower", "Upper"}}
 		for _, s := range series {
 			t.add(append([]string{nameOf(s), words.Grouped(s.Rows), words.Number(s.Level), fmt.Sprintf("%+.1f", s.Surprise)}, totalCells(ctx, m, s, options)...)...)
 		}

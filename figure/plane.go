@@ -76,7 +76,8 @@ func (s *scene) doubtPanel(m plane, p *model.Prediction) *chart.Panel {
 		for i, mean := range p.Function.Mean {
 			z[i] /= max(mean+transform.Shift, z[i]/largestShare, math.SmallestNonzeroFloat64)
 		}
-		scale = byRatio(chart.Axis{Percent: true}, 0, z)
+		// The shift keeps the steps from being spent on places that are sure to be on a limit.
+		scale = byRatio(chart.Axis{Percent: true}, slices.Sorted(slices.Values(z))[len(z)/2], z)
 	}
 	return m.panel(title, m.field(z, scale, chart.Warm))
 }

@@ -82,7 +82,7 @@ func (s *scene) predictedPanel(t *trial) *chart.Panel {
 	chosen, label := t.sample(nil)
 	observed, p := frame.Pick(t.Y, chosen), t.prediction
 	panel := &chart.Panel{X: s.rowAxis("observed "+s.summary.Target, t.Y, 1), Y: s.rowAxis("predicted", t.Y, 1), Shape: chart.Square}
-	if len(chosen) <= mostWhiskers {
+	if panel.Y.Robust = false; len(chosen) <= mostWhiskers { // a far row that was predicted is not wild
 		pen := chart.Pen{Color: chart.Tint(chart.Grey, 0.5), Width: 0.7, Label: words.ShortPercent(trialLevel) + " interval of the row"}
 		panel.Add(chart.Whiskers{Pen: pen, At: observed, Lower: frame.Pick(p.Lower, chosen), Upper: frame.Pick(p.Upper, chosen), Vertical: true})
 	}

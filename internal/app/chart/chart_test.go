@@ -205,3 +205,21 @@ func TestAFieldIsTheRightWayUp(t *testing.T) {
 		check(t, rendered)
 	})
 }
+
+func TestALogarithmicScaleReachesZeroAndCoversItsRange(t *testing.T) {
+	for _, shift := range []float64{0, 1e-7, 0.3, 1, 3, 700} {
+		for _, ratio := range []float64{21, 1000, 1e9, 1e50} {
+			axis, high := Axis{Log: true, Shift: shift}, ratio*max(shift, 1e-7)
+			steps := axis.Steps(0, high)
+			if len(steps) < 3 || len(steps) > 13 || !slices.IsSorted(steps) || steps[len(steps)-1] < high || shift > 0 && steps[0] != 0 {
+				t.Errorf("with the shift %g, the steps to %g are %v", shift, high, steps)
+			}
+			data := newSpan(axis)
+			data.add(0, high/ratio, high)
+			s := newScale(axis, data)
+			if s.fit(250, false); len(s.ticks) < 2 || s.position(s.ticks[len(s.ticks)-1].at) < s.length/2 {
+				t.Errorf("with the shift %g, the ticks to %g are %v", shift, high, s.ticks)
+			}
+		}
+	}
+}
