@@ -79,9 +79,8 @@ func (g *general) observe(state stateMatrix, t int) {
 	}
 	g.precision[t] = 1 / (g.variance[t] + simd.Dot(h, work))
 	simd.Affine(gain, work, 0, g.precision[t])
-	for i, share := range gain {
-		simd.Axpy(state.row(i), -share, work)
-	}
+	simd.Affine(work, work, 0, -1)
+	simd.AddOuter(state.data, gain, work)
 }
 
 // absorb takes the adjoint from just after row t to just before it:

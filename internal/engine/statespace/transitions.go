@@ -94,11 +94,7 @@ func (s stateMatrix) row(i int) []float64 { return s.data[i*s.width:][:s.width] 
 // weigh sets dst = wᵀs.
 func (s stateMatrix) weigh(dst, w []float64) {
 	clear(dst)
-	for i, weight := range w {
-		if weight != 0 {
-			simd.Axpy(dst, weight, s.row(i))
-		}
-	}
+	simd.AddRows(dst, s.data, w)
 }
 
 // band returns the rows that hold state i of every one of the term's features.
