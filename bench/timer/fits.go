@@ -74,6 +74,12 @@ func linear(ctx context.Context, args []string) figures {
 	data := ockham.Data{X: table.Slice(0, rows, 0, columns), Y: mat.Col(nil, columns, table)}
 	model := ockham.Model{Basis: basis.Linear(), Prior: must(basis.ParsePrior(args[2]))}
 	var p *ockham.Posterior
-	seconds := fastest(3, func() { p = must(ockham.Fit(ctx, model, data, ockham.Options{})) })
+	seconds := math.Inf(1)
+	for range 3 {
+		// Whatever its size, a fit then reuses the memory of the last. Otherwise only a small one
+		// does, and a large one alone pays for new pages, which a virtual machine makes slow.
+		runtime.GC()
+		seconds = min(seconds, fastest(1, func() { p = must(ockham.Fit(ctx, model, data, ockham.Options{})) }))
+	}
 	return figures{"seconds": seconds, "slope": p.Summary().Weights[1].Mean}
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/ockham-gp/ockham/dataset"
+	"github.com/ockham-gp/ockham/internal/num/par"
 	"github.com/ockham-gp/ockham/internal/text/spelling"
 )
 
@@ -35,8 +36,11 @@ type Frame struct {
 // numbers named x1, x2 and so on.
 func New(x Points, described []dataset.Column) Frame {
 	f := Frame{Columns: make([]Column, len(x)), X: x}
-	for d, values := range x {
-		c := &f.Columns[d]
+	if len(x) == 0 {
+		return f
+	}
+	par.Columns(x.Len(), len(x), func(d int) {
+		c, values := &f.Columns[d], x[d]
 		if described != nil {
 			c.Column = described[d]
 		}
@@ -45,13 +49,13 @@ func New(x Points, described []dataset.Column) Frame {
 			values = []float64{0}
 		}
 		c.Mean, c.Spread = Moments(values)
-		c.Min, c.Max = slices.Min(values), slices.Max(values)
+		c.Min, c.Max = extremes(values)
 		if c.IsCategory() {
 			c.Spread = 0.5 // as for an even split between two levels
 		} else if c.Spread == 0 {
 			c.Spread = 1
 		}
-	}
+	})
 	return f
 }
 
@@ -66,13 +70,29 @@ func Names(described []dataset.Column) []string {
 	return names
 }
 
+// extremes compares, which is several times as fast as min and max, since those must mind NaN.
+func extremes(values []float64) (least, most float64) {
+	least, most = values[0], values[0]
+	for _, v := range values {
+		if v < least {
+			least = v
+		}
+		if v > most {
+			most = v
+		}
+	}
+	return least, most
+}
+
 // Moments returns the mean and the population standard deviation. Working from
 // the first value makes both exact for a constant, and accurate far from zero.
 func Moments(values []float64) (mean, sd float64) {
 	n := float64(len(values))
 	var shift, widest, squares float64
 	for _, v := range values {
-		shift, widest = shift+(v-values[0]), max(widest, math.Abs(v-values[0]))
+		if shift += v - values[0]; math.Abs(v-values[0]) > widest {
+			widest = math.Abs(v - values[0])
+		}
 	}
 	shift /= n
 	// In this unit the squares cannot underflow, and a power of two changes no digit.

@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/ockham-gp/ockham/internal/base/memory"
+	"github.com/ockham-gp/ockham/internal/num/par"
 )
 
 // Points are inputs stored by column, as vector code wants them: p[d][i] is
@@ -45,11 +46,18 @@ func FromMatrix(m mat.Matrix) Points {
 	rows, columns := m.Dims()
 	p := NewPoints(rows, columns)
 	if dense, ok := m.(*mat.Dense); ok {
-		for i := range rows {
-			for d, v := range dense.RawRowView(i) {
-				p[d][i] = v
+		// Much of a large copy's time is the first touch of its pages, which the cores share
+		// by taking different columns. A group reads two cache lines of each row.
+		const group = 16
+		raw := dense.RawMatrix()
+		par.Columns(rows, (columns+group-1)/group, func(g int) {
+			some := p[g*group : min(columns, (g+1)*group)]
+			for i := range rows {
+				for d, v := range raw.Data[i*raw.Stride+g*group:][:len(some)] {
+					some[d][i] = v
+				}
 			}
-		}
+		})
 		return p
 	}
 	for d := range p {

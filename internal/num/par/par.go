@@ -116,3 +116,18 @@ func Try(ctx context.Context, count int, task func(i int) error) error {
 	For(ctx, count, func(i int) { failures[i] = task(i) })
 	return cmp.Or(ctx.Err(), cmp.Or(failures...))
 }
+
+// sharedRows are the fewest over which a pass repays another core's waking up.
+const sharedRows = 1 << 14
+
+// Columns runs a pass over each of the columns of a table with so many rows: as For does if they
+// are long, and otherwise one after another.
+func Columns(rows, columns int, pass func(d int)) {
+	if rows >= sharedRows {
+		For(context.Background(), columns, pass)
+		return
+	}
+	for d := range columns {
+		pass(d)
+	}
+}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ockham-gp/ockham/dataset"
 	"github.com/ockham-gp/ockham/internal/base/fault"
+	"github.com/ockham-gp/ockham/internal/num/par"
 	"github.com/ockham-gp/ockham/internal/text/notation"
 	"github.com/ockham-gp/ockham/internal/text/words"
 )
@@ -88,13 +89,35 @@ func (b *builder) readColumn(c *column, values []float64, cure string) error {
 	if err := b.read(c, values, cure, b.said); err != nil {
 		return err
 	}
-	for row, v := range values {
+	b.countGaps(c)
+	return nil
+}
+
+// readInputs is readColumn for several, side by side. Their values follow one another.
+func (b *builder) readInputs(inputs []*column, values []float64) error {
+	rows, said, failures := b.Rows(), make([]notes, len(inputs)), make([]error, len(inputs))
+	par.Columns(rows, len(inputs), func(k int) {
+		failures[k] = b.read(inputs[k], values[k*rows:(k+1)*rows], b.option.categorical, &said[k])
+	})
+	for k, c := range inputs {
+		for _, note := range said[k] {
+			b.said.once(note)
+		}
+		if failures[k] != nil {
+			return failures[k]
+		}
+		b.countGaps(c)
+	}
+	return nil
+}
+
+func (b *builder) countGaps(c *column) {
+	for row, v := range c.values {
 		if math.IsNaN(v) && !c.keepsGaps && (b.planned == nil || !b.planned[row] || slices.Contains(b.keys, c)) {
 			b.incomplete[row] = true
 			b.gaps.add(b.names[c.index])
 		}
 	}
-	return nil
 }
 
 func (b *builder) readAll(s Selection) error {
@@ -105,11 +128,11 @@ func (b *builder) readAll(s Selection) error {
 	scratch := make([]float64, rows*min(width, group))
 	for first := 0; first < width; first += group {
 		inputs := b.inputs[first:min(first+group, width)]
-		for k, c := range inputs {
+		for _, c := range inputs {
 			c.keepsGaps = s.Gaps
-			if err := b.readColumn(c, scratch[k*rows:(k+1)*rows], b.option.categorical); err != nil {
-				return err
-			}
+		}
+		if err := b.readInputs(inputs, scratch); err != nil {
+			return err
 		}
 		for row := range rows {
 			for k := range inputs {
