@@ -51,7 +51,7 @@ func TestRepeatedDatesAreToldOnceAndBeforeTheFit(t *testing.T) {
 func TestOneTableOfRunsServesEveryCommand(t *testing.T) {
 	runs := "Run,Heat (°C),Time [min],Yield (%),Notes\n"
 	for i := range 8 {
-		runs += fmt.Sprintf("%d,%d,%d,%d,\n", i+1, 60+10*i, 5*(i%3), 30+10*i+10*(i%3))
+		runs += fmt.Sprintf("%d.0,%d,%d,%d,\n", i+1, 60+10*i, 5*(i%3), 30+10*i+10*(i%3))
 	}
 	s := newSession(t, map[string]string{"runs.csv": runs + "9,150,5,failed,leak\n"})
 	summary := s.json("fit runs.csv -y yield --basis linear --prior flat -o m")

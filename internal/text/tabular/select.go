@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/ockham-gp/ockham/dataset"
 	"github.com/ockham-gp/ockham/internal/base/fault"
@@ -219,7 +220,7 @@ func (b *builder) isCounter(j int) bool {
 func (b *builder) numbersRows(j int) bool {
 	seen := map[string]bool{}
 	for cell := range b.cells(j) {
-		if cell != "" && (!allDigits(cell) || seen[cell]) {
+		if cell = strings.TrimSuffix(cell, ".0"); cell != "" && (!allDigits(cell) || seen[cell]) { // as pandas writes a column with a gap
 			return false
 		}
 		seen[cell] = true
