@@ -28,7 +28,7 @@ var topics = []topic{
 	{"Columns", "target inputs drop by categorical classify noise-column exposure trials", false},
 	{"Time", "every aggregate exclude holidays events", false},
 	{"Model", "kernel basis prior mean noise likelihood transform bounds engine", false},
-	{"Fitting", "holdout tune restarts budget chains draws seed", false},
+	{"Fitting", "holdout tune restarts budget chains draws seed keep-factor", false},
 	{"Uncertainty", "level quantiles above below", false},
 	{"Reading a table", "missing separator decimal header skip sheet date-format", false},
 	{"Output", "output save plot json version", true},
