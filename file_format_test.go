@@ -54,6 +54,7 @@ var fixtures = map[string]string{
 // secondFixtures have the fields that version 2 added.
 var secondFixtures = map[string]string{
 	"automatic": "fit -x income,x,site -y spend",
+	"factor":    "fit -x x -y stray --kernel matern32 --holdout 85% --keep-factor",
 	"logarithm": "fit -x x,site -y income",
 	"exposure":  "fit -x income,x -y visits --likelihood negbin --exposure hours",
 	"targets":   "fit -x income,x,site -y spend,visits",
