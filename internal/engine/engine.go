@@ -85,9 +85,22 @@ type Hyper struct {
 	// Offset is the constant prior mean of the latent function under a likelihood
 	// that is not additive, and so cannot have it subtracted from Y.
 	Offset float64
-	// Rough asks an Estimator's informed objective for its estimate of the gradient.
-	Rough bool
+	// Gradient is for an Estimator's informed objective.
+	Gradient Gradient
 }
+
+// Gradient says how an Estimator is to find one.
+type Gradient int
+
+const (
+	// Computed is exact.
+	Computed Gradient = iota
+	// Calibrating is exact, and also finds the estimate's error.
+	Calibrating
+	// Estimated takes off the latest error that was found, if any. That leaves an
+	// error in proportion to the distance from there.
+	Estimated
+)
 
 // NewHyper takes the values of the likelihood's parameters from the likelihood.
 func NewHyper(k *cov.Function, l obs.Likelihood, offset float64) Hyper {

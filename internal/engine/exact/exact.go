@@ -47,8 +47,9 @@ type tuner struct {
 	*system
 	// factored says that l is still the factor, as it is after a value with no gradient.
 	factored bool
-	// roughInformation is set by a rough gradient, which leaves no K⁻¹ to find it from.
-	roughInformation linalg.Matrix
+	// keptInformation is set by estimate, which leaves no K⁻¹ to find it from.
+	keptInformation linalg.Matrix
+	correction      []float64 // the gradient less its estimate, when last calibrated
 }
 
 func newSystem(rows engine.Rows) *system {
@@ -99,24 +100,27 @@ func (t *tuner) objective(ctx context.Context, h engine.Hyper, grad []float64) (
 	if t.factored = err == nil && grad == nil; err != nil || grad == nil {
 		return evidence, err
 	}
-	if h.Rough {
-		t.roughInformation = t.informationFromFactor(ctx)
-		t.estimateInverse(ctx)
-	} else {
+	if h.Gradient == engine.Computed {
 		linalg.InverseFromCholesky(ctx, t.l)
+		t.gradient(ctx, grad)
+	} else {
+		t.estimate(ctx, grad)
 	}
-	// W = ½(ααᵀ − K⁻¹), equation 5.9, a line at a time.
-	t.contract(ctx, h, grad, func(w []float64, i, column int) {
-		simd.Affine(w, t.l.Row(i)[column:column+len(w)], 0, -0.5)
-		simd.Axpy(w, t.alpha[i]/2, t.alpha[column:column+len(w)])
-	})
 	return evidence, ctx.Err()
+}
+
+// gradient finds K⁻¹ in place of the factor. W = ½(ααᵀ − K⁻¹) is equation 5.9, a line at a time.
+func (s *system) gradient(ctx context.Context, grad []float64) {
+	s.contract(ctx, s.hyper, grad, func(w []float64, i, column int) {
+		simd.Affine(w, s.l.Row(i)[column:column+len(w)], 0, -0.5)
+		simd.Axpy(w, s.alpha[i]/2, s.alpha[column:column+len(w)])
+	})
 }
 
 // information finds K⁻¹ where objective left it.
 func (t *tuner) information(ctx context.Context) linalg.Matrix {
-	if t.hyper.Rough {
-		return t.roughInformation
+	if t.hyper.Gradient != engine.Computed {
+		return t.keptInformation
 	}
 	return engine.AverageInformation(ctx, t.hyper, t.rows.X, t.alpha, t.l)
 }

@@ -123,7 +123,7 @@ func TestInformationMatchesItsDefinition(t *testing.T) {
 	rows := et.Rows(30, 2, 1)
 	h := et.Hyper(t, "matern52(length=[1, 2], scale=1.5) + white(scale=0.05)", rows.X, 0.3)
 	objective, information := Engine{}.InformedObjective(rows, 0)
-	for _, h.Rough = range []bool{false, true} {
+	for _, h.Gradient = range []engine.Gradient{engine.Computed, engine.Estimated, engine.Calibrating} {
 		_, err := objective(t.Context(), h, make([]float64, 5))
 		et.Must(t, err)
 		et.Near(t, "information", information(t.Context()).Data, et.Information(t, h, rows), 1e-7)
@@ -140,7 +140,7 @@ func TestARoughGradientLosesNoMoreThanItsRoughness(t *testing.T) {
 		exact, rough := make([]float64, slots), make([]float64, slots)
 		want, err := objective(t.Context(), h, exact)
 		et.Must(t, err)
-		h.Rough = true
+		h.Gradient = engine.Estimated
 		for _, grad := range [][]float64{nil, rough} { // the second finds the factor of the first
 			if got, err := objective(t.Context(), h, grad); got != want || err != nil {
 				t.Fatalf("the evidence is %g, %v; want %g", got, err, want)
@@ -154,4 +154,20 @@ func TestARoughGradientLosesNoMoreThanItsRoughness(t *testing.T) {
 	if most := 2 * (Engine{}).Roughness(et.Rows(leastProbedRows, 1, 0)); loss == 0 || loss > most {
 		t.Errorf("a Newton step loses %g nats for each parameter, want up to %g", loss, most)
 	}
+}
+
+func TestACalibratedEstimateIsTheGradient(t *testing.T) {
+	rows := et.Rows(30, 2, 1)
+	h := et.Hyper(t, mixed, rows.X, 0.3)
+	objective, _ := Engine{}.InformedObjective(rows, 0)
+	gradient := func(how engine.Gradient) []float64 {
+		grad := make([]float64, h.NoiseIndex()+1)
+		h.Gradient = how
+		_, err := objective(t.Context(), h, grad)
+		et.Must(t, err)
+		return grad
+	}
+	want := gradient(engine.Computed)
+	et.Near(t, "calibrating", gradient(engine.Calibrating), want, 1e-12)
+	et.Near(t, "calibrated", gradient(engine.Estimated), want, 1e-12)
 }

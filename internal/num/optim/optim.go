@@ -43,7 +43,7 @@ type Settings struct {
 	Guess *mat.SymDense
 	// Roughness, if set with Curvature, says that the gradient is an estimate, which may lead so far
 	// short of the minimum. If the tolerance asks for more, the search calls Sharpen
-	// once it comes near, and from then on the gradient must be exact.
+	// once it comes near, and from then on the gradient must be as good as the tolerance.
 	Roughness float64
 	Sharpen   func()
 }
@@ -88,7 +88,7 @@ const (
 	bestContraction = 0.1
 
 	// A rough gradient serves while a step promises so many times its Roughness.
-	roughMargin = 4
+	roughMargin = 10
 )
 
 // Minimize searches for a local minimum of f in the box lower ≤ x ≤ upper,
@@ -289,7 +289,7 @@ func (p *problem) finish(here point, gain, lastGain float64) bool {
 
 func (p *problem) tooRough() bool { return p.Roughness > p.Tolerance }
 
-// sharpen makes the gradient exact, and returns the point to go on from. The step is too
+// sharpen asks for a good gradient, and returns the point to go on from. The step is too
 // doubtful for a line search, so it is taken unless it loses more than the roughness.
 func (p *problem) sharpen(here point, step []float64) (point, error) {
 	worst := here.value + p.Roughness

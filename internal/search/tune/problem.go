@@ -9,6 +9,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/ockham-gp/ockham/internal/engine"
@@ -136,20 +137,38 @@ func (p Problem) logPosterior(ctx context.Context, s space, tolerance float64) l
 		return logPosterior{density: p.density(ctx, s, p.Engine.Objective(p.Rows))}
 	}
 	objective, information := informed.InformedObjective(p.Rows, tolerance)
-	var l logPosterior
-	if estimator, ok := p.Engine.(engine.Estimator); ok {
-		l.roughness = estimator.Roughness(p.Rows) * float64(len(s.free))
+	l := logPosterior{density: p.density(ctx, s, objective)}
+	if estimator, ok := p.Engine.(engine.Estimator); ok && estimator.Roughness(p.Rows) > 0 {
+		l = p.estimating(ctx, s, objective, estimator.Roughness(p.Rows)*float64(len(s.free)), tolerance)
 	}
-	rough := l.roughness > 0
-	l.sharpen = func() { rough = false }
-	l.density = p.density(ctx, s, func(ctx context.Context, h engine.Hyper, grad []float64) (float64, error) {
-		h.Rough = rough
-		return objective(ctx, h, grad)
-	})
 	if information != nil {
 		l.curvature = func() *mat.SymDense { return p.curvature(s, information(ctx)) }
 	}
 	return l
+}
+
+// estimating asks for estimated gradients. Once sharpened, it calibrates them wherever it has
+// moved so far from the last calibration that they would miss the tolerance.
+func (p Problem) estimating(ctx context.Context, s space, objective engine.Objective, roughness, tolerance float64) logPosterior {
+	var sharp bool
+	var calibrated []float64
+	var how engine.Gradient
+	// The error changes as a variance does, at twice the rate of a position, and its cost is its square.
+	reach := math.Sqrt(tolerance/roughness) / 2
+	f := p.density(ctx, s, func(ctx context.Context, h engine.Hyper, grad []float64) (float64, error) {
+		h.Gradient = how
+		return objective(ctx, h, grad)
+	})
+	return logPosterior{roughness: roughness, sharpen: func() { sharp = true }, density: func(position, grad []float64) (float64, error) {
+		if how = engine.Estimated; sharp && (calibrated == nil || floats.Distance(position, calibrated, math.Inf(1)) > reach) {
+			how = engine.Calibrating
+		}
+		value, err := f(position, grad)
+		if how == engine.Calibrating && grad != nil && !math.IsInf(value, 0) {
+			calibrated = slices.Clone(position)
+		}
+		return value, err
+	}}
 }
 
 // curvature carries an engine's information over to positions, with the priors'.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"math/rand/v2"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/ockham-gp/ockham/internal/engine"
 	"github.com/ockham-gp/ockham/internal/num/linalg"
 )
@@ -26,17 +28,33 @@ func (e Engine) Roughness(rows engine.Rows) float64 {
 	return 1.0 / (2 * probes)
 }
 
-// estimateInverse replaces the factor with the probes' estimate of K⁻¹. The signs are the
-// same at every θ, so the error is smooth, and cancels from a difference of gradients.
-func (s *system) estimateInverse(ctx context.Context) {
-	z, release := engine.Scratch(probes, len(s.alpha))
+// estimate fills grad as the Hyper's Gradient says, and spoils the factor. The signs are the same
+// at every θ, so the error is smooth, and cancels from a difference of gradients.
+func (t *tuner) estimate(ctx context.Context, grad []float64) {
+	calibrating := t.hyper.Gradient == engine.Calibrating
+	if calibrating || t.correction == nil { // or else that of the calibration is near enough
+		t.keptInformation = t.informationFromFactor(ctx)
+	}
+	z, release := engine.Scratch(probes, len(t.alpha))
 	defer release()
 	random := rand.NewPCG(0, 0)
 	for i := range z.Data {
 		z.Data[i] = float64(random.Uint64()>>63)*2 - 1
 	}
-	linalg.SolveRows(ctx, s.l, linalg.Transposed, z)
-	linalg.SymmetricProduct(ctx, s.l, 1.0/probes, z, linalg.Transposed, 0)
+	linalg.SolveRows(ctx, t.l, linalg.Transposed, z)
+	if calibrating {
+		linalg.InverseFromCholesky(ctx, t.l)
+		t.correction = make([]float64, len(grad))
+		t.gradient(ctx, t.correction)
+	}
+	linalg.SymmetricProduct(ctx, t.l, 1.0/probes, z, linalg.Transposed, 0)
+	t.gradient(ctx, grad)
+	if calibrating {
+		floats.Sub(t.correction, grad)
+	}
+	if t.correction != nil {
+		floats.Add(grad, t.correction)
+	}
 }
 
 // informationFromFactor is engine.AverageInformation, with L in place of K⁻¹.
