@@ -53,6 +53,25 @@ func (d *Dual) Latent(ctx context.Context, x frame.Points, mean, variance []floa
 	d.marginals(ctx, d.Kernel, d.Offset, x, mean, variance)
 }
 
+// Latents is Latent at one block of points, with a row of moments for each of several
+// posteriors that have the same Kernel and X.
+func Latents(ctx context.Context, duals []*Dual, x frame.Points, mean, variance linalg.Matrix) {
+	n, first := x.Len(), duals[0]
+	both, release := Scratch(2*n, first.X.Len())
+	defer release()
+	k, v, prior := both.Slice(0, n, 0, both.Cols), both.Slice(n, 2*n, 0, both.Cols), make([]float64, n)
+	first.Kernel.Cross(ctx, k, x, first.X)
+	first.Kernel.Diagonal(prior, x)
+	for c, d := range duals {
+		v.CopyFrom(k)
+		d.whiten(ctx, v)
+		for i := range n {
+			mean.Set(c, i, d.Offset+simd.Dot(k.Row(i), d.Alpha))
+			variance.Set(c, i, max(0, prior[i]-simd.Dot(v.Row(i), v.Row(i))))
+		}
+	}
+}
+
 // LatentAt is Latent for the first point of x, with the same digits and, after
 // the first call, no allocation.
 func (d *Dual) LatentAt(x frame.Points) (mean, variance float64) {

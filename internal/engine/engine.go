@@ -42,6 +42,22 @@ func (r Rows) Pick(rows []int) Rows {
 	return Rows{r.X.Pick(rows), frame.Pick(r.Y, rows), frame.Pick(r.Noise, rows), r.Classes, frame.Pick(r.Size, rows)}
 }
 
+// Functions returns the rows that each latent function sees: these, or with more than two
+// classes, each class against the rest.
+func (r Rows) Functions() []Rows {
+	if r.Classes <= 2 {
+		return []Rows{r}
+	}
+	each := make([]Rows, r.Classes)
+	for c := range each {
+		each[c] = Rows{X: r.X, Y: make([]float64, len(r.Y)), Classes: 2}
+	}
+	for i, y := range r.Y {
+		each[int(y)].Y[i] = 1
+	}
+	return each
+}
+
 // Sample draws about count of the rows, or returns all if they are no more. Each
 // class keeps its share, and none is left too rare to learn from.
 func (r Rows) Sample(count int, seed uint64) Rows {
@@ -87,6 +103,8 @@ type Hyper struct {
 	Offset float64
 	// Gradient is for an Estimator's informed objective.
 	Gradient Gradient
+
+	shared *shared
 }
 
 // Gradient says how an Estimator is to find one.

@@ -60,19 +60,8 @@ func (j job) planClassifier(ctx context.Context, r recipe) (plan, error) {
 	}
 	rows := c.sample.Rows
 	if _, sparse := innermost(c.draft.Engine).(variational.Engine); sparse {
-		// The bound favours other values than the evidence, and more rows finer ones.
-		larger := c.draft.Problem
 		rows = j.tuningRows(c.draft)
-		larger.Rows, larger.Progress = rows, c.sample.Progress
-		search := optim.Settings{Tolerance: boundTolerance}
-		if j.functions() > manyClasses {
-			// An evaluation is dear, and after the first few steps by the sample's curvature the
-			// errors of so many bounds outweigh what is left to gain.
-			search.Guess = c.Steeper(float64(len(rows.Y)) / float64(len(c.sample.Rows.Y)))
-			search.MaxEvaluations = max(leastBoundEvaluations, boundEvaluations/j.functions())
-		}
-		c.Optimum, err = tune.Climb(ctx, larger, c.Theta, search)
-		c.Converged = c.Converged || search.MaxEvaluations > 0
+		err = c.climbBound(ctx, rows)
 	}
 	p := j.tunedOn(rows, plan{draft: c.draft, optima: []tune.Optimum{c.Optimum}, choices: j.inputChoices(c.recipe)})
 	if err != nil || !j.isAutomatic() {
@@ -97,8 +86,35 @@ func (j job) newClassifier(r recipe) (classifier, error) {
 	return classifier{recipe: r, draft: d, sample: sample.Problem}, nil
 }
 
+// labelSearch stops a climb when what is left to gain would not show in a row's log loss.
+func labelSearch(rows engine.Rows) optim.Settings {
+	return optim.Settings{Tolerance: max(leastLabelTolerance, labelTolerance*float64(len(rows.Y)))}
+}
+
 func (c *classifier) climb(ctx context.Context, start []float64) (err error) {
-	c.Optimum, err = tune.Climb(ctx, c.sample, start, optim.Settings{Tolerance: labelTolerance})
+	c.Optimum, err = tune.Climb(ctx, c.sample, start, labelSearch(c.sample.Rows))
+	return err
+}
+
+// climbBound goes on under the sparse engine, from the sample's values and curvature. Its bound
+// favours other values than the evidence, and more rows finer ones.
+func (c *classifier) climbBound(ctx context.Context, rows engine.Rows) (err error) {
+	larger, search := c.draft.Problem, labelSearch(rows)
+	larger.Rows, larger.Progress = rows, c.sample.Progress
+	search.Tolerance *= float64(len(rows.Functions())) // each has a bound, with a gap of its own
+	search.Guess, search.TrustGuess = c.Steeper(float64(len(rows.Y))/float64(len(c.sample.Rows.Y))), true
+	c.Optimum, err = tune.Climb(ctx, larger, c.Theta, search)
+	return err
+}
+
+// maximize tunes on some rows, from the slots' own starts.
+func (c *classifier) maximize(ctx context.Context, j job, rows engine.Rows) error {
+	p := c.sample
+	p.Rows = rows
+	optima, err := tune.Maximize(ctx, p, tune.Settings{Restarts: j.Restarts, Seed: j.Seed, Search: labelSearch(rows)})
+	if err == nil {
+		c.Optimum = optima[0]
+	}
 	return err
 }
 
@@ -108,6 +124,7 @@ func (c *classifier) climb(ctx context.Context, start []float64) (err error) {
 func (j job) oneLength(ctx context.Context, warped recipe) (best classifier, _ error) {
 	plain := warped
 	plain.Encoding = warped.Encoding.Unwarped()
+	var few engine.Rows
 	for k, r := range []recipe{plain, warped} {
 		c, err := j.newClassifier(r)
 		if err != nil {
@@ -119,15 +136,21 @@ func (j job) oneLength(ctx context.Context, warped recipe) (best classifier, _ e
 			c.units = append(c.units, columns[d].Spread)
 		}
 		c.sample.Kernel.Columns = columns
-		optima, err := tune.Maximize(ctx, c.sample, tune.Settings{Restarts: j.Restarts, Seed: j.Seed, Search: optim.Settings{Tolerance: labelTolerance}})
-		if err != nil {
+		if few = c.sample.Rows; len(few.Y) > mostUnitRows {
+			few = few.Sample(leastTuningRows, j.Seed)
+		}
+		if err := c.maximize(ctx, j, few); err != nil {
 			return c, err
 		}
-		if c.Optimum = optima[0]; k == 0 || c.Score > best.Score {
+		if k == 0 || c.Score > best.Score {
 			best = c
 		}
 	}
-	return best, nil
+	if len(few.Y) == len(best.sample.Rows.Y) {
+		return best, nil
+	}
+	err := best.maximize(ctx, j, best.sample.Rows)
+	return best, err
 }
 
 func unitOf(c frame.Column, byRange bool) float64 {
@@ -210,7 +233,11 @@ func (j job) enrich(ctx context.Context, best classifier) (classifier, error) {
 			return c, err
 		}
 		copy(c.sample.Kernel.Slots, best.sample.Kernel.Slots[:surfaceSlots]) // with their priors
-		if err := c.climb(ctx, carry(best.draft, best.Theta, c.draft)); err != nil || c.Score < best.Score+leastGain {
+		start := carry(best.draft, best.Theta, c.draft)
+		if copy(start, best.Theta[:surfaceSlots]); len(start) > len(best.Theta) {
+			start[surfaceSlots-1] *= surfaceShare
+		}
+		if err := c.climb(ctx, start); err != nil || c.Score < best.Score+leastGain {
 			return best, err
 		}
 		best = c

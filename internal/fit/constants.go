@@ -28,10 +28,13 @@ const (
 	// none in particular.
 	closeLengths, freeLengths = 0.5, 1.5
 	rowsPerFreeLength         = 10
-	// A label says little, so its evidence needs few digits, and its bound fewer.
-	labelTolerance, boundTolerance = 0.02, 0.5
-	// With more classes, the last climb has so many evaluations, summed over them.
-	manyClasses, boundEvaluations, leastBoundEvaluations = 8, 120, 4
+	// With more rows the unit of a shared length is chosen on leastTuningRows of them.
+	mostUnitRows = 640
+	// The share of its scale that the surface starts with when the parts join it.
+	surfaceShare = 0.8
+	// A label says little, so its evidence needs few digits: nats for each row, and in all. A
+	// pilot's needs fewer.
+	labelTolerance, leastLabelTolerance, pilotTolerance = 3e-4, 0.02, 0.5
 	// An optimum that explains less of the classes' entropy may have missed them.
 	littleGain = 0.1
 )

@@ -103,7 +103,7 @@ func (j job) pilotClassifier(ctx context.Context, r recipe) (engine.Classifier, 
 		return nil, err
 	}
 	c.sample.Rows = c.sample.Rows.Sample(choosingRows, j.Seed)
-	optima, err := tune.Maximize(ctx, c.sample, tune.Settings{Search: optim.Settings{Tolerance: boundTolerance}})
+	optima, err := tune.Maximize(ctx, c.sample, tune.Settings{Search: optim.Settings{Tolerance: pilotTolerance}})
 	if err != nil {
 		return nil, err
 	}

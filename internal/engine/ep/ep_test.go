@@ -99,6 +99,23 @@ func TestAWarmStartAtAnotherScaleSettlesWhereAColdOneDoes(t *testing.T) {
 	}
 }
 
+// Many rows share a few inputs, so each site matters little alone and they all err together.
+func TestALooseToleranceBoundsTheErrorOfRowsThatAreAlike(t *testing.T) {
+	const n, tolerance = 300, 0.04
+	rows := et.Labels(n, 2, 1)
+	for _, column := range rows.X {
+		for i, v := range column {
+			column[i] = math.Round(v)
+		}
+	}
+	h := et.Hyper(t, "rbf(length=3, scale=1.5) + constant(scale=20)", rows.X, 0)
+	rough, fine := et.Condition(t, Engine{obs.Probit{}, tolerance}, h, rows), et.Condition(t, Engine{obs.Probit{}, 1e-8}, h, rows)
+	if miss := rough.Report().LogEvidence - fine.Report().LogEvidence; !(math.Abs(miss) < n*tolerance*tolerance) {
+		t.Errorf("the evidence is off by %g", miss)
+	}
+	et.Near(t, "probabilities", et.Probabilities(t, rough, 2, rows.X).Data, et.Probabilities(t, fine, 2, rows.X).Data, 0.005)
+}
+
 func TestRepeatable(t *testing.T) {
 	rows := et.Labels(300, 2, 1)
 	e, h := Engine{Likelihood: obs.Probit{}}, et.Hyper(t, kernel, rows.X, 0)

@@ -35,14 +35,16 @@ func (Engine) Memory(_ *cov.Function, rows engine.Rows) int64 { return site.Memo
 
 // Objective implements engine.Engine.
 func (e Engine) Objective(rows engine.Rows) engine.Objective {
-	return site.Evaluation(e.fit).Objective(rows)
+	return site.Objective(rows, e.evaluation)
 }
 
 // InformedObjective implements engine.Informed.
 func (e Engine) InformedObjective(rows engine.Rows, accuracy float64) (engine.Objective, engine.Information) {
 	e.tolerance = min(accuracy/10, newton.SafeStep/10)
-	return site.Evaluation(e.fit).InformedObjective(rows)
+	return site.InformedObjective(rows, e.evaluation)
 }
+
+func (e Engine) evaluation() site.Evaluation { return e.fit }
 
 // Condition implements engine.Engine.
 func (e Engine) Condition(ctx context.Context, h engine.Hyper, rows engine.Rows) (engine.Posterior, error) {
@@ -64,8 +66,8 @@ type mode struct {
 	tolerance  float64
 }
 
-// fit moves the sites to the mode's, and fills grad unless it is nil.
-func (e Engine) fit(ctx context.Context, system *site.System, h engine.Hyper, rows engine.Rows, sites site.Sites, grad []float64) (site.Outcome, error) {
+// fit moves the sites to the mode's.
+func (e Engine) fit(ctx context.Context, system *site.System, h engine.Hyper, rows engine.Rows, sites site.Sites, gradient bool) (site.Outcome, error) {
 	m := &mode{system, h.Site(e.Likelihood), rows, h.Offset, sites, cmp.Or(e.tolerance, newton.Tolerance)}
 	p := newton.Origin(len(rows.Y), len(rows.Y))
 	if warm := !sites.Blank(); !m.approach(ctx, p, warm) && warm && m.solve(ctx, p) == nil {
@@ -76,11 +78,12 @@ func (e Engine) fit(ctx context.Context, system *site.System, h engine.Hyper, ro
 		return site.Outcome{}, err
 	}
 	outcome := site.Outcome{LogEvidence: m.Height(p) - linalg.LogDet(m.L)/2, Converged: converged}
-	if err := outcome.Check(); err != nil || grad == nil {
+	if err := outcome.Check(); err != nil || !gradient {
 		return outcome, err
 	}
 	m.Invert(ctx)
-	return outcome, site.Contract(ctx, h, rows, grad, m.L, [][]float64{m.Alpha}, [][]float64{m.partner(p)})
+	m.Partner = m.partner(p)
+	return outcome, nil
 }
 
 // at expands the likelihood of row i.

@@ -14,21 +14,20 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/ockham-gp/ockham/internal/engine"
 	"github.com/ockham-gp/ockham/internal/kern/cov"
 	"github.com/ockham-gp/ockham/internal/num/linalg"
 	"github.com/ockham-gp/ockham/internal/num/par"
-	"github.com/ockham-gp/ockham/internal/num/simd"
 	"github.com/ockham-gp/ockham/internal/obs"
 )
 
 // Engine combines two-class models. Its evidence is the sum of theirs, which
 // compares kernels, but for more than two classes is not that of the labels.
 type Engine struct {
-	// Binary is an engine for Likelihood whose posteriors are a Member.
+	// Binary is an engine for Likelihood whose posteriors are a Member, and whose
+	// objective is the sum over its rows' Functions.
 	Binary     engine.Engine
 	Likelihood obs.Site
 	Calibrate  bool
@@ -49,21 +48,6 @@ type function interface {
 	engine.Additive
 }
 
-// split returns each member's rows.
-func split(rows engine.Rows) []engine.Rows {
-	if rows.Classes == 2 {
-		return []engine.Rows{rows}
-	}
-	members := make([]engine.Rows, rows.Classes)
-	for c := range members {
-		members[c] = engine.Rows{X: rows.X, Y: make([]float64, len(rows.Y)), Classes: 2}
-	}
-	for i, y := range rows.Y {
-		members[int(y)].Y[i] = 1
-	}
-	return members
-}
-
 // Memory implements engine.Engine. A member keeps about half of what it needs
 // while it works, and a few work at once.
 func (e Engine) Memory(k *cov.Function, rows engine.Rows) int64 {
@@ -74,58 +58,24 @@ func (e Engine) Memory(k *cov.Function, rows engine.Rows) int64 {
 }
 
 // Objective implements engine.Engine.
-func (e Engine) Objective(rows engine.Rows) engine.Objective {
-	var objectives []engine.Objective
-	for _, own := range split(rows) {
-		objectives = append(objectives, e.Binary.Objective(own))
-	}
-	return sum(objectives)
-}
+func (e Engine) Objective(rows engine.Rows) engine.Objective { return e.Binary.Objective(rows) }
 
 // InformedObjective implements engine.Informed, if the members' engine does.
 func (e Engine) InformedObjective(rows engine.Rows, accuracy float64) (engine.Objective, engine.Information) {
-	binary, ok := e.Binary.(engine.Informed)
-	if !ok {
-		return e.Objective(rows), nil
+	if binary, ok := e.Binary.(engine.Informed); ok {
+		return binary.InformedObjective(rows, accuracy)
 	}
-	members := split(rows)
-	objectives, informations := make([]engine.Objective, len(members)), make([]engine.Information, len(members))
-	for c, own := range members {
-		objectives[c], informations[c] = binary.InformedObjective(own, accuracy/float64(len(members)))
-	}
-	return sum(objectives), func(ctx context.Context) linalg.Matrix {
-		total := informations[0](ctx).Clone()
-		for _, information := range informations[1:] {
-			simd.Axpy(total.Data, 1, information(ctx).Data)
-		}
-		return total
-	}
-}
-
-func sum(objectives []engine.Objective) engine.Objective {
-	return func(ctx context.Context, h engine.Hyper, grad []float64) (float64, error) {
-		values, grads := make([]float64, len(objectives)), make([][]float64, len(objectives))
-		err := par.Try(ctx, len(objectives), func(c int) (err error) {
-			grads[c] = slices.Clone(grad)
-			values[c], err = objectives[c](ctx, h, grads[c])
-			return err
-		})
-		if err != nil {
-			return 0, err
-		}
-		clear(grad)
-		for _, own := range grads {
-			simd.Axpy(grad, 1, own)
-		}
-		return simd.Sum(values), nil
-	}
+	return e.Objective(rows), nil
 }
 
 // members builds each member's posterior.
-func members(ctx context.Context, rows []engine.Rows, build func(c int) (engine.Posterior, error)) ([]Member, error) {
+func members(ctx context.Context, h engine.Hyper, rows []engine.Rows, build func(h engine.Hyper, c int) (engine.Posterior, error)) ([]Member, error) {
+	if len(rows) > 1 {
+		h = h.Sharing()
+	}
 	built := make([]Member, len(rows))
 	return built, par.Try(ctx, len(rows), func(c int) error {
-		p, err := build(c)
+		p, err := build(h, c)
 		if err == nil {
 			built[c] = p.(Member)
 		}
@@ -135,8 +85,8 @@ func members(ctx context.Context, rows []engine.Rows, build func(c int) (engine.
 
 // Condition implements engine.Engine.
 func (e Engine) Condition(ctx context.Context, h engine.Hyper, rows engine.Rows) (engine.Posterior, error) {
-	own := split(rows)
-	built, err := members(ctx, own, func(c int) (engine.Posterior, error) { return e.Binary.Condition(ctx, h, own[c]) })
+	own := rows.Functions()
+	built, err := members(ctx, h, own, func(h engine.Hyper, c int) (engine.Posterior, error) { return e.Binary.Condition(ctx, h, own[c]) })
 	if err != nil {
 		return nil, err
 	}
@@ -162,8 +112,8 @@ func (e Engine) Restore(ctx context.Context, h engine.Hyper, rows engine.Rows, s
 	if !(saved[0] > 0 && saved[1] >= 0) {
 		return nil, errors.New("the powers of the calibration are not positive")
 	}
-	own := split(rows)
-	built, err := members(ctx, own, func(c int) (engine.Posterior, error) {
+	own := rows.Functions()
+	built, err := members(ctx, h, own, func(h engine.Hyper, c int) (engine.Posterior, error) {
 		part := engine.State{}
 		for name, values := range state {
 			if rest, ok := strings.CutPrefix(name, prefix(c)); ok {

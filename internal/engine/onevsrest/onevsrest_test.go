@@ -54,7 +54,7 @@ func TestInformationIsTheSumOfItsMembers(t *testing.T) {
 		return information(t.Context()).Data
 	}
 	want := make([]float64, 16)
-	for _, own := range split(rows) {
+	for _, own := range rows.Functions() {
 		floats.Add(want, information(overEP.Binary.(engine.Informed), own))
 	}
 	et.Near(t, "information", information(overEP, rows), want, 1e-12)

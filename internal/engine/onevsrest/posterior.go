@@ -75,13 +75,26 @@ func (p *posterior) State() engine.State {
 	return state
 }
 
+// latents fills in a row of moments for each member.
+func (p *posterior) latents(ctx context.Context, x frame.Points, mean, variance linalg.Matrix) {
+	var duals []*engine.Dual
+	for c, member := range p.members {
+		if dense, ok := member.(interface{ AsDual() *engine.Dual }); ok && len(p.members) > 1 {
+			duals = append(duals, dense.AsDual())
+		} else {
+			member.Latent(ctx, x, mean.Row(c), variance.Row(c))
+		}
+	}
+	if duals != nil {
+		engine.Latents(ctx, duals, x, mean, variance)
+	}
+}
+
 // Probabilities implements engine.Classifier.
 func (p *posterior) Probabilities(ctx context.Context, x frame.Points, dst linalg.Matrix) {
 	engine.Blocks(ctx, x.Len(), func(from, to int) {
 		mean, variance := linalg.New(len(p.members), to-from), linalg.New(len(p.members), to-from)
-		for c, member := range p.members {
-			member.Latent(ctx, x.Slice(from, to), mean.Row(c), variance.Row(c))
-		}
+		p.latents(ctx, x.Slice(from, to), mean, variance)
 		claims := claimsOf(p.likelihood, mean, variance)
 		for i := range to - from {
 			claims.combine(dst.Row(from+i), p.powers, i)

@@ -22,24 +22,29 @@ type posterior struct {
 }
 
 // prior returns a posterior with room for u's Gaussian.
-func (e Engine) prior(ctx context.Context, h engine.Hyper, points frame.Points) (*posterior, error) {
-	m := points.Len()
-	basis, err := inducing.NewBasis(ctx, h.Kernel, points, leastJitter)
+func (e Engine) prior(h engine.Hyper, basis *inducing.Basis) *posterior {
+	m := basis.Points.Len()
 	u := inducing.Posterior{Basis: basis, Kernel: h.Kernel, Offset: h.Offset, Mean: make([]float64, m), Root: linalg.New(m, m)}
-	return &posterior{Posterior: u, likelihood: h.Site(e.Likelihood)}, err
+	return &posterior{Posterior: u, likelihood: h.Site(e.Likelihood)}
 }
 
 // Condition implements engine.Engine.
 func (e Engine) Condition(ctx context.Context, h engine.Hyper, rows engine.Rows) (engine.Posterior, error) {
-	points, err := inducing.Choose(ctx, h.Kernel, rows.X, e.Inducing)
+	v, err := engine.Share(h, func() (*view, error) {
+		points, err := inducing.Choose(ctx, h.Kernel, rows.X, e.Inducing)
+		if err != nil {
+			return nil, err
+		}
+		return newView(ctx, h.Kernel, rows.X, points)
+	})
 	if err != nil {
 		return nil, err
 	}
-	f, err := e.fit(ctx, h, rows, points, site.New(len(rows.Y)))
+	f, err := e.fit(ctx, h, rows, v, site.New(len(rows.Y)))
 	if err != nil {
 		return nil, err
 	}
-	state := engine.State{"points": slices.Concat(points...), "mean": f.Mean, "factor": f.Root.Lower()}
+	state := engine.State{"points": slices.Concat(f.Points...), "mean": f.Mean, "factor": f.Root.Lower()}
 	return e.Restore(ctx, h, rows, f.outcome.Save(state))
 }
 
@@ -53,10 +58,11 @@ func (e Engine) Restore(ctx context.Context, h engine.Hyper, _ engine.Rows, stat
 	if err := errors.Join(errMean, errPoints, errFactor, errRecord); err != nil {
 		return nil, err
 	}
-	p, err := e.prior(ctx, h, slices.Collect(slices.Chunk(points, m)))
+	basis, err := inducing.NewBasis(ctx, h.Kernel, slices.Collect(slices.Chunk(points, m)), leastJitter)
 	if err != nil {
 		return nil, err
 	}
+	p := e.prior(h, basis)
 	p.Record, p.Mean = record, u
 	p.Root.SetLower(factor)
 	for j := range m {

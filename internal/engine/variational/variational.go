@@ -22,6 +22,7 @@ import (
 	"github.com/ockham-gp/ockham/internal/kern/cov"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/num/linalg"
+	"github.com/ockham-gp/ockham/internal/num/par"
 	"github.com/ockham-gp/ockham/internal/num/simd"
 	"github.com/ockham-gp/ockham/internal/obs"
 )
@@ -39,9 +40,10 @@ const (
 	blockRows = 1920
 	// keptBytes is the most memory spent on keeping ψ between passes. The rest
 	// of it is computed again, at twice the cost.
-	keptBytes   = 256 << 20
-	leastJitter = 1e-8
-	maxPasses   = 300
+	keptBytes        = 256 << 20
+	leastJitter      = 1e-8
+	maxPasses        = 300
+	defaultTolerance = 1e-3
 )
 
 // Memory implements engine.Engine.
@@ -51,31 +53,75 @@ func (e Engine) Memory(_ *cov.Function, rows engine.Rows) int64 {
 	return min(8*n*m, keptBytes) + 8*(32*n+6*m*m+3*m*blockRows) + inducing.Memory(len(rows.Y), e.Inducing)
 }
 
-// Objective implements engine.Engine. It keeps the points that it first chose.
+// Objective implements engine.Engine, for each of the rows' Functions. It keeps the points
+// that it first chose.
 func (e Engine) Objective(rows engine.Rows) engine.Objective {
 	var points frame.Points
-	sites := site.New(len(rows.Y))
-	return func(ctx context.Context, h engine.Hyper, grad []float64) (bound float64, err error) {
+	functions := rows.Functions()
+	sites := make([]site.Sites, len(functions))
+	for c := range sites {
+		sites[c] = site.New(len(rows.Y))
+	}
+	return func(ctx context.Context, h engine.Hyper, grad []float64) (_ float64, err error) {
 		if points == nil {
 			if points, err = inducing.Choose(ctx, h.Kernel, rows.X, e.Inducing); err != nil {
 				return 0, err
 			}
 		}
-		f, err := e.fit(ctx, h, rows, points, sites)
+		v, err := newView(ctx, h.Kernel, rows.X, points)
 		if err != nil {
-			sites.Clear()
 			return 0, err
 		}
-		if grad != nil {
-			f.gradient(ctx, grad)
-			grad[h.NoiseIndex()], _ = site.OwnSlope(ctx, e.Likelihood, h, rows, func(l obs.Site, i int) float64 { return f.expect(l, i).Log })
+		bounds, grads := make([]float64, len(functions)), linalg.New(len(functions), len(grad))
+		err = par.Try(ctx, len(functions), func(c int) error {
+			f, err := e.fit(ctx, h, functions[c], v, sites[c])
+			if bounds[c] = f.outcome.LogEvidence; err != nil {
+				sites[c].Clear()
+			} else if grad != nil {
+				f.gradient(ctx, grads.Row(c))
+				grads.Row(c)[h.NoiseIndex()], _ = site.OwnSlope(ctx, e.Likelihood, h, functions[c], func(l obs.Site, i int) float64 { return f.expect(l, i).Log })
+			}
+			return err
+		})
+		clear(grad)
+		for c := range functions {
+			simd.Axpy(grad, 1, grads.Row(c))
 		}
-		return f.outcome.LogEvidence, ctx.Err()
+		return simd.Sum(bounds), cmp.Or(err, ctx.Err())
 	}
+}
+
+// InformedObjective implements engine.Informed, for the accuracy alone.
+func (e Engine) InformedObjective(rows engine.Rows, accuracy float64) (engine.Objective, engine.Information) {
+	e.Tolerance = max(e.Tolerance, defaultTolerance, accuracy/float64(len(rows.Functions())))
+	return e.Objective(rows), nil
 }
 
 // DifferentiatesOwn implements engine.OwnDifferentiator.
 func (Engine) DifferentiatesOwn() {}
+
+// view is the rows as the inducing points see them, whatever their targets.
+type view struct {
+	basis  *inducing.Basis
+	kept   []linalg.Matrix // ψ of the first blocks
+	unseen []float64       // the variance of each row in those
+}
+
+func newView(ctx context.Context, k *cov.Function, x, points frame.Points) (*view, error) {
+	basis, err := inducing.NewBasis(ctx, k, points, leastJitter)
+	if err != nil {
+		return nil, err
+	}
+	n, m := x.Len(), points.Len()
+	v := &view{basis: basis, unseen: make([]float64, n)}
+	for from := 0; from < n && 8*min(from+blockRows, n)*m <= keptBytes; from += blockRows {
+		to := min(from+blockRows, n)
+		psi := linalg.New(to-from, m)
+		basis.Project(ctx, k, x.Slice(from, to), psi, v.unseen[from:to])
+		v.kept = append(v.kept, psi)
+	}
+	return v, nil
+}
 
 // fitting is the search for the best Gaussian.
 type fitting struct {
@@ -91,15 +137,12 @@ type fitting struct {
 }
 
 // fit moves the sites to the best.
-func (e Engine) fit(ctx context.Context, h engine.Hyper, rows engine.Rows, points frame.Points, sites site.Sites) (*fitting, error) {
-	p, err := e.prior(ctx, h, points)
-	if err != nil {
-		return nil, err
-	}
-	n, m := len(rows.Y), points.Len()
+func (e Engine) fit(ctx context.Context, h engine.Hyper, rows engine.Rows, v *view, sites site.Sites) (*fitting, error) {
+	p := e.prior(h, v.basis)
+	n, m := len(rows.Y), len(p.Mean)
 	f := &fitting{
-		posterior: p, rows: rows, precision: linalg.New(m, m), expected: make([]obs.Expansion, n),
-		latent: make([]float64, n), seen: make([]float64, n), unseen: make([]float64, n),
+		posterior: p, rows: rows, kept: v.kept, precision: linalg.New(m, m), expected: make([]obs.Expansion, n),
+		latent: make([]float64, n), seen: make([]float64, n), unseen: slices.Clone(v.unseen),
 	}
 	if simd.Sum(sites.Precision) == 0 {
 		// Averaging a log likelihood over a broad prior gives wild sites, whereas
@@ -109,7 +152,7 @@ func (e Engine) fit(ctx context.Context, h engine.Hyper, rows engine.Rows, point
 			sites.Precision[i], sites.Shift[i], _ = site.Match(rows.Site(p.likelihood, i).Tilted(y, h.Offset, f.seen[i]), 0, f.seen[i])
 		}
 	}
-	return f, f.climb(ctx, sites, cmp.Or(e.Tolerance, 1e-3))
+	return f, f.climb(ctx, sites, cmp.Or(e.Tolerance, defaultTolerance))
 }
 
 // climb takes mixed natural-gradient steps, and shortens any that lowers the bound.
@@ -138,11 +181,11 @@ func (f *fitting) climb(ctx context.Context, sites site.Sites, tolerance float64
 		for i, e := range f.expected {
 			proposed.Precision[i], proposed.Shift[i] = e.Curvature, e.Slope+e.Curvature*f.latent[i]
 		}
-		mixer.Move(sites, proposed, f.latent, f.seen)
+		mixer.Move(sites, proposed, site.NewMetric(sites, f.latent, f.seen))
 	}
 }
 
-// blocks visits ψ for consecutive blocks of rows, with a copy to work in.
+// blocks visits ψ for consecutive blocks of rows, with room to work in.
 func (f *fitting) blocks(ctx context.Context, visit func(from, to int, psi, work linalg.Matrix)) {
 	n, m := len(f.latent), len(f.Mean)
 	for block, from := 0, 0; from < n && ctx.Err() == nil; block, from = block+1, from+blockRows {
@@ -153,11 +196,7 @@ func (f *fitting) blocks(ctx context.Context, visit func(from, to int, psi, work
 			psi = f.kept[block]
 		} else {
 			f.Project(ctx, f.Kernel, f.rows.X.Slice(from, to), psi, f.unseen[from:to])
-			if 8*to*m <= keptBytes {
-				f.kept = append(f.kept, psi.Clone())
-			}
 		}
-		work.CopyFrom(psi)
 		visit(from, to, psi, work)
 		release()
 	}
@@ -167,11 +206,10 @@ func (f *fitting) blocks(ctx context.Context, visit func(from, to int, psi, work
 func (f *fitting) gather(ctx context.Context, sites site.Sites) error {
 	f.precision.Zero()
 	clear(f.Mean)
-	f.blocks(ctx, func(from, to int, _, work linalg.Matrix) {
+	f.blocks(ctx, func(from, to int, psi, work linalg.Matrix) {
 		for i := range to - from {
-			row := work.Row(i)
-			simd.Axpy(f.Mean, sites.Shift[from+i], row)
-			simd.Affine(row, row, 0, math.Sqrt(max(sites.Precision[from+i], site.LeastPrecision)))
+			simd.Axpy(f.Mean, sites.Shift[from+i], psi.Row(i))
+			simd.Affine(work.Row(i), psi.Row(i), 0, math.Sqrt(max(sites.Precision[from+i], site.LeastPrecision)))
 		}
 		linalg.SymmetricProduct(ctx, f.precision, 1, work, linalg.Transposed, 1)
 	})
@@ -191,7 +229,10 @@ func (f *fitting) expect(l obs.Site, i int) obs.Expansion {
 // scatter sets each row's marginal and expected log likelihood, and returns the
 // bound: their sum, less the divergence of u's Gaussian from its prior.
 func (f *fitting) scatter(ctx context.Context) float64 {
-	f.blocks(ctx, func(from, to int, _, work linalg.Matrix) { f.Moments(ctx, work, f.latent[from:to], f.seen[from:to]) })
+	f.blocks(ctx, func(from, to int, psi, work linalg.Matrix) {
+		work.CopyFrom(psi)
+		f.Moments(ctx, work, f.latent[from:to], f.seen[from:to])
+	})
 	engine.Blocks(ctx, len(f.latent), func(from, to int) {
 		for i := from; i < to; i++ {
 			f.expected[i] = f.expect(f.rows.Site(f.likelihood, i), i)

@@ -113,8 +113,25 @@ func buildOneVsRest(calibrate bool) func(arguments, Setting) (engine.Engine, err
 		}
 		s.Classes = 2
 		each, err := build(inner, s)
+		if calibrate {
+			each = roughly(each)
+		}
 		return onevsrest.Engine{Binary: each, Likelihood: s.Likelihood.(obs.Site), Calibrate: calibrate}, err
 	}
+}
+
+// roughly stops an engine's iteration once the rest could not be told in a probability. The
+// calibration that follows moves each by far more.
+func roughly(e engine.Engine) engine.Engine {
+	switch e := e.(type) {
+	case ep.Engine:
+		e.Tolerance = 0.04
+		return e
+	case variational.Engine:
+		e.Tolerance = 0.3
+		return e
+	}
+	return e
 }
 
 func buildGenerative(given arguments, _ Setting) (engine.Engine, error) {

@@ -41,6 +41,9 @@ type Settings struct {
 	// Guess, if set, is a positive definite Hessian for the secants to start from,
 	// such as the Model of a search on a similar function. It is not changed.
 	Guess *mat.SymDense
+	// TrustGuess takes the Guess's word for the directions that the search has not explored,
+	// which it would otherwise probe before it stops.
+	TrustGuess bool
 	// Roughness, if set with Curvature, says that the gradient is an estimate, which may lead so far
 	// short of the minimum. If the tolerance asks for more, the search calls Sharpen
 	// once it comes near, and from then on the gradient must be as good as the tolerance.
@@ -218,6 +221,9 @@ func (p *problem) descend(here point) (bool, error) {
 			continue
 		}
 		if informed && !p.tooRough() && p.finish(here, gain, lastGain) {
+			return true, nil
+		}
+		if gain < p.Tolerance && p.Guess != nil && p.TrustGuess {
 			return true, nil
 		}
 		if gain < p.Tolerance {

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/ockham-gp/ockham/internal/engine"
+	"github.com/ockham-gp/ockham/internal/kern/param"
 )
 
 // Information is the average information of a regression, by finite differences of
@@ -41,7 +42,8 @@ func Information(t testing.TB, h engine.Hyper, rows engine.Rows) []float64 {
 }
 
 // CheckInformed holds an approximation by sites to the accuracy that it is asked
-// for, and to the information of the regression that its sites stand for.
+// for, and its information to that of the regression that its sites stand for: the same
+// for a length, and no more for the scale, which the sites may follow.
 func CheckInformed(t *testing.T, e engine.Engine, h engine.Hyper, rows engine.Rows) {
 	t.Helper()
 	const accuracy = 1e-4
@@ -53,5 +55,12 @@ func CheckInformed(t *testing.T, e engine.Engine, h engine.Hyper, rows engine.Ro
 	evidence, err := objective(t.Context(), h, make([]float64, len(h.Kernel.Theta)+1))
 	Must(t, err)
 	Near(t, "the evidence's error", []float64{evidence - p.Report().LogEvidence}, []float64{0}, accuracy)
-	Near(t, "information", information(t.Context()).Data, Information(t, h, sites), 1e-3)
+	got, want := information(t.Context()), Information(t, h, sites)
+	for i, slot := range h.Kernel.Kernel.Slots {
+		if own, fixed := got.At(i, i), want[i*got.Cols+i]; slot.Role != param.Amplitude {
+			Near(t, "information", []float64{own}, []float64{fixed}, 1e-3)
+		} else if !(own > 0 && own < fixed*(1+1e-3)) {
+			t.Errorf("the information of %s is %g, and with the sites held it is %g", slot.Name, own, fixed)
+		}
+	}
 }

@@ -12,9 +12,10 @@ import (
 const (
 	mixedIterates = 3
 	longestRest   = 12
+	far           = 0.05 // a row's share of a squared residual
 	// The share of a proposed change that is taken, which falls while the
 	// mismatch grows.
-	fullDamping, leastDamping = 0.9, 0.1
+	fullDamping, leastDamping = 1, 0.1
 )
 
 // Mixer speeds a fixed-point iteration on sites. Sites that are updated all at
@@ -37,12 +38,11 @@ type iterate struct{ at, change Sites }
 // NewMixer returns a mixer with no history.
 func NewMixer() *Mixer { return &Mixer{damping: fullDamping, mismatch: math.Inf(1)} }
 
-// Move advances the sites, given those proposed in their place and the marginals
-// that they now give, which set the metric.
-func (m *Mixer) Move(sites, proposed Sites, mean, variance []float64) {
+// Move advances the sites, given those proposed in their place.
+func (m *Mixer) Move(sites, proposed Sites, by Metric) {
 	now := iterate{sites.clone(), proposed.clone()}
 	now.change.add(-1, sites)
-	residual := now.change.measured(mean, variance)
+	residual := by.measure(now.change)
 	mismatch := simd.Dot(residual, residual)
 	if mismatch > m.mismatch {
 		m.past, m.damping = nil, max(leastDamping, m.damping*0.7)
@@ -50,13 +50,17 @@ func (m *Mixer) Move(sites, proposed Sites, mean, variance []float64) {
 	} else {
 		m.damping = min(fullDamping, m.damping*1.15)
 	}
+	// Far away the plain steps are Newton's. While they do well, the past would only hold them back.
+	if mismatch > far*float64(len(sites.Shift)) && mismatch < m.mismatch/2 {
+		m.past = nil
+	}
 	m.mismatch = mismatch
 	if m.rest > 0 {
 		m.past, m.rest = nil, m.rest-1
 	}
 	m.mixed = len(m.past) > 0
 	sites.add(m.damping, now.change)
-	for j, weight := range m.weights(residual, mean, variance) {
+	for j, weight := range m.weights(residual, by) {
 		sites.add(weight, m.past[j].at)
 		sites.add(weight*m.damping, m.past[j].change)
 		sites.add(-weight, now.at)
@@ -93,11 +97,11 @@ func (m *Mixer) blameMixing() {
 }
 
 // weights minimises ‖residual + Σ weightⱼ (residualⱼ − residual)‖.
-func (m *Mixer) weights(residual, mean, variance []float64) []float64 {
+func (m *Mixer) weights(residual []float64, by Metric) []float64 {
 	count := len(m.past)
 	differences, normal, weights := make([][]float64, count), linalg.New(count, count), make([]float64, count)
 	for j, old := range m.past {
-		differences[j] = old.change.measured(mean, variance)
+		differences[j] = by.measure(old.change)
 		simd.Axpy(differences[j], -1, residual)
 		for k := range j + 1 {
 			normal.Set(j, k, simd.Dot(differences[j], differences[k]))
@@ -119,13 +123,30 @@ func (s Sites) add(weight float64, other Sites) {
 	simd.Axpy(s.Shift, weight, other.Shift)
 }
 
-// measured returns a change of sites as the changes that it makes to each
-// marginal: of the mean in standard deviations, and of the log variance over √2.
-// Its squared length is twice the sum of their Kullback–Leibler divergences.
-func (s Sites) measured(mean, variance []float64) []float64 {
-	changes := make([]float64, 2*len(mean))
-	for i, tau := range s.Precision {
-		changes[2*i], changes[2*i+1] = (s.Shift[i]-mean[i]*tau)*math.Sqrt(variance[i]), tau*variance[i]/math.Sqrt2
+// Metric measures changes of sites by what they do to the marginals.
+type Metric struct {
+	Mean, Variance []float64
+	// Reach stands for a row's covariances with all the rows. Alone its site moves it by its
+	// variance, but sites that change together move their rows by as much as 1/τ.
+	Reach []float64
+}
+
+// NewMetric takes the marginals under the sites.
+func NewMetric(sites Sites, mean, variance []float64) Metric {
+	reach, typical := make([]float64, len(mean)), max(simd.Sum(sites.Precision)/float64(len(mean)), LeastPrecision)
+	for i, tau := range sites.Precision {
+		reach[i] = max(variance[i], 1/(tau+typical))
 	}
-	return changes
+	return Metric{mean, variance, reach}
+}
+
+// measure returns a vector whose squared length is about twice the Kullback–Leibler divergence
+// that the change makes, at most: for each row a term of the mean, and one of the variance.
+func (m Metric) measure(change Sites) []float64 {
+	terms := make([]float64, 2*len(m.Mean))
+	for i, tau := range change.Precision {
+		root := math.Sqrt(m.Reach[i])
+		terms[2*i], terms[2*i+1] = (change.Shift[i]-m.Mean[i]*tau)*root, tau*math.Sqrt(m.Variance[i]/2)*root
+	}
+	return terms
 }

@@ -16,8 +16,13 @@ import (
 type Outcome struct {
 	LogEvidence float64
 	Converged   bool
-	// OwnInformation is that of OwnSlope, if a gradient took it.
-	OwnInformation float64
+	// OwnSlope and OwnInformation are from the function OwnSlope, if a gradient took them.
+	OwnSlope, OwnInformation float64
+	// Stretch is the share of a change in the kernel's variance that the sites follow,
+	// and that the evidence therefore does not feel.
+	Stretch float64
+	// Cavities are the rows' under the final sites, or very nearly, if the iteration found them.
+	Cavities []obs.Normal
 }
 
 // Check rules out hyperparameters at which the evidence is not a number.
@@ -62,22 +67,29 @@ type Posterior struct {
 	engine.Dual
 	engine.Record
 	likelihood obs.Site
+	cavities   []obs.Normal // or nil
 }
 
 // Condition builds the posterior from the sites that settle finds, starting from
 // none. Settle must leave the system as Solve would at those sites.
 func Condition(ctx context.Context, l obs.Site, h engine.Hyper, rows engine.Rows, warning string, settle Evaluation) (engine.Posterior, error) {
 	n := len(rows.Y)
-	k, release := engine.Scratch(n, n)
-	defer release()
-	h.Kernel.Gram(ctx, k, rows.X)
-	s, sites := NewSystem(k, linalg.New(n, n)), New(n)
-	outcome, err := settle(ctx, s, h, rows, sites, nil)
+	s, sites := NewSystem(gram(ctx, h, rows), linalg.New(n, n)), New(n)
+	outcome, err := settle(ctx, s, h, rows, sites, false)
 	if err != nil {
 		return nil, err
 	}
 	record, err := Read(sites.State(outcome), engine.Approximate, warning)
-	return s.posterior(l, h, rows, record), err
+	return s.posterior(l, h, rows, record, outcome.Cavities), err
+}
+
+func gram(ctx context.Context, h engine.Hyper, rows engine.Rows) linalg.Matrix {
+	k, _ := engine.Share(h, func() (linalg.Matrix, error) {
+		k := linalg.New(len(rows.Y), len(rows.Y))
+		h.Kernel.Gram(ctx, k, rows.X)
+		return k, nil
+	})
+	return k
 }
 
 // Restore builds the posterior from Sites.State with one factorisation. The
@@ -93,17 +105,19 @@ func Restore(ctx context.Context, l obs.Site, h engine.Hyper, rows engine.Rows, 
 	if slices.ContainsFunc(precision, func(tau float64) bool { return !(tau >= 0) }) {
 		return nil, errors.New("a site's precision is negative")
 	}
-	k := linalg.New(n, n)
-	h.Kernel.Gram(ctx, k, rows.X)
+	k := gram(ctx, h, rows)
 	s := NewSystem(k, k)
+	if h.IsSharing() {
+		s.L = linalg.New(n, n)
+	}
 	if err := s.Solve(ctx, Sites{precision, shift}); err != nil {
 		return nil, err
 	}
-	return s.posterior(l, h, rows, record), nil
+	return s.posterior(l, h, rows, record, nil), nil
 }
 
-func (s *System) posterior(l obs.Site, h engine.Hyper, rows engine.Rows, record engine.Record) *Posterior {
-	return &Posterior{engine.Dual{Kernel: h.Kernel, X: rows.X, Offset: h.Offset, Alpha: s.Alpha, Scale: s.Root, Factor: s.L}, record, h.Site(l)}
+func (s *System) posterior(l obs.Site, h engine.Hyper, rows engine.Rows, record engine.Record, cavities []obs.Normal) *Posterior {
+	return &Posterior{engine.Dual{Kernel: h.Kernel, X: rows.X, Offset: h.Offset, Alpha: s.Alpha, Scale: s.Root, Factor: s.L}, record, h.Site(l), cavities}
 }
 
 // Probabilities implements engine.Classifier.
@@ -126,10 +140,12 @@ func Probabilities(ctx context.Context, latent engine.Regressor, l obs.Site, x f
 // Cavities fills in each training row's latent distribution given the other
 // rows' sites, which is very nearly its leave-one-out prediction.
 func (p *Posterior) Cavities(ctx context.Context, rows engine.Rows, mean, variance []float64) {
-	s, release := Borrow(ctx, p.Kernel, rows.X)
-	defer release()
-	s.L.CopyFrom(p.Factor)
-	s.Root, s.Alpha = p.Scale, p.Alpha
-	s.Cavities(ctx, mean, variance)
+	for i, c := range p.cavities {
+		mean[i], variance[i] = c.Mean, c.Variance
+	}
+	if p.cavities == nil {
+		s := System{K: gram(ctx, engine.Hyper{Kernel: p.Kernel}, rows), L: p.Factor.Clone(), Root: p.Scale, Alpha: p.Alpha}
+		s.Cavities(ctx, mean, variance)
+	}
 	simd.Affine(mean, mean, p.Offset, 1)
 }

@@ -13,8 +13,6 @@ import (
 	"math"
 
 	"github.com/ockham-gp/ockham/internal/engine"
-	"github.com/ockham-gp/ockham/internal/kern/cov"
-	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/num/linalg"
 	"github.com/ockham-gp/ockham/internal/num/simd"
 	"github.com/ockham-gp/ockham/internal/obs"
@@ -61,21 +59,13 @@ type System struct {
 	Root []float64     // √τ
 	// Alpha is (K + S⁻²)⁻¹ν/τ, so that the posterior mean is K·Alpha.
 	Alpha []float64
+	// Partner gives the gradient with Alpha, as in Contract.
+	Partner []float64
 }
 
 // NewSystem returns a system for the matrix k that keeps its factor in l.
 func NewSystem(k, l linalg.Matrix) *System {
 	return &System{K: k, L: l, Root: make([]float64, k.Rows), Alpha: make([]float64, k.Rows)}
-}
-
-// Borrow returns a system on x whose matrices are lent until release is
-// called.
-func Borrow(ctx context.Context, kernel *cov.Function, x frame.Points) (s *System, release func()) {
-	n := x.Len()
-	k, releaseK := engine.Scratch(n, n)
-	l, releaseL := engine.Scratch(n, n)
-	kernel.Gram(ctx, k, x)
-	return NewSystem(k, l), func() { releaseK(); releaseL() }
 }
 
 // Memory is the size in bytes of a system's matrices.
@@ -119,33 +109,49 @@ func (s *System) Weigh(alpha, shift []float64) {
 	simd.Mul(alpha, alpha, s.Root)
 }
 
+// WeighAfterCavities is Weigh, from the L⁻¹ that Cavities left.
+func (s *System) WeighAfterCavities(alpha, shift []float64) {
+	scaled := make([]float64, len(alpha))
+	simd.Div(scaled, shift, s.Root)
+	linalg.SumRows(alpha, func(sum []float64, lo int) {
+		for i := lo; i < len(sum); i++ {
+			row := s.L.Row(i)[:i+1]
+			simd.Axpy(sum[:i+1], simd.Dot(row, scaled), row)
+		}
+	})
+	simd.Mul(alpha, alpha, s.Root)
+}
+
 // Invert replaces L with (K + S⁻²)⁻¹ = S B⁻¹ S, in 2n³/3 flops.
 func (s *System) Invert(ctx context.Context) {
 	linalg.InverseFromCholesky(ctx, s.L)
-	s.scaleInverse(s.L)
+	s.scaleInverse()
 }
 
-// InvertAfterCavities is Invert from the L⁻¹ that Cavities left, in n³/3 flops.
-// It spoils K.
+// InvertAfterCavities is Invert from the L⁻¹ that Cavities left, in n³/3 flops. Each band
+// of its rows adds only to itself and to those above, which have been read by then.
 func (s *System) InvertAfterCavities(ctx context.Context) {
 	const height = 96
 	n := len(s.Root)
-	linalg.EachRow(n, func(i int) {
-		clear(s.K.Row(i)[:i+1])
-		clear(s.L.Row(i)[i+1 : min(n, (i/height+1)*height)])
-	})
+	store := make([]float64, height*n)
 	for top := 0; top < n; top += height {
 		bottom := min(n, top+height)
-		linalg.SymmetricProduct(ctx, s.K.Slice(0, bottom, 0, bottom), 1, s.L.Slice(top, bottom, 0, bottom), linalg.Transposed, 1)
+		band := linalg.View(store[:(bottom-top)*bottom], bottom-top, bottom)
+		for i := top; i < bottom; i++ {
+			own := s.L.Row(i)[:i+1]
+			clear(band.Row(i - top)[copy(band.Row(i-top), own):])
+			clear(own)
+		}
+		linalg.SymmetricProduct(ctx, s.L.Slice(0, bottom, 0, bottom), 1, band, linalg.Transposed, 1)
 	}
-	s.scaleInverse(s.K)
+	s.scaleInverse()
 }
 
-// scaleInverse sets L to S B⁻¹ S.
-func (s *System) scaleInverse(inverse linalg.Matrix) {
+// scaleInverse turns B⁻¹, in L, into S B⁻¹ S.
+func (s *System) scaleInverse() {
 	linalg.EachRow(len(s.Root), func(i int) {
 		row := s.L.Row(i)[:i+1]
-		simd.Mul(row, inverse.Row(i), s.Root)
+		simd.Mul(row, row, s.Root)
 		simd.Affine(row, row, 0, s.Root[i])
 	})
 }
