@@ -220,7 +220,7 @@ func (p *problem) descend(here point) (bool, error) {
 			lastGain = gain
 			continue
 		}
-		if informed && !p.tooRough() && p.finish(here, gain, lastGain) {
+		if informed && !p.tooRough() && p.finish(here, radius, gain, lastGain) {
 			return true, nil
 		}
 		if gain < p.Tolerance && p.Guess != nil && p.TrustGuess {
@@ -279,14 +279,14 @@ func (p *problem) descend(here point) (bool, error) {
 // finish ends a search that has a Curvature, and so no unexplored direction, if one short step
 // should leave less than the tolerance. Such a search converges linearly, so the step will leave
 // the share of its gain that the last one did, and an evaluation would only confirm that.
-func (p *problem) finish(here point, gain, lastGain float64) bool {
+func (p *problem) finish(here point, radius, gain, lastGain float64) bool {
 	contraction := max(bestContraction, gain/lastGain)
 	if !(contraction < 0.5) {
 		return gain < p.Tolerance
 	}
-	lo, hi := p.room(here.x, sameCurvature)
+	lo, hi := p.room(here.x, min(radius, sameCurvature))
 	step, near := minimizeQuadratic(p.model, here.grad, lo, hi)
-	if gain-near+contraction*near >= p.Tolerance {
+	if left := math.Abs(gain-near) + contraction*near; !(left < p.Tolerance) {
 		return false
 	}
 	p.best = point{x: p.confine(floats.AddTo(step, step, here.x)), value: here.value - near}
