@@ -24,19 +24,21 @@ func (j job) planTable(ctx context.Context) (plan, error) {
 	if err := c.choose(ctx); err != nil {
 		return plan{}, err
 	}
-	t := c.extendToAll(ctx)
+	t := c.onAllRows(ctx)
 	if c.err != nil {
 		return plan{}, c.err
 	}
-	t.Encoding = guessHidden(ctx, t.member, t.Encoding, t.Data.X, func(d int) bool { return !c.best.hasGaps(d) && !j.Data.Columns[d].IsCategory() })
 	if j.Summable {
 		copies = nil // sums cannot know a copy
 	}
-	p, err := j.planChosen(ctx, t, len(c.distinct))
+	p, err := c.planChosen(ctx, t)
 	if err != nil {
 		return p, err
 	}
 	p.choices, p.warnings = slices.Concat(j.inputChoices(t.recipe), j.targetChoices(t, len(copies)), p.choices), t.wildWarnings()
+	if j.isLarge() {
+		return p, nil // widened by its patches
+	}
 	widening := t.widening(p.averaged != nil, copies)
 	for _, m := range append(p.averaged, &p.draft.member) {
 		m.Widening = widening
@@ -44,11 +46,21 @@ func (j job) planTable(ctx context.Context) (plan, error) {
 	return p, nil
 }
 
+// onAllRows is the best trial on all the rows, ready for a gap in any input.
+func (c *chooser) onAllRows(ctx context.Context) *trial {
+	t := c.extendToAll(ctx)
+	if c.err == nil {
+		t.Encoding = guessHidden(ctx, t.member, t.Encoding, t.Data.X, func(d int) bool { return !c.best.hasGaps(d) && !c.Data.Columns[d].IsCategory() })
+	}
+	return t
+}
+
 // planChosen takes the chosen trial to all the rows: with the values that it has, or
 // through an engine that can tune them on more.
-func (j job) planChosen(ctx context.Context, t *trial, distinctRows int) (plan, error) {
+func (c *chooser) planChosen(ctx context.Context, t *trial) (plan, error) {
+	j := c.job
 	if j.isLarge() {
-		return j.planLargeTable(ctx, t)
+		return c.planLargeTable(ctx, t)
 	}
 	d, err := j.draft(t.recipe)
 	if err != nil {
@@ -59,7 +71,7 @@ func (j job) planChosen(ctx context.Context, t *trial, distinctRows int) (plan, 
 		// A climb that ran out of evaluations was moving what no prediction depends on.
 		p.optima[k].Theta, p.optima[k].Converged = carry(t.tuned.draft, p.optima[k].Theta, d), true
 	}
-	if tunedRows := len(t.tuned.draft.Rows.Y); tunedRows < distinctRows {
+	if tunedRows := len(t.tuned.draft.Rows.Y); tunedRows < len(c.distinct) {
 		p.notes = []string{j.sampleNote(tunedRows)}
 	}
 	return j.average(ctx, p)
@@ -164,13 +176,11 @@ func (c *chooser) chooseRoughness(ctx context.Context) {
 	}
 }
 
-// chooseNoise refuses a kind of noise under which the errors grow, since that one takes
-// a part of the function for noise.
+// chooseNoise refuses a kind of noise under which the errors grow.
 func (c *chooser) chooseNoise(ctx context.Context) {
-	const mostGrowth = 1.1
 	plain, varied := c.best, *c.best
 	keep := func(gained bool) bool {
-		if gained && c.best.errorSize(plain.wild) > mostGrowth*plain.errorSize(plain.wild) {
+		if gained && c.best.errorSize(plain.wild) > mostErrorGrowth*plain.errorSize(plain.wild) {
 			c.best = plain
 		}
 		return c.best != plain

@@ -234,7 +234,7 @@ func (ts *trials) extend(ctx context.Context, t *trial, rows []int) {
 	if unseen == nil && len(rows) == len(t.rows) {
 		return
 	}
-	for i, c := range t.member.Foresee(ctx, data.Pick(unseen)) {
+	for i, c := range ts.foresee(ctx, t, data.Pick(unseen)) {
 		k := unseen[i]
 		if cavities[k] = c; ts.findsWild && (ts.isStray(data.Y[k]) || ts.Explains(c, data.Y[k])) {
 			wild = append(wild, k)

@@ -161,11 +161,11 @@ func (m *Member) raiseHighest(o *checked.Observations, encoded frame.Points) {
 		return
 	}
 	y, _ := m.Targets(o) // conditioning has checked them
-	top, noise := math.Inf(-1), m.Noise()
+	var noise float64
 	for i := range y {
-		top = max(top, y[i]+reach*math.Sqrt(noise*noise+m.varying(encoded, i)))
+		noise += math.Sqrt(m.Noise()*m.Noise()+m.varying(encoded, i)) / float64(len(y))
 	}
-	m.Highest = min(max(m.Highest, math.Exp(top)), obs.LargestValue)
+	m.Highest = min(max(m.Highest, math.Exp(slices.Max(y)+reach*noise)), obs.LargestValue)
 }
 
 // adopt takes what an engine returned.

@@ -33,6 +33,14 @@ func (m *Member) Foresee(ctx context.Context, o *checked.Observations) []obs.Com
 	return m.components(o, found)
 }
 
+// ForeseeMeans is Foresee as if the engine, which is a Meaner, had no doubt of the function.
+func (m *Member) ForeseeMeans(ctx context.Context, o *checked.Observations) []obs.Component {
+	found, encoded := newMoments(len(o.Y)), m.encode(o.X)
+	m.Posterior.(engine.Meaner).Mean(ctx, m.seen(o.X, encoded), found.mean)
+	m.complete(o.X, encoded, found)
+	return m.components(o, found)
+}
+
 func newMoments(rows int) moments {
 	all := frame.NewPoints(rows, 3)
 	return moments{all[0], all[1], all[2]}

@@ -183,7 +183,7 @@ type Model struct {
 	// Trimmed says that nobody asked for the transform, so a prediction must be of use however
 	// far it extrapolates. See Mixture.ceiling.
 	Trimmed bool
-	// Highest, unless zero, is as high as noise could have taken any training row of a Trimmed logarithm.
+	// Highest, unless zero, is as high as the usual noise could have taken any training row of a Trimmed logarithm.
 	Highest float64
 }
 

@@ -13,11 +13,16 @@ import (
 // A patch is all the rows in a small region. Its exact model costs as little as a random
 // subset's, and yet sees the finest detail.
 
-// Patches lists the rows of some patches, which are spread over the inputs.
+// Patches lists the rows of some patches, which are spread over the inputs. Past the rows
+// of a dense model they are smaller, so as to be many enough to stand for all.
 func (p Plan) Patches() [][]int {
-	const mostRows = 1024
-	all := vecchia.Cells(p.Kernel.At(p.Theta), p.Rows.X, mostRows)
-	return frame.Pick(all, frame.Spaced(len(all), DenseConditioning/len(all[0])+1))
+	const large, small, mostPatches = 1024, 400, 128
+	size := large
+	if len(p.Rows.Y) > DenseConditioning {
+		size = small
+	}
+	all := vecchia.Cells(p.Kernel.At(p.Theta), p.Rows.X, size)
+	return frame.Pick(all, frame.Subset(len(all), mostPatches, 0))
 }
 
 // Evidence is the exact one of the patches, were they independent.
