@@ -76,6 +76,8 @@ const (
 	mostAveragedRows, averagedPairs = 625, 4
 	// With fewer still their posterior is far from normal, and quick to sample.
 	mostSampledRows, briefDraws, sampledDraws = 50, 80, 32
+	// However many the rows, parts that gain so many times decisiveEvidence are worth their cost.
+	mostPartsHandicap = 10
 	// A kind of noise under which the errors grow by more takes a part of the function for noise.
 	mostErrorGrowth = 1.1
 	// Noise that varies stays above this share of its typical size.

@@ -154,7 +154,8 @@ func (c *chooser) choose(ctx context.Context) error {
 	if len(c.Data.X)-len(crowded) > 1 {
 		gain := float64(leastGain)
 		if c.isLarge() {
-			gain = decisiveEvidence // they cost much there, and the surface needs them less
+			// They cost much there, and the more rows there are the less the surface needs them.
+			gain = decisiveEvidence * min(max(1, float64(len(c.Data.Y))/denseTableRows), mostPartsHandicap)
 		}
 		c.try(ctx, gain, 1, func(t *trial) {
 			t.Kernel = withParts(t.Kernel, t.tuned.draft.frame, t.member.Hyper.Kernel)
