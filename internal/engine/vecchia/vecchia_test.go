@@ -6,11 +6,14 @@ import (
 	"math"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/ockham-gp/ockham/dataset"
 	"github.com/ockham-gp/ockham/internal/engine"
 	et "github.com/ockham-gp/ockham/internal/engine/common/enginetest"
 	"github.com/ockham-gp/ockham/internal/kern/cov"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/num/linalg"
 )
 
 const mixed = "matern52(length=[1, 2], scale=1.5) * periodic(period=3, length=1.1) + linear(scale=0.2) + white(scale=0.05)"
@@ -81,6 +84,33 @@ func TestGradients(t *testing.T) {
 	for _, e := range []Engine{{Neighbors: 8}, {Neighbors: 20, Sample: 50}} {
 		et.CheckGradient(t, e.Objective(rows), et.Hyper(t, mixed, rows.X, 0.3), 1e-6)
 	}
+}
+
+// Both informations are quadratic in y, so the columns of K's factor give their exact expectations.
+func TestInformationIsFishersOnAverage(t *testing.T) {
+	const n, slots = 9, 4
+	rows := et.Rows(n, 2, 1)
+	h := et.Hyper(t, "matern52(length=[1, 2], scale=1.5)", rows.X, 0.3)
+	factor := linalg.New(n, n)
+	_, err := h.Factor(t.Context(), factor, rows, 0)
+	et.Must(t, err)
+	got, want := make([]float64, slots*slots), make([]float64, slots*slots)
+	for k := range n + 1 {
+		rows.Y = make([]float64, n)
+		for i := k; i < n; i++ {
+			rows.Y[i] = factor.At(i, k)
+		}
+		objective, information := Engine{}.InformedObjective(rows, 0)
+		_, err := objective(t.Context(), h, make([]float64, slots))
+		et.Must(t, err)
+		weight := 1.0
+		if k == n { // y = 0 leaves the constant, which must count once
+			weight = 1 - n
+		}
+		floats.AddScaled(got, weight, information(t.Context()).Data)
+		floats.Add(want, et.Information(t, h, rows))
+	}
+	et.Near(t, "information", got, want, 1e-6)
 }
 
 func TestGradientCountsTheJitter(t *testing.T) {

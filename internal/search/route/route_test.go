@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"runtime/debug"
+	"slices"
 	"testing"
 
 	"github.com/ockham-gp/ockham/internal/engine"
@@ -14,6 +15,7 @@ import (
 	"github.com/ockham-gp/ockham/internal/engine/exact"
 	"github.com/ockham-gp/ockham/internal/engine/sparse"
 	"github.com/ockham-gp/ockham/internal/engine/vecchia"
+	"github.com/ockham-gp/ockham/internal/kern/cov"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/kern/param"
 	"github.com/ockham-gp/ockham/internal/obs"
@@ -50,6 +52,37 @@ func TestChooseFindsDetailThatThePilotTookForNoise(t *testing.T) {
 	et.Must(t, err)
 	if _, dense := plan.Engine.(exact.Engine); !dense || math.Abs(noiseOf(plan)-0.05) > 0.01 {
 		t.Errorf("got %T with noise %g, want the dense engine and 0.05", plan.Engine, noiseOf(plan))
+	}
+}
+
+func TestVecchiaMovesToTheRoughnessOfTheRows(t *testing.T) {
+	smooth, walk := wave(300, 3, 0.01), wave(300, 0, 1)
+	order := frame.Ascending(walk.X[0])
+	for k, i := range order[1:] {
+		walk.Y[i] = walk.Y[order[k]] + walk.Y[i]*math.Sqrt(walk.X[0][i]-walk.X[0][order[k]])
+	}
+	for want, rows := range map[int]engine.Rows{0: smooth, 2: walk} {
+		start := pilot(t, "matern32", rows)
+		start.Kernels = []*cov.Kernel{et.Hyper(t, "matern52", rows.X, 0).Kernel.Kernel, start.Kernel, et.Hyper(t, "matern12", rows.X, 0).Kernel.Kernel}
+		plan, err := Vecchia(t.Context(), start, vecchia.Engine{Neighbors: 10}, false)
+		et.Must(t, err)
+		if got := slices.Index(start.Kernels, plan.Kernel); got != want {
+			t.Errorf("got kernel %d, want %d", got, want)
+		}
+	}
+}
+
+func TestPatchesPartTheRowsIntoRegions(t *testing.T) {
+	rows := wave(3000, 1, 0.1)
+	h := et.Hyper(t, "rbf", rows.X, 0.1)
+	patches := Plan{Problem: tune.Problem{Kernel: h.Kernel.Kernel, Rows: rows}, Optimum: tune.Optimum{Theta: h.Kernel.Theta}}.Patches()
+	if len(patches) != 4 || !slices.Equal(slices.Sorted(slices.Values(slices.Concat(patches...))), frame.All(3000)) {
+		t.Fatalf("%d patches do not hold each row once", len(patches))
+	}
+	for k, patch := range patches[1:] {
+		if slices.Min(frame.Pick(rows.X[0], patch)) < slices.Max(frame.Pick(rows.X[0], patches[k])) {
+			t.Errorf("patch %d overlaps the one before", k+1)
+		}
 	}
 }
 
