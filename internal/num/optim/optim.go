@@ -223,7 +223,8 @@ func (p *problem) descend(here point) (bool, error) {
 		if informed && !p.tooRough() && p.finish(here, radius, gain, lastGain) {
 			return true, nil
 		}
-		if gain < p.Tolerance && p.Guess != nil && p.TrustGuess {
+		trusted := p.Guess != nil && p.TrustGuess
+		if gain < p.Tolerance && trusted {
 			return true, nil
 		}
 		if gain < p.Tolerance {
@@ -240,7 +241,7 @@ func (p *problem) descend(here point) (bool, error) {
 			}
 		}
 		// So near the end, a step that fails shows only the noise in the gradient.
-		nearlyDone, leastGain := informed && gain < 10*p.Tolerance, p.Tolerance/100
+		nearlyDone, leastGain := (informed || trusted) && gain < 10*p.Tolerance, p.Tolerance/100
 		if nearlyDone {
 			leastGain = p.Tolerance
 		}
