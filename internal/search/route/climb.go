@@ -16,13 +16,13 @@ import (
 
 // An approximation chooses its neighbours or inducing points for the θ that a
 // climb starts from. So it is tuned in two rounds, each choosing afresh, the second
-// on a larger sample. A round stops when it could gain only a fraction of a
-// nat on its sample, which is far less than another sample would differ by.
-const (
-	firstSample, lastSample = 2048, 8192
-	sampleTolerance         = 0.5
-	roughSteps              = 20 // evaluations in the first round
-	fineSteps               = 100
+// on a larger sample. A round stops when it could gain fewer nats on its sample
+// than another sample would differ by.
+const firstSample, lastSample = 2048, 8192
+
+var (
+	firstRound = optim.Settings{MaxEvaluations: 20, Tolerance: 2}
+	lastRound  = optim.Settings{MaxEvaluations: 100, Tolerance: 0.5}
 )
 
 // thorough is the last climb when the caller wants the optimum on every row.
@@ -49,11 +49,11 @@ func (p Plan) holding(e vecchia.Engine, sample int) Plan {
 }
 
 // climb goes on from a plan that is holding.
-func (p Plan) climb(ctx context.Context, steps int) (_ Plan, err error) {
-	weight := max(1, float64(len(p.Rows.Y))/float64(p.Engine.(held).Sample))
+func (p Plan) climb(ctx context.Context, round optim.Settings) (_ Plan, err error) {
+	round.Tolerance *= max(1, float64(len(p.Rows.Y))/float64(p.Engine.(held).Sample))
 	problem := p.Problem
 	problem.Coupled = true
-	p.Optimum, err = tune.Climb(ctx, problem, p.Theta, optim.Settings{MaxEvaluations: steps, Tolerance: sampleTolerance * weight})
+	p.Optimum, err = tune.Climb(ctx, problem, p.Theta, round)
 	return p, err
 }
 
@@ -68,10 +68,10 @@ func Vecchia(ctx context.Context, pilot Plan, e vecchia.Engine, everyRow bool) (
 		return p.Engine.Objective(p.Rows)(ctx, p.Hyper(p.Theta), nil)
 	})
 	if err == nil {
-		plan, err = plan.climb(ctx, roughSteps)
+		plan, err = plan.climb(ctx, firstRound)
 	}
 	if err == nil {
-		plan, err = plan.bestKernel(ctx).holding(e, lastSample).climb(ctx, fineSteps)
+		plan, err = plan.bestKernel(ctx).holding(e, lastSample).climb(ctx, lastRound)
 	}
 	plan.Engine, plan.Notes = e, nil
 	if n := len(pilot.Rows.Y); err == nil && everyRow {
@@ -89,7 +89,7 @@ func (p Plan) bestKernel(ctx context.Context) Plan {
 		for i := first + step; i >= 0 && i < len(p.Kernels) && p.Kernel == p.Kernels[i-step]; i += step {
 			next := p
 			next.Kernel = p.Kernels[i]
-			if next, err := next.climb(ctx, roughSteps); err == nil && next.Objective > p.Objective {
+			if next, err := next.climb(ctx, firstRound); err == nil && next.Objective > p.Objective {
 				p = next
 			}
 		}
@@ -129,9 +129,11 @@ func Sparse(ctx context.Context, pilot Plan, e sparse.Engine, everyRow bool, see
 		plan.Optimum, err = tune.Climb(ctx, problem, plan.Theta, settings)
 		return err
 	}
-	err := climb(firstSample, optim.Settings{MaxEvaluations: roughSteps, Tolerance: sampleTolerance})
+	err := climb(firstSample, firstRound)
 	if err == nil {
-		err = climb(lastSample, optim.Settings{MaxEvaluations: fineSteps, Tolerance: sampleTolerance, Guess: plan.Steeper(float64(min(n, lastSample)) / float64(min(n, firstSample)))})
+		round := lastRound
+		round.Guess = plan.Steeper(float64(min(n, lastSample)) / float64(min(n, firstSample)))
+		err = climb(lastSample, round)
 	}
 	if plan.Notes = nil; err == nil && everyRow {
 		err = climb(n, thorough)
