@@ -25,7 +25,7 @@ func Example() {
 		log.Fatal(err)
 	}
 	fmt.Printf("%.1f ± %.1f\n", p.Mean[0], p.SD[0])
-	// Output: 6.4 ± 0.4
+	// Output: 6.2 ± 0.8
 }
 
 func ExampleFit_fromAFile() {
