@@ -267,9 +267,13 @@ func (p *problem) descend(here point) (bool, error) {
 		}
 		tooStiff = past.add(here, found.point, model)
 		length := floats.Distance(here.x, found.x, math.Inf(1))
-		if found.fraction < 1 {
+		switch {
+		case found.fraction < 1:
 			radius = max(2*length, radius/4)
-		} else {
+		case informed && here.value-found.value < gain/2:
+			// The estimate is too soft somewhere, and full steps would swing across that valley.
+			radius = max(length/2, sameCurvature)
+		default:
 			radius = max(radius, 2*length)
 		}
 		radius = min(radius, maxStep)
