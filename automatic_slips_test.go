@@ -90,7 +90,7 @@ func TestRoundedReplicatesAreNoCopies(t *testing.T) {
 		x.SetRow(i, []float64{math.Floor(10 * x.At(i, 0)), 0})
 	}
 	p := fitted(t, ockham.Model{}, data)
-	if sd := predicted(t, p, x).SD[0]; math.Abs(sd-2) > 0.4 || countSaying(p.Summary().Choices, "count once") > 0 {
+	if sd := p.Summary().Noise; math.Abs(sd-2) > 0.3 || countSaying(p.Summary().Choices, "count once") > 0 {
 		t.Errorf("the sd is %g, after %q", sd, p.Summary().Choices)
 	}
 }

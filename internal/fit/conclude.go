@@ -36,6 +36,9 @@ func (j job) conclude(ctx context.Context, p plan) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	if p.averaged != nil && len(j.Data.Y) > mostSampledRows {
+		r.Members = plausible(r.Members, len(p.optima[0].Theta))
+	}
 	r.Best().FitOdds(ctx, j.Data)
 	if m := r.Best(); m.Encoding != nil && j.values() == obs.Counts {
 		// The engines of counts take no variance for a row, so this is for predicting alone.

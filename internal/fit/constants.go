@@ -62,11 +62,17 @@ const (
 	// Past the third the engine is chosen too.
 	choosingRows, refiningRows, denseTableRows = 500, 1200, 4000
 	// Each hyperparameter is in doubt by half a nat, so a climb needs no more than this.
-	tolerancePerSlot                      = 0.01
-	choosingEvaluations, choosingRestarts = 25, 2
+	tolerancePerSlot, choosingEvaluations = 0.01, 25
+	// A thorough climb crosses the plateaus on which that one would stop.
+	thoroughEvaluations, finerPerSlot = 100, 0.003
+	// On fewer rows the evidence often has several hills, and thorough climbs from several starts are cheap.
+	leastHastyRows = 100
+	// With more, the optimiser's own arithmetic outweighs what a curvature saves.
+	mostCoupledSlots = 600
 	// What leave-one-out must gain, in nats, for a less plain model.
 	leastGain         = 2
-	mostSweeps        = 6 // of the stand-ins and the noise
+	gainPerPart       = 0.4 // for the values that it tunes on the same rows
+	mostSweeps        = 6   // of the stand-ins and the noise
 	leastChoosingRows = 8
 	mostCurves        = 12
 	// With more levels, a sample of many rows sees too few of them twice.
@@ -74,6 +80,8 @@ const (
 	// So few rows cannot settle the hyperparameters, and predictions average over pairs of
 	// draws from a normal about the optimum.
 	mostAveragedRows, averagedPairs = 625, 4
+	// Rows that reach both of these settle them, and an average would predict no better.
+	leastSettlingRows, settlingRowsPerSlot = 250, 12
 	// With fewer still their posterior is far from normal, and quick to sample.
 	mostSampledRows, briefDraws, sampledDraws = 50, 80, 32
 	// However many the rows, parts that gain so many times decisiveEvidence are worth their cost.

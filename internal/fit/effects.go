@@ -11,10 +11,10 @@ import (
 )
 
 // crowded lists the categories whose levels are too many for a kernel that is tuned on
-// a sample. One input at least is left to the kernel.
+// a sample. Inducing points need one input at least.
 func (j job) crowded() (columns []int) {
 	for d, c := range j.Data.Columns {
-		if len(c.Levels) > mostKernelLevels && len(j.Data.Y) > denseTableRows && len(columns)+1 < len(j.Data.Columns) {
+		if len(c.Levels) > mostKernelLevels && len(j.Data.Y) > denseTableRows && (!j.Summable || len(columns)+1 < len(j.Data.Columns)) {
 			columns = append(columns, d)
 		}
 	}

@@ -132,7 +132,7 @@ func (t *trial) withVaryingNoise(ctx context.Context) (plans []plan) {
 	const mostRows, highFloor = 8192, 0.5
 	some, scored := *t, frame.Others(len(t.rows), t.wild)
 	some.wild = frame.Others(len(t.rows), frame.Pick(scored, frame.Subset(len(scored), mostRows, t.Seed)))
-	if _, heavy := t.recipe.Likelihood.(obs.HeavyTailed); heavy || !some.reviseVarying(slices.Clone(t.cavities)) {
+	if _, heavy := t.recipe.Likelihood.(obs.HeavyTailed); heavy || !some.reviseVarying(ctx, slices.Clone(t.cavities)) {
 		return nil
 	}
 	d, err := *t.tuned.draft, error(nil)

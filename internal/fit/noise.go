@@ -135,7 +135,7 @@ func (t *trial) reviseTails(cavities []obs.Component) {
 
 // reviseVarying fits the log of the noise's variance. The likelihood's own noise becomes
 // a floor under it.
-func (t *trial) reviseVarying(cavities []obs.Component) bool {
+func (t *trial) reviseVarying(ctx context.Context, cavities []obs.Component) bool {
 	rows, squares, variances := t.misses(cavities)
 	x, noise := t.tuned.draft.frame, obs.Noise(t.recipe.Likelihood)
 	older, typical := make([]float64, len(cavities)), 0.0
@@ -148,7 +148,7 @@ func (t *trial) reviseVarying(cavities []obs.Component) bool {
 	for k, i := range rows {
 		variances[k] = max(0, variances[k]-older[i]-noise*noise) + noiseFloor*noiseFloor*typical
 	}
-	curves, gain := logvariance.Fit(frame.Frame{Columns: x.Columns, X: x.X.Pick(rows)}, squares, variances, typical)
+	curves, gain := logvariance.Fit(ctx, frame.Frame{Columns: x.Columns, X: x.X.Pick(rows)}, squares, variances, typical)
 	if curves == nil || gain < leastGain && t.LogNoise == nil && !t.VaryingNoise {
 		t.varies = false
 		return false

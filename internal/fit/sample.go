@@ -113,6 +113,20 @@ func (d *draft) averageOf(described []float64, draws [][]float64, count int) []*
 	return members
 }
 
+// plausible drops the draws that the rows rule out, and shares their weight among the rest. A normal
+// about the optimum knows of no cliff, such as a noise that matters nothing until it is too large.
+// A fair draw costs at most half a nat for each slot, on average.
+func plausible(members []*model.Member, slots int) []*model.Member {
+	const margin = 10 // nats
+	evidence := func(m *model.Member) float64 { return m.Posterior.Report().LogEvidence }
+	best := evidence(slices.MaxFunc(members[1:], func(a, b *model.Member) int { return cmp.Compare(evidence(a), evidence(b)) }))
+	draws := slices.DeleteFunc(members[1:], func(m *model.Member) bool { return evidence(m) < best-float64(slots)-margin })
+	for _, m := range draws {
+		m.Weight = 1 / float64(len(draws))
+	}
+	return members[:1+len(draws)]
+}
+
 func sortedDraws(draws [][]float64, slot int) []float64 {
 	values := make([]float64, len(draws))
 	for k, theta := range draws {

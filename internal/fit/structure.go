@@ -16,8 +16,11 @@ import (
 // in each number, a curve in each of those that matter most, and an effect for each level
 // of the categories that do.
 
-// surface is on every input but those left out.
+// surface is on every input but those left out. On none it is a constant.
 func surface(family string, f frame.Frame, leftOut []int) cov.Tree {
+	if len(leftOut) == len(f.Columns) {
+		return cov.Leaf("constant")
+	}
 	tree := cov.Leaf(family)
 	if leftOut != nil {
 		tree.On = references(f, frame.Others(len(f.Columns), leftOut))

@@ -20,7 +20,7 @@ import (
 func (j job) planTable(ctx context.Context) (plan, error) {
 	copies := j.Data.Copies()
 	c := chooser{trials: j.newTrials(len(j.Data.Y) >= leastChoosingRows, copies)}
-	c.Restarts = cmp.Or(c.Restarts, choosingRestarts)
+	c.Restarts = cmp.Or(c.Restarts, j.choosingRestarts())
 	if err := c.choose(ctx); err != nil {
 		return plan{}, err
 	}
@@ -68,11 +68,13 @@ func (c *chooser) planChosen(ctx context.Context, t *trial) (plan, error) {
 	}
 	p := plan{draft: d, optima: slices.Clone(t.tuned.optima)}
 	for k := range p.optima {
-		// A climb that ran out of evaluations was moving what no prediction depends on.
-		p.optima[k].Theta, p.optima[k].Converged = carry(t.tuned.draft, p.optima[k].Theta, d), true
+		p.optima[k].Theta = carry(t.tuned.draft, p.optima[k].Theta, d)
 	}
 	if tunedRows := len(t.tuned.draft.Rows.Y); tunedRows < len(c.distinct) {
 		p.notes = []string{j.sampleNote(tunedRows)}
+	}
+	if len(c.distinct) >= max(leastSettlingRows, settlingRowsPerSlot*len(d.Slots())) {
+		return p, nil
 	}
 	return j.average(ctx, p)
 }
@@ -95,7 +97,7 @@ func (c *chooser) try(ctx context.Context, gain float64, sweeps int, change func
 	if c.err != nil {
 		return false
 	}
-	t, err := c.vary(ctx, c.best, sweeps, change)
+	t, err := c.vary(ctx, c.best, sweeps, c.best.score+gain, change)
 	if err != nil && !errors.Is(err, engine.ErrNumerical) {
 		c.err = err
 	}
@@ -152,21 +154,40 @@ func (c *chooser) choose(ctx context.Context) error {
 		c.try(ctx, -leastGain/2, 1, func(t *trial) { t.Encoding = t.Encoding.Unwarped() })
 	}
 	if len(c.Data.X)-len(crowded) > 1 {
-		gain := float64(leastGain)
-		if c.isLarge() {
-			// They cost much there, and the more rows there are the less the surface needs them.
-			gain = decisiveEvidence * min(max(1, float64(len(c.Data.Y))/denseTableRows), mostPartsHandicap)
-		}
-		c.try(ctx, gain, 1, func(t *trial) {
-			t.Kernel = withParts(t.Kernel, t.tuned.draft.frame, t.member.Hyper.Kernel)
-		})
+		c.chooseParts(ctx)
 	}
-	c.chooseRoughness(ctx)
+	if len(c.Data.X) > len(crowded) {
+		c.chooseRoughness(ctx)
+	}
 	if rows := c.sample(refiningRows); len(rows) > len(c.best.rows) {
 		c.try(ctx, always, 1, func(t *trial) { c.extend(ctx, t, rows) })
 	}
-	c.chooseNoise(ctx)
+	if c.chooseNoise(ctx); !c.best.optimum().Converged {
+		c.try(ctx, always, 1, func(t *trial) { t.thorough = true })
+	}
 	return c.err
+}
+
+// chooseParts keeps them if either leave-one-out or the evidence is clear. Where rows have
+// near twins the first says little of the function between them.
+func (c *chooser) chooseParts(ctx context.Context) {
+	plain := c.best
+	parted := withParts(plain.Kernel, plain.tuned.draft.frame, plain.member.Hyper.Kernel)
+	gain := max(leastGain, gainPerPart*float64(len(parted.Terms)-1))
+	if c.isLarge() {
+		// They cost much there, and the more rows there are the less the surface needs them.
+		gain = decisiveEvidence * min(max(1, float64(len(c.Data.Y))/denseTableRows), mostPartsHandicap)
+	}
+	if !c.try(ctx, -gain, 1, func(t *trial) { t.Kernel = parted }) {
+		return
+	}
+	switch evidence := c.best.optimum().Score - plain.optimum().Score; {
+	case max(evidence, c.best.score-plain.score) < gain:
+		c.best = plain
+	case evidence >= decisiveEvidence:
+		// The surface is handing over to them, along a valley that is nearly flat.
+		c.try(ctx, always, 1, func(t *trial) { t.thorough = true })
+	}
 }
 
 func (c *chooser) chooseRoughness(ctx context.Context) {

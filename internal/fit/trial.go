@@ -27,6 +27,8 @@ type trial struct {
 	job
 	rows []int // of all the job's
 	wild []int // of these rows
+	// thorough asks for a climb to the very top, which a first one always has.
+	thorough bool
 
 	tuned    plan
 	member   *model.Member
@@ -34,6 +36,8 @@ type trial struct {
 	density  []float64
 	score    float64
 }
+
+func (t *trial) optimum() tune.Optimum { return t.tuned.optima[0] }
 
 // trials is what the trials of one fit share.
 type trials struct {
@@ -59,25 +63,26 @@ func (ts *trials) sample(count int) []int {
 
 // first tries a recipe from nothing.
 func (ts *trials) first(ctx context.Context, r recipe, rows []int) (*trial, error) {
-	t := &trial{recipe: r, job: ts.job, rows: rows}
+	t := &trial{recipe: r, job: ts.job, rows: rows, thorough: len(rows) < leastHastyRows}
 	t.Data, t.job.Engine, t.Engine = ts.Data.Pick(rows), catalog.Exact, catalog.Exact
 	if ts.findsWild {
 		obvious := ts.Obvious(t.Data.Y)
 		t.wild = slices.DeleteFunc(frame.All(len(rows)), func(i int) bool { return !ts.isStray(t.Data.Y[i]) && !slices.Contains(obvious, i) })
 	}
-	return t, ts.settle(ctx, t, mostSweeps)
+	return t, ts.settle(ctx, t, mostSweeps, always)
 }
 
 // vary tries a changed copy of a trial, from where that ended.
-func (ts *trials) vary(ctx context.Context, from *trial, sweeps int, change func(*trial)) (*trial, error) {
+func (ts *trials) vary(ctx context.Context, from *trial, sweeps int, wanted float64, change func(*trial)) (*trial, error) {
 	t := *from
 	change(&t)
-	return &t, ts.settle(ctx, &t, sweeps)
+	return &t, ts.settle(ctx, &t, sweeps, wanted)
 }
 
-// settle tunes, scores and revises by turns, until the score stops moving.
-func (ts *trials) settle(ctx context.Context, t *trial, sweeps int) error {
-	const still = 0.5 // nats
+// settle tunes, scores and revises by turns, until the score stops moving or is hopelessly
+// short of the wanted one.
+func (ts *trials) settle(ctx context.Context, t *trial, sweeps int, wanted float64) error {
+	const still, reach = 0.5, 10 // nats
 	if err := t.voidWild(); err != nil {
 		return err
 	}
@@ -97,7 +102,8 @@ func (ts *trials) settle(ctx context.Context, t *trial, sweeps int) error {
 			}
 			t.score += max(t.density[i], ts.LogDensity(y))
 		}
-		if sweep+1 >= sweeps || sweep > 0 && math.Abs(t.score-before) < still || !ts.revise(ctx, t) {
+		moved := math.Abs(t.score - before)
+		if sweep+1 >= sweeps || sweep > 0 && (moved < still || t.score+2*moved+reach < wanted) || !ts.revise(ctx, t) {
 			return ctx.Err()
 		}
 	}
@@ -109,13 +115,18 @@ func (t *trial) fit(ctx context.Context, tunes bool) error {
 	if err != nil {
 		return err
 	}
-	if t.tuned.draft == nil || !t.tunes() {
+	d.Coupled, d.Progress = len(d.Slots()) <= mostCoupledSlots, t.stage("choosing", 0)
+	switch {
+	case !t.tunes() || t.tuned.draft == nil && (t.Encoding == nil || t.thorough):
 		t.tuned, err = t.maximize(ctx, d, d.Rows)
-	} else {
-		optimum := t.tuned.optima[0]
+	case t.tuned.draft == nil:
+		var optima []tune.Optimum
+		optima, err = tune.Maximize(ctx, d.Problem, tune.Settings{Restarts: t.Restarts, Seed: t.Seed, Search: t.effort(d)})
+		t.tuned = plan{draft: d, optima: optima}
+	default:
+		optimum := t.optimum()
 		if optimum.Theta = carry(t.tuned.draft, optimum.Theta, d); tunes {
-			d.Progress = t.stage("choosing", 0)
-			optimum, err = tune.Climb(ctx, d.Problem, optimum.Theta, optim.Settings{Tolerance: tolerancePerSlot * float64(len(optimum.Theta)), MaxEvaluations: choosingEvaluations})
+			optimum, err = tune.Climb(ctx, d.Problem, optimum.Theta, t.effort(d))
 		}
 		t.tuned = plan{draft: d, optima: []tune.Optimum{optimum}}
 	}
@@ -128,6 +139,27 @@ func (t *trial) fit(ctx context.Context, tunes bool) error {
 	}
 	t.recipe.Likelihood, t.cavities = t.member.Likelihood, t.member.Cavities(ctx, t.Data)
 	return nil
+}
+
+// effort bounds a climb. What it leaves ungained is shared among the rows, so more rows may leave more.
+func (t *trial) effort(d *draft) optim.Settings {
+	slots := float64(len(d.Slots()))
+	if t.thorough || t.tuned.draft == nil {
+		return optim.Settings{Tolerance: finerPerSlot * slots, MaxEvaluations: thoroughEvaluations}
+	}
+	return optim.Settings{Tolerance: tolerancePerSlot * slots * max(1, float64(len(t.rows))/choosingRows), MaxEvaluations: choosingEvaluations}
+}
+
+// choosingRestarts are for where the evidence has several hills: on few rows, and on so few inputs
+// that the rows can resolve a far shorter length.
+func (j job) choosingRestarts() int {
+	switch n := min(len(j.Data.Y), choosingRows); {
+	case n < leastHastyRows:
+		return 2
+	case math.Pow(4, float64(len(j.Data.X))) < float64(n):
+		return 1
+	}
+	return -1
 }
 
 // carry moves θ to another draft of the same inputs, as multiples of the slots' starts.
@@ -168,7 +200,7 @@ func (ts *trials) revise(ctx context.Context, t *trial) (revised bool) {
 	cavities := slices.Clone(t.cavities)
 	revised = t.reviseHidden(ctx, cavities)
 	if t.varies {
-		revised = t.reviseVarying(cavities) || revised
+		revised = t.reviseVarying(ctx, cavities) || revised
 	}
 	if _, heavy := t.recipe.Likelihood.(obs.HeavyTailed); heavy && t.tunes() {
 		t.reviseTails(cavities)

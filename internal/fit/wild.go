@@ -67,13 +67,16 @@ func (c *chooser) readmit(ctx context.Context) bool {
 		return false
 	}
 	voided := c.best
-	if !c.try(ctx, always, 3, func(t *trial) { t.wild, t.StandIns, t.LogRatio = strays, nil, 0 }) {
+	if !c.try(ctx, always, 1, func(t *trial) { t.wild, t.StandIns, t.LogRatio = strays, nil, 0 }) {
 		return false
 	}
 	wild := slices.DeleteFunc(slices.Clone(voided.wild), func(i int) bool { return !slices.Contains(strays, i) && 2*c.best.miss(i) < voided.miss(i) })
 	if len(wild)+2 > len(voided.wild) {
 		c.best = voided
 		return false
+	}
+	if revised := *c.best; c.revise(ctx, &revised) {
+		c.try(ctx, always, 2, func(t *trial) { *t = revised })
 	}
 	if len(wild) > len(strays) {
 		c.try(ctx, leastGain, 3, func(t *trial) { t.wild = wild })
@@ -90,14 +93,20 @@ func (c *chooser) extendToAll(ctx context.Context) *trial {
 	if len(all.wild) <= c.reviewed {
 		return &all
 	}
-	rows := slices.Concat(c.best.rows, frame.Pick(all.wild, frame.Spaced(len(all.wild), mostReviewed)))
-	slices.Sort(rows)
-	joined := *c.best
-	c.extend(ctx, &joined, slices.Compact(rows))
-	if c.best = &joined; c.readmit(ctx) {
-		all = *c.best
+	best := c.best
+	review := func(sample []int) bool {
+		rows, joined := slices.Concat(sample, frame.Pick(all.wild, frame.Spaced(len(all.wild), mostReviewed))), *best
+		slices.Sort(rows)
+		c.extend(ctx, &joined, slices.Compact(rows))
+		c.best = &joined
+		return c.readmit(ctx)
+	}
+	// Most are slips, which the smaller sample shows for far less.
+	if few := c.sample(choosingRows); (len(few) == len(best.rows) || review(few)) && review(best.rows) {
+		best, all = c.best, *c.best
 		c.extend(ctx, &all, frame.All(len(c.Data.Y)))
 	}
+	c.best = best
 	return &all
 }
 

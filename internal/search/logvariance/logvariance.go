@@ -7,20 +7,22 @@ package logvariance
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/ockham-gp/ockham/internal/kern/encode"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/num/linalg"
+	"github.com/ockham-gp/ockham/internal/num/simd"
 )
 
 const (
 	mostInputs, mostLevels = 8, 30
 	rowsPerKnot, mostKnots = 12, 14
-	steps                  = 25
+	steps, still           = 25, 0.02 // the second in nats
 	// A square counts as at most this many variances, so that one wild row makes no peak.
 	largestSquare = 16
 )
@@ -28,16 +30,16 @@ const (
 // Fit takes errors whose variances are what is known of each, plus an unknown part that
 // is about typical. It returns the log of that part, and the log evidence for it over a
 // constant. The curves are nil if no input varies.
-func Fit(f frame.Frame, squares, known []float64, typical float64) (encode.Curves, float64) {
+func Fit(ctx context.Context, f frame.Frame, squares, known []float64, typical float64) (encode.Curves, float64) {
 	curves := mostTelling(f, squares, known, typical)
 	if len(curves) == 0 || !(typical > 0) {
 		return nil, 0
 	}
-	weights, evidence, dispersion := solve(curves, f.X, squares, known, typical, 1)
+	weights, evidence, dispersion := solve(ctx, curves, f.X, squares, known, typical, 1)
 	if dispersion != 1 {
-		weights, evidence, _ = solve(curves, f.X, squares, known, typical, dispersion)
+		weights, evidence, _ = solve(ctx, curves, f.X, squares, known, typical, dispersion)
 	}
-	_, plain, _ := solve(nil, f.X, squares, known, typical, dispersion)
+	_, plain, _ := solve(ctx, nil, f.X, squares, known, typical, dispersion)
 	level, next := weights[0]+math.Log(typical), 1
 	for k := range curves {
 		c := &curves[k]
@@ -95,14 +97,14 @@ func spanning(rows, count int) []int {
 
 // design has a column of ones, and then one for each step of a walk or each level. Owners
 // gives each column's curve, counted from 1.
-func design(curves encode.Curves, x frame.Points, rows int) (phi *mat.Dense, owners []int) {
+func design(curves encode.Curves, x frame.Points, rows int) (phi linalg.Matrix, owners []int) {
 	owners = []int{0}
 	for k, c := range curves {
 		owners = append(owners, slices.Repeat([]int{k + 1}, len(c.Values))...)
 	}
-	phi = mat.NewDense(rows, len(owners), nil)
+	phi = linalg.New(rows, len(owners))
 	for i := range rows {
-		row := phi.RawRowView(i)
+		row := phi.Row(i)
 		row[0], row = 1, row[1:]
 		for _, c := range curves {
 			j, share := c.Locate(x[c.Column][i])
@@ -124,50 +126,50 @@ func design(curves encode.Curves, x frame.Points, rows int) (phi *mat.Dense, own
 // solve returns the weights of the design, Laplace's approximation to the evidence, and
 // the dispersion that it found: how many times more the squares scatter than normal errors'
 // would. Heavy tails say less of a variance, so each row counts for 1/dispersion.
-func solve(curves encode.Curves, x frame.Points, squares, known []float64, typical, dispersion float64) (weights []float64, evidence, found float64) {
+func solve(ctx context.Context, curves encode.Curves, x frame.Points, squares, known []float64, typical, dispersion float64) (weights []float64, evidence, found float64) {
 	const broad = 25 // the prior variance of the level
 	phi, owners := design(curves, x, len(squares))
-	n, p := phi.Dims()
+	n, p := phi.Rows, phi.Cols
 	priors := append([]float64{broad}, slices.Repeat([]float64{0.3}, len(curves))...)
-	w, slope, weighted := mat.NewVecDense(p, nil), mat.NewVecDense(p, nil), mat.NewDense(n, p, nil)
-	var information, covariance mat.SymDense
-	var factor mat.Cholesky
+	w, slope, move := make([]float64, p), make([]float64, p), make([]float64, p)
+	weighted, covariance := linalg.New(n, p), linalg.New(p, p)
 	for step := range steps {
+		before := evidence
 		evidence, found = 0, 0
-		slope.Zero()
+		clear(slope)
 		for i, square := range squares {
-			own := typical * math.Exp(floats.Dot(phi.RawRowView(i), w.RawVector().Data))
+			own := typical * math.Exp(simd.Dot(phi.Row(i), w))
 			variance := known[i] + own
 			ratio := square / variance
 			excess := largestSquare * math.Log(max(1, ratio/largestSquare))
 			ratio = min(ratio, largestSquare)
 			evidence, found = evidence-(math.Log(variance)+ratio+excess)/2/dispersion, found+(ratio-1)*(ratio-1)/2/float64(n)
-			floats.AddScaled(slope.RawVector().Data, (ratio-1)*own/variance/2/dispersion, phi.RawRowView(i))
-			floats.ScaleTo(weighted.RawRowView(i), own/variance/math.Sqrt(2*dispersion), phi.RawRowView(i))
+			simd.Axpy(slope, (ratio-1)*own/variance/2/dispersion, phi.Row(i))
+			simd.Affine(weighted.Row(i), phi.Row(i), 0, own/variance/math.Sqrt(2*dispersion))
 		}
-		information.SymOuterK(1, weighted.T())
+		linalg.SymmetricProduct(ctx, covariance, 1, weighted, linalg.Transposed, 0) // the information, until it is inverted
 		for j, owner := range owners {
-			information.SetSym(j, j, information.At(j, j)+1/priors[owner])
-			slope.SetVec(j, slope.AtVec(j)-w.AtVec(j)/priors[owner])
-			evidence -= (w.AtVec(j)*w.AtVec(j)/priors[owner] + math.Log(priors[owner])) / 2
+			covariance.Row(j)[j] += 1 / priors[owner]
+			slope[j] -= w[j] / priors[owner]
+			evidence -= (w[j]*w[j]/priors[owner] + math.Log(priors[owner])) / 2
 		}
-		if !factor.Factorize(&information) || factor.InverseTo(&covariance) != nil {
-			return w.RawVector().Data, math.Inf(-1), 1
+		if linalg.Cholesky(ctx, covariance) != nil || ctx.Err() != nil {
+			return w, math.Inf(-1), 1
 		}
-		evidence -= factor.LogDet() / 2
-		var move mat.VecDense
-		move.MulVec(&covariance, slope)
-		largest := mat.Norm(&move, math.Inf(1))
-		if w.AddScaledVec(w, 1/max(1, largest), &move); largest < 0.01 && step > 5 {
+		evidence -= linalg.LogDet(covariance) / 2
+		linalg.InverseFromCholesky(ctx, covariance)
+		linalg.SymmetricMulVec(move, covariance, slope)
+		largest := floats.Norm(move, math.Inf(1))
+		if simd.Axpy(w, 1/max(1, largest), move); step > 5 && (largest < 0.01 || math.Abs(evidence-before) < still) {
 			break
 		}
 		sizes, determined := make([]float64, len(priors)), make([]float64, len(priors))
 		for j, owner := range owners {
-			sizes[owner], determined[owner] = sizes[owner]+w.AtVec(j)*w.AtVec(j), determined[owner]+1-covariance.At(j, j)/priors[owner]
+			sizes[owner], determined[owner] = sizes[owner]+w[j]*w[j], determined[owner]+1-covariance.At(j, j)/priors[owner]
 		}
 		for k := 1; k < len(priors) && step > 1; k++ {
 			priors[k] = min(max(sizes[k]/max(determined[k], 1e-9), 1e-4), broad)
 		}
 	}
-	return w.RawVector().Data, evidence, max(1, found)
+	return w, evidence, max(1, found)
 }

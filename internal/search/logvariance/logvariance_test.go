@@ -1,6 +1,7 @@
 package logvariance
 
 import (
+	"context"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -26,7 +27,7 @@ func simulate(seed uint64, freedom, known float64, truth func(a, level float64) 
 		squares[i] = (known + math.Exp(want[i])) * math.Pow(distuv.StudentsT{Sigma: 1, Nu: freedom, Src: source}.Rand(), 2)
 	}
 	f := frame.New(x, []dataset.Column{{}, {}, {Levels: []string{"a", "b", "c"}}})
-	curves, gain := Fit(f, squares, slices.Repeat([]float64{known}, rows), stat.Mean(squares, nil)-known)
+	curves, gain := Fit(context.Background(), f, squares, slices.Repeat([]float64{known}, rows), stat.Mean(squares, nil)-known)
 	return gain, floats.Distance(curves.All(x), want, 2) / math.Sqrt(rows)
 }
 
