@@ -67,6 +67,9 @@ func mills(x float64) float64 {
 	if x < 15 {
 		return normalCDF(-x) * math.Exp(-logNormalDensity(x))
 	}
+	if u := 1 / (x * x); x > 25 { // the asymptotic series reaches rounding, with far fewer divisions
+		return (1 - u*(1-3*u*(1-5*u*(1-7*u*(1-9*u*(1-11*u*(1-13*u))))))) / x
+	}
 	c1, _, _ := laplaceFraction(x)
 	return 1 / (x + c1)
 }

@@ -49,16 +49,19 @@ func (e Engine) InformedObjective(rows engine.Rows, accuracy float64) (engine.Ob
 
 func (e Engine) evaluation(n int, accuracy float64) site.Evaluation {
 	last, previous := newCavities(n), math.NaN()
-	settled := func(mismatch, evidence float64) bool {
-		if accuracy == 0 {
-			return e.settled(mismatch, evidence)
-		}
-		// A search needs to know a long step only roughly.
-		const ofChange = 0.003
-		cost := last.sensitivity() * mismatch * mismatch / 2
-		return cost < accuracy || cost < ofChange*math.Abs(evidence-previous)
-	}
 	return func(ctx context.Context, s *site.System, h engine.Hyper, rows engine.Rows, sites site.Sites, gradient bool) (site.Outcome, error) {
+		settled := func(mismatch, evidence float64) bool {
+			if accuracy == 0 {
+				return e.settled(mismatch, evidence)
+			}
+			const ofChange = 0.01 // a search needs to know a long step only roughly
+			weight := float64(n)
+			if gradient {
+				weight = last.sensitivity()
+			}
+			cost := weight * mismatch * mismatch / 2
+			return cost < accuracy || cost < ofChange*math.Abs(evidence-previous)
+		}
 		if rows.Classes > 0 {
 			last.carry(sites, s.K)
 		}

@@ -47,7 +47,7 @@ func (c cavities) stretch(sites site.Sites) float64 {
 // sensitivity counts the rows by what their mismatch costs a search. Where cavities are wide
 // the evidence is nearly flat in the kernel's scale, so sites that lag mislead it further.
 func (c cavities) sensitivity() (rows float64) {
-	const most = 30
+	const most = 8
 	for _, v := range c.variance {
 		rows += min((1+v)*(1+v), most)
 	}
