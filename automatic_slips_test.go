@@ -105,6 +105,15 @@ func TestRatingsStayOnTheirScale(t *testing.T) {
 }
 
 // One input makes a table large from 1,000 rows, and its noise is then tuned apart.
+func TestALargeTableKeepsATrueLogarithm(t *testing.T) {
+	t.Parallel()
+	data := onSquare(1600, func(a, _ float64, r *rand.Rand) float64 { return math.Exp(math.Sin(6*a) + 0.6*r.NormFloat64()) })
+	data.X = data.X.(*mat.Dense).Slice(0, 1600, 0, 1)
+	if got := fitted(t, ockham.Model{}, data).Summary(); got.Transform != "log" || math.Abs(got.Noise/0.6-1) > 0.1 {
+		t.Errorf("got the transform %s and noise %g, want log and 0.6", got.Transform, got.Noise)
+	}
+}
+
 func TestALargeTableKeepsItsVaryingNoise(t *testing.T) {
 	t.Parallel()
 	data := onSquare(1600, func(a, _ float64, r *rand.Rand) float64 { return math.Sin(6*a) + 0.05*math.Exp(2*a)*r.NormFloat64() })

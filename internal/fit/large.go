@@ -25,7 +25,7 @@ func (j job) isLarge() bool {
 
 // planLargeTable tunes the noise anew, since much of what a sample takes for noise may be
 // detail that more rows resolve. For the same reason patches of the rows have the last word on
-// a logarithm, on how the noise varies and on the bands. The trial is left with what they chose.
+// a logarithm, on the noise and on the bands. The trial is left with what they chose.
 func (c *chooser) planLargeTable(ctx context.Context, t *trial) (plan, error) {
 	r := t.recipe
 	if r.Engine, r.LogNoise, r.settled, r.trial = "", nil, false, t; c.Summable {
@@ -45,7 +45,7 @@ func (c *chooser) planLargeTable(ctx context.Context, t *trial) (plan, error) {
 			*t, best = *root, other
 		}
 	}
-	for _, p := range best.withVaryingNoise(ctx) {
+	for _, p := range best.withOtherNoise(ctx) {
 		other, err := c.onPatches(ctx, t, p, patches)
 		if err == nil && other.score > best.score+decisiveEvidence && other.errorSize(best.wild) <= mostErrorGrowth*best.errorSize(best.wild) {
 			best = other
@@ -126,13 +126,28 @@ func (t *trial) predictsBetter(other *trial) bool {
 	return score(t) > score(other)
 }
 
-// withVaryingNoise returns plans for a trial on patches, with the noise that some of its errors show.
-// The second has a high floor, in case rows that nearly tie have drawn the noise down too far.
-func (t *trial) withVaryingNoise(ctx context.Context) (plans []plan) {
-	const mostRows, highFloor = 8192, 0.5
+// withOtherNoise returns plans for a trial on patches, with the noise that some of its errors show:
+// other heavy tails, or a size that varies. That comes again with a high floor, in case rows that
+// nearly tie have drawn it down too far.
+func (t *trial) withOtherNoise(ctx context.Context) []plan {
+	const varyingRows, tailRows, highFloor = 8192, 2048, 0.5
 	some, scored := *t, frame.Others(len(t.rows), t.wild)
-	some.wild = frame.Others(len(t.rows), frame.Pick(scored, frame.Subset(len(scored), mostRows, t.Seed)))
-	if _, heavy := t.recipe.Likelihood.(obs.HeavyTailed); heavy || !some.reviseVarying(ctx, slices.Clone(t.cavities)) {
+	onlySome := func(count int) []obs.Component {
+		some.wild = frame.Others(len(t.rows), frame.Pick(scored, frame.Subset(len(scored), count, t.Seed)))
+		return slices.Clone(t.cavities)
+	}
+	withValues := func(d *draft, values ...float64) plan {
+		p, optimum := t.tuned, t.tuned.optima[0]
+		optimum.Theta = slices.Concat(optimum.Theta[:len(d.Kernel.Slots)], values)
+		p.draft, p.optima = d, []tune.Optimum{optimum}
+		return p
+	}
+	if _, heavy := t.recipe.Likelihood.(obs.HeavyTailed); heavy {
+		some.reviseTails(onlySome(tailRows))
+		_, values := obs.Parameters(some.recipe.Likelihood)
+		return []plan{withValues(t.tuned.draft, values...)}
+	}
+	if t.Data.ConstantTarget() || !some.reviseVarying(ctx, onlySome(varyingRows)) {
 		return nil
 	}
 	d, err := *t.tuned.draft, error(nil)
@@ -140,14 +155,8 @@ func (t *trial) withVaryingNoise(ctx context.Context) (plans []plan) {
 	if d.Rows, err = d.member.Rows(t.Data); err != nil {
 		return nil
 	}
-	for _, floor := range []float64{noiseFloor, highFloor} {
-		p, optimum := t.tuned, t.tuned.optima[0]
-		optimum.Theta = slices.Clone(optimum.Theta)
-		optimum.Theta[len(d.Kernel.Slots)] *= floor
-		p.draft, p.optima = &d, []tune.Optimum{optimum}
-		plans = append(plans, p)
-	}
-	return plans
+	noise := obs.Noise(t.recipe.Likelihood)
+	return []plan{withValues(&d, noiseFloor*noise), withValues(&d, highFloor*noise)}
 }
 
 // foresee predicts rows that a trial has not seen. A variance costs several times as much as a
