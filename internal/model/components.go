@@ -145,7 +145,7 @@ func (p *Posterior) explained(m *Member) explain.Model {
 	}
 	return explain.Model{
 		Model: m.Model, Hyper: m.Hyper, Series: p.IsSeries(), Posterior: posterior, Weight: m.Weight,
-		Mean: m.withoutEffects().at, Nouns: m.Encoding.Nouns(p.Data.Columns),
+		Mean: m.withoutEffects().at, Nouns: m.Encoding.Nouns(p.Data.Columns), Automatic: p.isAutomatic(),
 	}
 }
 

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -22,13 +23,13 @@ type layer struct {
 
 // cycles describes every cycle. A weekly term can hold a daily cycle as well as a daily
 // term can, so those whose periods nest are added up, and then peeled apart by period.
-func (w *writer) cycles() (findings []Finding) {
+func (w *writer) cycles(ctx context.Context) (findings []Finding) {
 	var groups [][]layer // each from the longest period down, the first with the group's sum
 	for i, p := range w.parts {
 		if p.kind != cycle {
 			continue
 		}
-		own := w.layers(i)
+		own := w.layers(ctx, i)
 		g := slices.IndexFunc(groups, func(group []layer) bool {
 			return p.gates == nil && w.parts[group[0].part].gates == nil && group[0].column == own[0].column && nests(group[0].period, own[0].period)
 		})
@@ -51,22 +52,61 @@ func (w *writer) cycles() (findings []Finding) {
 			short.values = floats.SubTo(total, total, long.values)
 		}
 		for _, l := range slices.Backward(group) {
-			findings = append(findings, Finding{l.part, w.cycle(l), variance(l.values)})
+			findings = append(findings, Finding{l.part, w.beside(l).cycle(l), variance(l.values)})
 		}
 	}
 	return findings
 }
 
-// layers lists the periods of a part. A week in rows finer than days holds a day.
-func (w *writer) layers(i int) (all []layer) {
+// layers lists the periods of a part. A week in rows finer than days holds a day, and tuning
+// may have settled on a multiple of the true period.
+func (w *writer) layers(ctx context.Context, i int) (all []layer) {
 	for _, leaf := range w.parts[i].cycles() {
 		l := layer{part: i, column: leaf.Columns[0], period: period(w.Hyper.Kernel, leaf)}
 		if all = append(all, l); isDated(w.columns[l.column], l.period, 7*param.Day) && w.hasHours(l.column) {
 			l.period /= 7
 			all = append(all, l)
+		} else if leaf.Name == "periodic" {
+			l.period /= w.repeatsWithin(ctx, l)
+			all = append(all, l)
 		}
 	}
 	return merged(slices.Clone(w.means[i]), all)
+}
+
+// repeatsWithin counts the times that a layer nearly repeats in its period. It asks the function
+// between the rows, since on their grid one period can pass for another.
+func (w *writer) repeatsWithin(ctx context.Context, l layer) float64 {
+	const most, points, unlike = 8, 50, 0.2 // a single wave has 0.59 at an eighth of its period
+	summands, x := w.parts[l.part].summands, w.x.Pick(frame.Spaced(w.x.Len(), points))
+	values := w.meanOf(ctx, summands, x)
+	for k := float64(most); k > 1; k-- {
+		later := slices.Clone(x)
+		later[l.column] = slices.Clone(x[l.column])
+		floats.AddConst(l.period/k, later[l.column])
+		if changes := w.meanOf(ctx, summands, later); variance(floats.SubTo(changes, changes, values)) < unlike*variance(values) {
+			return k
+		}
+	}
+	return 1
+}
+
+// beside returns the writer with only that rest which could pass for the layer. Variation that is
+// slow beside the period cannot, however large, so its average within a period either way is taken out.
+func (w *writer) beside(l layer) *writer {
+	if l.column != 0 || w.limited { // on a limit, the rest must stay what the function lacks
+		return w
+	}
+	x, sums, own := w.x[0], make([]float64, len(w.rest)+1), *w
+	floats.CumSum(sums[1:], floats.SubTo(sums[1:], w.rest, w.residuals))
+	own.rest = slices.Clone(w.rest)
+	for i, t := range x {
+		from, _ := slices.BinarySearch(x, t-1.001*l.period) // no row of a grid lies on the edge
+		to, _ := slices.BinarySearch(x, t+1.001*l.period)
+		own.rest[i] -= (sums[to] - sums[from]) / float64(max(1, to-from))
+	}
+	own.scatter = max(w.noise(), robustSize(own.rest))
+	return &own
 }
 
 func (w *writer) hasHours(column int) bool {

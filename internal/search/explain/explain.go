@@ -39,6 +39,8 @@ type Model struct {
 	Mean func(x frame.Points, i int) float64
 	// Nouns, if set, are what a sentence calls each column.
 	Nouns []string
+	// Automatic says that the user has not seen the kernel, so each part is named by its inputs.
+	Automatic bool
 	// Weight is the model's in a forecast.
 	Weight float64
 }
@@ -76,9 +78,12 @@ func New(ctx context.Context, m Model) *Decomposition {
 func (d *Decomposition) Names() []string {
 	names, seen := make([]string, len(d.parts)), map[string]int{}
 	for i, p := range d.parts {
-		names[i] = p.name()
-		if seen[p.name()]++; seen[p.name()] > 1 {
-			names[i] += fmt.Sprint("_", seen[p.name()])
+		name := p.name()
+		if d.Automatic && (p.kind == effect || p.kind == other) {
+			name = p.nameByInputs(d.Hyper.Kernel.Kernel)
+		}
+		if names[i], seen[name] = name, seen[name]+1; seen[name] > 1 {
+			names[i] += fmt.Sprint("_", seen[name])
 		}
 	}
 	return names

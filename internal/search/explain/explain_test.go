@@ -160,6 +160,17 @@ func TestPartsAddUp(t *testing.T) {
 	}
 }
 
+func TestAnAutomaticModelsPartsAreNamedByTheirInputs(t *testing.T) {
+	const kernel = "rbf(length=1, scale=1, on=[a, b]) + rbf(length=1, scale=1, on=[a]) + (rbf(length=1, scale=1, on=[b]) + constant(scale=1)) * rbf(length=1, on=[site])"
+	m := conditioned(t, kernel, table(20), summer)
+	for _, want := range []string{"trend effect effect_a part", "trend effect_a_b effect_a effect_b_site"} {
+		if got := strings.Join(New(t.Context(), m).Names(), " "); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+		m.Automatic = true
+	}
+}
+
 func TestSentences(t *testing.T) {
 	const line, year = "constant(scale=3) + linear(offset=0, center=3, scale=1)", " + periodic(period=1y, length=2, scale=1)"
 	series, rows := months(73), table(90)
@@ -186,6 +197,11 @@ func TestSentences(t *testing.T) {
 			[]string{"Apart from any step, a constant level", "A step down of 2 at 2022-07", "Further noise with a standard deviation of 0.5, only before 2021-01", ""}},
 		{"constant(scale=3) + white(scale=9) * after(at=0.96, width=0.002) * before(at=1.04, width=0.002)", series, false,
 			func(int) float64 { return 0 }, []string{"A constant level", "An outlier at 2021-01, which is set aside", ""}},
+		// A cycle is seen beside far larger variation that is slow, and within a multiple of its period.
+		{"matern52(length=2.9y, scale=6)" + year, series, false, func(i int) float64 { return summer(i) + float64(i-36)/6 }, []string{
+			"", "Smooth variation", "A 12-month cycle of about ±", "",
+		}},
+		{"constant(scale=1) + periodic(period=2y, length=0.5, scale=1)", series, false, summer, []string{"", "A 12-month cycle of about ±1 that peaks in July", ""}},
 		{"matern12(length=3mo, scale=1)", series, false, summer, []string{"A constant level of 5.", "Rough variation of about ±0.71 that fades over 3 months", ""}},
 		{"linear(offset=0, scale=1, on=[a]) + rbf(length=1, scale=1, on=[b]) + rbf(length=1, scale=1, on=[site]) + matern12(length=9, scale=0.01, on=[a, b])", rows, false,
 			func(i int) float64 { return -a[i] + math.Sin(b[i]) + site[i] },

@@ -125,7 +125,7 @@ func (d *Decomposition) Describe(ctx context.Context, others ...Model) Account {
 }
 
 func (w *writer) findings(ctx context.Context, others []Model) []Finding {
-	d, findings := w.Decomposition, w.cycles()
+	d, findings := w.Decomposition, w.cycles(ctx)
 	noiseSD, shares, asNoise := d.noise(), d.noiseShares(w.x), 0.0
 	for i, p := range d.parts[1:] {
 		if p.kind == cycle {

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -38,6 +39,25 @@ func (p *part) name() string {
 		return string(p.kind) + "_" + p.input
 	}
 	return string(p.kind)
+}
+
+// nameByInputs is as "effect_age_dose", or "effect_10_inputs" where they are many.
+func (p *part) nameByInputs(k *cov.Kernel) string {
+	const mostNamed = 3
+	var columns []int
+	for _, i := range p.summands {
+		for _, leaf := range k.Summands()[i].Leaves() {
+			columns = append(columns, leaf.Columns...)
+		}
+	}
+	if columns = slices.Compact(slices.Sorted(slices.Values(columns))); len(columns) > mostNamed {
+		return fmt.Sprintf("%s_%d_inputs", effect, len(columns))
+	}
+	name := string(effect)
+	for _, d := range columns {
+		name += "_" + k.Columns[d].Name
+	}
+	return name
 }
 
 // factors are the leaves of a part's summands, by family. Waves, days and curves are
