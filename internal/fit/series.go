@@ -62,7 +62,7 @@ func (j job) searchSeries(ctx context.Context) (p plan, err error) {
 	if p.searched[0].WeightMeans != nil {
 		p.choices = append(p.choices, "Its seasons and special days start from those that the other series share.")
 	}
-	p.warnings = j.episodeWarnings(found.Episodes)
+	p.warnings = append(j.episodeWarnings(found.Episodes), unseenWarnings(found.Unseen)...)
 	return p, nil
 }
 
@@ -120,4 +120,16 @@ func (j job) episodeWarnings(episodes []series.Episode) (warnings []string) {
 		warnings = append(warnings, "the model does not learn from these unusual rows, and does not expect their like again: "+words.List(unusual))
 	}
 	return warnings
+}
+
+// unseenWarnings says why the interval will leap on some days.
+func unseenWarnings(occasions []string) []string {
+	const mostNamed = 4
+	if more := len(occasions) - mostNamed; more > 1 {
+		occasions = append(occasions[:mostNamed:mostNamed], words.Count(more, "later occasion"))
+	}
+	if occasions == nil {
+		return nil
+	}
+	return []string{"no row shows the effect of " + words.List(occasions) + ", so the forecast there is a guess, with a wider interval; a longer history would settle it"}
 }

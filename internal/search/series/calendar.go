@@ -9,6 +9,7 @@ import (
 	"github.com/ockham-gp/ockham/internal/kern/days"
 	"github.com/ockham-gp/ockham/internal/kern/feature"
 	"github.com/ockham-gp/ockham/internal/kern/param"
+	"github.com/ockham-gp/ockham/internal/num/simd"
 )
 
 // span is the period that a dated row stands for.
@@ -195,4 +196,29 @@ func (m *model) onOccasion(t int) bool {
 	return slices.ContainsFunc(m.blocks, func(b block) bool {
 		return b.role == occasion && b.leaf.Basis.Spec.Terms[0].Shifts == nil && slices.ContainsFunc(b.features, func(f []float64) bool { return f[t] != 0 })
 	})
+}
+
+// unseen names the holidays and events of the coming year, in order, that fall on no kept row and
+// that no sibling has lent.
+func (f *fit) unseen() (names []string) {
+	for _, b := range f.blocks {
+		if b.role != occasion {
+			continue
+		}
+		term := b.leaf.Basis.Spec.Terms[0]
+		if term.Pooled || term.Shifts != nil {
+			continue
+		}
+		counter, _ := term.Counter() // expanding has checked it
+		own, last := counter.Names(), days.Of(f.Columns[0].Calendar.Time(f.X[0][len(f.y)-1]))
+		for day := last + 1; day <= last+366; day++ {
+			counter.Each(day, func(j int) {
+				lent := f.lent[b.name] != nil && f.lent[b.name][j] != 0
+				if !lent && simd.Sum(kept(b.features[j], f.aside)) == 0 && !slices.Contains(names, own[j]) {
+					names = append(names, own[j])
+				}
+			})
+		}
+	}
+	return names
 }

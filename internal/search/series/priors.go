@@ -68,6 +68,9 @@ const (
 	doubtPrice, growthPrice, mostSquaredGrowth = 2, 2, 2
 )
 
+// A series of fewer rows than this is young: it cannot settle the size of its own errors.
+const youngRows = 2 * leastJudged
+
 // Bands.
 const (
 	// The latest errors are averaged over so many rows and such a share of all, with further rows of the usual size.
@@ -78,12 +81,17 @@ const (
 	restlessWalk, restlessSlope = 0.2, 0.45
 	// Its magnification grows with the pace past that of weeks, and under a logarithm shrinks with the doubt.
 	excessPerPace, weeklyPace, excessPerDoubt = 0.4, 1.5, 3.3
+	// Student's 95% interval, on a few rows, is wider than the normal's by so many variances of log σ, in its logarithm.
+	quantilePerDoubt = 3
 )
 
 // Siblings.
 const (
 	surveyed = 24
 	alike    = 3 // nats in favour of being like them
+	// A size may differ from theirs by so much, in its logarithm, beyond their own differences. A
+	// young series is held closer, since its few rows would often show a calm that is only chance.
+	unlike, youngUnlike = 0.7, 0.2
 )
 
 // priors are those of a model's values.

@@ -10,9 +10,9 @@ import (
 
 // result writes out the rivals, with what no fit to the past can show.
 func (c *chooser) result(ctx context.Context, rivals []rival, y []float64) Result {
-	r := Result{Episodes: c.episodes(ctx)}
+	r := Result{Episodes: c.episodes(ctx), Unseen: c.best.unseen()}
 	for _, rival := range rivals {
-		r.Candidates = append(r.Candidates, rival.candidate(y, rival.unrest()))
+		r.Candidates = append(r.Candidates, rival.candidate(y, rival.widening()))
 	}
 	if c.stop < len(c.y) {
 		r.Candidates = []Candidate{c.stopped(y), r.Candidates[0]}
@@ -30,11 +30,26 @@ func (c *chooser) result(ctx context.Context, rivals []rival, y []float64) Resul
 // move the mean of rows on a limit.
 func (t *target) magnifiable() bool { return t.censored == nil && !t.given.Given && t.known == nil }
 
-// unrest is the factor by which the latest errors are larger than those of all the rows.
-func (f *fit) unrest() float64 {
+// widening is the factor by which the errors to come may exceed those that were fitted.
+func (f *fit) widening() float64 {
 	if !f.magnifiable() {
 		return 1
 	}
+	return f.unrest() * f.youth()
+}
+
+// youth allows for a unit that few rows have told, as Student's quantile does. Each row but the
+// first adds 2 to the precision of its logarithm. The restless rival covers the doubt that remains
+// at youngRows.
+func (f *fit) youth() float64 {
+	doubt := func(rows int) float64 {
+		return 1 / (2*float64(max(1, rows-1)) + 1/(f.unit.width*f.unit.width))
+	}
+	return math.Exp(quantilePerDoubt * max(0, doubt(f.kept)-doubt(youngRows)))
+}
+
+// unrest is the factor by which the latest errors are larger than those of all the rows.
+func (f *fit) unrest() float64 {
 	memory, usual := unrestRows+unrestShare*f.heeded, 1e-300+simd.Dot(f.errors, f.errors)/f.heeded
 	var recent, rows float64
 	for i, e := range f.errors {
@@ -62,5 +77,5 @@ func restless(rivals []rival, y []float64) Candidate {
 		excess /= 1 + excessPerDoubt*r.doubt()
 	}
 	r.noise.log -= math.Log1p(excess) / 2 // the noise is the best known part
-	return r.candidate(y, (1+excess)*r.unrest())
+	return r.candidate(y, (1+excess)*r.widening())
 }

@@ -47,6 +47,8 @@ type Settings struct {
 type Result struct {
 	Candidates []Candidate
 	Episodes   []Episode
+	// Unseen names the holidays and events to come whose effects no row shows.
+	Unseen []string
 }
 
 // Fit takes time as the first input, and any others as drivers. The result depends neither on
@@ -107,7 +109,7 @@ func (c *chooser) transforms(m model) []*obs.Transform {
 	switch {
 	case c.Transform != nil:
 		return []*obs.Transform{c.Transform}
-	case m.siblings != nil && m.siblings.transform != nil && len(y) < 2*leastJudged && slices.Min(y) > 0:
+	case m.siblings != nil && m.siblings.transform != nil && len(y) < youngRows && slices.Min(y) > 0:
 		return []*obs.Transform{m.siblings.transform}
 	case len(y) < leastRows || slices.Min(y) < 0 || slices.Max(y) <= leastRatio*slices.Min(y):
 		return []*obs.Transform{obs.None}

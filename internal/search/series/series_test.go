@@ -210,3 +210,33 @@ func TestGivenNoiseIsKept(t *testing.T) {
 		}
 	}
 }
+
+// Stores of one season and 10% of noise, of which the young ones opened in the slack months.
+func TestAYoungSeriesTakesItsNoiseAndSeasonFromItsSiblings(t *testing.T) {
+	const months, young = 35, 3
+	store := func(seed uint64) Sibling {
+		f, y := generate(months, seed, func(t, z float64) float64 { return 100 + 40*wave(t, 12) + 10*z })
+		return Sibling{Frame: f, Y: y}
+	}
+	settings := Settings{Budget: 160, Transform: obs.None}
+	settings.Siblings = Learn(t.Context(), []Sibling{store(1), store(2), store(3), store(4)}, settings)
+	for seed := range uint64(12) {
+		s := store(10 + seed)
+		best := chosen(t, frame.New(frame.Points{s.X[0][months-young:]}, nil), s.Y[months-young:], settings).Candidates[0]
+		near(t, "noise", best.Noise, 11, 5)
+		near(t, "amplitude", floats.Norm(best.WeightMeans, 2), 40, 9)
+	}
+}
+
+func TestTheNoiseOfAFewRowsIsNotTakenAtItsWord(t *testing.T) {
+	const series = 60
+	var covered float64
+	for seed := range uint64(series) {
+		f, y := generate(3, seed, func(_, z float64) float64 { return z })
+		// The chance that a new row lies within 1.96 of this noise of the true level.
+		covered += math.Erf(1.96*chosen(t, f, y, Settings{}).Candidates[0].Noise/math.Sqrt2) / series
+	}
+	if covered < 0.88 {
+		t.Errorf("the noise covers %.2f of new rows", covered)
+	}
+}

@@ -27,6 +27,8 @@ type Siblings struct {
 	// What is usual among their models, once those have the means.
 	transform *obs.Transform
 	usual     map[string]value
+	// variety is how much the size of their errors differs, as a share of the level and in its logarithm.
+	variety float64
 }
 
 // Sibling is one of several series with the same columns.
@@ -143,6 +145,11 @@ func (m *model) named() map[string]*value {
 	return named
 }
 
+// errorSizes are those that make up the error of the next row.
+func (m *model) errorSizes() []*value {
+	return []*value{&m.noise, &m.walk, &m.brief.size, &m.slow.size}
+}
+
 // survey finds what is usual.
 func (s *Siblings) survey(ctx context.Context, sample []Sibling, settings Settings) {
 	fits := make([]*fit, len(sample))
@@ -155,6 +162,7 @@ func (s *Siblings) survey(ctx context.Context, sample []Sibling, settings Settin
 		}
 	})
 	logs, votes := map[string][]float64{}, map[string]int{}
+	var sizes []float64
 	for _, f := range slices.DeleteFunc(fits, func(f *fit) bool { return f == nil }) {
 		for name, v := range f.named() {
 			if v.width > 0 {
@@ -162,6 +170,8 @@ func (s *Siblings) survey(ctx context.Context, sample []Sibling, settings Settin
 			}
 		}
 		logs["unit"] = append(logs["unit"], f.unit.log+math.Log(f.spread/f.loading))
+		settled := slices.Max(f.pass.precision[len(f.z)/2:]) // that of an ordinary row, once the filter has run in
+		sizes = append(sizes, math.Log(f.spread/f.loading)-math.Log(settled)/2)
 		if votes[f.transform.Name]++; s.transform == nil || votes[f.transform.Name] > votes[s.transform.Name] {
 			s.transform = obs.FindTransform(f.transform.Name)
 		}
@@ -169,12 +179,15 @@ func (s *Siblings) survey(ctx context.Context, sample []Sibling, settings Settin
 	s.usual = map[string]value{}
 	for name, values := range logs {
 		centre, width := frame.Moments(values)
-		s.usual[name] = value{centre, centre, math.Hypot(width, 0.7)}
+		s.usual[name] = value{centre, centre, math.Hypot(width, unlike)}
+	}
+	if sizes != nil {
+		_, s.variety = frame.Moments(sizes)
 	}
 }
 
 // borrowing is the first model, with the siblings' seasons and days, and its priors centred on
-// what is usual among them.
+// what is usual among them. A young series keeps close to that.
 func (c *chooser) borrowing() model {
 	m := c.plain()
 	for _, cycle := range c.Siblings.cycles {
@@ -185,13 +198,33 @@ func (c *chooser) borrowing() model {
 	if rules := c.Siblings.recurring; rules != nil {
 		m.blocks = append(m.blocks, c.daysBlock(occasion, daysOf(rules), c.priors().ownOccasion))
 	}
+	young := len(kept(c.y, c.aside)) < youngRows
+	if _, known := c.Siblings.usual["slow"]; known && young { // or that share of their errors would be lost
+		m.slow = c.priors().slow
+	}
 	for name, v := range m.named() {
 		if usual, known := c.Siblings.usual[name]; known && v.width > 0 {
-			v.log, v.centre = usual.centre, usual.centre
+			if v.log, v.centre = usual.centre, usual.centre; young && slices.Contains(m.errorSizes(), v) {
+				v.width = youngUnlike
+			}
 		}
 	}
 	m.siblings = c.Siblings
 	return m
+}
+
+// usualLevel is the level of the kept rows, had they been spread over the whole of the lent seasons.
+func (m *model) usualLevel(y []float64, aside []bool) float64 {
+	const leastShare = 0.25 // rows of a dead season say little of the rest
+	share := 1.0
+	for _, b := range m.blocks {
+		if b.role == season {
+			for j, mean := range m.siblings.lent(obs.None)[b.name] {
+				share += mean * floats.Sum(kept(b.features[j], aside)) / float64(len(y))
+			}
+		}
+	}
+	return levelOf(y) / max(share, leastShare)
 }
 
 // lent returns the means of the weights under a transform. To first order they are the same

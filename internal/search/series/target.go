@@ -78,7 +78,7 @@ func (c *chooser) newTarget(m model, transform *obs.Transform) *target {
 
 // standardise sets the units, given the targets that are kept.
 func (t *target) standardise(m model, y []float64) {
-	if level := levelOf(y); level > 0 {
+	if level := m.usualLevel(y, t.aside); level > 0 {
 		t.loading = level * t.transform.Slope(level)
 	}
 	t.lent, t.shape, t.unitPrior = m.siblings.lent(t.transform), make([]float64, len(t.y)), t.priors().unit
@@ -94,6 +94,9 @@ func (t *target) standardise(m model, y []float64) {
 	t.offset, t.spread = frame.Moments(z)
 	if m.siblings != nil && t.loading > 0 {
 		if usual, known := m.siblings.usual["unit"]; known {
+			if len(y) < youngRows {
+				usual.width = math.Hypot(m.siblings.variety, youngUnlike)
+			}
 			t.spread = max(t.spread, t.loading*usual.get())
 			t.unitPrior = about(t.loading*usual.get()/t.spread, usual.width)
 		}
