@@ -163,6 +163,21 @@ func TestSentencesTellTheStory(t *testing.T) {
 	}
 }
 
+func TestTimeIsNeverSaidToHaveNoEffect(t *testing.T) {
+	s := story{every: "week", rows: 100, drivers: true, y: func(m moment) float64 { return 100 + 80*m.promo + m.noise }}
+	if got := s.fit(t, 1).Summary().Warnings; warns(got, "column date") || !warns(got, "has no effect") {
+		t.Errorf("got the warnings %q, want only those of idle drivers", got)
+	}
+}
+
+func TestHolidaysThatNoRowShowsAreNamed(t *testing.T) {
+	s := story{every: "day", rows: 300, y: func(m moment) float64 { return 100 + m.noise }}
+	got := must(ockham.FitSeries(t.Context(), ockham.Model{}, s.data(1), ockham.Options{Holidays: "US", Budget: 2})).Summary().Warnings
+	if !warns(got, "no row shows the effect of Veterans Day, Thanksgiving Day and Christmas Day, so") {
+		t.Errorf("got the warnings %q", got)
+	}
+}
+
 func TestADriversPartCountsFromItsUsualSetting(t *testing.T) {
 	s := stories["given drivers"]
 	p, x := s.fit(t, 1), s.data(1).X.(*mat.Dense).Slice(0, 100, 0, 5)

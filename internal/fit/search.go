@@ -43,7 +43,11 @@ func (j job) planSearch(ctx context.Context) (plan, error) {
 		}
 	}
 	if len(p.searched) > 1 {
-		p.notes = []string{fmt.Sprintf("predictions average the %d best kernels of a search; the one described has %.0f%% of the weight", len(p.searched), 100*best.Weight)}
+		note := "predictions average the %d best kernels of a search; the one described has %.0f%% of the weight"
+		if j.forecasts() {
+			note = "the forecast blends %d models that fit the past but differ on what comes next; the summary describes the likeliest, which counts for %.0f%%"
+		}
+		p.notes = []string{fmt.Sprintf(note, len(p.searched), 100*best.Weight)}
 	}
 	return p, nil
 }

@@ -115,6 +115,7 @@ func (p *Posterior) relevanceWarnings(ctx context.Context, relevance []Relevance
 		d := slices.Index(p.Data.Names(), r.Name)
 		switch {
 		case largest == 0 || !varies(x[d]) || p.Data.Columns[d].Min == p.Data.Columns[d].Max || r.Effect > negligible:
+		case d == 0 && p.IsSeries(): // a series cannot do without its time
 		case !read[d] && r.Effect == 0 && !compared:
 			unread = append(unread, r.Name)
 		case learnt && !acts(d):
