@@ -15,7 +15,7 @@ import (
 
 func Example() {
 	ctx := context.Background()
-	data := ockham.Data{X: mat.NewVecDense(6, []float64{20, 30, 40, 50, 60, 70}), Y: []float64{3.1, 4.9, 6.2, 6.4, 5.6, 4.1}}
+	data := ockham.Data{X: mat.NewVecDense(10, []float64{20, 25, 30, 35, 40, 50, 55, 60, 65, 70}), Y: []float64{3.1, 4.3, 4.9, 5.9, 6.2, 6.4, 5.9, 5.6, 4.7, 4.1}}
 	posterior, err := ockham.Fit(ctx, ockham.Model{}, data, ockham.Options{})
 	if err != nil {
 		log.Fatal(err)
@@ -25,7 +25,7 @@ func Example() {
 		log.Fatal(err)
 	}
 	fmt.Printf("%.1f ± %.1f\n", p.Mean[0], p.SD[0])
-	// Output: 6.2 ± 0.8
+	// Output: 6.4 ± 0.3
 }
 
 func ExampleFit_fromAFile() {
