@@ -6,6 +6,7 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"time"
 
@@ -17,6 +18,8 @@ import (
 func main() {
 	// Otherwise the collector lets garbage double a heap that only just fits.
 	debug.SetMemoryLimit(memory.Limit())
+	// Otherwise it collects a small heap every few milliseconds. These pages are never touched.
+	ballast := make([]byte, 8<<20)
 	ctx, stop := signal.NotifyContext(context.Background(), cmdline.Signals()...)
 	context.AfterFunc(ctx, func() {
 		time.Sleep(2 * time.Second) // even the last message can block, on a full pipe
@@ -24,5 +27,6 @@ func main() {
 	})
 	status := cli.Run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
 	stop()
+	runtime.KeepAlive(ballast)
 	os.Exit(status)
 }
