@@ -36,12 +36,13 @@ func (c cavities) carry(sites site.Sites, k linalg.Matrix) {
 // stretch is site.Outcome's: the share of a probit's variance that is the cavity's,
 // averaged by each row's leverage.
 func (c cavities) stretch(sites site.Sites) float64 {
+	const most = 0.99 // with no curvature left, a search would run the scale out to its bound for nothing
 	var sum, total float64
 	for i, v := range c.variance {
 		leverage := 1 - 1/(1+sites.Precision[i]*v)
 		sum, total = sum+leverage*v/(1+v), total+leverage
 	}
-	return sum / max(total, site.LeastPrecision)
+	return min(most, sum/max(total, site.LeastPrecision))
 }
 
 // sensitivity counts the rows by what their mismatch costs a search. Where cavities are wide
