@@ -155,7 +155,7 @@ func TestMistakesNameTheirCure(t *testing.T) {
 	p := fit(t, ockham.Model{}, waves(10, named("age")...), 0)
 	for want, options := range map[string]Options{
 		`did you mean "residuals"`: {Kind: "residual"},
-		`did you mean "age"`:       {Inputs: []string{"Age"}},
+		`did you mean "age"`:       {Inputs: []string{"agee"}},
 		"this model has curve,":    {Kind: Map},
 		"does not start before":    {From: []float64{9}},
 		"not a number":             {To: []float64{math.NaN()}},

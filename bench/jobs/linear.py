@@ -19,7 +19,7 @@ def run(h: Harness) -> None:
         np.column_stack([x[:rows], y[:rows]]).astype("<f8").tofile(path)
         return h.timer("linear", str(path), str(COLUMNS), prior)
 
-    seconds = {}
+    large = {}
     for job, prior, peer, at_least in (
         ("Bayesian linear fit", "normal", BayesianRidge(), 1),
         ("Least squares with standard errors", "flat", LinearRegression(), None),
@@ -28,9 +28,9 @@ def run(h: Harness) -> None:
         if not math.isclose(ours["slope"], peer.coef_[0], rel_tol=1e-4):
             raise RuntimeError(f"scikit-learn's first slope is {peer.coef_[0]} and ours is {ours['slope']}")
         h.race(f"{job}, {ROWS:,} × {COLUMNS}", ours["seconds"], type(peer).__name__, theirs, at_least)
-        seconds[prior] = ours["seconds"]
-    tenth = fit(ROWS // 10, "normal")["seconds"]
-    job = "Bayesian linear fit, ten times the rows"
-    ratio, beside = seconds["normal"] / tenth, f"{ROWS // 10:,} rows {tenth:.3g} s"
-    h.row(job, f"{seconds['normal']:.3g} s", beside, f"{ratio:.1f}×", "≤ 12×", ratio <= 12)
+        large[prior] = ours
+    tenth = fit(ROWS // 10, "normal")
+    for when, key in (("the first in a process", "first"), ("a later one", "seconds")):
+        job = f"Seconds of a Bayesian linear fit of ten times the rows, {when}"
+        h.score(job, large["normal"][key], f"{ROWS // 10:,} rows", tenth[key], 12)
     path.unlink()

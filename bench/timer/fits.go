@@ -74,12 +74,11 @@ func linear(ctx context.Context, args []string) figures {
 	data := ockham.Data{X: table.Slice(0, rows, 0, columns), Y: mat.Col(nil, columns, table)}
 	model := ockham.Model{Basis: basis.Linear(), Prior: must(basis.ParsePrior(args[2]))}
 	var p *ockham.Posterior
-	seconds := math.Inf(1)
-	for range 3 {
-		// Whatever its size, a fit then reuses the memory of the last. Otherwise only a small one
-		// does, and a large one alone pays for new pages, which a virtual machine makes slow.
+	once := func() float64 {
 		runtime.GC()
-		seconds = min(seconds, fastest(1, func() { p = must(ockham.Fit(ctx, model, data, ockham.Options{})) }))
+		return fastest(1, func() { p = must(ockham.Fit(ctx, model, data, ockham.Options{})) })
 	}
-	return figures{"seconds": seconds, "slope": p.Summary().Weights[1].Mean}
+	// The first fit pays for new pages of memory. After a collection the others reuse them, whatever their size.
+	first, again := once(), min(once(), once())
+	return figures{"first": first, "seconds": again, "slope": p.Summary().Weights[1].Mean}
 }

@@ -102,7 +102,7 @@ func TestTheManualsCommandsRun(t *testing.T) {
 				t.Fatal(err)
 			}
 			for _, block := range shellBlock.FindAllStringSubmatch(string(text), -1) {
-				for line := range strings.Lines(strings.ReplaceAll(block[1], "\\\n", "")) {
+				for line := range strings.Lines(strings.NewReplacer("\\\n", "", " && ", "\n").Replace(block[1])) {
 					var args []string
 					for _, word := range shellWord.FindAllString(line, -1) {
 						if word[0] != '#' {
