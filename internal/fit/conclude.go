@@ -54,7 +54,7 @@ func (j job) conclude(ctx context.Context, p plan) (*Result, error) {
 	case r.Sampling != nil:
 		r.Warnings = r.Sampling.warnings()
 	default:
-		r.Optima, r.Warnings = j.listOptima(p), j.tuningWarnings(ctx, p.draft, p.optima[0].Theta, r.Members)
+		r.Optima, r.Warnings = j.listOptima(ctx, p), j.tuningWarnings(ctx, p.draft, p.optima[0].Theta, r.Members)
 		if j.Tune == TuneAuto && j.isDefault() && p.averaged == nil {
 			err = j.stack(ctx, p, r)
 		}
@@ -79,13 +79,15 @@ func (j job) condition(ctx context.Context, members []*model.Member) error {
 	})
 }
 
-func (j job) listOptima(p plan) (list []Optimum) {
+func (j job) listOptima(ctx context.Context, p plan) (list []Optimum) {
 	if !j.tunes() || j.Tune == TuneLOO || len(p.optima) < 2 {
 		return nil
 	}
 	for _, optimum := range p.optima {
-		m := p.draft.at(optimum.Theta)
-		list = append(list, Optimum{m.Kernel.String(), m.Noise(), optimum.Objective + m.LogRatio + m.Transform.LogJacobian(j.Data.Y)})
+		if evidence, err := p.draft.Evaluate(ctx, optimum.Theta); err == nil {
+			m := p.draft.at(optimum.Theta)
+			list = append(list, Optimum{m.Kernel.String(), m.Noise(), evidence + m.LogRatio + m.Transform.LogJacobian(j.Data.Y)})
+		}
 	}
 	return list
 }

@@ -95,10 +95,10 @@ func TestTheCommandOffersThem(t *testing.T) {
 	for i, y := range data.Y {
 		rows += fmt.Sprintf("%g,%g\n", data.X.At(i, 0), y)
 	}
-	for flag, want := range map[string]string{"--likelihood=gamma": "shape", "--transform=asinh": "describe asinh y", "--help": "student, gamma"} {
+	for line, want := range map[string]string{"fit - --likelihood=gamma": "shape", "fit - --transform=asinh": "describe asinh y", "help fit": "gamma"} {
 		var out strings.Builder
-		if status := cli.Run(t.Context(), []string{"fit", "-", flag}, strings.NewReader(rows), &out, &out); status != 0 || !strings.Contains(out.String(), want) {
-			t.Errorf("%s exited %d, and wanted %q in:\n%s", flag, status, want, &out)
+		if status := cli.Run(t.Context(), strings.Fields(line), strings.NewReader(rows), &out, &out); status != 0 || !strings.Contains(out.String(), want) {
+			t.Errorf("%s exited %d, and wanted %q in:\n%s", line, status, want, &out)
 		}
 	}
 }

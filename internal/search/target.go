@@ -116,11 +116,16 @@ func (t *target) fit(ctx context.Context, m *model, effort optim.Settings) (*mod
 	if err != nil {
 		return nil, err
 	}
-	jacobian := t.logJacobian()
+	evidence, err := problem.Evaluate(ctx, optimum.Theta)
+	if err != nil {
+		return nil, err
+	}
+	evidence += t.logJacobian()
+	logPrior := optimum.Score - optimum.Objective
 	fitted := &model{
 		parts: slices.Clone(m.parts), scale: m.scale, noise: optimum.Theta[len(k.Slots)],
 		kernel: k, theta: optimum.Theta, converged: optimum.Converged,
-		evidence: optimum.Objective + jacobian, score: optimum.Score + jacobian - t.penalty(m, k),
+		evidence: evidence, score: evidence + logPrior - t.penalty(m, k),
 	}
 	for i := range fitted.parts {
 		from, to := slotsOf(k, i)

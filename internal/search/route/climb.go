@@ -65,7 +65,7 @@ func Vecchia(ctx context.Context, pilot Plan, e vecchia.Engine, everyRow bool) (
 		starts[i] = starts[i].holding(e, firstSample)
 	}
 	plan, _, err := best(ctx, starts, func(p Plan) (float64, error) {
-		return p.Engine.Objective(p.Rows)(ctx, p.Hyper(p.Theta), nil)
+		return p.Evaluate(ctx, p.Theta)
 	})
 	if err == nil {
 		plan, err = plan.climb(ctx, firstRound)

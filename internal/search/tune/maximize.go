@@ -25,7 +25,8 @@ type Settings struct {
 	Search optim.Settings
 }
 
-// Optimum is the end of one climb.
+// Optimum is the end of one climb. Its last step may be unevaluated, so its heights are good only to
+// the tolerance; one that is to be reported comes from [Problem.Evaluate].
 type Optimum struct {
 	Theta     []float64
 	Objective float64 // the engine's: the log evidence, as a rule

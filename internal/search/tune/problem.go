@@ -46,6 +46,11 @@ func (p Problem) Hyper(theta []float64) engine.Hyper {
 	return engine.NewHyper(p.Kernel.At(theta), p.LikelihoodAt(theta), p.Offset)
 }
 
+// Evaluate returns the engine's objective at θ.
+func (p Problem) Evaluate(ctx context.Context, theta []float64) (float64, error) {
+	return p.Engine.Objective(p.Rows)(ctx, p.Hyper(theta), nil)
+}
+
 // LikelihoodAt returns the likelihood at θ.
 func (p Problem) LikelihoodAt(theta []float64) obs.Likelihood {
 	return obs.With(p.Likelihood, theta[len(p.Kernel.Slots):])
