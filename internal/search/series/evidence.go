@@ -249,13 +249,14 @@ func (f *fit) climb(ctx context.Context) error {
 	if err != nil {
 		return numerical(ctx)
 	}
-	logDet, _ := mat.LogDet(curvature)
-	f.score, f.converged = f.logRatio-result.Value-logDet/2, result.Converged
-	if slices.Equal(latest, result.X) {
-		return nil
+	if !slices.Equal(latest, result.X) {
+		set(result.X)
+		err = f.solve(ctx)
 	}
-	set(result.X)
-	return f.solve(ctx)
+	// The result's own value may be an estimate, and rivals are often within its error.
+	logDet, _ := mat.LogDet(curvature)
+	f.score, f.converged = f.logRatio+f.evidence+f.logPrior(make([]float64, p))-logDet/2, result.Converged
+	return err
 }
 
 // rescale solves, with the unit first moved to where the errors are as large as expected. The
