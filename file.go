@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/ockham-gp/ockham/basis"
 	"github.com/ockham-gp/ockham/internal/base/atomicfile"
@@ -31,12 +32,15 @@ func (p *Posterior) Write(w io.Writer) error {
 	return model.Of(p).Write(w, p.withFactor, summaries...)
 }
 
-// WithFactor returns the same model, but that its Write and Save keep the exact engine's
-// Cholesky factor. For n rows that adds 4n² bytes to the file, and spares the first prediction
-// after each Load O(n³) time. It changes no digit, and does nothing under another engine.
-func (p *Posterior) WithFactor() *Posterior {
+// WithFactor returns the same model, set to keep the exact engine's Cholesky factor in its
+// file, or not to. For n rows that adds 4n² bytes, and spares the first prediction after each
+// Load O(n³) time. It changes no digit, and does nothing under another engine. The choice
+// lasts through [Load] and [Posterior.Update].
+//
+//	err := p.WithFactor(true).Save("model.ockham")
+func (p *Posterior) WithFactor(keep bool) *Posterior {
 	kept := *p
-	kept.withFactor = true
+	kept.withFactor = keep
 	return &kept
 }
 
@@ -102,8 +106,9 @@ func Read(ctx context.Context, r io.Reader, options LoadOptions) (*Posterior, er
 	if err != nil {
 		return nil, cmp.Or(in.err, failed(err))
 	}
+	withFactor := fitted.SavedFactor || fitted.Family != nil && slices.ContainsFunc(fitted.Family.Alone, func(p *model.Posterior) bool { return p.SavedFactor })
 	return result(eachTarget(fitted, func(t int, fitted *model.Posterior) (*Posterior, error) {
-		p := &Posterior{handle: model.Hold(fitted)}
+		p := &Posterior{handle: model.Hold(fitted), withFactor: withFactor}
 		if err := json.Unmarshal(summaries[t], &p.summary); err != nil {
 			return nil, modelfile.Damaged(err)
 		}

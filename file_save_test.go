@@ -52,14 +52,18 @@ func TestADeferredOrKeptFactorChangesNoDigit(t *testing.T) {
 	model, x := asGiven("rbf(length=1, scale=1)", 0, ockham.MeanZero), column(-1, 2.51, 20)
 	model.Engine = ockham.EngineExact
 	p := must(ockham.Fit(t.Context(), model, data, ockham.Options{}))
-	if grown := len(written(t, p.WithFactor())) - len(written(t, p)); grown < 4*n*n || grown > 4*n*(n+2) {
+	if grown := len(written(t, p.WithFactor(true))) - len(written(t, p)); grown < 4*n*n || grown > 4*n*(n+2) {
 		t.Errorf("the factor takes %d bytes, want 4n²", grown)
 	}
 	more := ockham.Data{X: column(11), Y: []float64{math.Sin(11)}}
 	want, updated := predicted(t, p, x), predicted(t, must(p.Update(t.Context(), more)), x)
+	kept := must(reloaded(t, p.WithFactor(true)).Update(t.Context(), more))
+	if with, without := len(written(t, kept)), len(written(t, kept.WithFactor(false))); with-without < 4*n*n {
+		t.Errorf("after loading and an update the file has %d bytes, and %d without the factor", with, without)
+	}
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
-	for _, saved := range []*ockham.Posterior{p, p.WithFactor()} {
+	for _, saved := range []*ockham.Posterior{p, p.WithFactor(true)} {
 		loaded := reloaded(t, saved)
 		if _, err := loaded.Predict(cancelled, x, ockham.PredictOptions{}); !errors.Is(err, context.Canceled) {
 			t.Errorf("a cancelled prediction gives %v", err)

@@ -69,17 +69,28 @@ type Changes struct {
 //
 //	p, err = p.UpdateWith(ctx, export, ockham.UpdateOptions{Window: "3y"})
 func (p *Posterior) UpdateWith(ctx context.Context, data Data, options UpdateOptions) (*Posterior, error) {
+	next, err := result(p.update(ctx, data, options))
+	if err != nil {
+		return nil, err
+	}
+	for _, target := range next.Targets() {
+		target.withFactor = p.withFactor
+	}
+	return next, nil
+}
+
+func (p *Posterior) update(ctx context.Context, data Data, options UpdateOptions) (*Posterior, error) {
 	if p.targets != nil {
-		return result(p.updateTargets(ctx, data, options))
+		return p.updateTargets(ctx, data, options)
 	}
 	old, s := model.Of(p), p.Summary()
 	window := options.window(old.Window)
 	if old.Refits() {
-		return result(p.refit(ctx, data, window))
+		return p.refit(ctx, data, window)
 	}
 	next, added, changes, warnings, err := old.Refresh(ctx, data, window)
 	if err != nil {
-		return nil, failed(err)
+		return nil, err
 	}
 	s = s.updated(Changes(changes), warnings)
 	transform := old.Best().Transform
@@ -87,7 +98,7 @@ func (p *Posterior) UpdateWith(ctx context.Context, data Data, options UpdateOpt
 	if changes.Revised+changes.Dropped > 0 {
 		jacobian = transform.LogJacobian(next.Data.Y)
 	}
-	return result(s.describe(ctx, next, jacobian))
+	return s.describe(ctx, next, jacobian)
 }
 
 // refit fits a series again, since new rows can change what the old ones were taken for.

@@ -58,7 +58,7 @@ func (s savedModel) posterior(ctx context.Context, arrays modelfile.Arrays, know
 			if states[owner] == nil {
 				states[owner] = engine.State{}
 			}
-			states[owner][key] = values
+			states[owner][key], p.SavedFactor = values, p.SavedFactor || key == "factor"
 		}
 	}
 	return p, par.Try(ctx, len(p.Members), func(k int) (err error) {

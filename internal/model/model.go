@@ -28,6 +28,8 @@ type Posterior struct {
 	Window string
 	// Recipe, if there is one, is the caller's record of how to fit the series again.
 	Recipe json.RawMessage
+	// SavedFactor says that the file which it came from held an engine's factor.
+	SavedFactor bool
 	// Family is set if this is one of several targets.
 	Family *Family
 }

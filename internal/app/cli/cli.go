@@ -24,8 +24,8 @@ type app struct {
 	stdin io.Reader
 	// target is the one to use, of a model that has several.
 	target string
-	// keepFactor is --keep-factor.
-	keepFactor bool
+	// keepFactor is --keep-factor, or nil to leave a model as it was saved.
+	keepFactor *bool
 	show.Printer
 }
 
@@ -100,6 +100,9 @@ standard input. Results go to standard output, and messages to standard error.`,
 	}
 	root.PersistentFlags().BoolVar(&a.JSON, "json", false, "print one JSON object")
 	root.PersistentPreRunE = func(command *cobra.Command, args []string) error {
+		if keep, _ := command.Flags().GetBool("keep-factor"); command.Flags().Changed("keep-factor") {
+			a.keepFactor = &keep
+		}
 		return action(func(args []string) error { return a.checkOutputs(command, args) })(command, args)
 	}
 	cmdline.AddJob(root, "Predict from a table", a.fitCommand(), a.predictCommand())

@@ -152,14 +152,14 @@ func (a *app) saveModel(path string, p *ockham.Posterior) error {
 	if path == "" {
 		return nil
 	}
-	if a.keepFactor {
-		p = p.WithFactor()
+	if a.keepFactor != nil {
+		p = p.WithFactor(*a.keepFactor)
 	}
 	return a.write(path, p.Write)
 }
 
-func (a *app) addFactorFlag(command *cobra.Command) {
-	command.Flags().BoolVar(&a.keepFactor, "keep-factor", false, "save an exact model's factor too: 4n² bytes more, and much quicker to predict from")
+func addFactorFlag(command *cobra.Command) {
+	command.Flags().Bool("keep-factor", false, "save an exact model's factor too, now and after updates: 4n² bytes more, and much quicker to predict from")
 }
 
 // writeTable is write for a table, whose format the path or --json settles.

@@ -36,11 +36,11 @@ Several targets, as in -y A,B, learn from each other, and any may be blank.
 		Args: cmdline.Arguments(1, "DATA"),
 	}
 	output := command.Flags().StringP("output", "o", "", "save the model to this `file`")
-	a.addFactorFlag(command)
+	addFactorFlag(command)
 	picture := addPlotFlag(command)
 	flags := a.addModelFlags(command)
 	command.RunE = action(func(args []string) error {
-		if *output == "" && a.keepFactor {
+		if *output == "" && a.keepFactor != nil {
 			return cmdline.Refuse(command, "with no model to save; add -o", "keep-factor")
 		}
 		data, err := a.trainingData(args[0], flags)

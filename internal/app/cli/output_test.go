@@ -20,3 +20,14 @@ func TestTablesAreWrittenAsParquetByName(t *testing.T) {
 		}
 	}
 }
+
+func TestAnUpdateKeepsTheFactorUnlessToldNotTo(t *testing.T) {
+	s := newSession(t, map[string]string{"t.csv": "x,y\n1,1.5\n2,3.1\n3,2.2\n4,7.4\n"})
+	s.text("fit t.csv --kernel rbf --keep-factor -o m")
+	for flag, want := range map[string]bool{"": true, "--keep-factor": true, "--keep-factor=false": false} {
+		s.text("update m t.csv -o next " + flag)
+		if file, _ := os.ReadFile("next"); strings.Contains(string(file), "state/factor") != want {
+			t.Errorf("after an update with %q, that the file has a factor is %v", flag, !want)
+		}
+	}
+}

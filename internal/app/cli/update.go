@@ -32,7 +32,7 @@ new plan.`,
 	var options ockham.UpdateOptions
 	output := command.Flags().StringP("output", "o", "", "save the updated model to this `file`, which may be MODEL")
 	command.Flags().StringVar(&options.Window, "window", "", "from now on keep only the latest rows: a `count`, a length of time such as 3y, or none")
-	a.addFactorFlag(command)
+	addFactorFlag(command)
 	picture := addPlotFlag(command)
 	tableOptions := cmdline.AddTableFlags(command)
 	command.RunE = action(func(args []string) error {
