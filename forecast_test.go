@@ -112,3 +112,14 @@ func TestTheTotalOfOneRowIsItsForecast(t *testing.T) {
 		t.Errorf("whole months got the warnings %q", got.Warnings)
 	}
 }
+
+func TestATimeThatWasNeverSetIsRefused(t *testing.T) {
+	dated, madeUp, y := make([]time.Time, 8), make([]time.Time, 8), []float64{3, 1, 4, 1, 5, 9, 2, 6}
+	for i := range y {
+		dated[i], madeUp[i] = time.Date(2024, 1, 1+i, 0, 0, 0, 0, time.UTC), time.Time{}.AddDate(0, 0, i)
+	}
+	dated[5] = time.Time{}
+	_, err := ockham.FitSeries(t.Context(), ockham.Model{}, dataset.Series(dated, y), ockham.Options{})
+	refused(t, err, "row 6")
+	must(ockham.FitSeries(t.Context(), ockham.Model{}, dataset.Series(madeUp, y), ockham.Options{}))
+}
