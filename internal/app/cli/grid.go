@@ -3,11 +3,13 @@ package cli
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/ockham-gp/ockham"
@@ -16,7 +18,6 @@ import (
 	"github.com/ockham-gp/ockham/internal/kern/frame"
 	"github.com/ockham-gp/ockham/internal/text/spelling"
 	"github.com/ockham-gp/ockham/internal/text/words"
-	"github.com/ockham-gp/ockham/table"
 )
 
 // A grid is held whole, with its predictions.
@@ -24,7 +25,8 @@ const mostGridRows, mostGridCells = 1_000_000, 20_000_000
 
 // readGrid returns every combination of the settings, with the last changing fastest, and
 // the columns that echo them.
-func readGrid(settings []string, layout table.Layout) (data ockham.Data, echoed []show.Column, err error) {
+func readGrid(settings []string, p *ockham.Posterior) (data ockham.Data, echoed []show.Column, err error) {
+	layout := inputLayout(p)
 	columns := slices.Clone(layout.Inputs)
 	if layout.SizeColumn != "" {
 		columns = append(columns, dataset.Column{Name: layout.SizeColumn})
@@ -51,7 +53,7 @@ func readGrid(settings []string, layout table.Layout) (data ockham.Data, echoed 
 		}
 	}
 	if absent := slices.DeleteFunc(frame.All(needed), func(d int) bool { return axes[d] != nil }); len(absent) > 0 {
-		return data, nil, fmt.Errorf("the model also needs %s; hold or vary each, as in --grid %s=VALUE, or fit again without it", words.List(frame.Pick(names, absent)), names[absent[0]])
+		return data, nil, lackingInputs(p.Training(), columns, absent)
 	}
 	points, run := make(frame.Points, len(columns)), rows
 	for _, d := range order {
@@ -68,6 +70,49 @@ func readGrid(settings []string, layout table.Layout) (data ockham.Data, echoed 
 		data.NoiseSD = points[needed]
 	}
 	return data, echoed, nil
+}
+
+// lackingInputs spells out the flags that would hold the absent columns at their usual values.
+func lackingInputs(training ockham.Data, columns []dataset.Column, absent []int) error {
+	const mostSpelt = 20
+	if len(absent) > mostSpelt {
+		return fmt.Errorf("the model also needs %s and %d more inputs; predict from a file that has them all", columns[absent[0]].Name, len(absent)-1)
+	}
+	var flags []string
+	for _, d := range absent {
+		values := training.Size
+		if d < len(training.Inputs) {
+			values = mat.Col(nil, d, training.X)
+		}
+		flags = append(flags, "--grid "+shellQuoted(columns[d].Name+"="+usualText(columns[d], values)))
+	}
+	return fmt.Errorf("the model also needs %s; for usual values, add %s", words.List(frame.Pick(frame.Names(columns), absent)), strings.Join(flags, " "))
+}
+
+// usualText is the commonest level or the median, as gridItem reads it.
+func usualText(c dataset.Column, values []float64) string {
+	values = slices.DeleteFunc(slices.Sorted(slices.Values(values)), math.IsNaN)
+	if len(values) == 0 {
+		return "VALUE"
+	}
+	switch median := values[len(values)/2]; {
+	case c.Levels != nil:
+		return c.Levels[floats.MaxIdx(frame.Shares(values, len(c.Levels)))]
+	case c.Calendar != nil:
+		return strings.TrimSuffix(c.Calendar.Time(median).Format("2006-01-02T15:04:05"), "T00:00:00")
+	default:
+		return c.Format(median)
+	}
+}
+
+var plainWord = regexp.MustCompile(`^[\pL\pN_=.:+-]+$`)
+
+// shellQuoted quotes text that a shell would split or expand.
+func shellQuoted(text string) string {
+	if plainWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
 
 // splitSetting finds the column that a setting starts with, whose name may hold an equals sign.

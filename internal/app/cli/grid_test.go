@@ -33,7 +33,8 @@ func TestAGridIsTheTableOfItsRows(t *testing.T) {
 		}
 	}
 	for flags, want := range map[string]string{
-		"--grid site=north":                     "also needs day, a=b and n",
+		"--grid site=north":                     "also needs day, a=b and n; for usual values, add --grid day=2024-01-20 --grid a=b=2 --grid n=7",
+		"--grid n=1":                            "--grid site=north",
 		"--grid sight=north":                    "no input",
 		"--grid site=east":                      "no level",
 		"--grid n=1:2":                          "LOW:HIGH:COUNT",

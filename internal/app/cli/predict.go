@@ -100,7 +100,7 @@ func (a *app) predictFile(q question, path string, o table.Options, t show.Table
 }
 
 func (a *app) predictGrid(q question, settings []string, output string) error {
-	data, echoed, err := readGrid(settings, inputLayout(q.targets[0]))
+	data, echoed, err := readGrid(settings, q.targets[0])
 	if err != nil {
 		return cmdline.InFlag("grid", err)
 	}
