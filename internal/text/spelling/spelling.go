@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-var unit = regexp.MustCompile(`[.,]?\s*([(（].*[)）]|\[.*\])$`)
+var unit = regexp.MustCompile(`[.,]?\s*([(（].*[)）]|\[.*\]|[%\p{Sc}])$`)
 
 // Find returns the index of a name: exactly, or else in any case, or else without the unit of
 // the only one that it could be, as yield is "Yield (%)". Failing all three it returns -1.

@@ -20,8 +20,8 @@ func TestHint(t *testing.T) {
 }
 
 func TestFind(t *testing.T) {
-	known := []string{"Yield (%)", "Time [min]", "time", "Mass (g)", "Mass (oz)", "Conc. (mol/L)", "(all)", "収率（%）"}
-	for name, want := range map[string]int{"yield": 0, "TIME": 2, "time [MIN]": 1, "mass": -1, "conc": 5, "Conc.": 5, "": -1, "収率": 7, "yield (g)": -1} {
+	known := []string{"Yield (%)", "Time [min]", "time", "Mass (g)", "Mass (oz)", "Conc. (mol/L)", "(all)", "収率（%）", "Purity %", "Cost €"}
+	for name, want := range map[string]int{"yield": 0, "TIME": 2, "time [MIN]": 1, "mass": -1, "conc": 5, "Conc.": 5, "": -1, "収率": 7, "yield (g)": -1, "purity": 8, "cost": 9} {
 		if got := Find(name, known); got != want {
 			t.Errorf("Find(%q) = %d, want %d", name, got, want)
 		}
