@@ -14,6 +14,9 @@ func (a *app) effectsCommand() *cobra.Command {
 		Long: `Print the share of the fitted function's variance that is due to each input, and
 to each pair (a:b) beyond what its two inputs do alone. The largest comes first.
 
+These differ from the summary's "Which inputs matter", which counts an input's
+pairs as its own, and is of the logarithm where that is what is modelled.
+
 To see the shape of each input's effect, use plot --kind effects.`,
 		Example: "  ockham effects model.ockham\n  ockham effects model.ockham -o effects.csv",
 		Args:    cmdline.Arguments(1, "MODEL"),
@@ -31,6 +34,9 @@ To see the shape of each input's effect, use plot --kind effects.`,
 		terms, shares := make([]string, len(effects)), make([]float64, len(effects))
 		for k, effect := range effects {
 			terms[k], shares[k] = effect.Term, effect.Share
+		}
+		if len(p.Summary().Relevance) > 0 {
+			a.Note("these shares keep pairs apart and are in the target's units, so they differ from the summary's \"Which inputs matter\"")
 		}
 		return a.writeColumns(*output, len(effects), nil, []show.Column{show.Texts("term", terms), show.Numbers("share", shares)})
 	})

@@ -32,7 +32,7 @@ are drivers.
 		Args: cmdline.Arguments(1, "DATA or MODEL"),
 	}
 	r := forecastRequest{horizon: cmdline.AddHorizonFlag(command, "how many `steps` to predict")}
-	command.Flags().StringVar(&r.per, "totals", "", "total each `period`: week, month, quarter, year or all")
+	command.Flags().StringVar(&r.per, "totals", "", "total each `period`: day, week, month, quarter, year or all")
 	command.Flags().StringVarP(&r.output, "output", "o", "", "write the forecast to this `file`")
 	command.Flags().StringVar(&r.save, "save", "", "save the model to this `file`")
 	level := cmdline.AddPredictFlags(command)

@@ -152,13 +152,13 @@ func (e Engine) Build(s Setting) (engine.Engine, error) {
 			return known.build(given, s)
 		}
 	}
-	cause := fmt.Sprintf("does not work with the %s likelihood;", s.Likelihood.Traits().Name)
+	cause, choices := fmt.Sprintf("does not work with the %s likelihood;", s.Likelihood.Traits().Name), Names(s.Likelihood)
 	if obs.Adds(s.Likelihood) {
 		cause = "is for classes or counts; say that the target is one, with a likelihood such as probit or poisson, or"
 	} else if s.Classes > 0 && e.Is(Exact, Weights, LeastSquares, StateSpace, Vecchia) {
-		cause = "is for a measured target, and this one holds classes;"
+		cause, choices = "is for a measured target, and this one holds classes;", Names(s.Likelihood, obs.Multinomial{})
 	}
-	return nil, fmt.Errorf("engine %s %s choose from: %s", e, cause, strings.Join(Names(s.Likelihood), ", "))
+	return nil, fmt.Errorf("engine %s %s choose from: %s", e, cause, strings.Join(choices, ", "))
 }
 
 // CheckMemory refuses at once what would be killed later.
