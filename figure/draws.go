@@ -44,6 +44,9 @@ func (s *scene) draws() (chart.Figure, error) {
 	if s.hides(along...) {
 		note = "The other inputs are those of one typical row."
 	}
+	if model.Of(s.posterior).Best().Kernel.Has("white") {
+		note = paragraph(note, "They are rough since each row has a random part of its own: the kernel's white term.")
+	}
 	if len(along) == 2 {
 		m, err := s.mesh(drawnSide)
 		if err != nil {

@@ -44,7 +44,14 @@ func (s *scene) weights() (chart.Figure, error) {
 	if panel.Add(chart.Rule{Pen: guide, Vertical: true}); uncertain {
 		panel.Add(chart.Whiskers{Pen: chart.Pen{Label: words.ShortPercent(s.Level) + " interval", Color: innerBand, Width: 5}, At: at, Lower: end(-1), Upper: end(1)})
 	}
-	panel.Add(chart.Dots{Label: "estimate", Color: chart.Blue, X: end(0), Y: at})
+	// Weights differ in units, so one that looks like zero beside the rest may matter most. It gets its value.
+	values, width := make([]string, len(shown)), max(0, slices.Max(end(1)))-min(0, slices.Min(end(-1)))
+	for k, j := range shown {
+		if w := all[j]; w.Mean != 0 && wideRatio*(math.Abs(w.Mean)+w.SD) < width {
+			values[k] = words.Number(w.Mean)
+		}
+	}
+	panel.Add(chart.Dots{Label: "estimate", Color: chart.Blue, X: end(0), Y: at, Names: values})
 	// A pair must be asked for among very many weights, and among several classes'.
 	unpaired := len(all) > mostWeights || len(s.summary.Classes) > 2
 	if c.Rows = chart.Grid(1, panel); !uncertain || len(all) < 2 || unpaired && s.Parameters == nil {

@@ -93,6 +93,9 @@ type tick struct {
 func newScale(axis Axis, data *span) scale {
 	const padding = 0.03
 	s := scale{Axis: axis}
+	if axis.Log && axis.Label != "" {
+		s.Label += ", log scale"
+	}
 	switch data.addDots(); {
 	case axis.Levels != nil:
 		s.low, s.high = -0.5, float64(len(axis.Levels))-0.5

@@ -24,6 +24,7 @@ type pictureFlags struct {
 	command *cobra.Command
 	options figure.Options
 	output  string
+	horizon *cmdline.Horizon
 	series  []string
 	level   func() (ockham.PredictOptions, error)
 	table   *table.Options
@@ -34,7 +35,7 @@ func (f *pictureFlags) addTo(command *cobra.Command, outputHelp string) {
 	f.command = command
 	flags.StringVarP(&f.output, "output", "o", "", outputHelp)
 	flags.StringVar(&f.options.Title, "title", "", "a `title` in place of the usual one")
-	flags.IntVar(&f.options.Horizon, "horizon", 0, "continue a series by this many `steps`")
+	f.horizon = cmdline.AddHorizonFlag(command, "continue a series by this many `steps`")
 	flags.StringSliceVar(&f.series, "series", nil, "of many series, show the one with these `labels`")
 	cmdline.AllowQuotes(flags.Lookup("series"))
 	f.level, f.table = cmdline.AddLevelFlag(command), cmdline.AddTableFlags(command)
@@ -50,11 +51,25 @@ func (f *pictureFlags) check(args []string) error {
 	}
 	predict, err := f.level()
 	f.options.Level = predict.Level
+	f.options.Horizon, _ = strconv.Atoi(f.horizon.OrPlan()) // a length of time waits for the model
 	return cmp.Or(err, cmdline.Misuse(f.options.Validate()), cmdline.RefuseTableFlags(f.command, args))
 }
 
-// load reads the model and any test rows, or else many series.
+// load reads the model and any test rows, or else many series, and counts the horizon in their steps.
 func (f *pictureFlags) load(a *app, args []string) (*ockham.Posterior, *ockham.Many, error) {
+	p, many, err := f.read(a, args)
+	if err != nil || *f.horizon == "" || f.options.Horizon > 0 {
+		return p, many, err
+	}
+	steps := p.Steps
+	if many != nil {
+		steps = many.Steps
+	}
+	f.options.Horizon, err = steps(f.horizon.String())
+	return p, many, cmdline.InFlag("horizon", err)
+}
+
+func (f *pictureFlags) read(a *app, args []string) (*ockham.Posterior, *ockham.Many, error) {
 	if len(args) > 1 && f.series != nil {
 		return nil, nil, cmdline.Usagef("--series takes no DATA; leave one of them out")
 	}
@@ -167,6 +182,9 @@ func (f *plotFlags) draw(a *app, args []string) (*figure.Figure, error) {
 		k, err := kernel.Parse(f.kernel)
 		if err := cmp.Or(cmdline.InFlag("kernel", err), f.readEnds(nil), cmdline.Refuse(f.command, "on draws from a prior; give a MODEL", "series", "target")); err != nil {
 			return nil, err
+		}
+		if *f.horizon != "" {
+			f.options.Horizon = 1 // for the warning that it is unused
 		}
 		return figure.Prior(a.ctx, k, f.options)
 	}

@@ -87,3 +87,13 @@ func TestWhatAPictureCannotUseOrShowGetsAWarning(t *testing.T) {
 		}
 	}
 }
+
+func TestAPictureTakesALengthOfTimeForItsHorizon(t *testing.T) {
+	s := pictureSession(t)
+	s.text("plot m --horizon 1q -o time.svg")
+	s.text("plot m --horizon 3 -o steps.svg")
+	byTime, _ := os.ReadFile("time.svg")
+	if bySteps, err := os.ReadFile("steps.svg"); err != nil || string(byTime) != string(bySteps) {
+		t.Errorf("a quarter is drawn unlike three months (%v)", err)
+	}
+}
