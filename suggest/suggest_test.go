@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -271,7 +272,7 @@ func TestADesignFillsEachRange(t *testing.T) {
 		var fifths [3][5]int
 		for _, next := range must(must(suggest.New(suggest.Options{Vary: ranges("a=0:5", "b=log(1:1e5)", "c=int(0:4)"), Seed: seed})).Ask(t.Context(), 20)).Next {
 			fifths[0][int(next.X[0])]++
-			fifths[1][int(math.Log10(next.X[1]))]++
+			fifths[1][len(strconv.Itoa(int(next.X[1])))-1]++ // Log10(1000) is under 3
 			fifths[2][int(next.X[2])]++
 		}
 		if all := slices.Concat(fifths[0][:], fifths[1][:], fifths[2][:]); slices.Min(all) < 3 || slices.Max(all) > 5 {
@@ -340,5 +341,22 @@ func TestRefusals(t *testing.T) {
 		if !errors.Is(err, ockham.ErrBadData) {
 			t.Errorf("got %v, want bad data", err)
 		}
+	}
+}
+
+func TestSuggestionsHaveFewDigits(t *testing.T) {
+	s := must(suggest.New(suggest.Options{
+		Vary:  []suggest.Range{{Name: "heat", Low: 20, High: 124}, {Name: "rate", Low: 1e-5, High: 1, Log: true}},
+		Goals: []suggest.Goal{suggest.Near("y", math.Inf(-1))},
+	}))
+	random := rand.New(rand.NewPCG(1, 1))
+	for range 12 {
+		x := must(s.Ask(t.Context(), 1)).Next[0].X
+		for _, v := range x {
+			if short := must(strconv.ParseFloat(strconv.FormatFloat(v, 'g', 5, 64), 64)); v != short {
+				t.Errorf("nobody can set %v", v)
+			}
+		}
+		must(0, s.Tell(x, math.Hypot((x[0]-85)/50, math.Log10(x[1])/2+1)+0.05*random.NormFloat64()))
 	}
 }

@@ -180,7 +180,7 @@ func (p *Plan) spread() []float64 {
 	for i, x := range candidates {
 		crowded[i] = crowding(x)
 	}
-	return candidates[floats.MinIdx(crowded)]
+	return p.rounded(candidates[floats.MinIdx(crowded)], func([]float64) bool { return true })
 }
 
 func (p *Plan) promising(ctx context.Context) (_ []float64, err error) {
@@ -199,5 +199,11 @@ func (p *Plan) promising(ctx context.Context) (_ []float64, err error) {
 	for k, t := range s.goals {
 		s.goals[k].doubt = t.model.heeded()
 	}
-	return search{space: p.space, score: s, allowed: p.untried, climbs: 5, tolerance: 1e-3}.from(ctx, p.candidates(candidateCount, best, p.random))
+	x, err := search{space: p.space, score: s, allowed: p.untried, climbs: 5, tolerance: 1e-3}.from(ctx, p.candidates(candidateCount, best, p.random))
+	if x == nil || err != nil {
+		return nil, err
+	}
+	const forgone = 0.002 // the share of the expected improvement that a rounder point may cost
+	top := s.all(ctx, p.points(x))[0]
+	return p.rounded(x, func(x []float64) bool { return s.all(ctx, p.points(x))[0] > top-forgone }), ctx.Err()
 }

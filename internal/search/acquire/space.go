@@ -178,6 +178,7 @@ func (s space) near(x []float64, reach float64, random *rand.Rand) []float64 {
 // within reports whether two points differ only in continuous inputs, and there by no
 // more than a share of the range.
 func (s space) within(x, other []float64, share float64) bool {
+	share *= 1 + 1e-9 // round settings can lie just so far apart, and their units must not decide it
 	for d, a := range s.axes {
 		if x[d] != other[d] && (a.Whole || a.held() || math.Abs(a.share(x[d])-a.share(other[d])) > share) {
 			return false
