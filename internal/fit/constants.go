@@ -67,6 +67,11 @@ const (
 	thoroughEvaluations, finerPerSlot = 100, 0.003
 	// On fewer rows the evidence often has several hills, and thorough climbs from several starts are cheap.
 	leastHastyRows = 100
+	// Errors of over the first share of the target's spread may hide detail. Over the second it is sought even
+	// where they show none, if the numbers are no more than the third.
+	leastDetail, mostlyNoise, mostResolved = 0.25, 0.7, 10
+	// It is sought in so many inputs at most, from a length of so many of their spreads.
+	mostDetailed, shortLength = 3, 0.6
 	// With more, the optimiser's own arithmetic outweighs what a curvature saves.
 	mostCoupledSlots = 600
 	// What leave-one-out must gain, in nats, for a less plain model.
@@ -88,6 +93,9 @@ const (
 	mostPartsHandicap = 10
 	// A kind of noise under which the errors grow by more takes a part of the function for noise.
 	mostErrorGrowth = 1.1
+	// Bands that need more widening show that one revision has not settled the noise's shape: where
+	// it is least, the errors that it was fitted to were mostly the function's.
+	settledWidening = 0.25
 	// Noise that varies stays above this share of its typical size.
 	noiseFloor = 0.02
 	// In robust standard deviations, the error from which a row is suspected.

@@ -136,6 +136,7 @@ func (c *chooser) choose(ctx context.Context) error {
 	}
 	c.readmit(ctx)
 	c.reviewed = len(c.best.wild)
+	c.seekDetail(ctx)
 	for k, transform := range transforms[1:] {
 		gain := 0.0
 		if c.best.recipe.Transform == obs.None {

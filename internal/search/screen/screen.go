@@ -38,14 +38,7 @@ func Inputs(ctx context.Context, f frame.Frame, errorsOf Errors) (found []int, c
 		if err != nil {
 			return nil, false, err
 		}
-		singles := t.singles(ctx, misses, found)
-		more := below(singles, chance/float64(len(singles)))
-		if more == nil {
-			more = t.pairs(ctx, misses, singles, found)
-		}
-		if more == nil { // an interaction of curves shows only in the errors' size
-			more = below(t.singles(ctx, sizes(misses), found), chance/float64(len(singles)))
-		}
+		more, singles := t.standOut(ctx, misses, found)
 		if more == nil {
 			complete = found != nil && t.jointScore(ctx, misses, found) < leastJointScore
 			if f.X.Len() >= len(f.X) { // so many rows can bear the one idle input that this admits
@@ -57,6 +50,24 @@ func Inputs(ctx context.Context, f frame.Frame, errorsOf Errors) (found []int, c
 			return found, false, ctx.Err()
 		}
 	}
+}
+
+// Telling returns the columns on which some errors depend, the clearest first.
+func Telling(ctx context.Context, f frame.Frame, misses []float64) []int {
+	columns, _ := newTable(ctx, f).standOut(ctx, [][]float64{NormalScores(misses)}, nil)
+	return columns
+}
+
+// standOut returns further columns on which the errors depend, and each one's chance alone.
+func (t table) standOut(ctx context.Context, misses [][]float64, found []int) (more []int, singles []float64) {
+	singles = t.singles(ctx, misses, found)
+	if more = below(singles, chance/float64(len(singles))); more == nil {
+		more = t.pairs(ctx, misses, singles, found)
+	}
+	if more == nil { // an interaction of curves shows only in the errors' size
+		more = below(t.singles(ctx, sizes(misses), found), chance/float64(len(singles)))
+	}
+	return more, singles
 }
 
 // below lists the columns whose chances are under a limit, the least first.
