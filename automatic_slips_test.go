@@ -125,3 +125,17 @@ func TestALargeTableKeepsItsVaryingNoise(t *testing.T) {
 		}
 	}
 }
+
+// One revision cannot tell the least noise from the errors of a function that was fitted without regard to it.
+func TestALargeTableSettlesNoiseOfAWideRange(t *testing.T) {
+	t.Parallel()
+	noise := func(a float64) float64 { return 0.01 + a*a }
+	data := onSquare(1600, func(a, _ float64, r *rand.Rand) float64 { return math.Sin(12*a) + noise(a)*r.NormFloat64() })
+	data.X = data.X.(*mat.Dense).Slice(0, 1600, 0, 1)
+	at := []float64{0.3, 0.5, 0.7}
+	for i, sd := range predicted(t, fitted(t, ockham.Model{}, data), mat.NewDense(3, 1, at)).SD {
+		if want := noise(at[i]); math.Abs(sd/want-1) > 0.25 {
+			t.Errorf("the sd at %g is %g, and not %g", at[i], sd, want)
+		}
+	}
+}

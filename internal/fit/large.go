@@ -45,12 +45,18 @@ func (c *chooser) planLargeTable(ctx context.Context, t *trial) (plan, error) {
 			*t, best = *root, other
 		}
 	}
-	for _, p := range best.withOtherNoise(ctx) {
-		other, err := c.onPatches(ctx, t, p, patches)
-		if err == nil && other.score > best.score+decisiveEvidence && other.errorSize(best.wild) <= mostErrorGrowth*best.errorSize(best.wild) {
-			best = other
-			break
+	reviseNoise := func() bool {
+		for _, p := range best.withOtherNoise(ctx) {
+			other, err := c.onPatches(ctx, t, p, patches)
+			if err == nil && other.score > best.score+decisiveEvidence && other.errorSize(best.wild) <= mostErrorGrowth*best.errorSize(best.wild) {
+				best = other
+				return true
+			}
 		}
+		return false
+	}
+	if reviseNoise() && best.widening(false, nil) > settledWidening {
+		reviseNoise()
 	}
 	t.LogNoise, best.tuned.draft.member.Widening = best.LogNoise, best.widening(false, nil)
 	return best.tuned, cmp.Or(c.err, ctx.Err())
@@ -155,8 +161,8 @@ func (t *trial) withOtherNoise(ctx context.Context) []plan {
 	if d.Rows, err = d.member.Rows(t.Data); err != nil {
 		return nil
 	}
-	noise := obs.Noise(t.recipe.Likelihood)
-	return []plan{withValues(&d, noiseFloor*noise), withValues(&d, highFloor*noise)}
+	floor := obs.Noise(some.recipe.Likelihood)
+	return []plan{withValues(&d, floor), withValues(&d, floor*highFloor/noiseFloor)}
 }
 
 // foresee predicts rows that a trial has not seen. A variance costs several times as much as a
