@@ -175,7 +175,7 @@ func (j job) planApproximate(ctx context.Context, d *draft, t *trial) (plan, err
 func (j job) pilot(ctx context.Context, d *draft, t *trial) (route.Plan, error) {
 	n, small, pilot := len(j.Data.Y), *d, route.Plan{Problem: d.Problem}
 	if t != nil {
-		pilot.Theta, pilot.Converged, pilot.Progress = t.carryPlain(d), true, j.stage("tuning", 0)
+		pilot.Theta, pilot.Converged, pilot.Progress = t.carryPlain(d), t.optimum().Converged, j.stage("tuning", 0)
 		pilot.Notes = []string{j.sampleNote(len(t.tuned.draft.Rows.Y))}
 		return pilot, nil
 	}

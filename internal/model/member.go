@@ -161,11 +161,13 @@ func (m *Member) raiseHighest(o *checked.Observations, encoded frame.Points) {
 		return
 	}
 	y, _ := m.Targets(o) // conditioning has checked them
-	var noise float64
+	var noise, top float64
 	for i := range y {
 		noise += math.Sqrt(m.Noise()*m.Noise()+m.varying(encoded, i)) / float64(len(y))
+		// A slip may be in the target, or in an input and so in what stands in for the target.
+		top = max(top, min(math.Exp(y[i]), o.Y[i]+m.Transform.Shift))
 	}
-	m.Highest = min(max(m.Highest, math.Exp(slices.Max(y)+reach*noise)), obs.LargestValue)
+	m.Highest = min(max(m.Highest, top*math.Exp(reach*noise)), obs.LargestValue)
 }
 
 // adopt takes what an engine returned.

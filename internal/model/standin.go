@@ -143,15 +143,16 @@ func WildWarnings(o *checked.Observations, wild []int, cavities []obs.Component)
 }
 
 // DataWarnings are about the rows as the model takes them. A wild target has been replaced,
-// and has a warning of its own.
+// and has a warning of its own. What replaces it is wild itself if the slip was in an input.
 func (p *Posterior) DataWarnings() []string {
 	m, taken := p.Best(), *p.Data
 	if m.StandIns != nil {
 		taken.Y = slices.Clone(taken.Y)
 	}
+	low, high := slices.Min(taken.Y), slices.Max(taken.Y)
 	for i, s := range m.StandIns {
 		if y := taken.Y[i]; s.Value != m.Transform.Forward(y) && !m.Limits.Reached(y) {
-			taken.Y[i] = m.Function(s.Value)
+			taken.Y[i] = min(max(m.Function(s.Value), low), high)
 		}
 	}
 	return taken.Warnings()
