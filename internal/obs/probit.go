@@ -41,14 +41,15 @@ func logNormalCDF(z float64) Expansion {
 		r := c1 - z
 		return Expansion{logNormalDensity(z) - math.Log(r), r, r * c1, r * c1 * c1 * c2 * (c3 - c2)}
 	}
-	tail := normalCDF(-math.Abs(z))
+	density := math.Exp(logNormalDensity(z))
+	tail := density * mills(math.Abs(z))
 	cdf, logCDF := tail, 0.0
 	if z > 0 {
 		cdf, logCDF = 1-tail, math.Log1p(-tail)
 	} else {
 		logCDF = math.Log(tail)
 	}
-	r := math.Exp(logNormalDensity(z)) / cdf
+	r := density / cdf
 	w := r * (z + r)
 	return Expansion{logCDF, r, w, w*(z+r) - r*(1-w)}
 }
@@ -64,12 +65,32 @@ func laplaceFraction(x float64) (c1, c2, c3 float64) {
 
 // mills is Φ(−x)/φ(x), for x ≥ 0.
 func mills(x float64) float64 {
-	if x < 15 {
-		return normalCDF(-x) * math.Exp(-logNormalDensity(x))
-	}
-	if u := 1 / (x * x); x > 25 { // the asymptotic series reaches rounding, with far fewer divisions
+	if !(x < millsReach) { // the asymptotic series reaches rounding
+		u := 1 / (x * x)
 		return (1 - u*(1-3*u*(1-5*u*(1-7*u*(1-9*u*(1-11*u*(1-13*u))))))) / x
 	}
-	c1, _, _ := laplaceFraction(x)
-	return 1 / (x + c1)
+	piece := int(x * millsPieces)
+	a, h := &millsSeries[piece], x-(float64(piece)+0.5)/millsPieces
+	q := h * h
+	return a[0] + q*(a[2]+q*(a[4]+q*(a[6]+q*a[8]))) + h*(a[1]+q*(a[3]+q*(a[5]+q*(a[7]+q*a[9]))))
 }
+
+// Below millsReach, each unit of x has so many pieces that their series reach rounding.
+const millsReach, millsPieces = 25, 8
+
+// millsSeries are Taylor's about the middle of each piece, from the equation M′ = xM − 1.
+// They cost far less than the error function, on which a classifier's passes would spend a quarter of their time.
+var millsSeries = func() (series [millsReach * millsPieces][10]float64) {
+	for piece := range series {
+		a, x := &series[piece], (float64(piece)+0.5)/millsPieces
+		if a[0] = normalCDF(-x) * math.Exp(x*x/2) * (math.Sqrt2 * math.SqrtPi); x > 5 {
+			c1, _, _ := laplaceFraction(x)
+			a[0] = 1 / (x + c1)
+		}
+		a[1] = x*a[0] - 1
+		for k := 2; k < len(a); k++ {
+			a[k] = (x*a[k-1] + a[k-2]) / float64(k)
+		}
+	}
+	return series
+}()
