@@ -15,6 +15,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/ockham-gp/ockham/internal/engine"
 	"github.com/ockham-gp/ockham/internal/engine/common/inducing"
@@ -44,13 +45,15 @@ const (
 	leastJitter      = 1e-8
 	maxPasses        = 300
 	defaultTolerance = 1e-3
+	// A start comes from one point in so many, if that leaves enough, to so many nats a row.
+	coarseness, leastCoarse, coarseTolerance = 4, 32, 3e-3
 )
 
 // Memory implements engine.Engine.
 func (e Engine) Memory(_ *cov.Function, rows engine.Rows) int64 {
 	n := int64(len(rows.Y))
 	m := min(n, int64(e.Inducing))
-	return min(8*n*m, keptBytes) + 8*(32*n+6*m*m+3*m*blockRows) + inducing.Memory(len(rows.Y), e.Inducing)
+	return min(8*n*m, keptBytes) + min(8*n*m/coarseness, keptBytes) + 8*(32*n+6*m*m+3*m*blockRows) + inducing.Memory(len(rows.Y), e.Inducing)
 }
 
 // Objective implements engine.Engine, for each of the rows' Functions. It keeps the points
@@ -105,6 +108,8 @@ type view struct {
 	basis  *inducing.Basis
 	kept   []linalg.Matrix // ψ of the first blocks
 	unseen []float64       // the variance of each row in those
+	// coarse is the view of the first few points, which were chosen for explaining most. It is nil if they are too few.
+	coarse func() (*view, error)
 }
 
 func newView(ctx context.Context, k *cov.Function, x, points frame.Points) (*view, error) {
@@ -119,6 +124,9 @@ func newView(ctx context.Context, k *cov.Function, x, points frame.Points) (*vie
 		psi := linalg.New(to-from, m)
 		basis.Project(ctx, k, x.Slice(from, to), psi, v.unseen[from:to])
 		v.kept = append(v.kept, psi)
+	}
+	if few := m / coarseness; few >= leastCoarse {
+		v.coarse = sync.OnceValues(func() (*view, error) { return newView(ctx, k, x, points.Slice(0, few)) })
 	}
 	return v, nil
 }
@@ -144,6 +152,9 @@ func (e Engine) fit(ctx context.Context, h engine.Hyper, rows engine.Rows, v *vi
 		posterior: p, rows: rows, kept: v.kept, precision: linalg.New(m, m), expected: make([]obs.Expansion, n),
 		latent: make([]float64, n), seen: make([]float64, n), unseen: slices.Clone(v.unseen),
 	}
+	if simd.Sum(sites.Precision) == 0 && v.coarse != nil {
+		e.start(ctx, h, rows, v, sites)
+	}
 	if simd.Sum(sites.Precision) == 0 {
 		// Averaging a log likelihood over a broad prior gives wild sites, whereas
 		// matching moments gives sound ones.
@@ -153,6 +164,18 @@ func (e Engine) fit(ctx context.Context, h engine.Hyper, rows engine.Rows, v *vi
 		}
 	}
 	return f, f.climb(ctx, sites, cmp.Or(e.Tolerance, defaultTolerance))
+}
+
+// start takes the first passes, which are wild, through the coarse view, where they are cheap.
+// If that fails it leaves the sites blank.
+func (e Engine) start(ctx context.Context, h engine.Hyper, rows engine.Rows, v *view, sites site.Sites) {
+	coarse, err := v.coarse()
+	if e.Tolerance = coarseTolerance * float64(len(rows.Y)); err == nil {
+		_, err = e.fit(ctx, h, rows, coarse, sites)
+	}
+	if err != nil {
+		sites.Clear()
+	}
 }
 
 // climb takes mixed natural-gradient steps, and shortens any that lowers the bound.

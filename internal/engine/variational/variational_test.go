@@ -6,6 +6,7 @@ import (
 
 	"github.com/ockham-gp/ockham/internal/engine"
 	et "github.com/ockham-gp/ockham/internal/engine/common/enginetest"
+	"github.com/ockham-gp/ockham/internal/engine/common/site"
 	"github.com/ockham-gp/ockham/internal/engine/ep"
 	"github.com/ockham-gp/ockham/internal/obs"
 )
@@ -74,4 +75,22 @@ func TestSeparableAtALargeScale(t *testing.T) {
 			et.Near(t, "a row of the first class", et.Probabilities(t, p, 2, rows.X.Slice(150, 151)).Data, []float64{1, 0}, 0.01)
 		}
 	}
+}
+
+func TestTheCoarseStartLeadsToTheSameBound(t *testing.T) {
+	rows := et.Labels(200, 2, 1)
+	e, h := Engine{obs.Probit{}, coarseness * leastCoarse, 1e-7}, et.Hyper(t, kernel, rows.X, 0)
+	v, err := newView(t.Context(), h.Kernel, rows.X, rows.X.Slice(0, e.Inducing))
+	if err != nil || v.coarse == nil {
+		t.Fatal("no coarse view", err)
+	}
+	var bounds []float64
+	for range 2 {
+		f, err := e.fit(t.Context(), h, rows, v, site.New(len(rows.Y)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		bounds, v.coarse = append(bounds, f.outcome.LogEvidence), nil
+	}
+	et.Near(t, "bound", bounds[:1], bounds[1:], 1e-6)
 }
