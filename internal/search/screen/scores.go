@@ -16,7 +16,8 @@ import (
 const (
 	curveDegree = 12   // of the wiggliest curve that is looked for
 	pairWork    = 1e10 // multiplications, in one search of pairs
-	blockInputs = 64
+	// The scores of so many inputs with so many stay in the cache.
+	blockInputs, tileInputs = 96, 384
 )
 
 // table has a row for each input: cos(π·rank), standardised. Polynomials in that are
@@ -29,9 +30,8 @@ type table struct {
 func newTable(ctx context.Context, f frame.Frame) table {
 	t := table{linalg.New(len(f.X), f.X.Len()), f}
 	par.For(ctx, t.Rows, func(d int) {
-		for i, rank := range ranks(f.X[d]) {
-			t.Row(d)[i] = math.Cos(math.Pi * rank)
-		}
+		shares := ranks(f.X[d])
+		simd.SinCosPi(make([]float64, len(shares)), t.Row(d), shares)
 		standardise(t.Row(d))
 	})
 	return t
@@ -143,7 +143,9 @@ func curveChance(x []float64, errors [][]float64) float64 {
 			z := simd.Dot(latest, own)
 			squares += z * z
 		}
-		least = min(least, float64(k*(k+1))*tail(squares, k*len(errors)))
+		if count := k * len(errors); k == 1 || squares > float64(count) { // or the tail is over 1/6, and its share over 1
+			least = min(least, float64(k*(k+1))*tail(squares, count))
+		}
 		simd.Mul(next, latest, x)
 		simd.Axpy(next, -simd.Dot(next, latest)/n, latest)
 		simd.Axpy(next, -simd.Dot(next, older)/n, older)
@@ -157,31 +159,57 @@ func curveChance(x []float64, errors [][]float64) float64 {
 // must be found, or be among the likeliest alone.
 func (t table) pairs(ctx context.Context, misses [][]float64, singles []float64, found []int) []int {
 	errors, isFound := directions(misses), func(d int) bool { return slices.Contains(found, d) }
-	firsts := slices.Concat(found, slices.DeleteFunc(frame.Ascending(singles), isFound))
-	firsts = firsts[:min(len(firsts), max(len(found), int(pairWork/float64(t.Rows*t.Cols*max(1, len(errors))))))]
-	weighted, scores, squares := linalg.New(blockInputs, t.Cols), linalg.New(blockInputs, t.Rows), linalg.New(blockInputs, t.Rows)
-	best, pair := 0.0, []int(nil)
-	for block := range slices.Chunk(firsts, blockInputs) {
-		squares.Zero()
-		for _, own := range errors {
-			for k, a := range block {
-				simd.Mul(weighted.Row(k), t.Row(a), own)
-			}
-			linalg.Product(ctx, scores, 1, weighted, linalg.Plain, t.Matrix, linalg.Transposed, 0)
-			simd.MulAdd(squares.Data, scores.Data, scores.Data)
-		}
-		for k, a := range block {
-			for b, square := range squares.Row(k) {
-				if square > best && a != b && (!isFound(a) || !isFound(b)) {
-					best, pair = square, []int{a, b}
-				}
-			}
+	order := slices.Concat(found, slices.DeleteFunc(frame.Ascending(singles), isFound))
+	firsts := min(t.Rows, max(len(found), int(pairWork/float64(t.Rows*t.Cols*max(1, len(errors))))))
+	// With those first, a block need only meet itself and the inputs after it.
+	sorted := linalg.New(t.Rows, t.Cols)
+	for k, d := range order {
+		copy(sorted.Row(k), t.Row(d))
+	}
+	bests := make([]pair, (firsts+blockInputs-1)/blockInputs)
+	par.For(ctx, len(bests), func(block int) {
+		from := block * blockInputs
+		bests[block] = bestPair(ctx, sorted, from, min(from+blockInputs, firsts), len(found), errors)
+	})
+	var best pair
+	for _, p := range bests {
+		if p.squares > best.squares {
+			best = p
 		}
 	}
-	if tail(best, len(errors))*float64(len(firsts)*t.Rows) >= chance {
+	if best.squares == 0 || tail(best.squares, len(errors))*float64(firsts*t.Rows) >= chance {
 		return nil
 	}
-	return slices.DeleteFunc(pair, isFound)
+	return slices.DeleteFunc([]int{order[best.first], order[best.second]}, isFound)
+}
+
+// pair is two rows of a table, with the sum of their product's squared scores.
+type pair struct {
+	first, second int
+	squares       float64
+}
+
+// bestPair takes a first from the given rows of x, and a later second that is not among the leading found.
+func bestPair(ctx context.Context, x linalg.Matrix, from, to, found int, errors [][]float64) (best pair) {
+	weighted, scores, squares := linalg.New(to-from, x.Cols), make([]float64, blockInputs*tileInputs), make([]float64, blockInputs*tileInputs)
+	for left := max(from+1, found); left < x.Rows; left += tileInputs {
+		seconds := x.Slice(left, min(left+tileInputs, x.Rows), 0, x.Cols)
+		size := weighted.Rows * seconds.Rows
+		clear(squares)
+		for _, own := range errors {
+			for k := range weighted.Rows {
+				simd.Mul(weighted.Row(k), x.Row(from+k), own)
+			}
+			linalg.Product(ctx, linalg.View(scores[:size], weighted.Rows, seconds.Rows), 1, weighted, linalg.Plain, seconds, linalg.Transposed, 0)
+			simd.MulAdd(squares[:size], scores, scores)
+		}
+		for i, square := range squares[:size] {
+			if square > best.squares && from+i/seconds.Rows < left+i%seconds.Rows {
+				best = pair{from + i/seconds.Rows, left + i%seconds.Rows, square}
+			}
+		}
+	}
+	return best
 }
 
 // jointScore is the slope of the evidence towards a line in every input that is not found,

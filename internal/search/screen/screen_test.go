@@ -70,3 +70,21 @@ func TestACategoryIsFoundWhateverTheOrderOfItsLevels(t *testing.T) {
 		t.Errorf("found %v, complete %v, %v", found, complete, err)
 	}
 }
+
+func TestAProductIsFoundWhereverItsInputsRank(t *testing.T) {
+	const rows, inputs = 150, tileInputs + blockInputs + 5
+	random := rand.New(rand.NewPCG(1, 2))
+	table, inOrder := newTable(t.Context(), idle(rows, inputs, random)), make([]float64, inputs)
+	for _, want := range [][]int{{3, 4}, {blockInputs - 1, blockInputs}, {5, tileInputs}, {5, tileInputs + 1}, {inputs - 2, inputs - 1}} {
+		misses := noise(rows, random)
+		for i := range misses {
+			misses[i] += 2 * table.At(want[0], i) * table.At(want[1], i)
+		}
+		if got := table.pairs(t.Context(), [][]float64{misses}, inOrder, nil); !slices.Equal(got, want) {
+			t.Errorf("found %v, want %v", got, want)
+		}
+		if got := table.pairs(t.Context(), [][]float64{misses}, inOrder, want[1:]); !slices.Equal(got, want[:1]) {
+			t.Errorf("beside %v found %v, want %v", want[1:], got, want[:1])
+		}
+	}
+}
