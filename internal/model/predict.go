@@ -201,7 +201,7 @@ func (p *Posterior) PredictOne(row []float64) (point Point, err error) {
 	kept := onePoints.Get().(*onePoint)
 	defer onePoints.Put(kept)
 	if len(kept.x) != len(row) {
-		kept.x = frame.NewPoints(1, len(row))
+		kept.x, kept.encoded = frame.NewPoints(1, len(row)), frame.NewPoints(1, len(row))
 	}
 	x, ctx := kept.x, context.Background()
 	for d := range row {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ockham-gp/ockham/dataset"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
+	"github.com/ockham-gp/ockham/internal/num/par"
 )
 
 // Input is the treatment of one column.
@@ -41,16 +42,17 @@ const (
 // New fills and flags the gaps of a frame, and warps each column that is skewed.
 func New(f frame.Frame) Encoding {
 	e := make(Encoding, len(f.Columns))
-	for d, c := range f.Columns {
-		known := slices.Sorted(slices.Values(frame.Known(f.X[d])))
+	par.Columns(f.X.Len(), len(e), func(d int) {
+		c, known := f.Columns[d], slices.Clone(frame.Known(f.X[d]))
 		if c.IsCategory() || len(known) == 0 {
-			continue
+			return
 		}
+		slices.Sort(known)
 		e[d] = Input{Median: known[len(known)/2], Flagged: f.X.Len()-len(known) >= leastFlaggedGaps}
 		if c.Calendar == nil {
 			e[d].Origin, e[d].Width = symmetrise(known)
 		}
-	}
+	})
 	return e
 }
 
@@ -130,7 +132,7 @@ func (e Encoding) Frame(f frame.Frame) frame.Frame {
 	if e == nil {
 		return f
 	}
-	var described []dataset.Column
+	described := make([]dataset.Column, 0, len(e))
 	for _, c := range e.Columns(f.Columns) {
 		described = append(described, c.Column)
 	}
@@ -141,13 +143,14 @@ func (e Encoding) Frame(f frame.Frame) frame.Frame {
 	return f
 }
 
-// Points encodes x, in the storage of dst as far as that goes. A category's gaps are
-// a level of their own, after the one for levels that training never saw.
+// Points encodes x, in the storage of dst as far as that goes. With a nil dst it shares the columns that it
+// leaves as they are. A category's gaps are a level of their own, after the one for levels that training never saw.
 func (e Encoding) Points(dst, x frame.Points, columns []frame.Column) frame.Points {
 	if e == nil {
 		return x
 	}
-	dst = dst[:0]
+	shares := dst == nil
+	dst = slices.Grow(dst[:0], len(e))
 	next := func() []float64 {
 		dst = slices.Grow(dst, 1)[:len(dst)+1]
 		last := &dst[len(dst)-1]
@@ -155,6 +158,10 @@ func (e Encoding) Points(dst, x frame.Points, columns []frame.Column) frame.Poin
 		return *last
 	}
 	for d, in := range e {
+		if shares && in.Width == 0 && !in.Apart && !slices.ContainsFunc(x[d], math.IsNaN) {
+			dst = append(dst, x[d])
+			continue
+		}
 		encoded, fill := next(), in.Median
 		if columns[d].IsCategory() {
 			fill = float64(len(columns[d].Levels) + 1)
@@ -208,7 +215,7 @@ func (e Encoding) Stretch(d int, v float64) float64 {
 // Hidden is the variance that the gaps of row i leave unknown.
 func (e Encoding) Hidden(x frame.Points, i int) (variance float64) {
 	for d, in := range e {
-		if math.IsNaN(x[d][i]) {
+		if in.Hidden != 0 && math.IsNaN(x[d][i]) {
 			variance += in.Hidden
 		}
 	}

@@ -23,12 +23,13 @@ func (o *Observations) inputWarnings() (warnings []string) {
 	// In a random order, so that ties cannot show how the file was sorted.
 	rows := frame.Subset(len(o.Y), sampled, 0)
 	some := o.Pick(frame.Pick(rows, rand.New(rand.NewPCG(0, 0)).Perm(len(rows))))
+	order, dated := frame.Ascending(some.Y), slices.ContainsFunc(o.Columns, func(c frame.Column) bool { return c.Calendar != nil })
 	for d, c := range o.Columns {
 		switch counts := !c.IsCategory() && countsRows(o.X[d]); {
 		case len(warnings) == mostNamed || c.Calendar != nil || counts && isTime(c):
 		case counts:
 			warnings = append(warnings, fmt.Sprintf("column %s only counts the rows, so it can teach no more than the order of the file; leave it out, unless it is a time or a measure", c.Name))
-		case o.Classes != nil && some.tellsClass(d) || o.Classes == nil && some.tellsNumber(d, !o.isSeries(d)):
+		case o.Classes != nil && some.tellsClass(d) || o.Classes == nil && some.keepsOrder(d, order) && some.tellsNumber(d, !dated && !o.isSeries(d)):
 			warnings = append(warnings, fmt.Sprintf("column %s alone gives %s almost exactly, so it may leak the answer; leave it out, unless it is known before %[2]s is", c.Name, o.Target))
 		}
 	}
@@ -68,7 +69,27 @@ func (o *Observations) isSeries(d int) bool {
 			turns++
 		}
 	}
-	return 3*turns < len(o.Y) || slices.ContainsFunc(o.Columns, func(c frame.Column) bool { return c.Calendar != nil })
+	return 3*turns < len(o.Y)
+}
+
+// keepsOrder spares most inputs the sorts of tellsNumber. It pairs each row with the one half way
+// along the target's order. An input that gives nine targets in ten orders those pairs alike, but for
+// one to each row that it misses, and those whose targets are close.
+func (o *Observations) keepsOrder(d int, order []int) bool {
+	const apart, missed = 0.1, 0.1 // of the range of the central targets, and of the rows
+	n, x := len(order), o.X[d]
+	least := apart * (o.Y[order[n*9/10]] - o.Y[order[n/10]])
+	var rises, falls float64
+	for k, a := range order[:n/2] {
+		switch b := order[k+n/2]; {
+		case o.Y[b]-o.Y[a] <= least:
+		case x[a] < x[b]:
+			rises++
+		case x[a] > x[b]:
+			falls++
+		}
+	}
+	return min(rises, falls) <= missed*float64(n)
 }
 
 // tellsNumber reports whether the target is a straight line in input d, or with byRank any

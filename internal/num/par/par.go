@@ -117,13 +117,13 @@ func Try(ctx context.Context, count int, task func(i int) error) error {
 	return cmp.Or(ctx.Err(), cmp.Or(failures...))
 }
 
-// sharedRows are the fewest over which a pass repays another core's waking up.
-const sharedRows = 1 << 14
+// SharedCells are the fewest over which a pass repays another core's waking up.
+const SharedCells = 1 << 15
 
-// Columns runs a pass over each of the columns of a table with so many rows: as For does if they
-// are long, and otherwise one after another.
+// Columns runs a pass over each of the columns of a table with so many rows: as For does if it
+// is large, and otherwise one after another.
 func Columns(rows, columns int, pass func(d int)) {
-	if rows >= sharedRows {
+	if rows*columns >= SharedCells {
 		For(context.Background(), columns, pass)
 		return
 	}

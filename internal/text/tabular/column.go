@@ -51,10 +51,11 @@ type column struct {
 
 var dateName = regexp.MustCompile(`(?i)date|datum|fecha|time|^(ds|day|month|year|period)$`)
 
+const surveyedCells = 500
+
 // survey tells what a column holds from the first cells that are not missing.
 // Numbers win against as many words, so that a typo is reported as one.
 func (t *Table) survey(index int) *column {
-	const enough = 500
 	c := &column{index: index, digits: t.dates.digits}
 	// A format such as "excel" fits any number, so it is for the first column
 	// named like a date, or failing that the first column.
@@ -83,7 +84,7 @@ func (t *Table) survey(index int) *column {
 			digitDates++
 		}
 		counts[kindOf(cell)]++
-		if seen++; seen == enough {
+		if seen++; seen == surveyedCells {
 			break
 		}
 	}

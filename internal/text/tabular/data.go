@@ -123,8 +123,8 @@ func (b *builder) countGaps(c *column) {
 func (b *builder) readAll(s Selection) error {
 	rows, width := b.Rows(), len(b.inputs)
 	b.x = make([]float64, rows*width)
-	// A few columns at a time fill whole cache lines of x.
-	const group = 8
+	// A few columns at a time fill whole cache lines of x, and it takes more short ones to be worth sharing.
+	group := 8 * (1 + par.SharedCells/8/max(1, rows))
 	scratch := make([]float64, rows*min(width, group))
 	for first := 0; first < width; first += group {
 		inputs := b.inputs[first:min(first+group, width)]

@@ -137,12 +137,26 @@ func parseNumber(s string, mark byte) (v float64, unit string, ok bool) {
 // marksOf reports the decimal marks with which a cell is a number, and whether
 // the choice changes its value, as it does for 1,234.
 func marksOf(cell string) (point, comma, matters bool) {
-	byPoint, _, point := parseNumber(cell, '.')
 	byComma, _, comma := parseNumber(cell, ',')
+	if !comma && isDecimal(cell) {
+		return true, false, false
+	}
+	byPoint, _, point := parseNumber(cell, '.')
 	return point, comma, point && comma && byPoint != byComma
 }
 
+// isDecimal recognises the commonest numbers, such as -12.5, without the cost of finding their value.
+func isDecimal(cell string) bool {
+	const mostDigits = 300 // more may be infinite
+	cell = strings.TrimPrefix(cell, "-")
+	n := leadingDigits(cell)
+	return n > 0 && n < mostDigits && (n == len(cell) || cell[n] == '.' && allDigits(cell[n+1:]))
+}
+
 func isNumber(cell string) bool {
+	if isDecimal(cell) {
+		return true
+	}
 	if _, ok := parsePlain(cell); ok {
 		return true
 	}

@@ -77,9 +77,12 @@ func (l *lines) next() (string, error) {
 func (l *lines) offset() int64 { return l.size - int64(len(l.rest)) }
 
 func lineEnd(s string) int {
-	for i := range len(s) {
-		if c := s[i]; c <= '\r' && (c == '\n' || c == '\r') {
-			return i
+	const stretch = 1 << 10 // so that the search for one ending does not run far past the other
+	for from := 0; from < len(s); from += stretch {
+		part := s[from:min(from+stretch, len(s))]
+		line, _, _ := strings.Cut(part, "\n")
+		if line, _, _ = strings.Cut(line, "\r"); len(line) < len(part) {
+			return from + len(line)
 		}
 	}
 	return len(s)

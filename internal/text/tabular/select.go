@@ -9,6 +9,7 @@ import (
 
 	"github.com/ockham-gp/ockham/dataset"
 	"github.com/ockham-gp/ockham/internal/base/fault"
+	"github.com/ockham-gp/ockham/internal/num/par"
 )
 
 // Selection is table.Selection.
@@ -175,11 +176,11 @@ func (b *builder) defaultInputs(categorical map[int]bool) {
 	leaveOut := func(name, reason string) {
 		b.said.add("left out column %s, which %s; %s includes it", name, reason, b.option.inputs)
 	}
+	surveyed := make([]*column, len(b.names))
+	par.Columns(min(b.Rows(), surveyedCells), len(surveyed), func(j int) { surveyed[j] = b.survey(j) })
 	for j, name := range b.names {
-		if b.taken[j] != "" {
-			continue
-		}
-		switch input := b.survey(j); {
+		switch input := surveyed[j]; {
+		case b.taken[j] != "":
 		case b.unreadable(j) != "":
 			b.said.add("left out column %s, which holds %s", quote(name), b.unreadable(j))
 		case input.kind == empty:
