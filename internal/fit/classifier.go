@@ -101,7 +101,7 @@ func (c *classifier) climb(ctx context.Context, start []float64) (err error) {
 func (c *classifier) climbBound(ctx context.Context, rows engine.Rows) (err error) {
 	larger, search := c.draft.Problem, labelSearch(rows)
 	larger.Rows, larger.Progress = rows, c.sample.Progress
-	search.Tolerance *= float64(len(rows.Functions())) // each has a bound, with a gap of its own
+	search.Tolerance *= math.Sqrt(float64(len(rows.Functions()))) // each has a bound, with an error of its own
 	search.Guess, search.TrustGuess = c.Steeper(float64(len(rows.Y))/float64(len(c.sample.Rows.Y))), true
 	c.Optimum, err = tune.Climb(ctx, larger, c.Theta, search)
 	return err

@@ -5,7 +5,7 @@
 // With K_mm = LLᵀ, a row's latent value is ψᵀu plus what the points cannot see,
 // where ψ = L⁻¹k_m and u has a standard prior. The best Gaussian for u has
 // precision A = I + Σ τᵢψᵢψᵢᵀ, for a site on each row. Natural-gradient steps on
-// those sites (Khan and Lin, 2017) find it in about ten passes, with no learning
+// those sites (Khan and Lin, 2017) find it in a few passes, with no learning
 // rate and no minibatch noise.
 package variational
 
@@ -81,7 +81,7 @@ func (e Engine) Objective(rows engine.Rows) engine.Objective {
 			if bounds[c] = f.outcome.LogEvidence; err != nil {
 				sites[c].Clear()
 			} else if grad != nil {
-				f.gradient(ctx, grads.Row(c))
+				f.gradient(ctx, sites[c], grads.Row(c))
 				grads.Row(c)[h.NoiseIndex()], _ = site.OwnSlope(ctx, e.Likelihood, h, functions[c], func(l obs.Site, i int) float64 { return f.expect(l, i).Log })
 			}
 			return err
@@ -274,11 +274,14 @@ func (f *fitting) scatter(ctx context.Context) float64 {
 }
 
 // gradient holds u's Gaussian, which is at its best. With S = A⁻¹, and g and τ
-// the slope and curvature of a row's expectation, the bound's derivatives are
+// the slope and curvature of a row's site, the bound's derivatives are
 //
 //	in k_m: L⁻ᵀ(g u + τ(I − S)ψ),  in k(x, x): −τ/2,
 //	in K_mm: −½ L⁻ᵀ(uuᵀ + A + S − 2I)L⁻¹.
-func (f *fitting) gradient(ctx context.Context, grad []float64) {
+//
+// At the best, a row's expectation has the same g and τ. Just short of it only the site's
+// agree with u and A, and these terms are large and must cancel.
+func (f *fitting) gradient(ctx context.Context, sites site.Sites, grad []float64) {
 	clear(grad)
 	explained, inner := f.Root.Clone(), f.precision.Clone()
 	linalg.InverseFromCholesky(ctx, explained)
@@ -299,10 +302,10 @@ func (f *fitting) gradient(ctx context.Context, grad []float64) {
 	f.blocks(ctx, func(from, to int, psi, work linalg.Matrix) {
 		linalg.Product(ctx, work, 1, psi, linalg.Plain, explained, linalg.Plain, 0)
 		x, own := f.rows.X.Slice(from, to), make([]float64, to-from)
-		for i, e := range f.expected[from:to] {
-			simd.Affine(work.Row(i), work.Row(i), 0, e.Curvature)
-			simd.Axpy(work.Row(i), e.Slope, alpha)
-			own[i] = -e.Curvature / 2
+		for i, tau := range sites.Precision[from:to] {
+			simd.Affine(work.Row(i), work.Row(i), 0, tau)
+			simd.Axpy(work.Row(i), sites.Shift[from+i]-tau*f.latent[from+i], alpha)
+			own[i] = -tau / 2
 		}
 		f.Kernel.ContractCross(ctx, grad, x, f.Points, cov.MatrixWeights(work))
 		f.Kernel.ContractDiagonal(grad, x, own)
