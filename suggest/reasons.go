@@ -74,6 +74,7 @@ func percent(chance float64) string {
 func (a *Advice) explainRanges(inputs []input) {
 	var shown, held []string
 	for d, r := range a.Ranges {
+		a.explainNewLevels(d)
 		if r.Low < r.High && inputs[d].shown {
 			shown = append(shown, r.String())
 		} else if r.Low == r.High && inputs[d].shown {
@@ -85,6 +86,24 @@ func (a *Advice) explainRanges(inputs []input) {
 	}
 	if held != nil {
 		a.say("Held as on %s: %s.", place(a.Runs, append(slices.Clip(a.Best), len(a.Runs.X)-1)[0]), strings.Join(held, ", "))
+	}
+}
+
+// explainNewLevels names the allowed labels that no row has, while the rows have others. Such a one may be a slip.
+func (a *Advice) explainNewLevels(d int) {
+	allowed, all := a.Ranges[d].Levels, a.Runs.Inputs[d].Levels
+	if len(all) == len(allowed) {
+		return
+	}
+	var unseen []string
+	for code, level := range allowed {
+		if math.IsNaN(number(level)) && !slices.ContainsFunc(a.Runs.X, func(x []float64) bool { return int(x[d]) == code }) {
+			unseen = append(unseen, strconv.Quote(level))
+		}
+	}
+	if unseen != nil {
+		a.say("No row has %s = %s, which is taken to be new. The rows' levels that are ruled out: %s.",
+			a.Ranges[d].Name, strings.Join(unseen, " or "), strings.Join(all[len(allowed):], "|"))
 	}
 }
 

@@ -168,6 +168,9 @@ func (a *app) writeTable(path string, fill func(show.Table) error) error {
 	if file, ok := a.Stdout.(*os.File); ok && (path == "" || path == "-") {
 		info, err = file.Stat()
 	}
+	if extension := strings.ToLower(filepath.Ext(path)); extension == ".xlsx" || extension == ".xls" || extension == ".json" && !a.JSON {
+		a.Warn(path + " will not hold what its name says; a table is CSV, which a spreadsheet opens if its name ends in .csv, or Parquet for .parquet, or JSON with --json")
+	}
 	terminal := err == nil && info.Mode()&os.ModeCharDevice != 0
 	return a.write(path, func(w io.Writer) error {
 		return fill(show.Table{Writer: w, Parquet: strings.EqualFold(filepath.Ext(path), ".parquet"), JSON: a.JSON, Terminal: terminal})

@@ -31,3 +31,11 @@ func TestAnUpdateKeepsTheFactorUnlessToldNotTo(t *testing.T) {
 		}
 	}
 }
+
+func TestATableNamedForAnotherFormatGetsAWarning(t *testing.T) {
+	s := newSession(t, map[string]string{"t.csv": "x,y\n1,1.5\n2,3.1\n3,2.2\n4,7.4\n"})
+	s.text("fit t.csv --kernel rbf -o m")
+	s.says("", "predict m t.csv -o p.xlsx", 0, "p.xlsx will not hold")
+	s.says("", "predict m t.csv -o p.json", 0, "p.json will not hold")
+	s.neverSays("predict m t.csv -o p.json --json", "will not hold")
+}

@@ -43,7 +43,7 @@ predicted optimum and the chance of an improvement go to standard error.`,
   ockham suggest runs.csv -y yield --maximize --require 'cost<=5'
   ockham suggest runs.csv --maximize=yield --minimize=cost`,
 		Args: func(command *cobra.Command, args []string) error {
-			if len(args) == 2 && (command.Flags().Changed("minimize") || command.Flags().Changed("maximize")) {
+			if len(args) > 1 && (command.Flags().Changed("minimize") || command.Flags().Changed("maximize")) {
 				return cmdline.Usagef("unexpected argument %q; a direction takes its column after an equals sign, as in --maximize=yield", args[1])
 			}
 			return cmdline.Arguments(1, "DATA")(command, args)

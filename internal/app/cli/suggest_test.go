@@ -113,3 +113,10 @@ func TestSuggestRefusals(t *testing.T) {
 		}
 	}
 }
+
+func TestSlipsInLevelsAndDirectionsAreNamed(t *testing.T) {
+	s := newSession(t, map[string]string{"t.csv": "x,metal,cost,y\n1,Pd,3,1.5\n2.5,Pt,1,3.1\n3,Ni,2,2.2\n"})
+	s.says("", "suggest t.csv --maximize --vary x --vary metal=Pd,Pt", 0, `No row has metal = "Pd,Pt"`)
+	s.neverSays("suggest t.csv --maximize --vary x --vary metal=pd|Pt", "No row has")
+	s.says("", "suggest t.csv --maximize y --minimize cost", 2, "--maximize=")
+}
