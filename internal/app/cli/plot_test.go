@@ -97,3 +97,15 @@ func TestAPictureTakesALengthOfTimeForItsHorizon(t *testing.T) {
 		t.Errorf("a quarter is drawn unlike three months (%v)", err)
 	}
 }
+
+func TestAPictureCaptionsALogAxisAndWritesOutASmallWeight(t *testing.T) {
+	s := newSession(t, map[string]string{"t.csv": "a,b,y\n1000,0,2\n2000,1,504\n3000,0,6\n4000,1,508\n5000,0,10\n6000,1,512.01\n"})
+	s.text("fit t.csv --basis linear --prior flat -o linear")
+	s.text("fit t.csv -x a --kernel rbf --transform log -o logged")
+	for line, want := range map[string]string{"plot linear --kind weights": ">0.002", "plot logged": "y, log scale"} {
+		s.text(line + " -o a.svg")
+		if picture, _ := os.ReadFile("a.svg"); !strings.Contains(string(picture), want) {
+			t.Errorf("%s does not show %q", line, want)
+		}
+	}
+}
