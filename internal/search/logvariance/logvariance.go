@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat/combin"
 
 	"github.com/ockham-gp/ockham/internal/kern/encode"
 	"github.com/ockham-gp/ockham/internal/kern/frame"
@@ -50,7 +51,9 @@ func Fit(ctx context.Context, f frame.Frame, squares, known []float64, typical f
 		floats.AddConst(level, c.Values)
 		c.Other, level = level, 0
 	}
-	return curves, evidence - plain - float64(len(curves))/2 // for having chosen them
+	// Some of many inputs tell by chance, so the choice pays for the number of ways to make it.
+	chosen := float64(len(curves))
+	return curves, evidence - plain - max(chosen/2, combin.LogGeneralizedBinomial(float64(len(f.X)), chosen))
 }
 
 // mostTelling returns flat curves for the inputs between whose knots the errors differ most.

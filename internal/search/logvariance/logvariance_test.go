@@ -55,3 +55,19 @@ func TestAnEvenVarianceGainsNothingWhateverItsTails(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEvenVarianceGainsNothingAmongManyInputs(t *testing.T) {
+	const rows, inputs = 100, 2000
+	for seed := range uint64(5) {
+		random, x, squares := rand.New(rand.NewPCG(seed, 0)), frame.NewPoints(rows, inputs), make([]float64, rows)
+		for i := range rows {
+			squares[i] = math.Pow(random.NormFloat64(), 2)
+			for d := range x {
+				x[d][i] = random.Float64()
+			}
+		}
+		if _, gain := Fit(t.Context(), frame.New(x, make([]dataset.Column, inputs)), squares, make([]float64, rows), 1); !(gain < 2) {
+			t.Errorf("seed %d gains %g", seed, gain)
+		}
+	}
+}
