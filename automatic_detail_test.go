@@ -16,6 +16,7 @@ func TestAWaveAmongIdleInputsIsNotTakenForNoise(t *testing.T) {
 	for name, f := range map[string]func(x []float64) float64{
 		"alone":              func(x []float64) float64 { return math.Sin(24 * x[3]) },
 		"in two, on a slope": func(x []float64) float64 { return 3*x[0] + math.Sin(10*x[3])*math.Cos(6*x[7]) },
+		"beside another":     func(x []float64) float64 { return math.Sin(25*x[0]) + math.Sin(9*x[3]*x[7]) },
 	} {
 		random, x, y := rand.New(rand.NewPCG(1, 0)), mat.NewDense(rows, inputs, nil), make([]float64, rows)
 		for i := range y {

@@ -136,7 +136,6 @@ func (c *chooser) choose(ctx context.Context) error {
 	}
 	c.readmit(ctx)
 	c.reviewed = len(c.best.wild)
-	c.seekDetail(ctx)
 	for k, transform := range transforms[1:] {
 		gain := 0.0
 		if c.best.recipe.Transform == obs.None {
@@ -154,7 +153,10 @@ func (c *chooser) choose(ctx context.Context) error {
 	if r.Encoding.Warps() {
 		c.try(ctx, -leastGain/2, 1, func(t *trial) { t.Encoding = t.Encoding.Unwarped() })
 	}
-	if len(c.Data.X)-len(crowded) > 1 {
+	// Parts go first, lest the surface spend itself on a wave that a curve could take.
+	several := len(c.Data.X)-len(crowded) > 1
+	parted := several && c.chooseParts(ctx)
+	if c.seekDetail(ctx) && several && !parted {
 		c.chooseParts(ctx)
 	}
 	if len(c.Data.X) > len(crowded) {
@@ -171,7 +173,7 @@ func (c *chooser) choose(ctx context.Context) error {
 
 // chooseParts keeps them if either leave-one-out or the evidence is clear. Where rows have
 // near twins the first says little of the function between them.
-func (c *chooser) chooseParts(ctx context.Context) {
+func (c *chooser) chooseParts(ctx context.Context) (kept bool) {
 	plain := c.best
 	parted := withParts(plain.Kernel, plain.tuned.draft.frame, plain.member.Hyper.Kernel)
 	gain := max(leastGain, gainPerPart*float64(len(parted.Terms)-1))
@@ -180,7 +182,7 @@ func (c *chooser) chooseParts(ctx context.Context) {
 		gain = decisiveEvidence * min(max(1, float64(len(c.Data.Y))/denseTableRows), mostPartsHandicap)
 	}
 	if !c.try(ctx, -gain, 1, func(t *trial) { t.Kernel = parted }) {
-		return
+		return false
 	}
 	switch evidence := c.best.optimum().Score - plain.optimum().Score; {
 	case max(evidence, c.best.score-plain.score) < gain:
@@ -189,6 +191,7 @@ func (c *chooser) chooseParts(ctx context.Context) {
 		// The surface is handing over to them, along a valley that is nearly flat.
 		c.try(ctx, always, 1, func(t *trial) { t.thorough = true })
 	}
+	return c.best != plain
 }
 
 func (c *chooser) chooseRoughness(ctx context.Context) {
