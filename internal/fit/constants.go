@@ -66,7 +66,7 @@ const (
 	// A thorough climb crosses the plateaus on which that one would stop.
 	thoroughEvaluations, finerPerSlot = 100, 0.003
 	// On fewer rows the evidence often has several hills, and thorough climbs from several starts are cheap.
-	leastHastyRows = 100
+	leastHastyRows = 150
 	// Errors of over the first share of the target's spread may hide detail. Over the second it is sought even
 	// where they show none, if the numbers are no more than the third.
 	leastDetail, mostlyNoise, mostResolved = 0.25, 0.7, 10
