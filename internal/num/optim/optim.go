@@ -83,6 +83,8 @@ const (
 	// Within sameCurvature of its point, an estimate of the Hessian is still as good
 	// as a new one.
 	sameCurvature = 0.2
+	// A step that is cut to shortStep is clearly within that, so rounding cannot decide.
+	shortStep = 0.9 * sameCurvature
 
 	// flatCurvature is assumed of unexplored directions when judging convergence.
 	flatCurvature = 0.01
@@ -272,7 +274,7 @@ func (p *problem) descend(here point) (bool, error) {
 			radius = max(2*length, radius/4)
 		case informed && here.value-found.value < gain/2:
 			// The estimate is too soft somewhere, and full steps would swing across that valley.
-			radius = max(length/2, sameCurvature)
+			radius = max(length/2, shortStep)
 		default:
 			radius = max(radius, 2*length)
 		}
