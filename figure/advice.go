@@ -70,9 +70,15 @@ func (a adviceScene) input(d int) measure {
 
 func (a adviceScene) result(goal int) measure {
 	name := a.Goals[goal].Name
+	column := slices.Index(a.Runs.Measured, name)
 	return measure{
 		chart.Axis{Label: name},
-		apply(a.Runs.Y, func(y []float64) float64 { return y[slices.Index(a.Runs.Measured, name)] }),
+		apply(a.Runs.Y, func(y []float64) float64 {
+			if math.IsInf(y[column], 0) { // a failed run goes to the worse edge
+				return math.Copysign(y[column], -a.Goals[goal].Low)
+			}
+			return y[column]
+		}),
 		apply(a.Next, func(s suggest.Suggestion) float64 { return s.Predicted[name].Mean }),
 	}
 }
@@ -82,13 +88,20 @@ func (a adviceScene) scatter(x, y measure, under ...chart.Layer) *chart.Panel {
 	const diamond = 3
 	panel := &chart.Panel{X: x.Axis, Y: y.Axis, Layers: under}
 	if len(x.runs) > 0 {
-		panel.Add(chart.Dots{Label: "runs", Color: chart.Ink, X: x.runs, Y: y.runs})
+		panel.Add(chart.Dots{Label: "runs", Color: chart.Ink, X: x.runs, Y: y.runs, Names: apply(y.runs, nameOfRun)})
 	}
 	if len(a.Best) > 0 {
 		panel.Add(chart.Dots{Label: "best so far", Color: chart.Ink, X: frame.Pick(x.runs, a.Best), Y: frame.Pick(y.runs, a.Best), Rings: true})
 	}
 	panel.Add(chart.Dots{Label: "to try next", Color: chart.Vermilion, Marker: diamond, Edged: true, X: x.next, Y: y.next})
 	return panel
+}
+
+func nameOfRun(result float64) string {
+	if math.IsInf(result, 0) {
+		return "failed"
+	}
+	return ""
 }
 
 func (a adviceScene) along(ctx context.Context, d int) (*chart.Panel, error) {

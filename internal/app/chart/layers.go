@@ -228,7 +228,7 @@ func (d Dots) draw(a *area) {
 	}
 }
 
-// markBeyond points from the edge of the panel to a dot outside it, and gives its value.
+// markBeyond points from the edge of the panel to a dot outside it, and gives its value if it has one.
 func (d Dots) markBeyond(a *area, at vg.Point, name string, value float64) {
 	const radius, inset = 2.8, 5
 	switch {
@@ -244,7 +244,10 @@ func (d Dots) markBeyond(a *area, at vg.Point, name string, value float64) {
 		return // it is not a number
 	}
 	d.mark(a.Canvas, at, radius, d.Color)
-	a.tag(at, name+" "+strings.Replace(words.Number(value), "-", "−", 1))
+	if !math.IsInf(value, 0) {
+		name += " " + strings.Replace(words.Number(value), "-", "−", 1)
+	}
+	a.tag(at, name)
 }
 
 // tag writes beside a point, on the side of the panel's middle, unless it would cover an earlier tag.

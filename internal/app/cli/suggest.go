@@ -57,7 +57,7 @@ predicted optimum and the chance of an improvement go to standard error.`,
 	flags.StringSliceVar(&f.maximize, "maximize", nil, "seek the highest value, of these `columns` if given")
 	flags.Lookup("minimize").NoOptDefVal, flags.Lookup("maximize").NoOptDefVal = everyTarget, everyTarget
 	flags.StringArrayVar(&f.aim, "aim", nil, "seek this `value`, or COL=V among several targets")
-	flags.StringArrayVar(&f.require, "require", nil, "a `limit` on another result: 'COL<=V' or 'COL>=V'")
+	flags.StringArrayVar(&f.require, "require", nil, "a `limit` on another result, not on a setting: 'COL<=V' or 'COL>=V'")
 	flags.StringArrayVar(&f.vary, "vary", nil, "a `range`: NAME=LO:HI, =log(LO:HI), =int(LO:HI), =a|b|c, or =V to hold it (default: as in the rows)")
 	count := flags.Int("count", 1, "how many `rows` to run side by side")
 	flags.StringSliceVarP(&f.selection.Inputs, "inputs", "x", nil, "the `columns` that the result depends on (default: all the others)")

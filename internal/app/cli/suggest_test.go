@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,6 +24,23 @@ func (s session) between(cell string, low, high float64) {
 	s.Helper()
 	if v, err := strconv.ParseFloat(cell, 64); err != nil || v < low || v > high {
 		s.Errorf("got %q, want from %v to %v", cell, low, high)
+	}
+}
+
+func TestAFailedRunIsDrawnAtTheWorseEdge(t *testing.T) {
+	s := newSession(t, map[string]string{"t.csv": "heat,yield\n20,10\n40,35\n60,60\n80,72\n100,55\n120,failed\n"})
+	height := func(direction string) float64 {
+		s.csv("suggest t.csv --plot p.svg " + direction)
+		picture, _ := os.ReadFile("p.svg")
+		tag := regexp.MustCompile(`y="(\S+)"[^>]*>failed<`).FindSubmatch(picture)
+		if tag == nil || strings.Contains(string(picture), "Inf") {
+			t.Fatalf("%s: the run is not named as failed", direction)
+		}
+		y, _ := strconv.ParseFloat(string(tag[1]), 64)
+		return -y
+	}
+	if low, high := height("--maximize"), height("--minimize"); low > high-50 {
+		t.Errorf("it is at height %g where more is better, and at %g where less is", low, high)
 	}
 }
 
