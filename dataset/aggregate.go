@@ -111,6 +111,9 @@ func (s *resampler) describe(g grid, a Aggregate, periods, empty int) {
 	if empty > 0 {
 		s.note("%s had no rows, and so the value 0", words.Count(empty, "period"))
 	}
+	if g.uneven && (a == Sum || a == Count) {
+		s.note("the rows are weeks apart, so one %s holds more of them than another, which will look like noise; forecast the rows as they are, and ask for the totals of each %[1]s", unit)
+	}
 	for _, index := range g.partial {
 		t, _ := g.time(index)
 		s.note("left out the %s of %s, which the rows cover only in part", unit, s.column().Format(t))
@@ -190,6 +193,7 @@ type grid struct {
 	first, last int64
 	end         int64 // the last period that has a value, after which there is only a plan
 	partial     []int64
+	uneven      bool // rows keep to a step of weeks, of which a period holds no whole number
 	calendar    *Calendar
 	// time is a period's on the calendar. The period does not exist if the clock skips it.
 	time func(index int64) (t float64, exists bool)
@@ -235,6 +239,7 @@ func (s *resampler) grid(every string) (g grid, err error) {
 	first, ending := slices.Min(g.indices), period.Reading(c.Time(end))
 	g.end, ticks = s.every.Index(ending), ticks[:slices.Index(ticks, ending.Unix())+1]
 	g.first, g.last, g.partial, g.calendar = first, slices.Max(g.indices), partialPeriods(ticks, s.every), c.ofPeriods(s.every, first)
+	g.uneven = len(ticks) > 2 && usualGap(ticks) == least && onGrid(ticks, 7*secondsPerDay) && (s.every.Monthly() || s.every.Seconds()%least != 0)
 	steady := g.calendar.steady()
 	g.time = func(index int64) (float64, bool) {
 		start, clock := s.every.Start(index), g.calendar.Clock

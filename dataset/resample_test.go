@@ -90,6 +90,26 @@ func TestOnlyPartialPeriodsAreLeftOut(t *testing.T) {
 	}
 }
 
+func TestWeeksThatFillPeriodsUnevenlyAreNoted(t *testing.T) {
+	const day = 24 * time.Hour
+	for _, c := range []struct {
+		step time.Duration
+		dataset.Resampling
+		want bool
+	}{
+		{7 * day, dataset.Resampling{Every: "month"}, true},
+		{14 * day, dataset.Resampling{Every: "3w"}, true},
+		{7 * day, dataset.Resampling{Every: "4w"}, false},
+		{7 * day, dataset.Resampling{Every: "month", Aggregate: dataset.Mean}, false},
+		{day, dataset.Resampling{Every: "month"}, false},
+	} {
+		_, notes, err := dataset.Resample(ones("2023-01-02", "2024-06-24", c.step, nil), c.Resampling)
+		if got := strings.Contains(strings.Join(notes, " "), "holds more of them"); err != nil || got != c.want {
+			t.Errorf("%+v: got %q and %v", c, notes, err)
+		}
+	}
+}
+
 func TestAggregates(t *testing.T) {
 	data := dataset.Series([]time.Time{at("2024-01-04"), at("2024-01-01"), at("2024-01-02"), at("2024-01-01")}, []float64{7, 1, 5, 3})
 	for aggregate, want := range map[dataset.Aggregate]string{
