@@ -30,10 +30,9 @@ type app struct {
 func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	a := &app{ctx: ctx, Printer: show.Printer{Stdout: stdout, Stderr: stderr, Bar: show.NewProgressBar(stderr)}}
 	root := a.rootCommand()
-	root.SetArgs(append([]string{}, args...)) // never nil, which would mean os.Args
 	root.SetOut(stdout)
 	root.SetErr(stderr)
-	command, err := root.ExecuteC()
+	command, err := cmdline.Execute(root, args)
 	switch {
 	case err == nil:
 		return cmdline.ExitDone

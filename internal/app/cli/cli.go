@@ -33,11 +33,10 @@ type app struct {
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := &app{ctx: tabular.WithFlags(ctx), stdin: stdin, Printer: show.Printer{Stdout: stdout, Stderr: stderr, Bar: show.NewProgressBar(stderr)}}
 	root := a.rootCommand()
-	root.SetArgs(append([]string{}, args...)) // never nil, which would mean os.Args
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	done := make(chan int, 1)
-	go func() { done <- a.report(root.ExecuteC()) }()
+	go func() { done <- a.report(cmdline.Execute(root, args)) }()
 	select {
 	case status := <-done:
 		return status

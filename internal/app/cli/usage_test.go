@@ -49,6 +49,8 @@ func TestASlipIsToldItsNearestCure(t *testing.T) {
 	for line, want := range map[string]string{
 		"fit n.csv --kernl rbf":         `unknown flag: --kernl; did you mean "--kernel"?`,
 		"fit n.csv -kernel rbf":         `unknown flag: -kernel; did you mean "--kernel"?`,
+		"fit n.csv -output=m":           `unknown flag: -output; did you mean "--output"?`,
+		"forecast n.csv -horizon 3":     `unknown flag: -horizon; did you mean "--horizon"?`,
 		"fit n.csv --y y":               `unknown flag: --y; did you mean "-y"?`,
 		"fit n.csv -Y y":                `unknown flag: -Y; did you mean "-y"?`,
 		"fit n.csv --totals all":        "unknown flag: --totals; it is for forecast",

@@ -35,6 +35,24 @@ func Finish(root *cobra.Command) {
 	}
 }
 
+// Execute runs a command line, and returns the command that it names.
+func Execute(root *cobra.Command, args []string) (*cobra.Command, error) {
+	// The parser would take -output=x for -o with the value "utput=x".
+	command, _, _ := root.Find(args)
+	command.InitDefaultHelpFlag()
+	for _, arg := range args {
+		flag, _, _ := strings.Cut(arg, "=")
+		if flag == "--" {
+			break
+		}
+		if name, dashed := strings.CutPrefix(flag, "-"); dashed && command.Flags().Lookup(name) != nil {
+			return command, unknownFlag(command, "-", name)
+		}
+	}
+	root.SetArgs(append([]string{}, args...)) // never nil, which would mean os.Args
+	return root.ExecuteC()
+}
+
 // Arguments wants the named files, of which the last few may be optional. A last name that
 // ends in "..." stands for any number.
 func Arguments(required int, names ...string) cobra.PositionalArgs {
