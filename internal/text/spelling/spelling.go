@@ -29,20 +29,22 @@ func Find(name string, known []string) int {
 	return -1
 }
 
-// longestList is how many known names a message lists at most.
-const longestList = 15
+// List writes as many names as a message has room for.
+func List(names []string) string {
+	const most = 15
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most-1], ", "), len(names)-most+1)
+	}
+	return strings.Join(names, ", ")
+}
 
 // Hint offers the known name nearest to the given one, when one is near, and
 // lists the choices: `did you mean "matern52"? (choices: rbf, matern52)`.
 func Hint(name string, known []string) string {
-	list := strings.Join(known, ", ")
-	if len(known) > longestList {
-		list = fmt.Sprintf("%s and %d more", strings.Join(known[:longestList-1], ", "), len(known)-longestList+1)
-	}
 	if best, ok := Nearest(name, known); ok {
-		return fmt.Sprintf("did you mean %q? (choices: %s)", best, list)
+		return fmt.Sprintf("did you mean %q? (choices: %s)", best, List(known))
 	}
-	return "choose from: " + list
+	return "choose from: " + List(known)
 }
 
 // Nearest returns the known name that the given one is likely a slip for, if any.

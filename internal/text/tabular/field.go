@@ -27,6 +27,14 @@ type field struct {
 	levels []string
 }
 
+// cureForLost does not say that a similar name was meant, since it may be of another unit.
+func cureForLost(name string, names []string) string {
+	if near, ok := spelling.Nearest(name, names); ok {
+		return "add it, or rename " + quote(near) + " if that is the same thing"
+	}
+	return "add it, or rename the one that holds it (the file has " + spelling.List(names) + ")"
+}
+
 // match returns the position in the file of each wanted column.
 func (in *rows) match(wanted []string, withTarget bool) ([]int, error) {
 	width := len(in.names)
@@ -48,7 +56,7 @@ func (in *rows) match(wanted []string, withTarget bool) ([]int, error) {
 	positional := len(trained) == len(wanted)
 	switch {
 	case in.named != nil && !positional:
-		return nil, fault.Cell(-1, wanted[lost], "there is no column %s, which the model needs; %s", quote(wanted[lost]), spelling.Hint(wanted[lost], in.names))
+		return nil, fault.Cell(-1, wanted[lost], "there is no column %s, which the model needs; %s", quote(wanted[lost]), cureForLost(wanted[lost], in.names))
 	case positional && slices.Max(trained) < width:
 		positions = trained
 	case positional && width == len(wanted):

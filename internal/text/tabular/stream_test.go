@@ -46,7 +46,7 @@ func TestStream(t *testing.T) {
 		"unseen":           {mixed, "size,kind\n5,c\n", "", "5 (unseen)>", `never saw ("c")`},
 		"empty row":        {mixed, "size,kind\n5,a\n,\n\n6,b\n,\n", "", "5 a>-6 b>", ""},
 		"no header":        {mixed, "5,a\n", "", "5 a>", "by position"},
-		"lost column":      {mixed, "sise,kind\n5,a\n", "", "", `did you mean "sise"`},
+		"lost column":      {mixed, "sise,kind\n5,a\n", "", "", `rename "sise"`},
 		"too few":          {mixed, "5\n6\n", "", "", "needs 2"},
 		"trained nameless": {"1,5,9\n2,4,8\n", "a,b\n3,4\n", "", "3 4>", "by position"},
 		"blank line":       {single, "x\n1\n\n3\n\n", "", "1>-3>", ""},
