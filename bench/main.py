@@ -2,6 +2,7 @@
 
 import importlib
 import importlib.metadata
+import multiprocessing
 import os
 import platform
 import subprocess
@@ -31,21 +32,28 @@ def describe_machine() -> str:
     return f"{processor}, {os.cpu_count()} cores; {', '.join([go, *peers, *blas])}"
 
 
+def run_job(name: str) -> None:
+    print(f"\n## {name}\n\n| Job | Ockham | Beside | Ratio | Target | Met |\n|---|---|---|---|---|---|", flush=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        harness = Harness(Path(scratch))
+        importlib.import_module(f"jobs.{name}").run(harness)
+    sys.exit(1 if harness.missed else 0)
+
+
 def main(wanted: list[str]) -> int:
     known = sorted(path.stem for path in (Path(__file__).parent / "jobs").glob("[!_]*.py"))
     if unknown := set(wanted) - set(known):
         print(f"no job named {', '.join(sorted(unknown))}; choose from: {', '.join(known)}", file=sys.stderr)
         return 2
-    print(describe_machine())
-    with tempfile.TemporaryDirectory() as scratch:
-        harness = Harness(Path(scratch))
-        for name in wanted or known:
-            print(
-                f"\n## {name}\n\n| Job | Ockham | Beside | Ratio | Target | Met |\n|---|---|---|---|---|---|",
-                flush=True,
-            )
-            importlib.import_module(f"jobs.{name}").run(harness)
-    return 1 if harness.missed else 0
+    print(describe_machine(), flush=True)
+    failed = False
+    for name in wanted or known:
+        # A process for each job, since JAX's threads can deadlock a peer that forks after them.
+        job = multiprocessing.get_context("fork").Process(target=run_job, args=(name,))
+        job.start()
+        job.join()
+        failed |= job.exitcode != 0
+    return int(failed)
 
 
 if __name__ == "__main__":
