@@ -149,9 +149,27 @@ func lineMiss(x, y []float64) float64 {
 // but once for each class, or from one level to the next. Gaps count as a value.
 func (o *Observations) tellsClass(d int) bool {
 	const leastByChance, mostShare = 20, 0.02 // changes, and of those
-	x, order, counts := o.X[d], frame.All(len(o.Y)), make([]float64, len(o.Classes))
+	// A part of the rows has no more changes than the whole, so most inputs are spared the full sort.
+	if _, changes := o.classChanges(d, len(o.Y)/6); changes > mostShare*float64(len(o.Y)) {
+		return false
+	}
+	pairs, changes := o.classChanges(d, len(o.Y))
+	counts := make([]float64, len(o.Classes))
+	for _, class := range o.Y {
+		counts[int(class)]++
+	}
+	byChance := pairs
+	for _, count := range counts {
+		byChance -= pairs * math.Pow(count/float64(len(o.Y)), 2)
+	}
+	return byChance >= leastByChance && changes <= mostShare*byChance
+}
+
+// classChanges puts the first rows in the order of input d. It counts the pairs of neighbours,
+// and the changes of class between them beyond those that the classes need.
+func (o *Observations) classChanges(d, rows int) (pairs, changes float64) {
+	x, order := o.X[d], frame.All(rows)
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(x[a], x[b]) })
-	var pairs, changes float64
 	for k, b := range order[1:] {
 		if a := order[k]; !o.Columns[d].IsCategory() || cmp.Compare(x[a], x[b]) == 0 {
 			if pairs++; o.Y[a] != o.Y[b] {
@@ -162,14 +180,7 @@ func (o *Observations) tellsClass(d int) bool {
 	if !o.Columns[d].IsCategory() {
 		changes -= float64(len(o.Classes) - 1)
 	}
-	for _, class := range o.Y {
-		counts[int(class)]++
-	}
-	byChance := pairs
-	for _, count := range counts {
-		byChance -= pairs * math.Pow(count/float64(len(o.Y)), 2)
-	}
-	return byChance >= leastByChance && changes <= mostShare*byChance
+	return pairs, changes
 }
 
 // Independence is the p-value of Kruskal and Wallis's test that the values, one for each
