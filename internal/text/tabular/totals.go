@@ -41,9 +41,9 @@ func (f *form) isLevel(cell string) bool {
 type totals struct {
 	skipped, kept lineList
 	isCategory    bool // "Total" has been kept as data
-	// above holds the cells since the last total. Few tables have one, so they
+	// above holds the rows since the last total. Few tables have one, so they
 	// are added up only on demand.
-	above []string
+	above [][]string
 	size  int
 }
 
@@ -56,7 +56,7 @@ func (t *totals) skips(r record, f *form) bool {
 	j := slices.IndexFunc(r.cells[:min(len(r.cells), len(f.names), labelColumns)], func(cell string) bool { return namesTotal(totalWords, cell) })
 	if j < 0 || r.fault != nil || f.isLevel(r.cells[j]) {
 		if t.size += len(r.text) + 16*len(r.cells); t.size < mostBytes && len(r.cells) >= len(f.names) {
-			t.above = append(t.above, r.cells[:len(f.names)]...)
+			t.above = append(t.above, slices.Clone(r.cells[:len(f.names)]))
 		}
 		return false
 	}
@@ -85,8 +85,8 @@ func (t *totals) addsUp(r record, f *form) bool {
 			continue
 		}
 		sum, terms := 0.0, 0
-		for i := j; i < len(t.above); i += width {
-			if v, _, ok := parseNumber(trim(t.above[i]), mark); ok && v != 0 {
+		for _, row := range t.above {
+			if v, _, ok := parseNumber(trim(row[j]), mark); ok && v != 0 {
 				sum, terms = sum+v, terms+1
 			}
 		}
