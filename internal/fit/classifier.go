@@ -107,11 +107,13 @@ func (c *classifier) climbBound(ctx context.Context, rows engine.Rows) (err erro
 	return err
 }
 
-// maximize tunes on some rows, from the slots' own starts.
+// maximize tunes a shared length on some rows, from the slots' own starts. Later climbs keep near
+// that length, and separable classes leave it on a long ridge, so it is found more finely.
 func (c *classifier) maximize(ctx context.Context, j job, rows engine.Rows) error {
-	p := c.sample
-	p.Rows = rows
-	optima, err := tune.Maximize(ctx, p, tune.Settings{Restarts: j.Restarts, Seed: j.Seed, Search: labelSearch(rows)})
+	const finer = 3
+	p, search := c.sample, labelSearch(rows)
+	p.Rows, search.Tolerance = rows, max(leastLabelTolerance, search.Tolerance/finer)
+	optima, err := tune.Maximize(ctx, p, tune.Settings{Restarts: j.Restarts, Seed: j.Seed, Search: search})
 	if err == nil {
 		c.Optimum = optima[0]
 	}
