@@ -81,6 +81,7 @@ func Maximize(ctx context.Context, p Problem, settings Settings) ([]Optimum, err
 		}
 		starts = slices.Concat(found, starts, p.shorterLengths(s))
 		f := p.logPosterior(ctx, s, settings.Search.Tolerance)
+		f.density = expecting(f.density, s.position(starts[0]))
 		if starts, err = rank(f.density, s, starts); err != nil {
 			return nil, err
 		}

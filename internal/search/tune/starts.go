@@ -82,3 +82,24 @@ func rank(f density, s space, starts [][]float64) ([][]float64, error) {
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(heights[b], heights[a]) })
 	return frame.Pick(starts, order), nil
 }
+
+// expecting returns f for a climb that will probably begin at start. Asked for the height there, it
+// finds the gradient too, and keeps both for the climb's first call.
+func expecting(f density, start []float64) density {
+	var height float64
+	var kept []float64
+	return func(position, grad []float64) (_ float64, err error) {
+		ready := kept
+		switch kept = nil; {
+		case !slices.Equal(position, start):
+		case grad == nil:
+			kept = make([]float64, len(start))
+			height, err = f(position, kept)
+			return height, err
+		case ready != nil:
+			copy(grad, ready)
+			return height, nil
+		}
+		return f(position, grad)
+	}
+}

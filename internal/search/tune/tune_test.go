@@ -68,3 +68,29 @@ func TestSubsetIsASeededDrawInOrder(t *testing.T) {
 		t.Errorf("got %v", rows)
 	}
 }
+
+func TestAnExpectedStartIsEvaluatedOnce(t *testing.T) {
+	calls := 0
+	f := expecting(func(position, grad []float64) (float64, error) {
+		if calls++; grad != nil {
+			grad[0] = 2 * position[0]
+		}
+		return position[0] * position[0], nil
+	}, []float64{3})
+	// An engine's curvature is that of its latest evaluation, so nothing is kept past another.
+	for k, step := range []struct {
+		at       float64
+		gradient bool
+		calls    int
+	}{{3, false, 1}, {3, true, 1}, {3, true, 2}, {3, false, 3}, {5, false, 4}, {3, true, 5}} {
+		var grad []float64
+		if step.gradient {
+			grad = make([]float64, 1)
+		}
+		height, err := f([]float64{step.at}, grad)
+		et.Must(t, err)
+		if height != step.at*step.at || step.gradient && grad[0] != 2*step.at || calls != step.calls {
+			t.Errorf("step %d: height %g and gradient %v after %d evaluations", k, height, grad, calls)
+		}
+	}
+}
