@@ -307,11 +307,13 @@ func TestAClassifiersPartsFindAnAdditiveTruth(t *testing.T) {
 		}
 		return bySign(data)
 	}
-	loss := func(m ockham.Model) float64 {
-		return must(fitted(t, m, table(200, 1)).Score(t.Context(), table(1000, 2))).LogLoss
-	}
-	parts, surface := loss(ockham.Model{}), loss(ockham.Model{Kernel: parsed("matern52")})
-	if parts > 0.8*surface {
-		t.Errorf("the log loss is %g, and %g with a surface alone", parts, surface)
+	for seed := range uint64(5) {
+		loss := func(m ockham.Model) float64 {
+			return must(fitted(t, m, table(200, seed+1)).Score(t.Context(), table(1000, 99))).LogLoss
+		}
+		parts, surface := loss(ockham.Model{}), loss(ockham.Model{Kernel: parsed("matern52")})
+		if parts > 0.8*surface {
+			t.Errorf("seed %d: the log loss is %g, and %g with a surface alone", seed, parts, surface)
+		}
 	}
 }

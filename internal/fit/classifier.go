@@ -237,7 +237,7 @@ func (j job) enrich(ctx context.Context, best classifier) (classifier, error) {
 		copy(c.sample.Kernel.Slots, best.sample.Kernel.Slots[:surfaceSlots]) // with their priors
 		start := carry(best.draft, best.Theta, c.draft)
 		if copy(start, best.Theta[:surfaceSlots]); len(start) > len(best.Theta) {
-			start[surfaceSlots-1] *= surfaceShare
+			shareScale(start, c.sample.Kernel.Slots, surfaceSlots-1)
 		}
 		if err := c.climb(ctx, start); err != nil || c.Score < best.Score+leastGain {
 			return best, err
@@ -245,4 +245,16 @@ func (j job) enrich(ctx context.Context, best classifier) (classifier, error) {
 		best = c
 	}
 	return best, nil
+}
+
+// shareScale starts new parts in proportion to the surface, whose scale is in the given slot.
+// Labels give the latent function no size, and a part far smaller than the surface has no gradient.
+func shareScale(start []float64, slots []param.Slot, surface int) {
+	grown := max(1, start[surface]/slots[surface].Start)
+	start[surface] *= surfaceShare
+	for i := surface + 1; i < len(slots); i++ {
+		if slots[i].Role == param.Amplitude && !slots[i].Fixed {
+			start[i] *= grown
+		}
+	}
 }
