@@ -83,6 +83,7 @@ func (j job) newClassifier(r recipe) (classifier, error) {
 		sample.Engine = onevsrest.Engine{Binary: ep.Engine{Likelihood: l}, Likelihood: l}
 	}
 	sample.Rows, sample.Progress = j.tuningRows(&sample), j.stage("tuning", 0)
+	sample.Coupled = len(sample.Slots()) <= mostCoupledSlots
 	return classifier{recipe: r, draft: d, sample: sample.Problem}, nil
 }
 
@@ -250,7 +251,8 @@ func (j job) enrich(ctx context.Context, best classifier) (classifier, error) {
 // shareScale starts new parts in proportion to the surface, whose scale is in the given slot.
 // Labels give the latent function no size, and a part far smaller than the surface has no gradient.
 func shareScale(start []float64, slots []param.Slot, surface int) {
-	grown := max(1, start[surface]/slots[surface].Start)
+	const most = 4 // parts that are not needed take long to shrink from more
+	grown := min(max(1, start[surface]/slots[surface].Start), most)
 	start[surface] *= surfaceShare
 	for i := surface + 1; i < len(slots); i++ {
 		if slots[i].Role == param.Amplitude && !slots[i].Fixed {
