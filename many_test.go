@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"testing"
@@ -54,7 +55,11 @@ func fileOf(t *testing.T, m *ockham.Many) []byte {
 }
 
 func reloadedMany(t *testing.T, m *ockham.Many) *ockham.Many {
-	return must(ockham.ReadMany(t.Context(), bytes.NewReader(fileOf(t, m)), ockham.LoadOptions{}))
+	path := filepath.Join(t.TempDir(), "many.ockham")
+	if err := m.Save(path); err != nil {
+		t.Fatal(err)
+	}
+	return must(ockham.LoadMany(t.Context(), path, ockham.LoadOptions{}))
 }
 
 func TestManyDependsOnNeitherTheOrderOfRowsNorTheCores(t *testing.T) {

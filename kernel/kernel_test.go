@@ -32,9 +32,11 @@ func TestGoAndTextAgree(t *testing.T) {
 		"linear(offset=2, center=normal(-1, 3))":          kernel.Linear(kernel.Line{Offset: two, Center: kernel.Normal(-1, 3)}),
 		"polynomial(degree=3, scale=loguniform(1, 9))":    kernel.Polynomial(kernel.Power{Degree: 3, Scale: kernel.LogUniform(1, 9)}),
 		"(constant(scale=2) + white) * after(at=2)":       kernel.Product(kernel.Sum(kernel.Constant(two), kernel.White(kernel.Param{})), kernel.After(kernel.Change{At: two})),
-		"before(width=2)": kernel.Before(kernel.Change{Width: two}),
-		"own.law(p=2)":    kernel.Custom(own, kernel.Own{Parameters: []kernel.Param{two}}),
-		"auto":            kernel.Auto(),
+		"before(width=2)":                               kernel.Before(kernel.Change{Width: two}),
+		"damped(length=fixed(90), damping=2)":           kernel.Damped(kernel.Trend{Length: kernel.Fixed(90), Damping: two}),
+		"loadings(weights=[1, -3], scale=2, on=[site])": kernel.Loadings(kernel.Levels{Weights: kernel.Start(1, -3), Scale: two, On: []string{"site"}}),
+		"own.law(p=2)":                                  kernel.Custom(own, kernel.Own{Parameters: []kernel.Param{two}}),
+		"auto":                                          kernel.Auto(),
 	} {
 		parsed, err := kernel.Parse(want, own)
 		if err != nil || built.String() != want || parsed.String() != want {
