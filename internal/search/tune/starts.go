@@ -89,17 +89,18 @@ func expecting(f density, start []float64) density {
 	var height float64
 	var kept []float64
 	return func(position, grad []float64) (_ float64, err error) {
-		ready := kept
-		switch kept = nil; {
-		case !slices.Equal(position, start):
-		case grad == nil:
+		atStart := slices.Equal(position, start)
+		if atStart && grad == nil {
 			kept = make([]float64, len(start))
 			height, err = f(position, kept)
 			return height, err
-		case ready != nil:
-			copy(grad, ready)
+		}
+		if atStart && kept != nil {
+			copy(grad, kept)
+			kept = nil
 			return height, nil
 		}
+		kept = nil // the engine's curvature is about to be another position's
 		return f(position, grad)
 	}
 }
