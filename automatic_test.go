@@ -309,7 +309,7 @@ func TestAClassifiersPartsFindAnAdditiveTruth(t *testing.T) {
 	}
 	for seed := range uint64(5) {
 		loss := func(m ockham.Model) float64 {
-			return must(fitted(t, m, table(200, seed+1)).Score(t.Context(), table(1000, 99))).LogLoss
+			return must(fitted(t, m, table(200, seed+1)).Score(t.Context(), table(1000, seed+2))).LogLoss
 		}
 		parts, surface := loss(ockham.Model{}), loss(ockham.Model{Kernel: parsed("matern52")})
 		if parts > 0.8*surface {
